@@ -1,0 +1,127 @@
+package protocol
+
+import "github.com/wasible/wasible/sdk/value"
+
+// ManifestSection names the custom section that holds a plugin's manifest, as JSON.
+const ManifestSection = "wasible.manifest"
+
+// Manifest says what a plugin offers and what it needs. Authors write it in YAML.
+type Manifest struct {
+	Protocol    int    `json:"protocol,omitempty"`
+	Name        string `json:"name"`
+	Version     string `json:"version,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Collection makes every entry answer to COLLECTION.NAME too.
+	Collection string `json:"collection,omitempty"`
+
+	Modules map[string]*Entry `json:"modules,omitempty"`
+	Filters map[string]*Entry `json:"filters,omitempty"`
+	Tests   map[string]*Entry `json:"tests,omitempty"`
+	Lookups map[string]*Entry `json:"lookups,omitempty"`
+}
+
+// Entry describes one module, filter, test or lookup.
+type Entry struct {
+	Description string   `json:"description,omitempty"`
+	Collection  string   `json:"collection,omitempty"` // in place of the manifest's
+	Aliases     []string `json:"aliases,omitempty"`    // short or full names
+	Examples    string   `json:"examples,omitempty"`
+	Notes       []string `json:"notes,omitempty"`
+	Needs       Needs    `json:"needs,omitempty"`
+
+	Spec
+	Returns map[string]string `json:"returns,omitempty"`
+	// CheckMode says that the module can predict its changes. Others are skipped in check mode.
+	CheckMode bool `json:"check_mode,omitempty"`
+	// FreeForm names the option that takes a task's bare text, as in "command: ls".
+	FreeForm string `json:"free_form,omitempty"`
+	// Open lets options through that the manifest does not list, for a handover.
+	Open bool `json:"open,omitempty"`
+	// Detaches says that the module handles async itself, on the target.
+	Detaches bool `json:"detaches,omitempty"`
+
+	// Pure says that a function's value depends on its arguments alone.
+	Pure bool `json:"pure,omitempty"`
+	// TakesUndefined says that a function may be given undefined arguments.
+	TakesUndefined bool `json:"takes_undefined,omitempty"`
+
+	// An Extism plugin that does not speak the protocol names its export, and
+	// whether that reads and writes "text" or "json".
+	Export string `json:"export,omitempty"`
+	Input  string `json:"input,omitempty"`
+	Output string `json:"output,omitempty"`
+}
+
+// Spec is a set of options and the rules between them, as in Ansible's argument specs.
+type Spec struct {
+	Options           map[string]*Option  `json:"options,omitempty"`
+	MutuallyExclusive [][]string          `json:"mutually_exclusive,omitempty"`
+	RequiredTogether  [][]string          `json:"required_together,omitempty"`
+	RequiredOneOf     [][]string          `json:"required_one_of,omitempty"`
+	RequiredIf        [][]value.Value     `json:"required_if,omitempty"` // option, value, options, any of them
+	RequiredBy        map[string][]string `json:"required_by,omitempty"`
+}
+
+// Option describes one option.
+type Option struct {
+	Description string `json:"description,omitempty"`
+	// Type is str (the default), bool, int, float, path, list, dict, raw, json, bytes or bits.
+	// The host expands ~ and $NAME in a path, on the target.
+	Type     string        `json:"type,omitempty"`
+	Elements string        `json:"elements,omitempty"`
+	Required bool          `json:"required,omitempty"`
+	Default  value.Value   `json:"default,omitempty"`
+	Choices  []value.Value `json:"choices,omitempty"`
+	Aliases  []string      `json:"aliases,omitempty"`
+	NoLog    bool          `json:"no_log,omitempty"`
+	// Unsupported, the reason, refuses the option by name unless it has its default.
+	Unsupported string `json:"unsupported,omitempty"`
+	Spec
+}
+
+// Needs is what an entry asks for, and what an operator grants.
+//
+// Paths are globs: * stays within a name, ** crosses folders, and {option} is
+// the literal value that the task gave for that option.
+type Needs struct {
+	Read  []string `json:"read,omitempty"`
+	Write []string `json:"write,omitempty"` // implies Read
+	// Links, setuid modes and owners that the task's own options do not ask for.
+	Links  bool `json:"links,omitempty"`
+	Setuid bool `json:"setuid,omitempty"`
+	Owners bool `json:"owners,omitempty"`
+
+	Exec      []Command `json:"exec,omitempty"`
+	Shell     string    `json:"shell,omitempty"`   // the reason for running a shell, or any program
+	Env       []string  `json:"env,omitempty"`     // name patterns
+	Connect   []string  `json:"connect,omitempty"` // host:port patterns, socket paths, or {option} for a URL
+	Reconnect bool      `json:"reconnect,omitempty"`
+
+	// Options that name files on the controller.
+	Source []string `json:"source,omitempty"`
+	Render []string `json:"render,omitempty"`
+	Save   []string `json:"save,omitempty"`
+
+	Controller ControllerNeeds `json:"controller,omitempty"`
+
+	Vars     []string `json:"vars,omitempty"` // name patterns
+	Hostvars []string `json:"hostvars,omitempty"`
+	Facts    []string `json:"facts,omitempty"`
+	Handover []string `json:"handover,omitempty"` // module names
+}
+
+// ControllerNeeds is what an entry may do on the machine that runs wasible.
+type ControllerNeeds struct {
+	Stat    []string  `json:"stat,omitempty"`
+	Read    []string  `json:"read,omitempty"`
+	Env     []string  `json:"env,omitempty"`
+	Connect []string  `json:"connect,omitempty"`
+	Exec    []Command `json:"exec,omitempty"`
+}
+
+// Command is a pattern for argv. A word is literal text, {option}, a glob for
+// one word or, last, "..." for any further words.
+type Command struct {
+	Argv  []string `json:"argv"`
+	Query bool     `json:"query,omitempty"` // it changes nothing, so check mode allows it
+}
