@@ -1,0 +1,29 @@
+# PACKS limits `make packs` to the named packs. TESTFLAGS goes to `go test`.
+PACKS ?=
+TESTFLAGS ?=
+
+LINKS := ansible ansible-playbook ansible-inventory ansible-vault ansible-doc ansible-galaxy ansible-config
+
+# Committed packs are used as they are. A tree that has none builds them first.
+NEED_PACKS := $(if $(shell git ls-files 'plugins/*.wasm' 2>/dev/null),,packs)
+
+.PHONY: build packs test test-lab lint
+
+build: $(NEED_PACKS)
+	CGO_ENABLED=0 go build -trimpath -o bin/wasible ./host/cmd/wasible
+	@for link in $(LINKS); do ln -sf wasible bin/$$link; done
+
+packs:
+	go run ./plugins/internal/buildpacks $(PACKS)
+
+# -count=1: Go's test cache cannot see the programs and guests that tests build.
+test: $(NEED_PACKS)
+	go test -count=1 -timeout 20m $(TESTFLAGS) ./...
+
+# Runs the packages that have lab tests, one at a time because they share hosts.
+test-lab: $(NEED_PACKS)
+	test/lab/with-lab go test -count=1 -timeout 20m -p 1 -tags lab $(TESTFLAGS) \
+		$$(grep -rlE --include='*_test.go' '^//go:build (.* )?lab\b' . | xargs -n1 dirname | sort -u)
+
+lint:
+	golangci-lint run ./...

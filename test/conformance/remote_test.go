@@ -1,0 +1,21 @@
+//go:build lab
+
+package conformance
+
+import (
+	"os"
+	"testing"
+)
+
+// The cases share their hosts, so they run one at a time.
+func TestRemote(t *testing.T) {
+	if os.Getenv("LAB_INVENTORY") == "" {
+		t.Fatal("these cases need the lab: run make test-lab")
+	}
+	bin := build(t)
+	for _, name := range allCases(t) {
+		if needsHosts(name) {
+			t.Run(name, func(t *testing.T) { check(t, bin, name) })
+		}
+	}
+}
