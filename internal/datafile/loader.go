@@ -1,0 +1,91 @@
+// Package datafile reads the YAML and JSON files of a project, vaulted or not.
+package datafile
+
+import (
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/vault"
+	"github.com/wasible/wasible/internal/yaml"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Loader reads files. It is safe for concurrent use, and its zero value works.
+type Loader struct {
+	Keyring *vault.Keyring
+	// Extensions are those of variable files; nil means .yml, .yaml and .json.
+	Extensions []string
+
+	loaded sync.Map // fileVersion → func() (value.Value, error)
+}
+
+// A play may rewrite a file and load it again, so the cache notices changes.
+type fileVersion struct {
+	path          string
+	size, modTime int64
+}
+
+// NewLoader returns a loader that opens vaults with keyring, which may be nil.
+func NewLoader(keyring *vault.Keyring) *Loader { return &Loader{Keyring: keyring} }
+
+// ReadFile returns a file's content, decrypted if it is a vault.
+func (l *Loader) ReadFile(path string) (data []byte, secret bool, err error) {
+	data, err = os.ReadFile(path)
+	if err != nil || !vault.IsEncrypted(data) {
+		return data, false, err
+	}
+	if data, err = l.Keyring.Decrypt(data); err != nil {
+		return nil, true, diag.Errorf(value.Pos{File: path}, "%w", err)
+	}
+	return data, true, nil
+}
+
+// Load parses a file. Its text is trusted, and secret if the file is a vault.
+// The result is shared between callers and must not be changed.
+func (l *Loader) Load(path string) (value.Value, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	version := fileVersion{filepath.Clean(path), info.Size(), info.ModTime().UnixNano()}
+	once, _ := l.loaded.LoadOrStore(version, sync.OnceValues(func() (value.Value, error) { return l.LoadFresh(path) }))
+	return once.(func() (value.Value, error))()
+}
+
+// LoadFresh is Load without the cache.
+func (l *Loader) LoadFresh(path string) (value.Value, error) {
+	data, secret, err := l.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return yaml.Load(data, path, Marks(secret))
+}
+
+// Marks are those of the text in a project file.
+func Marks(secret bool) value.Marks {
+	if secret {
+		return value.Trusted | value.Secret
+	}
+	return value.Trusted
+}
+
+// LoadVars is Load for a file of variables. An empty file gives a nil dict.
+func (l *Loader) LoadVars(path string) (*value.Dict, error) {
+	v, err := l.Load(path)
+	vars, isDict := v.(*value.Dict)
+	if err == nil && !isDict && value.Truthy(v) {
+		err = diag.Parsef(value.Pos{File: path}, "variable files must contain a dictionary of variables, but this holds a %s", value.TypeName(v))
+	}
+	return vars, err
+}
+
+// Open decrypts an inline !vault value.
+func (l *Loader) Open(v yaml.Vaulted) (string, error) {
+	plaintext, err := l.Keyring.Decrypt([]byte(v.Ciphertext))
+	if err != nil {
+		return "", diag.Errorf(v.Pos, "%w", err)
+	}
+	return string(plaintext), nil
+}
