@@ -72,4 +72,5 @@ const (
 	Timeout    = "timeout"    // the operation's own time ran out
 	Skipped    = "skipped"    // an earlier change in the batch failed
 	Undefined  = "undefined"  // an undefined value was used
+	Panicked   = "panic"      // the plugin crashed, so the host discards its instance
 )

@@ -10,8 +10,8 @@ import (
 // Host is a plugin's only way to the outside. Each method is one round trip;
 // Do puts several operations in one.
 type Host struct {
-	send     func(ops []protocol.Op) []protocol.Result
-	warnings []string
+	transport func(batch []byte) (reply []byte)
+	warnings  []string
 }
 
 // Do runs a batch and returns a result for every operation, with the first
