@@ -1,0 +1,126 @@
+// Package jinja is Jinja2 3.1 as Ansible 2.17 configures it.
+//
+// Package syntax turns text into a tree, package py holds what Python does with
+// values, and this package walks the tree and has Jinja's filters, tests and
+// globals. A result may share lists and dicts with the Scope, so neither side
+// may change one in place.
+package jinja
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Scope gives a template its variables, already rendered. Besides plain values
+// it may give a value.Mapping, a Func, or value.Undefined for a variable whose
+// own template was undefined. A name is asked for at most once in a render.
+type Scope interface {
+	Lookup(name string) (v value.Value, found bool, err error)
+}
+
+// Definitions is what a Scope adds to get Ansible's typing of a lone variable:
+// "{{ n }}" is a number or None only if n was written as one, and is text if n
+// is itself a template that gave a number.
+type Definitions interface {
+	IsTemplated(name string) bool
+}
+
+// Func is a function that a template can call. A filter or test gets its
+// subject as args[0]. kwargs may be nil.
+type Func func(scope Scope, args []value.Value, kwargs *value.Dict) (value.Value, error)
+
+// Verbatim marks a value.Text that result typing leaves as text although it
+// looks like a list or dict, as the output of to_json does. A Scope or Func may
+// give such a Text; a result is one only under Options.KeepVerbatim.
+const Verbatim value.Marks = 1 << 7
+
+// Environment renders templates. It is safe for use by many goroutines and
+// parses each source once. Its fields must not change after the first use.
+type Environment struct {
+	// Filter and Test find plugins, which win over Jinja's own. A nil Func means
+	// that there is none. A name that was found is not asked for again.
+	Filter, Test func(name string) (Func, error)
+	// Native is the jinja2_native setting.
+	Native bool
+	// Extensions may hold jinja2.ext.do and jinja2.ext.loopcontrols.
+	Extensions []string
+}
+
+// Options vary how Expand types its result.
+type Options struct {
+	// NoConvert is Ansible's convert_data=False: text that looks like a list,
+	// dict or bool stays text.
+	NoConvert bool
+	// KeepVerbatim is for a variable's value, which other templates will read:
+	// text from a string-type filter comes back as a value.Text marked Verbatim.
+	KeepVerbatim bool
+}
+
+// FileOptions describe a template file. The zero value has Ansible's defaults.
+type FileOptions struct {
+	// Name is shown in errors.
+	Name string
+	// Load returns the source of an included, imported or extended template, or
+	// an error that is fs.ErrNotExist.
+	Load func(name string) (string, error)
+	// NoTrimBlocks is trim_blocks=False.
+	NoTrimBlocks bool
+	LstripBlocks bool
+	// NewlineSequence and the delimiters have their usual values when empty.
+	NewlineSequence            string
+	BlockStart, BlockEnd       string
+	VariableStart, VariableEnd string
+	CommentStart, CommentEnd   string
+}
+
+// Uses lists the filters and tests that a template names.
+type Uses struct{ Filters, Tests []string }
+
+// IsTemplate reports whether s has anything for Jinja to do.
+func IsTemplate(s string) bool {
+	for rest := s; ; {
+		i := strings.IndexByte(rest, '{')
+		if i < 0 || i+1 == len(rest) {
+			return strings.HasPrefix(s, "#jinja2:")
+		}
+		if rest = rest[i+1:]; rest[0] == '{' || rest[0] == '%' || rest[0] == '#' {
+			return true
+		}
+	}
+}
+
+// Template renders a string of a task or variable and types the result.
+func (e *Environment) Template(src string, scope Scope) (value.Value, error) {
+	return e.Expand(src, scope, Options{})
+}
+
+var errPending = errors.New("the template engine is not built yet")
+
+// Expand is Template with options.
+func (e *Environment) Expand(src string, scope Scope, opts Options) (value.Value, error) {
+	return nil, errPending
+}
+
+// Eval returns the value of a bare expression, with no result typing.
+func (e *Environment) Eval(expr string, scope Scope) (value.Value, error) { return nil, errPending }
+
+// Condition evaluates the expression of a when. Ansible first renders a
+// condition that holds braces; that is left to the caller, who knows whether
+// the outcome can be trusted.
+func (e *Environment) Condition(expr string, scope Scope) (bool, error) { return false, errPending }
+
+// Render renders a template file to text, whatever Native says.
+func (e *Environment) Render(src string, scope Scope, file FileOptions) (string, error) {
+	return "", errPending
+}
+
+// RenderValue renders a template file and types the result, as the template
+// lookup does with convert_data or jinja2_native.
+func (e *Environment) RenderValue(src string, scope Scope, file FileOptions) (value.Value, error) {
+	return nil, errPending
+}
+
+// Check parses a template file without rendering it.
+func (e *Environment) Check(src string) (Uses, error) { return Uses{}, errPending }
