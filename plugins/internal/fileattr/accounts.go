@@ -1,0 +1,105 @@
+package fileattr
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+// account is a user or a group, by name or number.
+type account struct {
+	name    string
+	isGroup bool
+}
+
+type unknownAccount account
+
+func (u unknownAccount) Error() string {
+	if u.isGroup {
+		return "chgrp failed: failed to look up group " + u.name
+	}
+	return "chown failed: failed to look up user " + u.name
+}
+
+func (s *Spec) accounts() []account {
+	var named []account
+	if s.Owner != "" {
+		named = append(named, account{name: s.Owner})
+	}
+	if s.Group != "" {
+		named = append(named, account{name: s.Group, isGroup: true})
+	}
+	return named
+}
+
+func (s *Spec) id(a account) (int, error) {
+	if number, err := strconv.Atoi(a.name); err == nil {
+		return number, nil
+	}
+	if id, known := s.ids[a]; known {
+		return id, nil
+	}
+	fields, err := lookUp(s.task, a)
+	if err != nil {
+		return 0, err
+	}
+	s.ids[a], err = strconv.Atoi(fields[2])
+	return s.ids[a], err
+}
+
+// User returns the fields of a user's passwd entry, or nil if there is none.
+func User(t *plugin.Task, name string) ([]string, error) {
+	fields, err := lookUp(t, account{name: name})
+	if errors.As(err, new(unknownAccount)) {
+		return nil, nil
+	}
+	return fields, err
+}
+
+func lookUp(t *plugin.Task, a account) ([]string, error) {
+	database, width := "passwd", 7
+	if a.isGroup {
+		database, width = "group", 4
+	}
+	result, err := t.Query("getent", database, a.name)
+	table := result.Stdout
+	if plugin.Code(err) == protocol.NotFound { // BusyBox has no getent
+		table, err = t.ReadFile("/etc/" + database)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for line := range strings.SplitSeq(string(table), "\n") {
+		fields := strings.Split(line, ":")
+		// A directory service may answer under another spelling of the name.
+		if len(fields) == width && (len(result.Stdout) > 0 && a.name[0] != '-' || fields[0] == a.name || fields[2] == a.name) {
+			return fields, nil
+		}
+	}
+	return nil, unknownAccount(a)
+}
+
+// WarnOfUnknown warns of an owner or group that a real run would not find.
+// file, if it exists, saves looking up the accounts that it already has.
+func (s *Spec) WarnOfUnknown(file *protocol.FileInfo) {
+	for _, a := range s.accounts() {
+		kind, number := "user", "uid"
+		if a.isGroup {
+			kind, number = "group", "gid"
+		}
+		if file.Exists() && (a.isGroup && file.Group == a.name || !a.isGroup && file.Owner == a.name) {
+			continue
+		}
+		if _, err := lookUp(s.task, a); !errors.As(err, new(unknownAccount)) {
+			continue
+		}
+		name := a.name
+		if _, err := strconv.Atoi(name); err == nil {
+			name = "with " + number + " " + name
+		}
+		s.task.Warn("failed to look up " + kind + " " + name + ". Create " + kind + " up to this point in real play")
+	}
+}

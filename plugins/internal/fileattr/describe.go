@@ -1,0 +1,65 @@
+package fileattr
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+func modeText(bits int) string { return "0" + Octal(bits, 3) }
+
+// State names a file's type as the file module does.
+func State(info *protocol.FileInfo) string {
+	switch {
+	case !info.Exists():
+		return "absent"
+	case info.Type == protocol.TypeLink, info.Type == protocol.TypeDir:
+		return info.Type
+	case info.Links > 1:
+		return "hard"
+	}
+	return "file"
+}
+
+// Describe adds the return values that every module gives for its file, if it exists.
+func Describe(t *plugin.Task, info *protocol.FileInfo) {
+	if !info.Exists() {
+		return
+	}
+	t.Set("uid", info.UID)
+	t.Set("gid", info.GID)
+	t.Set("owner", nameOrNumber(info.Owner, info.UID))
+	t.Set("group", nameOrNumber(info.Group, info.GID))
+	t.Set("mode", modeText(info.Mode))
+	t.Set("state", State(info))
+	t.Set("size", info.Size)
+}
+
+func nameOrNumber(name string, id int) string {
+	if name == "" {
+		return strconv.Itoa(id)
+	}
+	return name
+}
+
+// Join puts name below dir without tidying either: a/../b is not b if a is a link.
+func Join(dir, name string) string {
+	if dir == "" || strings.HasPrefix(name, "/") {
+		return name
+	}
+	return strings.TrimSuffix(dir, "/") + "/" + name
+}
+
+// Dir is the folder that holds path, untidied as in Join. It is "." for a bare name.
+func Dir(path string) string {
+	end := strings.LastIndexByte(path, '/')
+	if end < 0 {
+		return "."
+	}
+	return path[:max(end, 1)]
+}
+
+// Base is what follows the last slash, which may be nothing.
+func Base(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }

@@ -1,0 +1,166 @@
+package fileattr
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// selinuxSwitch exists only where SELinux is enabled.
+const selinuxSwitch = "/sys/fs/selinux/enforce"
+
+// labels are what stat does not tell of a file: chattr's flags and the SELinux context.
+type labels struct {
+	flags   *string
+	context []string // user, role, type and level, or nil
+
+	seenPath string
+	seen     []protocol.Result
+}
+
+func labelsFromTask(t *plugin.Task) *labels {
+	l := &labels{}
+	if t.Has("attributes") {
+		l.flags = new(t.String("attributes"))
+	}
+	context := []string{t.String("seuser"), t.String("serole"), t.String("setype"), t.String("selevel")}
+	if strings.Join(context, "") != "" {
+		l.context = context
+	}
+	return l
+}
+
+// Query is the operation that runs a command which changes nothing.
+func Query(argv ...string) protocol.Op {
+	return protocol.Op{Op: protocol.OpExec, Argv: argv, Query: true}
+}
+
+// Operand keeps a program from taking a relative path for a flag.
+func Operand(path string) string {
+	if strings.HasPrefix(path, "-") {
+		return "./" + path
+	}
+	return path
+}
+
+func (l *labels) queries(path string) []protocol.Op {
+	var ops []protocol.Op
+	if l.context != nil {
+		ops = append(ops, protocol.Op{Op: protocol.OpStat, Path: selinuxSwitch}, Query("stat", "-c", "%C", Operand(path)))
+	}
+	if l.flags != nil {
+		ops = append(ops, Query("lsattr", "-d", Operand(path)))
+	}
+	return ops
+}
+
+func (l *labels) remember(path string, results []protocol.Result) { l.seenPath, l.seen = path, results }
+
+func (l *labels) apply(t *plugin.Task, files []protocol.FileInfo, changes []*Change) error {
+	each := len(l.queries(""))
+	if each == 0 || len(files) == 0 {
+		return nil
+	}
+	results := l.seen
+	if len(files) != 1 || files[0].Path != l.seenPath {
+		var queries []protocol.Op
+		for _, file := range files {
+			queries = append(queries, l.queries(file.Path)...)
+		}
+		results, _ = t.Do(queries...)
+	}
+	l.remember("", nil)
+	var commands []protocol.Op
+	for i, file := range files {
+		seen := results[i*each:][:each]
+		if l.context != nil && seen[0].Info.Exists() {
+			argv, err := l.planContext(t, file.Path, seen[1], changes[i])
+			if err != nil {
+				return err
+			}
+			commands = appendCommand(commands, argv)
+		}
+		if l.flags != nil && file.Type != protocol.TypeLink {
+			commands = appendCommand(commands, l.planFlags(file.Path, seen[each-1], changes[i]))
+		}
+	}
+	if t.Check || len(commands) == 0 {
+		return nil
+	}
+	results, err := t.Do(commands...)
+	for i, result := range results {
+		if err == nil && (result.RC != 0 || len(result.Stderr) > 0) {
+			t.Set("details", string(result.Stderr))
+			return errors.New(commands[i].Argv[0] + " failed")
+		}
+	}
+	return err
+}
+
+func appendCommand(ops []protocol.Op, argv []string) []protocol.Op {
+	if argv == nil {
+		return ops
+	}
+	return append(ops, protocol.Op{Op: protocol.OpExec, Argv: argv})
+}
+
+func (l *labels) planContext(t *plugin.Task, path string, seen protocol.Result, change *Change) ([]string, error) {
+	old := strings.SplitN(strings.TrimSpace(string(seen.Stdout)), ":", 4)
+	if len(old) < 3 {
+		return nil, errors.New("failed to retrieve selinux context")
+	}
+	policy := old
+	if slices.Contains(l.context, "_default") {
+		result, err := t.Query("matchpathcon", "-n", Operand(path))
+		if err != nil {
+			return nil, err
+		}
+		if parts := strings.SplitN(strings.TrimSpace(string(result.Stdout)), ":", 4); len(parts) == len(old) {
+			policy = parts
+		}
+	}
+	want := slices.Clone(old)
+	for i := range want {
+		if l.context[i] == "_default" {
+			want[i] = policy[i]
+		} else if l.context[i] != "" {
+			want[i] = l.context[i]
+		}
+	}
+	t.Set("secontext", strings.Join(want, ":"))
+	if slices.Equal(old, want) {
+		return nil, nil
+	}
+	change.note("secontext", value.Strings(old), value.Strings(want))
+	return []string{"chcon", "-h", strings.Join(want, ":"), Operand(path)}, nil
+}
+
+func (l *labels) planFlags(path string, seen protocol.Result, change *Change) []string {
+	old, _, _ := strings.Cut(string(seen.Stdout), " ")
+	old = strings.ReplaceAll(old, "-", "")
+	operator, letters := "=", *l.flags
+	if letters != "" && strings.Contains("+-=", letters[:1]) {
+		operator, letters = letters[:1], letters[1:]
+	}
+	if flagsHold(old, operator, letters) {
+		return nil
+	}
+	change.note("attributes", old, operator+letters)
+	return []string{"chattr", operator + letters, Operand(path)}
+}
+
+func flagsHold(old, operator, letters string) bool {
+	hasAll := strings.Trim(letters, old) == ""
+	switch operator {
+	case "+":
+		return hasAll
+	case "-":
+		return !strings.ContainsAny(old, letters)
+	}
+	// The file system sets e (extents) and I (indexed) by itself.
+	return hasAll && strings.Trim(old, letters+"eI") == ""
+}

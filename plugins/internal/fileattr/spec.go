@@ -1,0 +1,256 @@
+// Package fileattr holds what the modules that manage files share: the mode, owner,
+// group, attributes and SELinux options, a file's return values, and safe edits.
+//
+// A module that uses it takes its options and needs from fileattr.yml.
+package fileattr
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Spec is what a file should look like, apart from its content. Fields left
+// empty ask for nothing.
+type Spec struct {
+	Mode         *Mode
+	Owner, Group string
+
+	task   *plugin.Task
+	labels *labels
+	ids    map[account]int
+}
+
+// New returns a Spec that asks for nothing yet.
+func New(t *plugin.Task) *Spec {
+	return &Spec{task: t, labels: &labels{}, ids: map[account]int{}}
+}
+
+// FromTask reads the shared file options. It leaves "mode: preserve" to the caller.
+func FromTask(t *plugin.Task) (*Spec, error) {
+	s := New(t)
+	s.Owner, s.Group, s.labels = t.String("owner"), t.String("group"), labelsFromTask(t)
+	if t.String("mode") == "preserve" && (t.Name == "copy" || t.Name == "template") {
+		return s, nil
+	}
+	var err error
+	s.Mode, err = ParseMode(t.Options.At("mode"))
+	return s, err
+}
+
+// WithMode returns a copy of s that asks for another mode, or for none.
+func (s *Spec) WithMode(mode *Mode) *Spec {
+	other := *s
+	other.Mode = mode
+	return &other
+}
+
+// Inspect runs queries, and in the same round trip reads whatever else a later
+// Apply needs to know of path. Errors stay in the results.
+func (s *Spec) Inspect(path string, queries ...protocol.Op) []protocol.Result {
+	results, _ := s.task.Do(append(queries, s.labels.queries(path)...)...)
+	s.labels.remember(path, results[len(queries):])
+	return results[:len(queries)]
+}
+
+// Bits returns the mode that s makes of the bits old.
+func (s *Spec) Bits(old int, isDir bool) (int, error) {
+	if s.Mode == nil {
+		return old, nil
+	}
+	umask := 0
+	if s.Mode.usesUmask() {
+		var err error
+		if umask, err = Umask(s.task); err != nil {
+			return 0, err
+		}
+	}
+	return s.Mode.Bits(old, isDir, umask), nil
+}
+
+// Umask returns the umask of the task's user on the target.
+func Umask(t *plugin.Task) (int, error) {
+	result, err := t.One(protocol.Op{Op: protocol.OpIdentity})
+	if err != nil {
+		return 0, err
+	}
+	return result.Identity.Umask, nil
+}
+
+// Stamp gives a write or mkdir the mode and owner that s asks for, so that the
+// file never shows with others. old is the file that it replaces, if any.
+func (s *Spec) Stamp(op *protocol.Op, old *protocol.FileInfo) error {
+	op.Owner, op.Group = s.Owner, s.Group
+	if s.Mode == nil {
+		return nil
+	}
+	isDir, start := op.Op == protocol.OpMkdir, 0
+	if old.Exists() && old.Type != protocol.TypeLink {
+		start = old.Mode
+	} else if s.Mode.Symbolic() {
+		umask, err := Umask(s.task)
+		if err != nil {
+			return err
+		}
+		if start = 0o666 &^ umask; isDir {
+			start = 0o777 &^ umask
+		}
+	}
+	bits, err := s.Bits(start, isDir)
+	op.Mode = &bits
+	return err
+}
+
+// Change is the outcome of Apply.
+type Change struct {
+	Info          *protocol.FileInfo // the file as it now is
+	Before, After *value.Dict        // what differed, for a diff
+}
+
+// Changed reports whether anything differed.
+func (c *Change) Changed() bool { return c.After.Len() > 0 }
+
+func (c *Change) note(name string, before, after value.Value) {
+	if !value.Equal(before, after) {
+		c.Before.Set(name, before)
+		c.After.Set(name, after)
+	}
+}
+
+// Apply gives the file that info describes what s asks for, or in check mode
+// predicts it. A link is followed unless info describes the link itself.
+func (s *Spec) Apply(path string, info *protocol.FileInfo) (*Change, error) {
+	file := *info
+	file.Path = path
+	changes, err := s.applyAll([]protocol.FileInfo{file}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return changes[0], nil
+}
+
+// ApplyAll is Apply for many files, each named by its Path, in one batch. modes,
+// if not nil, has a mode for each in place of s.Mode.
+func (s *Spec) ApplyAll(files []protocol.FileInfo, modes []*Mode) (changed bool, err error) {
+	changes, err := s.applyAll(files, modes)
+	for _, change := range changes {
+		changed = changed || change.Changed()
+	}
+	return changed, err
+}
+
+func (s *Spec) applyAll(files []protocol.FileInfo, modes []*Mode) ([]*Change, error) {
+	changes := make([]*Change, len(files))
+	var ops []protocol.Op
+	var pending []*Change
+	for i := range files {
+		changes[i] = &Change{Info: &files[i], Before: value.NewDict(), After: value.NewDict()}
+		spec := s
+		if modes != nil {
+			spec = s.WithMode(modes[i])
+		}
+		op, err := spec.plan(&files[i])
+		if err != nil {
+			return nil, err
+		}
+		if op.Mode != nil || op.Owner != "" || op.Group != "" {
+			ops, pending = append(ops, op), append(pending, changes[i])
+		}
+	}
+	if err := s.carryOut(ops, pending); err != nil {
+		return nil, err
+	}
+	return changes, s.labels.apply(s.task, files, changes)
+}
+
+func (s *Spec) plan(file *protocol.FileInfo) (protocol.Op, error) {
+	isLink, isDir := file.Type == protocol.TypeLink, file.Type == protocol.TypeDir
+	op := protocol.Op{Op: protocol.OpAttrs, Path: file.Path, Follow: !isLink}
+	if !Names(s.Owner, file.Owner, file.UID) {
+		op.Owner = s.Owner
+	}
+	if !Names(s.Group, file.Group, file.GID) {
+		op.Group = s.Group
+	}
+	if s.Mode == nil || isLink {
+		return op, nil
+	}
+	bits, err := s.Bits(file.Mode, isDir)
+	// A change of owner clears setuid and setgid, so they are set again.
+	if bits != file.Mode || op.Owner+op.Group != "" && bits&(setuid|setgid) != 0 {
+		op.Mode = &bits
+	}
+	return op, err
+}
+
+// Names reports whether want, a name or number, is empty or means this account.
+func Names(want, name string, id int) bool {
+	if number, err := strconv.Atoi(want); err == nil {
+		return number == id
+	}
+	return want == "" || want == name
+}
+
+func (s *Spec) carryOut(ops []protocol.Op, changes []*Change) error {
+	if len(ops) == 0 {
+		return nil
+	}
+	var results []protocol.Result
+	if !s.task.Check {
+		var err error
+		if results, err = s.task.Do(ops...); err != nil {
+			return s.Explain(err)
+		}
+	}
+	for i, change := range changes {
+		old := change.Info
+		var now *protocol.FileInfo
+		if s.task.Check {
+			var err error
+			if now, err = s.predict(*old, ops[i]); err != nil {
+				return err
+			}
+		} else {
+			now = results[i].Info
+			change.Info = now
+		}
+		change.note("owner", int64(old.UID), int64(now.UID))
+		change.note("group", int64(old.GID), int64(now.GID))
+		change.note("mode", modeText(old.Mode), modeText(now.Mode))
+	}
+	return nil
+}
+
+func (s *Spec) predict(file protocol.FileInfo, op protocol.Op) (*protocol.FileInfo, error) {
+	if op.Mode != nil {
+		file.Mode = *op.Mode
+	}
+	var userErr, groupErr error
+	if op.Owner != "" {
+		file.UID, userErr = s.id(account{name: op.Owner})
+	}
+	if op.Group != "" {
+		file.GID, groupErr = s.id(account{name: op.Group, isGroup: true})
+	}
+	if userErr != nil {
+		return nil, userErr
+	}
+	return &file, groupErr
+}
+
+// Explain returns the cause of a failed change in Ansible's words, if it lies in
+// an owner or group that does not exist, and otherwise err.
+func (s *Spec) Explain(err error) error {
+	if plugin.Code(err) == protocol.Refused {
+		return err
+	}
+	for _, wanted := range s.accounts() {
+		if _, unknown := s.id(wanted); errors.As(unknown, new(unknownAccount)) {
+			return unknown
+		}
+	}
+	return err
+}
