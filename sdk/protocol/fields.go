@@ -74,6 +74,7 @@ func (o *Op) fields(c *codec) {
 	c.str("option", &o.Option)
 	c.int("index", &o.Index)
 	c.flag("raw", &o.Raw)
+	c.flag("first_word", &o.FirstWord)
 	c.str("host", &o.Host)
 }
 

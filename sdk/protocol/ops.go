@@ -49,7 +49,7 @@ const (
 
 // The controller and the play.
 const (
-	OpSource = "source" // Option, Index, Name (the role folder to search), Raw → Handle, Info; for a folder, Entries
+	OpSource = "source" // Option, Index, Name (the role folder to search), Raw, FirstWord → Handle, Info; for a folder, Entries
 	OpRender = "render" // Option, Index: the template that it names → Handle, Info
 	OpSave   = "save"   // the target's Path, or Data, to the file that Option names or From below it → Info, Changed
 	OpVar    = "var"    // Name, Host (default: this one) → Value
@@ -102,10 +102,11 @@ type Op struct {
 	HTTP    *HTTPRequest `json:"http,omitempty"`
 	Address string       `json:"address,omitempty"` // host:port, or the path of a unix socket
 
-	Option string `json:"option,omitempty"`
-	Index  int    `json:"index,omitempty"` // which item, if the option is a list
-	Raw    bool   `json:"raw,omitempty"`   // leave a vault encrypted
-	Host   string `json:"host,omitempty"`
+	Option    string `json:"option,omitempty"`
+	Index     int    `json:"index,omitempty"`      // which item, if the option is a list
+	Raw       bool   `json:"raw,omitempty"`        // leave a vault encrypted
+	FirstWord bool   `json:"first_word,omitempty"` // the option is a command line; its first word (shlex) names the file
+	Host      string `json:"host,omitempty"`
 }
 
 // Result is the outcome of one Op.
