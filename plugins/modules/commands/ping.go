@@ -1,0 +1,20 @@
+package commands
+
+import (
+	"errors"
+
+	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+func ping(t *plugin.Task) error {
+	// Unlike the identity, a glob is never answered from memory.
+	if _, err := t.One(protocol.Op{Op: protocol.OpGlob, Path: "/"}); err != nil {
+		return err
+	}
+	if t.String("data") == "crash" {
+		return errors.New("boom")
+	}
+	t.Set("ping", t.String("data"))
+	return nil
+}

@@ -1,0 +1,12 @@
+modules:
+  ping:
+    description: Check that the host can be reached and its shell answers.
+    check_mode: true
+    options:
+      data: {default: pong, description: "The text to return; `crash` fails the task."}
+    returns:
+      ping: The text of `data`.
+    needs:
+      read: [/]
+    examples: |
+      - ping:

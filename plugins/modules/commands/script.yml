@@ -1,0 +1,25 @@
+modules:
+  script:
+    description: Copy a script from the controller and run it.
+    check_mode: true
+    free_form: cmd
+    detaches: true
+    options:
+      cmd: {description: "The script's path, then its arguments as shell text."}
+      chdir: {description: The folder to run in; an absolute path.}
+      creates: {type: path, description: Skip the task if this file exists.}
+      removes: {type: path, description: Skip the task unless this file exists.}
+      executable: {description: The interpreter to hand the script to.}
+      decrypt: {type: bool, default: true, description: Decrypt a script that is a vault.}
+    returns:
+      rc: The exit status.
+      stdout: The standard output, unchanged.
+      stderr: The standard error, unchanged.
+    notes:
+      - The script gets no terminal, so lines end in LF and the two streams stay apart.
+    needs:
+      shell: It runs the task's own script.
+      source: [cmd]
+      read: ["{creates}", "{removes}"]
+    examples: |
+      - script: prepare.sh --quick creates=/srv/app/ready
