@@ -64,7 +64,7 @@ func splitWords(text string) ([]word, error) {
 		w := word{rest[:end], rest[end : len(rest)-len(next)]}
 		if w.text == `\` { // joins two lines
 			if len(words) > 0 {
-				words[len(words)-1].trail += strings.Replace(w.trail, "\n", "", 1)
+				words[len(words)-1].trail += strings.TrimSuffix(strings.Replace(w.trail, "\n", "", 1), " ")
 			}
 		} else {
 			if next != "" && !strings.HasSuffix(w.trail, "\n") {

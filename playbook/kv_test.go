@@ -17,7 +17,7 @@ func TestParseKV(t *testing.T) {
 		{`a="x\ty" b\=c`, false, `{'a': 'x\ty', '_raw_params': 'b=c'}`},
 		{`echo a=b  "c  d" chdir=/tmp`, true, `{'chdir': '/tmp', '_raw_params': 'echo a=b  "c  d"'}`},
 		{"if x; then\n  y\n\nfi\n", true, `{'_raw_params': 'if x; then\n  y\n\nfi\n'}`},
-		{"one \\\n  two", true, `{'_raw_params': 'one   two'}`},
+		{"one \\\n  two", true, `{'_raw_params': 'one  two'}`},
 	} {
 		got, err := parseKV(c.text, c.command)
 		if err != nil || value.Repr(got) != c.want {

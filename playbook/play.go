@@ -1,0 +1,155 @@
+package playbook
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Play is one play of a playbook.
+type Play struct {
+	Dir string // of the playbook that holds it
+	// Root holds the play's keywords. Its Block has the three sections, after
+	// each of which handlers run: pre_tasks, roles with tasks, and post_tasks.
+	Root *Task
+	// Vars are the play's own, with those of the imports that led to it.
+	Vars *value.Dict
+
+	collection string
+
+	mu       sync.Mutex // includes add roles and handlers while the play runs
+	roles    []*Role
+	handlers []*Task
+	exported *Layers
+}
+
+func newPlay(dir string, root *Task) *Play {
+	return &Play{Dir: dir, Root: root, Vars: root.vars}
+}
+
+// AdHoc makes a play from the keywords of one that is not in any file.
+func (l *Loader) AdHoc(source *value.Dict, dir string) (*Play, error) {
+	if err := l.Env.AddPlugins(dir); err != nil {
+		return nil, err
+	}
+	return l.loadPlay(source, dir, "", &Task{})
+}
+
+func (l *Loader) loadPlay(source *value.Dict, dir, collection string, imported *Task) (*Play, error) {
+	root := &Task{Pos: source.Pos()}
+	if err := root.readKeywords(source, playKeywords, "Play"); err != nil {
+		return nil, err
+	}
+	if err := checkHosts(source); err != nil {
+		return nil, err
+	}
+	if user := source.At("user"); user != nil {
+		if source.Has("remote_user") {
+			return nil, diag.Parsef(root.Pos, "both 'user' and 'remote_user' are set for this play")
+		}
+		root.keywords.Set("remote_user", user)
+	}
+	root.vars.Update(imported.vars)
+	root.keywords.Set("tags", value.NewList(append(imported.Gathered("tags"), Listed(root.Own("tags"))...)...))
+	play := newPlay(dir, root)
+	play.collection, root.Play, root.vars = collection, play, nil
+
+	for range 3 {
+		section := root.child(root.Pos)
+		section.keywords = value.NewDict("when", value.NewList(imported.Gathered("when")...))
+		root.Block = append(root.Block, section)
+	}
+	return play, l.loadSections(play, source)
+}
+
+// loadSections reads roles first, so that the names of imports can use their variables.
+func (l *Loader) loadSections(play *Play, source *value.Dict) error {
+	pre, main, post := play.Root.Block[0], play.Root.Block[1], play.Root.Block[2]
+	entries, ok := value.AsSlice(source.At("roles"))
+	if !ok && source.At("roles") != nil {
+		return diag.Parsef(source.KeyPos("roles"), "A malformed role declaration was encountered: roles must be a list")
+	}
+	for _, entry := range entries {
+		block, err := l.loadRoleEntry(entry, main, nil, source.KeyPos("roles"))
+		if err != nil {
+			return err
+		}
+		main.Block = append(main.Block, block)
+	}
+	handlers := play.Root.child(source.KeyPos("handlers"))
+	handlers.Handler = true
+	if err := l.loadSection(handlers, source, "handlers"); err != nil {
+		return err
+	}
+	play.addHandlers(handlers)
+	if err := l.loadSection(pre, source, "pre_tasks"); err != nil {
+		return err
+	}
+	if err := l.loadSection(main, source, "tasks"); err != nil {
+		return err
+	}
+	return l.loadSection(post, source, "post_tasks")
+}
+
+func (l *Loader) loadSection(section *Task, source *value.Dict, key string) error {
+	tasks, err := l.loadTasks(source.At(key), section, source.KeyPos(key))
+	section.Block = append(section.Block, tasks...)
+	return err
+}
+
+func checkHosts(source *value.Dict) error {
+	hosts, given := source.Get("hosts")
+	pos := source.KeyPos("hosts")
+	switch {
+	case !given:
+		return diag.Parsef(pos, "the field 'hosts' is required but was not set")
+	case !value.Truthy(hosts):
+		return diag.Parsef(pos, "Hosts list cannot be empty. Please check your playbook")
+	}
+	for _, host := range Listed(hosts) {
+		if host == nil {
+			return diag.Parsef(pos, "Hosts list cannot contain values of 'None'. Please check your playbook")
+		}
+		if _, ok := value.AsString(host); !ok {
+			return diag.Parsef(pos, "Hosts list contains an invalid host value: '%s'", value.Str(host))
+		}
+	}
+	return nil
+}
+
+// Name is the play's name as written, or else its hosts.
+func (p *Play) Name() value.Value {
+	if name := p.Root.Own("name"); value.Truthy(name) {
+		return name
+	}
+	return trusted(strings.Join(texts(p.Root.Own("hosts")), ","))
+}
+
+// Handlers returns the play's handlers so far, in the order in which they run.
+func (p *Play) Handlers() []*Task {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.handlers
+}
+
+func (p *Play) addHandlers(block *Task) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.handlers = slices.AppendSeq(p.handlers, block.Actions())
+}
+
+// Roles returns the roles that the play has listed, imported or included so far.
+func (p *Play) Roles() []*Role {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.roles
+}
+
+func (p *Play) addRole(role *Role) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.roles, p.exported = append(p.roles, role), nil
+}
