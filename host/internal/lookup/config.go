@@ -1,0 +1,92 @@
+package lookup
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// pluginOption says where an option of a connection, shell or become plugin comes from.
+type pluginOption struct {
+	vars     []string // the strongest first
+	setting  string
+	fallback value.Value
+	integer  bool
+}
+
+var pluginOptions = map[string]map[string]pluginOption{
+	"connection ssh": {
+		"host":              {vars: []string{"ansible_ssh_host", "ansible_host", "inventory_hostname"}},
+		"remote_user":       {vars: []string{"ansible_ssh_user", "ansible_user"}, setting: "DEFAULT_REMOTE_USER"},
+		"port":              {vars: []string{"ansible_ssh_port", "ansible_port"}, setting: "DEFAULT_REMOTE_PORT", integer: true},
+		"private_key_file":  {vars: []string{"ansible_ssh_private_key_file", "ansible_private_key_file"}, setting: "DEFAULT_PRIVATE_KEY_FILE"},
+		"timeout":           {vars: []string{"ansible_ssh_timeout"}, setting: "DEFAULT_TIMEOUT", integer: true},
+		"host_key_checking": {vars: []string{"ansible_ssh_host_key_checking", "ansible_host_key_checking"}, setting: "HOST_KEY_CHECKING"},
+		"pipelining":        {vars: []string{"ansible_ssh_pipelining", "ansible_pipelining"}, setting: "ANSIBLE_PIPELINING"},
+	},
+	"shell sh": {
+		"remote_tmp": {vars: []string{"ansible_remote_tmp"}, fallback: "~/.ansible/tmp"},
+		"async_dir":  {vars: []string{"ansible_async_dir"}, fallback: "~/.ansible_async"},
+	},
+	"become sudo": {
+		"become_user": {vars: []string{"ansible_sudo_user", "ansible_become_user"}, setting: "DEFAULT_BECOME_USER"},
+	},
+}
+
+func config(c Context, terms []value.Value, given *value.Dict) ([]value.Value, error) {
+	o := readOptions("config", given)
+	onMissing := o.text("on_missing", "error")
+	if !slices.Contains([]string{"error", "skip", "warn"}, onMissing) {
+		return nil, fmt.Errorf(`Invalid value "%s" for configuration option "on_missing", valid values are: error, skip, warn`, onMissing)
+	}
+	if o.has("plugin_type") != o.has("plugin_name") {
+		return nil, errors.New("Both plugin_type and plugin_name are required, cannot use one without the other")
+	}
+	return eachText(terms, func(name string) ([]value.Value, error) {
+		v, origin, found := c.Setting(name)
+		if o.has("plugin_type") {
+			var err error
+			if v, origin, err = pluginSetting(c, o.text("plugin_type", "")+" "+shortName(o.text("plugin_name", "")), name); err != nil {
+				return nil, err
+			}
+			found = true
+		}
+		switch {
+		case found && o.flag("show_origin", false):
+			return []value.Value{value.Tuple{v, origin}}, nil
+		case found:
+			return []value.Value{v}, nil
+		case onMissing == "error":
+			return nil, fmt.Errorf("Unable to find setting %s. Invalid setting identifier or no such setting", name)
+		case onMissing == "warn":
+			c.Warn("Skipping, did not find setting " + name)
+		}
+		return nil, nil
+	})
+}
+
+func pluginSetting(c Context, plugin, name string) (v value.Value, origin string, err error) {
+	option, ok := pluginOptions[plugin][name]
+	if !ok {
+		return nil, "", fmt.Errorf("the config lookup does not support the option %s of the %s plugin", name, plugin)
+	}
+	for _, variable := range option.vars {
+		v, found, err := c.Var(variable)
+		if err != nil {
+			return nil, "", err
+		} else if !found {
+			continue
+		}
+		if n, err := strconv.ParseInt(value.Str(v), 10, 64); err == nil && option.integer {
+			v = n
+		}
+		return v, "var: " + variable, nil
+	}
+	if v, origin, found := c.Setting(option.setting); found {
+		return v, origin, nil
+	}
+	return option.fallback, "default", nil
+}

@@ -1,0 +1,204 @@
+package lookup
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wasible/wasible/internal/searchpath"
+	"github.com/wasible/wasible/internal/shlex"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// urlSettings are the options that ansible_lookup_url_NAME, or the same in capitals
+// in the environment, can set too.
+var urlSettings = map[string]string{
+	"ca_path": "ca_path", "ciphers": "ciphers", "follow_redirects": "follow_redirects", "force": "force",
+	"force_basic_auth": "force_basic_auth", "http_agent": "agent", "timeout": "timeout", "unix_socket": "unix_socket",
+	"unredirected_headers": "unredir_headers", "use_gssapi": "use_gssapi", "use_netrc": "use_netrc",
+}
+
+func fetchURL(c Context, terms []value.Value, given *value.Dict) ([]value.Value, error) {
+	o := readOptions("url", given)
+	for option, suffix := range urlSettings {
+		if o.has(option) {
+			continue
+		}
+		name := "ansible_lookup_url_" + suffix
+		if v, found, err := c.Var(name); err != nil {
+			return nil, err
+		} else if found {
+			o.given.Set(option, v)
+		} else if text, found := os.LookupEnv(strings.ToUpper(name)); found {
+			o.given.Set(option, text)
+		}
+	}
+	client, err := newClient(o)
+	if err != nil {
+		return nil, err
+	}
+	defer client.CloseIdleConnections()
+	return eachText(terms, func(address string) ([]value.Value, error) {
+		body, err := download(c.Context(), client, address, o)
+		if o.flag("split_lines", true) {
+			return value.Strings(splitLines(body)).Items, err
+		}
+		return []value.Value{body}, err
+	})
+}
+
+// patientConn limits each wait for data, not the whole download.
+type patientConn struct {
+	net.Conn
+	timeout time.Duration
+}
+
+func (c patientConn) Read(b []byte) (int, error) {
+	if err := c.SetReadDeadline(time.Now().Add(c.timeout)); err != nil {
+		return 0, err
+	}
+	return c.Conn.Read(b)
+}
+
+func newClient(o *options) (*http.Client, error) {
+	if o.has("ciphers") {
+		return nil, errors.New("the url lookup's ciphers option is not supported")
+	}
+	if o.flag("use_gssapi", false) {
+		return nil, errors.New("the url lookup's use_gssapi option is not supported")
+	}
+	seconds, err := strconv.ParseFloat(o.text("timeout", "10"), 64)
+	if err != nil {
+		o.invalid("timeout", "float")
+	}
+	timeout := time.Duration(seconds * float64(time.Second))
+	socket := o.text("unix_socket", "")
+	transport := &http.Transport{
+		TLSClientConfig: &tls.Config{InsecureSkipVerify: !o.flag("validate_certs", true)},
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			if socket != "" {
+				network, address = "unix", socket
+			}
+			conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, network, address)
+			if err != nil {
+				return nil, err
+			}
+			return patientConn{conn, timeout}, nil
+		},
+	}
+	if o.flag("use_proxy", true) && socket == "" {
+		transport.Proxy = http.ProxyFromEnvironment
+	}
+	if path := o.text("ca_path", ""); path != "" {
+		bundle, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		transport.TLSClientConfig.RootCAs = x509.NewCertPool()
+		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(bundle) {
+			return nil, errors.New(path + " holds no PEM certificate")
+		}
+	}
+	unredirected := o.list("unredirected_headers")
+	follow, isBool := value.AsBool(o.given.At("follow_redirects"))
+	follow = follow || !isBool && o.text("follow_redirects", "") != "none"
+	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		if !follow || len(via) > 10 {
+			return http.ErrUseLastResponse
+		}
+		for _, name := range unredirected {
+			next.Header.Del(value.Str(name))
+		}
+		return nil
+	}}, o.err
+}
+
+func download(ctx context.Context, client *http.Client, address string, o *options) (string, error) {
+	request, err := newRequest(ctx, address, o)
+	if err != nil {
+		return "", err
+	}
+	shown := request.URL.Redacted()
+	response, err := client.Do(request)
+	// Unless forced, a password goes only to a server that asks for one.
+	if err == nil && response.StatusCode == http.StatusUnauthorized && o.has("username") &&
+		!o.flag("force_basic_auth", false) && response.Request.URL.Host == request.URL.Host {
+		_ = response.Body.Close()
+		request.SetBasicAuth(o.text("username", ""), o.text("password", ""))
+		response, err = client.Do(request)
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "", fmt.Errorf("Error validating the server's certificate for %s: %w", shown, errors.Unwrap(err))
+	} else if err != nil {
+		return "", fmt.Errorf("Failed lookup url for %s : %w", shown, errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return "", fmt.Errorf("Received HTTP error for %s : HTTP Error %s", shown, strings.Replace(response.Status, " ", ": ", 1))
+	}
+	return readBounded(response.Body)
+}
+
+func newRequest(ctx context.Context, address string, o *options) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if bad, ok := errors.AsType[*url.Error](err); ok {
+		return nil, fmt.Errorf("the url lookup was given a malformed URL: %w", bad.Err) // which may hold a password
+	} else if err != nil {
+		return nil, err
+	}
+	request.Header.Set("User-Agent", o.text("http_agent", "ansible-httpget"))
+	if o.flag("force", false) {
+		request.Header.Set("Cache-Control", "no-cache")
+	}
+	for name, v := range o.dict("headers").All() {
+		request.Header.Set(value.Str(name), value.Str(v))
+	}
+	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
+	if o.has("username") && o.flag("force_basic_auth", false) {
+		request.SetBasicAuth(o.text("username", ""), o.text("password", ""))
+	} else if !o.has("username") && request.URL.User == nil && o.flag("use_netrc", true) {
+		if login, secret := netrc(request.URL.Hostname()); login != "" && secret != "" {
+			request.SetBasicAuth(login, secret)
+		}
+	}
+	return request, o.err
+}
+
+// netrc returns the account that the user's .netrc gives for a host.
+func netrc(host string) (login, secret string) {
+	data, _ := os.ReadFile(cmp.Or(os.Getenv("NETRC"), searchpath.Absolute("~/.netrc"))) // the file is optional
+	words, _ := shlex.SplitComments(string(data))
+	matches := false
+	for i := 0; i < len(words); i++ {
+		key := words[i]
+		if matches && (key == "machine" || key == "default") {
+			break
+		}
+		if key == "default" {
+			matches = true
+			continue
+		}
+		if i++; i == len(words) {
+			break
+		}
+		switch {
+		case key == "machine":
+			matches = words[i] == host
+		case key == "login" && matches:
+			login = words[i]
+		case key == "password" && matches:
+			secret = words[i]
+		}
+	}
+	return login, secret
+}
