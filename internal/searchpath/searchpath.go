@@ -11,8 +11,7 @@ import (
 
 // Path is where a task's relative file names are looked for.
 type Path struct {
-	// Dirs is ansible_search_path: the task's role, the roles that led to it,
-	// the folder of its task file, then the playbook's folder.
+	// Dirs are the task's role, the roles that led to it, and the folder of its task file.
 	Dirs []string
 	// Base is the playbook's folder, the last resort.
 	Base string
@@ -57,29 +56,9 @@ func (p Path) candidates(subfolder, name string) []string {
 	var paths []string
 	for _, dir := range p.Dirs {
 		dir = Absolute(dir)
-		// A task file one folder below a role's tasks still sees that role's files first.
-		if tasks := filepath.Dir(dir); filepath.Base(tasks) == "tasks" && inRole(dir) {
-			paths = append(paths, Join(filepath.Dir(tasks), subfolder, name), Join(tasks, name))
-		}
 		paths = append(paths, Join(dir, subfolder, name), Join(dir, name))
 	}
 	return append(paths, Join(p.Base, subfolder, name), Join(p.Base, name))
-}
-
-// inRole reports whether dir or its parent holds a role's main task or meta file.
-func inRole(dir string) bool {
-	parent := filepath.Dir(dir)
-	for _, main := range []string{"main.yml", "main.yaml", "main"} {
-		for _, folder := range []string{dir, parent} {
-			if exists(Join(folder, "tasks", main)) || exists(Join(folder, "meta", main)) {
-				return true
-			}
-		}
-		if exists(Join(parent, main)) {
-			return true
-		}
-	}
-	return false
 }
 
 // IncludeDirs lists the folders in which a template's includes are looked for.

@@ -19,7 +19,7 @@ type fileSearch struct {
 func firstFound(c Context, terms []value.Value, given *value.Dict) ([]value.Value, error) {
 	search := fileSearch{options: given}
 	if len(terms) == 0 {
-		terms = spread(given.At("files"))
+		terms = listOption(given, "files").Items
 	}
 	if err := search.add(terms); err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (s *fileSearch) add(terms []value.Value) error {
 		switch term := term.(type) {
 		case string, value.Undefined:
 		case *value.Dict:
-			s.options, files = term, term.At("files")
+			s.options, files = term, listOption(term, "files")
 		case *value.List, value.Tuple:
 			if err := s.add(iterate(term)); err != nil {
 				return err
@@ -59,7 +59,7 @@ func (s *fileSearch) add(terms []value.Value) error {
 				value.TypeName(term), value.Str(term))
 		}
 		dirs := []string{""}
-		if paths := s.options.At("paths"); len(spread(paths)) > 0 {
+		if paths := listOption(s.options, "paths"); len(paths.Items) > 0 {
 			dirs = splitNames(paths, ",:;")
 		}
 		for _, dir := range dirs {
@@ -69,6 +69,13 @@ func (s *fileSearch) add(terms []value.Value) error {
 		}
 	}
 	return nil
+}
+
+func listOption(given *value.Dict, name string) *value.List {
+	if _, isText := given.At(name).(string); isText {
+		return value.NewList(readOptions("first_found", given).list(name)...)
+	}
+	return value.NewList(spread(given.At(name))...)
 }
 
 // splitNames leaves out names that are empty or that use an undefined variable.
@@ -82,9 +89,7 @@ func splitNames(v value.Value, separators string) []string {
 		}
 	default:
 		for name := range strings.FieldsFuncSeq(value.Str(v), func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-			if name = strings.TrimSpace(name); name != "" {
-				names = append(names, name)
-			}
+			names = append(names, name)
 		}
 	}
 	return names

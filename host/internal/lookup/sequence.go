@@ -15,9 +15,6 @@ import (
 var shortSequence = regexp.MustCompile(`(?i)^(?:(0?x?[0-9a-f]+)-)?(0?x?[0-9a-f]+)(?:/(0?x?[0-9a-f]+))?(?::(.+))?$`)
 
 func sequence(c Context, terms []value.Value, given *value.Dict) ([]value.Value, error) {
-	if len(terms) == 0 && given.Len() > 0 {
-		terms = []value.Value{""}
-	}
 	var out []value.Value
 	for _, term := range terms {
 		o, err := sequenceOptions(value.Str(term), given)
