@@ -10,6 +10,7 @@ import (
 
 	"github.com/wasible/wasible/internal/gobuild"
 	"github.com/wasible/wasible/internal/manifest"
+	"github.com/wasible/wasible/internal/yaml"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -22,6 +23,7 @@ func mergeManifests(ctx context.Context, pack, dir string) (*protocol.Manifest, 
 		return nil, err
 	}
 	merged := &protocol.Manifest{Name: pack}
+	shared := fragments{} // go list names a package after those that it imports
 	for imported := range strings.FieldsSeq(string(imports)) {
 		folder, ours := strings.CutPrefix(imported, pluginsPackage)
 		if !ours {
@@ -29,7 +31,7 @@ func mergeManifests(ctx context.Context, pack, dir string) (*protocol.Manifest, 
 		}
 		files, _ := filepath.Glob(filepath.Join("plugins", folder, "*.yml")) // an import path has no pattern in it
 		for _, file := range files {
-			if err := mergeFile(merged, file); err != nil {
+			if err := mergeFile(merged, shared, file); err != nil {
 				return nil, err
 			}
 		}
@@ -37,14 +39,18 @@ func mergeManifests(ctx context.Context, pack, dir string) (*protocol.Manifest, 
 	return merged, nil
 }
 
-func mergeFile(merged *protocol.Manifest, file string) error {
+func mergeFile(merged *protocol.Manifest, shared fragments, file string) error {
 	data, err := os.ReadFile(file)
 	if err != nil {
 		return err
 	}
-	piece, err := manifest.FromYAML(data, file)
+	loaded, err := yaml.Load(data, file, 0)
 	if err != nil {
 		return err
+	}
+	piece := &protocol.Manifest{}
+	if err := cmp.Or(shared.expand(asDict(loaded)), manifest.FromValue(loaded, piece)); err != nil {
+		return fmt.Errorf("%s: %w", file, err)
 	}
 	for _, kind := range manifest.Kinds {
 		all := manifest.Entries(merged, kind)
