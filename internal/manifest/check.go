@@ -99,8 +99,8 @@ func CheckNeeds(n *protocol.Needs) error {
 		}
 	}
 	for _, pattern := range slices.Concat(n.Read, n.Write) {
-		if pattern == "" || !strings.Contains("/{~", pattern[:1]) {
-			return fmt.Errorf("the path %q must start with '/', '~' or {option}", pattern)
+		if pattern == "" || !strings.Contains("/{~*", pattern[:1]) {
+			return fmt.Errorf("the path %q must start with /, ~, ** or {option}", pattern)
 		}
 	}
 	return nil
