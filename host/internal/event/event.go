@@ -1,0 +1,107 @@
+// Package event is what the engine says about a run. Reporters turn it into output.
+package event
+
+import "github.com/wasible/wasible/sdk/value"
+
+// Event is one of the types in this package.
+type Event any
+
+// Sink takes a run's events, one at a time.
+type Sink interface{ Emit(Event) }
+
+// PlayStart begins a play, or the next batch of a serial one.
+type PlayStart struct {
+	Name  string
+	Check bool
+	// Lockstep says that all hosts finish a task before any starts the next.
+	Lockstep bool
+}
+
+// NoHostsMatched says that a play's pattern selects nothing.
+type NoHostsMatched struct{}
+
+// NoHostsLeft says that too many hosts have failed for the play to go on.
+type NoHostsLeft struct{}
+
+// Task begins a task. Its results point back at it.
+type Task struct {
+	Name    string
+	Action  string // without ansible.builtin in front
+	Pos     value.Pos
+	Handler bool
+	Check   bool
+}
+
+// Status is how a task ended on a host.
+type Status int
+
+// The ways in which a task can end.
+const (
+	OK Status = iota
+	Changed
+	Skipped
+	Failed
+	Unreachable
+)
+
+// Result is the outcome of a task, or of one item of its loop, on one host.
+// Under no_log it has been censored already.
+type Result struct {
+	Task     *Task
+	Host     string
+	Delegate string // where the task ran, if elsewhere
+	Status   Status
+	Data     *value.Dict
+	Diff     value.Value // set if it is to be shown
+
+	Item       bool
+	Label      value.Value
+	Summary    bool // of a loop whose items have been reported
+	Ignored    bool
+	AlwaysShow bool // the data is the point, as with debug
+}
+
+// Retry says that an attempt did not meet its until condition.
+type Retry struct {
+	Task *Task
+	Host string
+	Left int
+	Data *value.Dict
+}
+
+// AsyncPoll says that a background job was looked at, and AsyncDone that it ended.
+type (
+	AsyncPoll struct{ Host, Job string }
+	AsyncDone struct {
+		Host, Job string
+		Failed    bool
+	}
+)
+
+// Included says that a file or role was included for some hosts.
+type Included struct {
+	Name  string
+	Hosts []string
+	Label value.Value
+}
+
+// Tally counts a host's results.
+type Tally struct {
+	Host                                                        string
+	OK, Changed, Unreachable, Failed, Skipped, Rescued, Ignored int
+}
+
+// Recap ends a playbook.
+type Recap struct {
+	Hosts  []Tally
+	Custom *value.Dict // from set_stats, by host or under "_run"
+}
+
+// Warning does not stop the run.
+type Warning struct{ Message string }
+
+// Notice is a line for the operator, shown from a level of verbosity on.
+type Notice struct {
+	Message   string
+	Verbosity int
+}

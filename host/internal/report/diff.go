@@ -1,0 +1,66 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/wasible/wasible/sdk/value"
+)
+
+var skippedDiffs = []struct{ key, reason string }{
+	{"dst_binary", "destination file appears to be binary"},
+	{"src_binary", "source file appears to be binary"},
+	{"dst_larger", "destination file size is greater than "},
+	{"src_larger", "source file size is greater than "},
+}
+
+// diff prints a result's diff: one dict or a list of them.
+func (p *printer) diff(v value.Value) {
+	parts, isList := value.AsSlice(v)
+	if !isList {
+		parts = []value.Value{v}
+	}
+	for _, part := range parts {
+		change, ok := part.(*value.Dict)
+		if !ok {
+			continue
+		}
+		for _, skipped := range skippedDiffs {
+			if limit, ok := change.Get(skipped.key); ok {
+				if strings.HasSuffix(skipped.key, "binary") {
+					limit = ""
+				}
+				p.line(plain, "diff skipped: %s%s", skipped.reason, value.Str(limit))
+			}
+		}
+		if change.Has("before") && change.Has("after") {
+			p.unified(change)
+		}
+		if prepared := text(change, "prepared"); prepared != "" {
+			p.line(plain, "%s", prepared)
+		}
+	}
+}
+
+func (p *printer) unified(change *value.Dict) {
+	side := func(name string) (label, content string) {
+		label, content = name, text(change, name)
+		if header := text(change, name+"_header"); header != "" {
+			label += ": " + header
+		}
+		if d, ok := change.At(name).(*value.Dict); ok {
+			content = toJSON(d, true) + "\n"
+		}
+		return label, content
+	}
+	beforeLabel, before := side("before")
+	afterLabel, after := side("after")
+	lines := udiff.Unified(beforeLabel, afterLabel, before, after)
+	for line := range strings.Lines(lines) {
+		p.lineTo(p.Out, map[byte]color{'+': green, '-': red, '@': cyan}[line[0]], line)
+	}
+	if lines != "" {
+		p.line(plain, "\n")
+	}
+}

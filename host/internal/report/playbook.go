@@ -1,0 +1,177 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Playbook returns the format of ansible-playbook.
+func Playbook(options Options) event.Sink { return &playbookFormat{printer: newPrinter(options)} }
+
+type playbookFormat struct {
+	printer
+	lockstep bool
+	shown    *event.Task // the task whose banner came last
+}
+
+func (p *playbookFormat) Emit(e event.Event) {
+	switch e := e.(type) {
+	case event.PlayStart:
+		p.lockstep = e.Lockstep
+		p.banner(strings.TrimSuffix("PLAY ["+e.Name+"]", " []") + p.checkMarker(e.Check))
+	case event.NoHostsMatched:
+		p.line(cyan, "skipping: no hosts matched")
+	case event.NoHostsLeft:
+		p.banner("NO MORE HOSTS LEFT")
+	case *event.Task:
+		if p.lockstep && !p.HideSkipped && !p.HideOK {
+			p.taskBanner(e)
+		}
+	case event.Result:
+		p.result(e)
+	case event.Retry:
+		text := fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", e.Host, e.Task.Name, e.Left)
+		if p.Verbosity > 1 {
+			text += "Result was: " + p.dump(e.Data, e.Task.Action, false)
+		}
+		p.line(grey, "%s", text)
+	case event.AsyncPoll:
+		p.line(grey, "ASYNC POLL on %s: jid=%s started=1 finished=0", e.Host, e.Job)
+	case event.AsyncDone:
+		p.line(grey, "ASYNC %s on %s: jid=%s", map[bool]string{false: "OK", true: "FAILED"}[e.Failed], e.Host, e.Job)
+	case event.Included:
+		text := "included: " + e.Name + " for " + strings.Join(e.Hosts, ", ")
+		if value.Truthy(e.Label) {
+			text += " => (item=" + value.Str(e.Label) + ")"
+		}
+		p.line(cyan, "%s", text)
+	case event.Recap:
+		p.recap(e)
+	default:
+		p.aside(e)
+	}
+}
+
+func (p *playbookFormat) banner(title string) {
+	stars := max(max(p.Width, 79)-utf8.RuneCountInString(title), 3)
+	p.line(plain, "\n%s %s", title, strings.Repeat("*", stars))
+}
+
+func (p *playbookFormat) checkMarker(check bool) string {
+	if check && p.CheckMarkers {
+		return " [CHECK MODE]"
+	}
+	return ""
+}
+
+func (p *playbookFormat) taskBanner(task *event.Task) {
+	if p.shown == task || (!p.lockstep && p.shown != nil && *p.shown == *task) {
+		return
+	}
+	p.shown = task
+	kind := "TASK"
+	if task.Handler {
+		kind = "RUNNING HANDLER"
+	}
+	p.banner(kind + " [" + strings.TrimSpace(task.Name) + "]" + p.checkMarker(task.Check))
+	if p.Verbosity > 1 {
+		p.line(grey, "task path: %s", task.Pos)
+	}
+}
+
+func (p *playbookFormat) result(r event.Result) {
+	if (r.Status == event.Skipped && p.HideSkipped) || (r.Status == event.OK && p.HideOK) {
+		return
+	}
+	p.taskBanner(r.Task)
+	if r.Status == event.Failed || r.Status == event.Unreachable {
+		p.failure(r)
+		return
+	}
+	isInclude := r.Task.Action == "include_tasks" || r.Task.Action == "include_role"
+	if r.Status != event.Skipped && (r.Summary || isInclude) {
+		return
+	}
+	p.diff(r.Diff)
+	text := map[event.Status]string{event.OK: "ok", event.Changed: "changed", event.Skipped: "skipping"}[r.Status]
+	text += ": [" + hostLabel(r) + "]"
+	if r.Item {
+		text += " => (item=" + value.Str(r.Label) + ")"
+		if r.Status == event.Skipped {
+			text += " "
+		}
+	}
+	if (r.AlwaysShow || p.Verbosity > 0) && r.Task.Action != "meta" {
+		data := r.Data
+		if r.Summary {
+			data = data.Clone()
+			data.Delete("results")
+		}
+		text += " => " + p.dump(data, r.Task.Action, r.AlwaysShow)
+	}
+	p.line(statusColors[r.Status], "%s", text)
+}
+
+func (p *playbookFormat) failure(r event.Result) {
+	out, data := p.Out, p.dump(r.Data, r.Task.Action, r.AlwaysShow)
+	if p.FailedToStderr {
+		out = p.Err
+	}
+	switch {
+	case r.Item:
+		p.lineTo(out, red, "failed: ["+hostLabel(r)+"] (item="+value.Str(r.Label)+") => "+data)
+		return
+	case r.Status == event.Unreachable:
+		p.lineTo(out, brightRed, "fatal: ["+hostLabel(r)+"]: UNREACHABLE! => "+data)
+	case !r.Summary:
+		p.lineTo(out, red, "fatal: ["+hostLabel(r)+"]: FAILED! => "+data)
+	}
+	if r.Ignored {
+		p.line(cyan, "...ignoring")
+	} else if p.Verbosity < 2 && r.Task.Pos.Line > 0 {
+		// On stderr, so that what is piped stays as Ansible prints it.
+		p.lineTo(p.Err, grey, "task path: "+r.Task.Pos.String())
+	}
+}
+
+func hostLabel(r event.Result) string {
+	if r.Delegate == "" || r.Status == event.Skipped {
+		return r.Host
+	}
+	return r.Host + " -> " + r.Delegate
+}
+
+func (p *playbookFormat) recap(recap event.Recap) {
+	p.banner("PLAY RECAP")
+	for _, t := range recap.Hosts {
+		count := func(c color, label string, n int) string {
+			if n == 0 {
+				c = plain
+			}
+			return p.paint(c, fmt.Sprintf("%s=%-4d", label, n))
+		}
+		hostColor := green
+		if t.Failed+t.Unreachable > 0 {
+			hostColor = red
+		} else if t.Changed > 0 {
+			hostColor = yellow
+		}
+		p.line(plain, "%s : %s %s %s %s %s %s %s", p.paint(hostColor, fmt.Sprintf("%-26s", t.Host)),
+			count(green, "ok", t.OK), count(yellow, "changed", t.Changed), count(brightRed, "unreachable", t.Unreachable),
+			count(red, "failed", t.Failed), count(cyan, "skipped", t.Skipped), count(green, "rescued", t.Rescued),
+			count(purple, "ignored", t.Ignored))
+	}
+	p.line(plain, "\n")
+	if p.CustomStats && recap.Custom.Len() > 0 {
+		p.banner("CUSTOM STATS:")
+		for host, stats := range recap.Custom.All() {
+			label := strings.Replace(value.Str(host), "_run", "RUN", 1)
+			p.line(plain, "\t%s: %s", label, strings.NewReplacer("\n    ", " ", "\n", "").Replace(toJSON(stats, true)))
+		}
+		p.line(plain, "\n")
+	}
+}

@@ -1,0 +1,214 @@
+package vars
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/wasible/wasible/internal/jinja"
+	"github.com/wasible/wasible/internal/yaml"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Function defines a global function, such as lookup. It is not listed as a variable.
+type Function func(e *Evaluation, args []value.Value, kwargs *value.Dict) (value.Value, error)
+
+// Evaluation is the rendering of one value. It joins the marks of everything
+// that is read on the way, and is the scope that Jinja sees.
+type Evaluation struct {
+	Scope *Scope
+
+	marks     value.Marks
+	volatile  bool // the result may differ next time
+	templated bool
+	// keepUndefined turns an undefined string into value.Undefined instead of failing.
+	keepUndefined bool
+}
+
+func (s *Scope) evaluation() *Evaluation { return &Evaluation{Scope: s, marks: value.Trusted} }
+
+// Read notes that something with these marks went into the result.
+func (e *Evaluation) Read(marks value.Marks) { e.marks = e.marks.Join(marks) }
+
+// Volatile notes that the result must be worked out afresh each time.
+func (e *Evaluation) Volatile() { e.volatile = true }
+
+// Lookup gives a template a variable.
+func (e *Evaluation) Lookup(name string) (value.Value, bool, error) { return e.lookupIn(e.Scope, name) }
+
+func (e *Evaluation) lookupIn(scope *Scope, name string) (value.Value, bool, error) {
+	definition, found := scope.Definition(name)
+	switch d := definition.(type) {
+	case nil, bool, int64, float64:
+		return d, found, nil
+	case Settled:
+		e.Read(d.Marks)
+		return d.Value, true, nil
+	case Lazy:
+		return d(e), true, nil
+	case Function:
+		return jinja.Func(func(_ jinja.Scope, args []value.Value, kwargs *value.Dict) (value.Value, error) {
+			return d(e, args, kwargs)
+		}), true, nil
+	case value.Text:
+		if !isTemplate(d) {
+			e.Read(d.Marks)
+			return d.S, true, nil
+		}
+	}
+	result, volatile, err := scope.resolve(name, definition)
+	e.Read(result.Marks)
+	e.volatile = e.volatile || volatile
+	return result.Value, true, err
+}
+
+// IsTemplated tells Jinja whether a variable is itself a template.
+func (e *Evaluation) IsTemplated(name string) bool {
+	definition, _ := e.Scope.Definition(name)
+	return isTemplate(definition)
+}
+
+func isTemplate(v value.Value) bool {
+	text, ok := v.(value.Text)
+	return ok && text.Marks&value.Trusted != 0 && jinja.IsTemplate(text.S)
+}
+
+// HasTemplate reports whether rendering v could change it.
+func HasTemplate(v value.Value) bool {
+	found := errors.New("found")
+	_, err := value.Transform(v, func(leaf value.Value) (value.Value, error) {
+		if isTemplate(leaf) {
+			return nil, found
+		}
+		return leaf, nil
+	})
+	return err != nil
+}
+
+// expand renders every trusted string in v. top applies if v is itself one.
+func (e *Evaluation) expand(v value.Value, top jinja.Options) (value.Value, error) {
+	switch v.(type) {
+	case *value.Dict, *value.List, value.Tuple:
+		top.KeepVerbatim = false
+	}
+	return value.Transform(v, func(leaf value.Value) (value.Value, error) { return e.expandLeaf(leaf, top) })
+}
+
+func (e *Evaluation) expandLeaf(leaf value.Value, options jinja.Options) (value.Value, error) {
+	switch leaf := leaf.(type) {
+	case string:
+		e.Read(0)
+	case Settled:
+		e.Read(leaf.Marks)
+		return leaf.Value, nil
+	case yaml.Vaulted:
+		e.Read(value.Trusted | value.Secret)
+		return e.Scope.renderer.Files.Open(leaf)
+	case value.Text:
+		e.Read(leaf.Marks)
+		if !isTemplate(leaf) {
+			return leaf.S, nil
+		}
+		e.templated = true
+		v, err := e.Scope.renderer.Jinja.Expand(leaf.S, e, options)
+		if undefined, ok := errors.AsType[value.Undefined](err); ok && e.keepUndefined {
+			return undefined, nil
+		} else if ok && e.Scope.lenient {
+			return leaf.S, nil
+		}
+		if view, ok := v.(value.Mapping); ok && err == nil {
+			return value.Materialize(view)
+		}
+		return v, err
+	}
+	return leaf, nil
+}
+
+// finish turns what Lookup gives into a plain value.
+func finish(v value.Value) (value.Value, error) {
+	switch v := v.(type) {
+	case value.Undefined:
+		return nil, v
+	case value.Text:
+		return v.S, nil
+	case value.Mapping:
+		return value.Materialize(v)
+	}
+	return v, nil
+}
+
+// Render renders the templates in v. The result has plain strings.
+func (s *Scope) Render(v value.Value) (Settled, error) {
+	e := s.evaluation()
+	out, err := e.expand(v, jinja.Options{})
+	return Settled{out, e.marks}, err
+}
+
+// RenderDefinition is Render for a value that will define a variable.
+func (s *Scope) RenderDefinition(v value.Value) (Settled, error) {
+	e := s.evaluation()
+	out, err := e.expand(v, jinja.Options{KeepVerbatim: true})
+	return Settled{out, e.marks}, err
+}
+
+// RenderEach is Render, except that each string that is undefined becomes value.Undefined.
+func (s *Scope) RenderEach(v value.Value) (Settled, error) {
+	e := s.evaluation()
+	e.keepUndefined = true
+	out, err := e.expand(v, jinja.Options{})
+	return Settled{out, e.marks}, err
+}
+
+// Evaluate runs work that reads variables, and returns its result with their marks.
+func (s *Scope) Evaluate(work func(e *Evaluation) (value.Value, error)) (Settled, error) {
+	if *s.depth > maxNesting {
+		return Settled{}, errRecursion
+	}
+	*s.depth++
+	defer func() { *s.depth-- }()
+	e := s.evaluation()
+	out, err := work(e)
+	return Settled{out, e.marks}, err
+}
+
+// Expression evaluates a bare expression.
+func (s *Scope) Expression(expression string) (value.Value, error) {
+	v, err := s.renderer.Jinja.Eval(expression, s.evaluation())
+	if err != nil {
+		return nil, err
+	}
+	return finish(v)
+}
+
+// Condition evaluates one item of when, until, that and their like.
+func (s *Scope) Condition(condition value.Value) (bool, error) {
+	if b, ok := condition.(bool); ok {
+		return b, nil
+	}
+	if text, isText := value.AsString(condition); condition == nil || (isText && text == "") {
+		return true, nil
+	}
+	holds, err := s.condition(condition)
+	if err == nil {
+		return holds, nil
+	}
+	text := describe(condition)
+	if errors.As(err, new(value.Undefined)) {
+		err = fmt.Errorf("error while evaluating conditional (%s): %w", text, err)
+	}
+	return false, fmt.Errorf("The conditional check '%s' failed. The error was: %w", text, err)
+}
+
+func (s *Scope) condition(condition value.Value) (bool, error) {
+	if isTemplate(condition) {
+		s.renderer.Warn("conditional statements should not include jinja2 templating delimiters such as {{ }} or {% %}. Found: " +
+			describe(condition))
+	}
+	rendered, err := s.Render(condition)
+	if b, ok := rendered.Value.(bool); ok || err != nil || value.Str(rendered.Value) == "" {
+		return b, err
+	}
+	if rendered.Marks&value.Trusted == 0 {
+		return false, errors.New("Conditional is marked as unsafe, and cannot be evaluated.")
+	}
+	return s.renderer.Jinja.Condition(value.Str(rendered.Value), s.evaluation())
+}

@@ -1,0 +1,190 @@
+// Package vars looks variables up through their layers, renders them on
+// demand, and works out how far the result can be trusted.
+package vars
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/wasible/wasible/internal/datafile"
+	"github.com/wasible/wasible/internal/jinja"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// maxNesting bounds chains of variables that are defined by other variables.
+const maxNesting = 200
+
+// Renderer holds what all the scopes of a run share.
+type Renderer struct {
+	Jinja *jinja.Environment
+	Files *datafile.Loader
+	// Merge is hash_behaviour=merge.
+	Merge bool
+	Warn  func(message string)
+
+	constants sync.Map // a list or dict with no template in it → Settled
+}
+
+// Settled defines a variable by a finished value, which is never rendered.
+type Settled struct {
+	Value value.Value
+	Marks value.Marks
+}
+
+// Trusted settles a value that wasible itself worked out from the operator's input.
+func Trusted(v value.Value) Settled { return Settled{v, value.Trusted} }
+
+// Lazy defines a variable by a view or a function that belongs to one evaluation.
+type Lazy func(e *Evaluation) value.Value
+
+// Scope is the variables that one task sees on one host. It remembers what it
+// has rendered, and so is for one goroutine.
+type Scope struct {
+	renderer *Renderer
+	layers   []*value.Dict // the first wins
+	rendered map[string]Settled
+	busy     []string
+	depth    *int // shared with the scopes that this one leads to
+	// lenient leaves a template as it is where it is undefined, as hostvars does.
+	lenient bool
+	others  map[string]*Scope
+}
+
+// NewScope returns a scope over layers, of which the first wins. Layers may be nil.
+func (r *Renderer) NewScope(layers []*value.Dict) *Scope {
+	return &Scope{renderer: r, layers: layers, depth: new(int)}
+}
+
+// With returns the scope with one more layer on top.
+func (s *Scope) With(layer *value.Dict) *Scope {
+	return &Scope{renderer: s.renderer, layers: slices.Concat([]*value.Dict{layer}, s.layers), depth: s.depth, others: s.others}
+}
+
+// Over returns the scope with one more layer underneath.
+func (s *Scope) Over(layer *value.Dict) *Scope {
+	return &Scope{renderer: s.renderer, layers: append(slices.Clip(s.layers), layer), depth: s.depth, others: s.others}
+}
+
+// Names lists the variables, from the lowest layer up.
+func (s *Scope) Names() []string {
+	var names []string
+	seen := map[value.Value]bool{}
+	for _, layer := range slices.Backward(s.layers) {
+		for key, definition := range layer.All() {
+			name, isText := key.(string)
+			if _, isFunction := definition.(Function); isText && !isFunction && !seen[key] {
+				seen[key] = true
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// Definition returns a variable as it was written.
+func (s *Scope) Definition(name string) (value.Value, bool) {
+	var key value.Value = name
+	for i, layer := range s.layers {
+		if v, ok := layer.Get(key); ok {
+			if s.renderer.Merge {
+				v = mergeDown(v, key, s.layers[i+1:])
+			}
+			return v, true
+		}
+	}
+	return nil, false
+}
+
+func mergeDown(top, key value.Value, lower []*value.Dict) value.Value {
+	for _, layer := range lower {
+		if v, ok := layer.Get(key); ok {
+			high, highIsDict := Unsettle(top).(*value.Dict)
+			low, lowIsDict := Unsettle(v).(*value.Dict)
+			if !highIsDict || !lowIsDict {
+				break
+			}
+			top = datafile.Merge(low, high)
+		}
+	}
+	return top
+}
+
+// Unsettle returns a definition as a value whose strings carry their own marks.
+func Unsettle(definition value.Value) value.Value {
+	if settled, ok := definition.(Settled); ok {
+		return value.Mark(settled.Value, settled.Marks)
+	}
+	return definition
+}
+
+// Get returns a variable's value. One that uses an undefined variable is an error.
+func (s *Scope) Get(name string) (v value.Value, found bool, err error) {
+	e := s.evaluation()
+	if v, found, err = e.Lookup(name); err != nil {
+		return nil, found, err
+	}
+	v, err = finish(v)
+	return v, found, err
+}
+
+var errRecursion = errors.New("recursive loop detected in template string")
+
+// resolve renders the definition of a variable, once if nothing in it can change.
+func (s *Scope) resolve(name string, definition value.Value) (result Settled, volatile bool, err error) {
+	if known, ok := s.rendered[name]; ok {
+		return known, false, nil
+	}
+	var container any
+	switch definition.(type) {
+	case *value.Dict, *value.List:
+		if container = definition; s.renderer.Merge {
+			container = nil // merged afresh for each use
+		} else if known, ok := s.renderer.constants.Load(container); ok {
+			result, _ = known.(Settled)
+			return result, false, nil
+		}
+	}
+	if slices.Contains(s.busy, name) || *s.depth > maxNesting {
+		return result, false, fmt.Errorf("%w: %s", errRecursion, describe(definition))
+	}
+	s.busy = append(s.busy, name)
+	*s.depth++
+	e := s.evaluation()
+	v, err := e.expand(definition, jinja.Options{KeepVerbatim: true})
+	s.busy = s.busy[:len(s.busy)-1]
+	*s.depth--
+
+	if undefined, ok := errors.AsType[value.Undefined](err); ok {
+		v, err = value.Undefined{Message: describe(definition) + ": " + undefined.Message}, nil
+	} else if err != nil && !errors.Is(err, errRecursion) {
+		err = fmt.Errorf("An unhandled exception occurred while templating '%s': %w", describe(definition), err)
+	}
+	result = Settled{v, e.marks}
+	if err != nil || e.volatile {
+		return result, true, err
+	}
+	if container != nil && !e.templated {
+		s.renderer.constants.Store(container, result)
+	}
+	if s.rendered == nil {
+		s.rendered = map[string]Settled{}
+	}
+	s.rendered[name] = result
+	return result, false, nil
+}
+
+// describe shows a definition in an error, unless it is long or came from a vault.
+func describe(definition value.Value) string {
+	const limit = 500
+	plain, marks := value.Strip(definition)
+	if marks&value.Secret != 0 {
+		return "a vaulted value"
+	}
+	text := value.Str(plain)
+	if len(text) > limit {
+		return text[:limit] + "..."
+	}
+	return text
+}

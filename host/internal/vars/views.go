@@ -1,0 +1,99 @@
+package vars
+
+import (
+	"github.com/wasible/wasible/internal/jinja"
+	"github.com/wasible/wasible/internal/yaml"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Hosts is the inventory as hostvars sees it.
+type Hosts interface {
+	Names() []string
+	// Layers returns a host's own variables, or nil if there is no such host.
+	Layers(name string) ([]*value.Dict, error)
+}
+
+// HostVars defines the hostvars variable.
+func HostVars(hosts Hosts) Lazy {
+	return func(e *Evaluation) value.Value { return hostsView{e, hosts} }
+}
+
+type hostsView struct {
+	reader *Evaluation
+	hosts  Hosts
+}
+
+func (v hostsView) Keys() []string { return v.hosts.Names() }
+
+func (v hostsView) Lookup(name string) (value.Value, bool, error) {
+	outer := v.reader.Scope
+	scope, ok := outer.others[name]
+	if !ok {
+		layers, err := v.hosts.Layers(name)
+		if layers == nil {
+			return nil, false, err
+		}
+		if outer.others == nil {
+			outer.others = map[string]*Scope{}
+		}
+		scope = &Scope{renderer: outer.renderer, layers: layers, depth: outer.depth, lenient: true, others: outer.others}
+		outer.others[name] = scope
+	}
+	return hostView{v.reader, scope}, true, nil
+}
+
+type hostView struct {
+	reader *Evaluation
+	scope  *Scope
+}
+
+func (v hostView) Keys() []string { return withoutViews(v.scope) }
+
+func (v hostView) Lookup(name string) (value.Value, bool, error) {
+	switch definition, _ := v.scope.Definition(name); definition.(type) {
+	case Lazy, Function:
+		return nil, false, nil
+	}
+	found, ok, err := v.reader.lookupIn(v.scope, name)
+	if text, isVerbatim := found.(value.Text); isVerbatim {
+		found = text.S
+	}
+	return found, ok, err
+}
+
+// withoutViews lists a scope's variables, less those that would list the scope again.
+func withoutViews(scope *Scope) []string {
+	var names []string
+	for _, name := range scope.Names() {
+		if name != "vars" && name != "hostvars" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Raw defines the vars variable, whose values are not rendered.
+func Raw(e *Evaluation) value.Value { return rawView{e} }
+
+type rawView struct{ reader *Evaluation }
+
+func (v rawView) Keys() []string { return withoutViews(v.reader.Scope) }
+
+func (v rawView) Lookup(name string) (value.Value, bool, error) {
+	definition, found := v.reader.Scope.Definition(name)
+	switch definition.(type) {
+	case Function:
+		return nil, false, nil
+	case Lazy:
+		return v.reader.Lookup(name)
+	}
+	raw, err := value.Transform(Unsettle(definition), func(leaf value.Value) (value.Value, error) {
+		if _, ok := leaf.(yaml.Vaulted); ok {
+			return v.reader.expandLeaf(leaf, jinja.Options{})
+		}
+		return leaf, nil
+	})
+	plain, marks := value.Strip(raw)
+	v.reader.Read(marks)
+	return plain, found, err
+}
