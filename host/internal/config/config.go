@@ -1,0 +1,287 @@
+// Package config reads ansible.cfg and the ANSIBLE_* variables.
+//
+// Settings go by the names in core.go and plugins.go. A getter panics on any
+// other name, which is a mistake in the program and never in its input.
+package config
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+type kind int
+
+const (
+	text kind = iota
+	password
+	boolean
+	integer
+	list       // a, b
+	path       // relative to the file that gives it
+	pathList   // a, b
+	searchPath // a:b
+)
+
+// unset is the default of a setting that has none.
+const unset = "\x00"
+
+type setting struct {
+	name     string
+	kind     kind
+	fallback string
+	env      string // variables, split by spaces
+	ini      string // section.key, or a key of [defaults], split by spaces
+}
+
+var settings = slices.Concat(coreSettings, pluginSettings)
+
+const defaultOrigin = "default"
+
+type entry struct {
+	value  value.Value
+	origin string
+	place  string // origin with the line, for messages
+	secret bool
+}
+
+// Config holds every setting. It is safe for concurrent reads.
+type Config struct {
+	// File is the ansible.cfg in use, or "".
+	File string
+	// Warnings name what was ignored, and are for the caller to show.
+	Warnings []string
+
+	ini     iniFile
+	getenv  func(string) (string, bool)
+	entries map[string]entry
+}
+
+// Load finds ansible.cfg as Ansible does, and reads it and the environment.
+func Load() (*Config, error) {
+	file, warnings := discover()
+	c, err := Read(file, os.LookupEnv)
+	if err == nil {
+		c.Warnings = append(warnings, c.Warnings...)
+	}
+	return c, err
+}
+
+// Defaults returns the settings as they are with no file and no variables.
+func Defaults() *Config {
+	c, _ := Read("", func(string) (string, bool) { return "", false }) // only input can fail
+	return c
+}
+
+// Read reads the given file, or none if it is "", and the given environment.
+func Read(file string, getenv func(string) (string, bool)) (*Config, error) {
+	c := &Config{File: file, getenv: getenv, entries: make(map[string]entry, len(settings))}
+	if file != "" {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			return nil, diag.Optionsf("%w", err)
+		}
+		if c.ini, err = parseINI(string(data), file); err != nil {
+			return nil, err
+		}
+	}
+	for _, s := range settings {
+		if err := c.resolve(s); err != nil {
+			return nil, err
+		}
+		if err := c.check(s); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func (c *Config) resolve(s setting) error {
+	raw, e, found := c.find(s)
+	if found {
+		base := ""
+		if e.origin == c.File {
+			base = filepath.Dir(c.File)
+			if s.kind == text || s.kind == password {
+				raw = unquote(raw)
+			}
+		}
+		var valid bool
+		switch e.value, valid = c.convert(s.kind, raw, base); {
+		case valid:
+		case s.kind == boolean:
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: %q is not a boolean, so %s is off", e.place, raw, s.name))
+		case raw == "" && e.origin != c.File:
+			found = false
+		default:
+			return diag.Optionsf("Invalid type for configuration option setting: %s (from %s): %q is not an integer", s.name, e.place, raw)
+		}
+	}
+	if !found {
+		e = entry{value: c.defaultOf(s), origin: defaultOrigin}
+	}
+	e.secret = s.kind == password
+	c.entries[s.name] = e
+	return nil
+}
+
+func (c *Config) find(s setting) (raw string, e entry, found bool) {
+	for _, name := range slices.Backward(strings.Fields(s.env)) {
+		if raw, found = c.getenv(name); found {
+			return raw, entry{origin: "env: " + name, place: "env: " + name}, true
+		}
+	}
+	for _, name := range slices.Backward(strings.Fields(s.ini)) {
+		if option, ok := c.ini.get(splitKey(name)); ok {
+			return option.text, entry{origin: c.File, place: value.Pos{File: c.File, Line: option.line}.String()}, true
+		}
+	}
+	return "", entry{}, false
+}
+
+func (c *Config) defaultOf(s setting) value.Value {
+	if s.fallback == unset {
+		return nil
+	}
+	raw := s.fallback
+	if rest, ok := strings.CutPrefix(raw, "$ANSIBLE_HOME"); ok {
+		raw = c.String("ANSIBLE_HOME") + rest
+	}
+	v, _ := c.convert(s.kind, raw, "")
+	return v
+}
+
+func (c *Config) convert(k kind, raw, base string) (v value.Value, valid bool) {
+	switch k {
+	case boolean:
+		b, valid := value.AsBool(raw)
+		return b, valid || raw == ""
+	case integer:
+		n, err := strconv.ParseInt(strings.TrimSpace(raw), 10, 64)
+		return n, err == nil
+	case path:
+		if raw == "" {
+			return nil, true
+		}
+		return c.resolvePath(raw, base), true
+	case list, pathList, searchPath:
+		separator := ","
+		if k == searchPath {
+			separator = ":"
+		}
+		items := value.NewList()
+		for item := range strings.SplitSeq(raw, separator) {
+			switch item = strings.TrimSpace(item); {
+			case item == "":
+			case k == list:
+				items.Items = append(items.Items, unquote(item))
+			default:
+				items.Items = append(items.Items, c.resolvePath(item, base))
+			}
+		}
+		return items, true
+	}
+	return raw, true
+}
+
+func unquote(s string) string {
+	if n := len(s); n > 1 && s[0] == s[n-1] && (s[0] == '"' || s[0] == '\'') && s[n-2] != '\\' {
+		return s[1 : n-1]
+	}
+	return s
+}
+
+func (c *Config) entry(name string) entry {
+	e, ok := c.entries[name]
+	if !ok {
+		panic("config: no setting is named " + name)
+	}
+	return e
+}
+
+// String returns a text or path setting, or "" if it has no value.
+func (c *Config) String(name string) string {
+	if v := c.entry(name).value; v != nil {
+		return value.Str(v)
+	}
+	return ""
+}
+
+// Bool returns a boolean setting.
+func (c *Config) Bool(name string) bool { return c.entry(name).value == true }
+
+// Int returns an integer setting, or 0 if it has no value.
+func (c *Config) Int(name string) int {
+	n, _ := c.entry(name).value.(int64)
+	return int(n)
+}
+
+// List returns a list setting. Paths in it are absolute.
+func (c *Config) List(name string) []string {
+	items, _ := value.AsSlice(c.entry(name).value)
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = value.Str(item)
+	}
+	return texts
+}
+
+// Given reports whether the file or the environment gave the setting.
+func (c *Config) Given(name string) bool { return c.Origin(name) != defaultOrigin }
+
+// Origin is "default", "env: NAME" or the path of the file.
+func (c *Config) Origin(name string) string { return c.entry(name).origin }
+
+// IsSecret reports whether a setting is a password.
+func (c *Config) IsSecret(name string) bool { return c.entry(name).secret }
+
+// Lookup returns a setting by a name that may come from the user.
+func (c *Config) Lookup(name string) (v value.Value, known bool) {
+	e, known := c.entries[name]
+	return e.value, known
+}
+
+// Names lists all settings in order.
+func (c *Config) Names() []string { return slices.Sorted(maps.Keys(c.entries)) }
+
+// Option reads a setting outside the table, such as a Galaxy server's, from
+// the variable ANSIBLE_SECTION_KEY or from the file.
+func (c *Config) Option(section, key string) string {
+	if v, ok := c.getenv(strings.ToUpper("ANSIBLE_" + strings.ReplaceAll(section, ".", "_") + "_" + key)); ok {
+		return v
+	}
+	option, _ := c.ini.get(section, key)
+	return unquote(option.text)
+}
+
+// Describe gives each setting's type, default and sources.
+func (c *Config) Describe() *value.Dict {
+	typeNames := []string{"string", "string", "boolean", "integer", "list", "path", "pathlist", "pathspec"}
+	all := &value.Dict{}
+	for _, s := range settings {
+		env, ini := value.NewList(), value.NewList()
+		for name := range strings.FieldsSeq(s.env) {
+			env.Items = append(env.Items, value.NewDict("name", name))
+		}
+		for name := range strings.FieldsSeq(s.ini) {
+			section, key := splitKey(name)
+			ini.Items = append(ini.Items, value.NewDict("key", key, "section", section))
+		}
+		all.Set(s.name, value.NewDict("default", c.defaultOf(s), "env", env, "ini", ini, "type", typeNames[s.kind]))
+	}
+	return all
+}
+
+func splitKey(name string) (section, key string) {
+	if section, key, qualified := strings.Cut(name, "."); qualified {
+		return section, key
+	}
+	return "defaults", name
+}

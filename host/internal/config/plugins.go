@@ -1,0 +1,42 @@
+package config
+
+// pluginSettings belong to Ansible's plugins, which have no constants. Each is
+// named for its plugin and option. Some repeat a core setting with more sources.
+var pluginSettings = []setting{
+	{"SSH_ARGS", text, "-C -o ControlMaster=auto -o ControlPersist=60s", "ANSIBLE_SSH_ARGS", "ssh_connection.ssh_args"},
+	{"SSH_COMMON_ARGS", text, "", "ANSIBLE_SSH_COMMON_ARGS", "ssh_connection.ssh_common_args"},
+	{"SSH_EXTRA_ARGS", text, "", "ANSIBLE_SSH_EXTRA_ARGS", "ssh_connection.ssh_extra_args"},
+	{"SSH_EXECUTABLE", text, "ssh", "ANSIBLE_SSH_EXECUTABLE", "ssh_connection.ssh_executable"},
+	{"SSH_HOST_KEY_CHECKING", boolean, "true", "ANSIBLE_HOST_KEY_CHECKING ANSIBLE_SSH_HOST_KEY_CHECKING", "host_key_checking ssh_connection.host_key_checking"},
+	{"SSH_PIPELINING", boolean, "false", "ANSIBLE_PIPELINING ANSIBLE_SSH_PIPELINING", "pipelining connection.pipelining ssh_connection.pipelining"},
+	{"SSH_PKCS11_PROVIDER", text, "", "ANSIBLE_PKCS11_PROVIDER", "ssh_connection.pkcs11_provider"},
+	{"SSH_RETRIES", integer, "0", "ANSIBLE_SSH_RETRIES", "connection.retries ssh_connection.retries"},
+	{"SSH_TIMEOUT", integer, "10", "ANSIBLE_TIMEOUT ANSIBLE_SSH_TIMEOUT", "timeout ssh_connection.timeout"},
+	{"SSH_TRANSFER_METHOD", text, unset, "ANSIBLE_SSH_TRANSFER_METHOD", "ssh_connection.transfer_method"},
+	{"SSH_USE_TTY", boolean, "true", "ANSIBLE_SSH_USETTY", "ssh_connection.usetty"},
+
+	{"SUDO_USER", text, "root", "ANSIBLE_BECOME_USER ANSIBLE_SUDO_USER", "privilege_escalation.become_user sudo_become_plugin.user"},
+	{"SUDO_EXE", text, "sudo", "ANSIBLE_BECOME_EXE ANSIBLE_SUDO_EXE", "privilege_escalation.become_exe sudo_become_plugin.executable"},
+	{"SUDO_FLAGS", text, "-H -S -n", "ANSIBLE_BECOME_FLAGS ANSIBLE_SUDO_FLAGS", "privilege_escalation.become_flags sudo_become_plugin.flags"},
+	{"SUDO_PASS", password, unset, "ANSIBLE_BECOME_PASS ANSIBLE_SUDO_PASS", "sudo_become_plugin.password"},
+	{"SU_USER", text, "root", "ANSIBLE_BECOME_USER ANSIBLE_SU_USER", "privilege_escalation.become_user su_become_plugin.user"},
+	{"SU_EXE", text, "su", "ANSIBLE_BECOME_EXE ANSIBLE_SU_EXE", "privilege_escalation.become_exe su_become_plugin.executable"},
+	{"SU_FLAGS", text, "", "ANSIBLE_BECOME_FLAGS ANSIBLE_SU_FLAGS", "privilege_escalation.become_flags su_become_plugin.flags"},
+	{"SU_PASS", password, unset, "ANSIBLE_BECOME_PASS ANSIBLE_SU_PASS", "su_become_plugin.password"},
+
+	{"SHELL_REMOTE_TMP", text, "~/.ansible/tmp", "ANSIBLE_REMOTE_TEMP ANSIBLE_REMOTE_TMP", "remote_tmp"},
+	{"SHELL_ASYNC_DIR", text, "~/.ansible_async", "ANSIBLE_ASYNC_DIR", "async_dir"},
+
+	{"CALLBACK_CHECK_MODE_MARKERS", boolean, "false", "ANSIBLE_CHECK_MODE_MARKERS", "check_mode_markers"},
+	{"CALLBACK_DISPLAY_FAILED_STDERR", boolean, "false", "ANSIBLE_DISPLAY_FAILED_STDERR", "display_failed_stderr"},
+	{"CALLBACK_DISPLAY_OK_HOSTS", boolean, "true", "ANSIBLE_DISPLAY_OK_HOSTS", "display_ok_hosts"},
+	{"CALLBACK_RESULT_FORMAT", text, "json", "ANSIBLE_CALLBACK_RESULT_FORMAT", "callback_result_format"},
+	{"CALLBACK_PRETTY_RESULTS", boolean, unset, "ANSIBLE_CALLBACK_FORMAT_PRETTY", "callback_format_pretty"},
+	{"CALLBACK_SHOW_PER_HOST_START", boolean, "false", "ANSIBLE_SHOW_PER_HOST_START", "show_per_host_start"},
+	{"CALLBACK_SHOW_TASK_PATH_ON_FAILURE", boolean, "false", "ANSIBLE_SHOW_TASK_PATH_ON_FAILURE", "show_task_path_on_failure"},
+
+	// Unlike CACHE_PLUGIN_PREFIX, the prefix of jsonfile's file names is empty by default.
+	{"JSONFILE_PREFIX", text, "", "ANSIBLE_CACHE_PLUGIN_PREFIX", "fact_caching_prefix"},
+
+	{"INVENTORY_USE_EXTRA_VARS", boolean, "false", "ANSIBLE_INVENTORY_USE_EXTRA_VARS", "inventory_plugins.use_extra_vars"},
+}
