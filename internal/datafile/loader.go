@@ -73,12 +73,20 @@ func Marks(secret bool) value.Marks {
 
 // LoadVars is Load for a file of variables. An empty file gives a nil dict.
 func (l *Loader) LoadVars(path string) (*value.Dict, error) {
-	v, err := l.Load(path)
-	vars, isDict := v.(*value.Dict)
-	if err == nil && !isDict && value.Truthy(v) {
-		err = diag.Parsef(value.Pos{File: path}, "variable files must contain a dictionary of variables, but this holds a %s", value.TypeName(v))
+	content, err := l.Load(path)
+	if err != nil {
+		return nil, err
 	}
-	return vars, err
+	return AsVars(content, path)
+}
+
+// AsVars checks that the content of a file is a dict, or empty.
+func AsVars(content value.Value, path string) (*value.Dict, error) {
+	vars, isDict := content.(*value.Dict)
+	if !isDict && value.Truthy(content) {
+		return nil, diag.Parsef(value.Pos{File: path}, "variable files must contain a dictionary of variables, but this holds a %s", value.TypeName(content))
+	}
+	return vars, nil
 }
 
 // Open decrypts an inline !vault value.

@@ -1,0 +1,218 @@
+package inventory
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// defaultSource need not exist.
+const defaultSource = "/etc/ansible/hosts"
+
+// errNotMine is a plugin's answer to a source of another kind.
+var errNotMine = errors.New("the source is not for this plugin")
+
+// refusal is a source that Ansible could read. To go on without its hosts would be silently wrong.
+type refusal struct{ error }
+
+func absoluteSources(sources []string) []string {
+	var absolute []string
+	for _, source := range sources {
+		if source == "" {
+			continue
+		}
+		if path, err := filepath.Abs(source); err == nil && !strings.Contains(source, ",") {
+			source = path
+		}
+		absolute = append(absolute, source)
+	}
+	return absolute
+}
+
+func readSources(sources []string, options *Options) (*graph, error) {
+	g := newGraph(options)
+	g.files.folders = map[[2]string]*varsFolder{}
+	anyParsed := false
+	for _, source := range sources {
+		parsed, err := g.readSource(source)
+		if err != nil {
+			return nil, err
+		}
+		g.files.addSourceDir(source)
+		anyParsed = anyParsed || parsed
+	}
+	g.source = value.NewDict("inventory_file", nil, "inventory_dir", nil)
+	switch {
+	case anyParsed:
+		return g, g.reconcile(g.groupOrder, g.hostOrder)
+	case options.UnparsedIsFailed:
+		return nil, errors.New("No inventory was parsed, please check your configuration and options.")
+	case !options.NoUnparsedWarning:
+		options.Warn("No inventory was parsed, only implicit localhost is available")
+	}
+	return g, nil
+}
+
+func (g *graph) readSource(source string) (parsed bool, err error) {
+	info, statErr := os.Stat(source)
+	if statErr == nil && info.IsDir() {
+		parsed, err = g.readFolder(source)
+	} else {
+		parsed, err = g.tryPlugins(source, info)
+	}
+	switch {
+	case parsed || err != nil || statErr != nil && source == defaultSource:
+		return parsed, err
+	case g.AnyUnparsedIsFailed:
+		return false, fmt.Errorf("Completely failed to parse inventory source %s", source)
+	case statErr != nil:
+		g.warnf("Unable to parse %s as an inventory source: %v", source, errors.Unwrap(statErr))
+	default:
+		g.warnf("Unable to parse %s as an inventory source", source)
+	}
+	return false, nil
+}
+
+func (g *graph) readFolder(dir string) (anyParsed bool, err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return false, err
+	}
+	ignored, err := regexp.Compile(strings.Join(append([]string{`^\.|^(host_vars|group_vars|vars_plugins)$`}, g.IgnorePatterns...), "|"))
+	if err != nil {
+		return false, diag.Optionsf("ignore_patterns: %w", err)
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		if ignored.MatchString(name) || slices.ContainsFunc(g.IgnoreExtensions, func(end string) bool { return strings.HasSuffix(name, end) }) {
+			continue
+		}
+		parsed, err := g.readSource(filepath.Join(dir, name))
+		if err != nil {
+			return false, err
+		}
+		anyParsed = anyParsed || parsed
+	}
+	return anyParsed, nil
+}
+
+// tryPlugins gives a source to each plugin until one reads it. As in Ansible,
+// what a plugin added before it failed stays. info is nil if there is no such file.
+func (g *graph) tryPlugins(source string, info os.FileInfo) (parsed bool, err error) {
+	g.source = value.NewDict("inventory_file", source, "inventory_dir", nil)
+	if path, err := filepath.Abs(source); err == nil && info != nil {
+		g.source.Set("inventory_dir", filepath.Dir(path))
+	}
+	var failures []string
+	for _, plugin := range g.Plugins {
+		switch err := g.runPlugin(shortName(plugin), source, info); {
+		case err == nil:
+			return true, nil
+		case errors.As(err, new(refusal)):
+			return false, err
+		case !errors.Is(err, errNotMine):
+			failures = append(failures, fmt.Sprintf(" * Failed to parse %s with %s plugin: %v", source, plugin, err))
+		}
+	}
+	for _, failure := range failures {
+		g.Warn(failure)
+	}
+	return false, nil
+}
+
+func shortName(plugin string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(plugin, "ansible.builtin."), "ansible.legacy.")
+}
+
+func (g *graph) runPlugin(plugin, source string, info os.FileInfo) error {
+	extension := filepath.Ext(source)
+	isYAML := extension == "" || slices.Contains(g.VarsExtensions, extension)
+	switch {
+	case info == nil && strings.Contains(source, ",") && (plugin == "host_list" || plugin == "advanced_host_list"):
+		return g.readHostList(source, plugin == "advanced_host_list")
+	case info == nil:
+	case plugin == "script" && info.Mode()&0o111 != 0:
+		return g.readScript(source)
+	case plugin == "yaml" && isYAML:
+		return g.readYAML(source)
+	case plugin == "ini" && extension != ".toml":
+		return g.readINI(source)
+	case plugin == "toml" && extension == ".toml":
+		return g.readTOML(source)
+	case plugin == "constructed" && (isYAML || extension == ".config"):
+		return g.readPluginFile(source, plugin)
+	case slices.Contains([]string{"host_list", "advanced_host_list", "script", "yaml", "ini", "toml"}, plugin):
+	case extension == ".yml" || extension == ".yaml":
+		return g.readPluginFile(source, plugin)
+	}
+	return errNotMine
+}
+
+// readPluginFile reads a YAML file that names its plugin. Every plugin but auto reads only its own.
+func (g *graph) readPluginFile(path, reader string) error {
+	content, err := g.load(path)
+	settings, _ := content.(*value.Dict)
+	named, _ := value.AsString(settings.At("plugin"))
+	switch plugin := shortName(named); {
+	case err != nil && reader == "constructed":
+		return err
+	case plugin == "" || reader != "auto" && lastWord(plugin) != lastWord(reader):
+		return errNotMine
+	case plugin == "constructed":
+		return g.readConstructed(settings)
+	}
+	return refusal{diag.Errorf(settings.KeyPos("plugin"),
+		"the inventory plugin %s is not supported; save its hosts with `ansible-inventory --list --yaml` or call that from an inventory script", named)}
+}
+
+func lastWord(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+
+func (g *graph) readHostList(list string, allowRanges bool) error {
+	for _, item := range withoutBlanks(strings.Split(list, ",")) {
+		address, port, _ := parseAddress(item, false)
+		names := []string{address}
+		if allowRanges {
+			var err error
+			if names, port, err = expandHosts(item); err != nil {
+				return err
+			}
+		}
+		names = slices.DeleteFunc(names, func(name string) bool { return g.hosts[name] != nil })
+		if err := g.addHosts(g.ungrouped, names, port, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *graph) addHosts(to *group, names []string, port int, vars *value.Dict) error {
+	for _, name := range names {
+		h, err := g.addHost(name, port)
+		if err != nil {
+			return err
+		}
+		to.addHost(h)
+		g.setVars(h.vars, vars)
+	}
+	return nil
+}
+
+func splitLines(data []byte) []string {
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	return strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n")
+}
+
+// at gives a place to an error that has none.
+func at(pos value.Pos, err error) error {
+	if _, placed := errors.AsType[*diag.Error](err); placed || err == nil {
+		return err
+	}
+	return diag.Parsef(pos, "%w", err)
+}
