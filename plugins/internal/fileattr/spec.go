@@ -254,3 +254,8 @@ func (s *Spec) Explain(err error) error {
 	}
 	return err
 }
+
+// Asks reports whether s asks for anything.
+func (s *Spec) Asks() bool {
+	return s.Mode != nil || s.Owner+s.Group != "" || s.labels.flags != nil || s.labels.context != nil
+}

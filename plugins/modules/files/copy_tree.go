@@ -1,0 +1,216 @@
+package files
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+// treeCopy copies a folder in three batches: look, write, adjust.
+type treeCopy struct {
+	*plugin.Task
+	spec     *fileattr.Spec
+	dirMode  *fileattr.Mode
+	from     string // the source folder
+	root     string // what it becomes
+	onTarget bool
+	entries  []protocol.FileInfo // parents first; Path is relative, and "" for the root
+
+	changes  []protocol.Op
+	replaced []replacement
+	kept     []protocol.FileInfo // right already, but for their attributes
+	modes    []*fileattr.Mode    // for each of kept
+}
+
+func newTreeCopy(t *plugin.Task, spec *fileattr.Spec, top *protocol.FileInfo, entries []protocol.FileInfo) (*treeCopy, error) {
+	src := t.String("src")
+	c := &treeCopy{Task: t, spec: spec, from: cmp.Or(top.Path, src), root: t.String("dest")}
+	if name := fileattr.Base(src); name != "" && name != "." {
+		c.root = fileattr.Join(c.root, name)
+	}
+	c.entries = append([]protocol.FileInfo{{Type: protocol.TypeDir, Mode: top.Mode}}, entries...)
+	var err error
+	c.dirMode, err = fileattr.ParseMode(t.Options.At("directory_mode"))
+	return c, err
+}
+
+func copyProjectTree(t *plugin.Task, spec *fileattr.Spec, source protocol.Result) error {
+	c, err := newTreeCopy(t, spec, source.Info, source.Entries)
+	if err != nil {
+		return err
+	}
+	t.Set("dest", fileattr.Join(t.String("dest"), ""))
+	t.Set("src", c.from)
+	if len(source.Entries) == 0 {
+		return nil
+	}
+	return c.run()
+}
+
+func copyTargetTree(t *plugin.Task, spec *fileattr.Spec, top *protocol.FileInfo) error {
+	src := t.String("src")
+	listed, err := t.One(protocol.Op{Op: protocol.OpList, Path: fileattr.Join(src, ""), Checksum: "sha1", Follow: t.Bool("local_follow")})
+	if err != nil {
+		return err
+	}
+	c, err := newTreeCopy(t, spec, top, listed.Entries)
+	if err != nil {
+		return err
+	}
+	c.from, c.onTarget = src, true
+	t.Set("dest", t.String("dest"))
+	t.Set("src", src)
+	t.Set("checksum", nil)
+	t.Set("md5sum", nil)
+	return c.run()
+}
+
+func (c *treeCopy) path(entry *protocol.FileInfo) string {
+	if entry.Path == "" {
+		return cmp.Or(strings.TrimRight(c.root, "/"), "/")
+	}
+	return fileattr.Join(c.root, entry.Path)
+}
+
+func (c *treeCopy) run() error {
+	looks := make([]protocol.Op, len(c.entries))
+	for i := range c.entries {
+		looks[i] = checksumOp(c.path(&c.entries[i]))
+		looks[i].Follow = c.entries[i].Type == protocol.TypeDir
+	}
+	found, err := c.Do(looks...)
+	if err != nil {
+		return err
+	}
+	for i := range c.entries {
+		if err := c.plan(&c.entries[i], found[i].Info); err != nil {
+			return err
+		}
+	}
+	if c.Diff && !c.onTarget {
+		diffs, err := contentDiffs(c.Task, c.replaced)
+		if err != nil {
+			return err
+		}
+		c.Set("diff", diffs)
+	}
+	if err := c.write(); err != nil {
+		return err
+	}
+	adjusted, err := c.spec.ApplyAll(c.kept, c.modes)
+	if adjusted || len(c.changes) > 0 {
+		c.Changed()
+	}
+	return err
+}
+
+func (c *treeCopy) keep(path string, info *protocol.FileInfo, mode *fileattr.Mode) {
+	info.Path = path
+	c.kept, c.modes = append(c.kept, *info), append(c.modes, mode)
+}
+
+func (c *treeCopy) plan(entry, old *protocol.FileInfo) error {
+	path := c.path(entry)
+	if old.Exists() && (entry.Type == protocol.TypeDir) != (old.Type == protocol.TypeDir) {
+		return errors.New(path + " already exists as a " + fileattr.State(old))
+	}
+	switch entry.Type {
+	case protocol.TypeDir:
+		return c.planFolder(path, entry, old)
+	case protocol.TypeFile:
+		return c.planFile(path, entry, old)
+	case protocol.TypeLink:
+		if isLink(old) && old.LinkTarget == entry.LinkTarget {
+			c.keep(path, old, nil)
+		} else {
+			c.changes = append(c.changes, protocol.Op{Op: protocol.OpLink, Path: path, From: entry.LinkTarget})
+		}
+		return nil
+	}
+	return errors.New("Cannot copy invalid source '" + fileattr.Join(c.from, entry.Path) + "': not a file")
+}
+
+// planFolder follows Ansible: from the project, a root that exists is left alone;
+// on the target, the task's mode is for the root and the rest keep the source's.
+func (c *treeCopy) planFolder(path string, entry, old *protocol.FileInfo) error {
+	isRoot, mode := entry.Path == "", c.dirMode
+	if c.onTarget {
+		if mode = nil; isRoot {
+			mode = c.spec.Mode
+		}
+	}
+	if old.Exists() {
+		if c.onTarget || !isRoot {
+			c.keep(path, old, mode)
+		}
+		return nil
+	}
+	mkdir := protocol.Op{Op: protocol.OpMkdir, Path: path, Parents: isRoot}
+	if c.onTarget && mode == nil && !isRoot {
+		mode = fileattr.Exact(entry.Mode)
+	}
+	if c.onTarget && isRoot {
+		parent, err := folderOp(c.Task, c.spec, fileattr.Dir(path))
+		if err != nil {
+			return err
+		}
+		c.changes, mode = append(c.changes, parent), cmp.Or(mode, fileattr.Exact(entry.Mode))
+	}
+	err := c.spec.WithMode(mode).Stamp(&mkdir, nil)
+	c.changes = append(c.changes, mkdir)
+	return err
+}
+
+func (c *treeCopy) planFile(path string, entry, old *protocol.FileInfo) error {
+	origin := fileattr.Join(c.from, entry.Path)
+	source := &content{carry: protocol.Op{Handle: entry.Handle}, origin: origin, size: entry.Size}
+	mode := c.spec.Mode
+	if c.onTarget || c.String("mode") == "preserve" {
+		mode = fileattr.Exact(entry.Mode)
+	}
+	switch {
+	case old.Exists() && !c.Bool("force") && !c.onTarget:
+		return nil
+	case c.onTarget && entry.Checksum == "":
+		return errors.New("Source " + origin + " not readable")
+	case is(old, protocol.TypeFile) && (old.Checksum == entry.Checksum || !c.Bool("force")):
+		if c.onTarget {
+			mode = nil
+		}
+		c.keep(path, old, mode)
+		return nil
+	case c.onTarget:
+		source.carry.From = origin
+	}
+	write, err := c.spec.WithMode(mode).WriteOp(path, old)
+	source.fill(&write)
+	c.changes, c.replaced = append(c.changes, write), append(c.replaced, replacement{source, path, old})
+	return err
+}
+
+func (c *treeCopy) write() error {
+	if c.Check || len(c.changes) == 0 {
+		return nil
+	}
+	// Folders go first so that the writes stand together.
+	slices.SortStableFunc(c.changes, func(a, b protocol.Op) int { return cmp.Compare(opRank(a), opRank(b)) })
+	results, _ := c.Do(c.changes...)
+	for i, result := range results {
+		if result.Error != nil {
+			return c.spec.WriteError(c.changes[i].Path, result)
+		}
+		if result.Info != nil && (c.changes[i].Op != protocol.OpMkdir || len(c.changes[i].Path) >= len(c.root)) {
+			c.keep(c.changes[i].Path, result.Info, nil) // for a link's owner, and labels
+		}
+	}
+	return nil
+}
+
+func opRank(op protocol.Op) int {
+	return slices.Index([]string{protocol.OpMkdir, protocol.OpWrite, protocol.OpLink}, op.Op)
+}

@@ -1,0 +1,30 @@
+// Package files holds the modules that look at, make and copy whole files.
+package files
+
+import (
+	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+// Register makes the family's modules callable.
+func Register() {
+	plugin.Module("stat", stat)
+	plugin.Module("file", file)
+	plugin.Module("copy", copyModule)
+	plugin.Module("template", template)
+	plugin.Module("slurp", slurp)
+}
+
+func lstatOp(path string) protocol.Op { return protocol.Op{Op: protocol.OpStat, Path: path} }
+
+func statOp(path string) protocol.Op {
+	return protocol.Op{Op: protocol.OpStat, Path: path, Follow: true}
+}
+
+func checksumOp(path string) protocol.Op {
+	return protocol.Op{Op: protocol.OpStat, Path: path, Follow: true, Checksum: "sha1"}
+}
+
+func is(info *protocol.FileInfo, fileType string) bool { return info != nil && info.Type == fileType }
+
+func isLink(info *protocol.FileInfo) bool { return info != nil && info.LinkTarget != "" }
