@@ -1,0 +1,160 @@
+package edit
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wasible/wasible/internal/pyre"
+	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/sdk/go/plugin"
+)
+
+// lineEdit is what a lineinfile task asks for.
+type lineEdit struct {
+	line                 string
+	search               *pyre.Regexp // the line to replace or remove
+	anchor               *pyre.Regexp // where a new line goes
+	before, top          bool
+	backrefs, firstMatch bool
+}
+
+func lineinfile(t *plugin.Task) error {
+	e, err := lineEditFromTask(t)
+	if err != nil {
+		return err
+	}
+	var message string
+	var found int
+	present := t.String("state") == "present"
+	edited, err := edit(t, fileattr.Edit{Change: func(old string, exists bool) (string, error) {
+		if present && !exists && !t.Bool("create") {
+			return "", missing(t, "Destination", " !")
+		}
+		return belowMark(old, func(text string) (string, error) {
+			lines, err := splitLines(text), error(nil)
+			if present {
+				lines, message, err = e.ensure(lines)
+			} else if lines, found, err = e.remove(lines); found > 0 {
+				message = strconv.Itoa(found) + " line(s) removed"
+			}
+			return strings.Join(lines, ""), err
+		})
+	}})
+	if err != nil {
+		return err
+	}
+	if !present && !edited.Existed {
+		t.Set("msg", "file not present")
+		return nil
+	}
+	if !present {
+		t.Set("found", found)
+	}
+	if !edited.Written {
+		message = ""
+	}
+	t.Set("msg", withAttrs(message, edited))
+	t.Set("backup", edited.Backup)
+	t.Set("diff", bothDiffs(t, edited))
+	return nil
+}
+
+func lineEditFromTask(t *plugin.Task) (*lineEdit, error) {
+	switch present := t.String("state") == "present"; {
+	case present && t.Bool("backrefs") && !t.Has("regexp"):
+		return nil, errors.New("regexp is required with backrefs=true")
+	case present && !t.Has("line"):
+		return nil, errors.New("line is required with state=present")
+	case !t.Has("line") && !t.Has("regexp") && !t.Has("search_string"):
+		return nil, errors.New("one of line, search_string, or regexp is required with state=absent")
+	}
+	warnOfEmptySearch(t)
+	e := &lineEdit{
+		line: t.String("line"), backrefs: t.Bool("backrefs"), firstMatch: t.Bool("firstmatch"), before: t.Has("insertbefore"),
+		top: t.String("insertbefore") == "BOF" || t.String("insertafter") == "BOF",
+	}
+	var searchErr, anchorErr error
+	if e.search, searchErr = compileOption(t, "regexp"); t.Has("search_string") {
+		e.search, searchErr = pyre.Compile(pyre.Escape(t.String("search_string")), pyre.Bytes)
+	}
+	if e.before {
+		e.anchor, anchorErr = compileOption(t, "insertbefore", "BOF")
+	} else {
+		e.anchor, anchorErr = compileOption(t, "insertafter", "BOF", "EOF", "")
+	}
+	return e, cmp.Or(searchErr, anchorErr)
+}
+
+func warnOfEmptySearch(t *plugin.Task) {
+	const consequence = " is an empty string, which will match every line in the file. " +
+		"This may have unintended consequences, such as replacing the last line in the file rather than appending."
+	if t.Has("regexp") && t.String("regexp") == "" {
+		t.Warn("The regular expression" + consequence + " If this is desired, use '^' to match every line in the file and avoid this warning.")
+	}
+	if t.Has("search_string") && t.String("search_string") == "" {
+		t.Warn("The search string" + consequence)
+	}
+}
+
+func (e *lineEdit) ensure(lines []string) (edited []string, message string, err error) {
+	at, line := -1, e.line
+	if e.search != nil {
+		var match *pyre.Match
+		if at, match, err = findLine(lines, e.search, e.firstMatch); err != nil {
+			return nil, "", err
+		}
+		if match != nil && e.backrefs {
+			if line, err = match.Expand(line); err != nil {
+				return nil, "", err
+			}
+		}
+	}
+	for n := len(lines) - 1; at < 0 && n >= 0; n-- {
+		if chomp(lines[n]) == line {
+			at = n
+		}
+	}
+	if at >= 0 {
+		lines[at] = strings.TrimSuffix(line, "\n") + "\n"
+		return lines, "line replaced", nil
+	}
+	if e.backrefs {
+		return lines, "", nil
+	}
+	if at, err = e.place(lines); err != nil {
+		return nil, "", err
+	}
+	return insertLines(lines, at, line+"\n"), "line added", nil
+}
+
+func (e *lineEdit) place(lines []string) (int, error) {
+	if e.top {
+		return 0, nil
+	}
+	if e.anchor == nil {
+		return len(lines), nil
+	}
+	at, _, err := findLine(lines, e.anchor, e.firstMatch)
+	switch {
+	case at < 0:
+		return len(lines), err
+	case e.before:
+		return at, err
+	}
+	return at + 1, err
+}
+
+func (e *lineEdit) remove(lines []string) (kept []string, removed int, err error) {
+	kept = slices.DeleteFunc(lines, func(line string) bool {
+		if e.search == nil || err != nil {
+			return chomp(line) == e.line
+		}
+		var match *pyre.Match
+		match, err = e.search.Search(line)
+		return match != nil
+	})
+	return kept, len(lines) - len(kept), err
+}
