@@ -179,6 +179,14 @@ func (m *Match) Start() int { return m.spans[0] }
 // End is the byte offset after the match.
 func (m *Match) End() int { return m.spans[1] }
 
+// Span is where a group starts and ends, or -1 and -1 if it took no part.
+func (m *Match) Span(group int) (start, end int) {
+	if !m.Matched(group) {
+		return -1, -1
+	}
+	return m.spans[2*group], m.spans[2*group+1]
+}
+
 // Matched reports whether a group took part in the match.
 func (m *Match) Matched(group int) bool { return m.spans[2*group+1] >= 0 }
 
