@@ -103,7 +103,7 @@ func (w *writer) scalar(v value.Value) (string, error) {
 		switch {
 		case !math.IsNaN(v) && !math.IsInf(v, 0):
 		case w.NoNaN:
-			return "", errors.New("Out of range float values are not JSON compliant") //nolint:staticcheck // Python's words
+			return "", errors.New("Out of range float values are not JSON compliant")
 		case math.IsNaN(v):
 			return "NaN", nil
 		default:

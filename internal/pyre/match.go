@@ -89,7 +89,7 @@ func (m *matcher) try(at int) *Match {
 }
 
 func (m *matcher) push(kind pendingKind, pc, at, bound int) {
-	m.stack = append(m.stack, pending{kind, int32(pc), int32(at), int32(bound)}) //nolint:gosec // all below unbounded
+	m.stack = append(m.stack, pending{kind, int32(pc), int32(at), int32(bound)})
 }
 
 func (m *matcher) set(register, v int) {
