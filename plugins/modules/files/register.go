@@ -13,6 +13,10 @@ func Register() {
 	plugin.Module("copy", copyModule)
 	plugin.Module("template", template)
 	plugin.Module("slurp", slurp)
+	plugin.Module("find", find)
+	plugin.Module("tempfile", tempfile)
+	plugin.Module("assemble", assemble)
+	plugin.Module("fetch", fetch)
 }
 
 func lstatOp(path string) protocol.Op { return protocol.Op{Op: protocol.OpStat, Path: path} }

@@ -1,0 +1,72 @@
+package files
+
+import (
+	"errors"
+	"path"
+	"strings"
+
+	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+func fetch(t *plugin.Task) error {
+	src, dest := t.String("src"), t.String("dest")
+	if src == "" || dest == "" {
+		return errors.New("src and dest are required")
+	}
+	if t.Check {
+		t.Result.Update(value.NewDict("skipped", true, "msg", "check mode not (yet) supported for this module"))
+		return nil
+	}
+	save := protocol.Op{Op: protocol.OpSave, Option: "dest", Path: src, From: localName(t.Hostname, src, dest, t.Bool("flat"))}
+	results, err := t.Do(checksumOp(src), save)
+	remote, saved := results[0], results[1]
+	t.Set("file", src)
+	if cause := whyNotFetched(src, remote); cause != "" {
+		if t.Bool("fail_on_missing") {
+			return errors.New(cause)
+		}
+		t.Set("msg", cause+", not transferring, ignored")
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	t.Result.Update(value.NewDict("changed", saved.Changed, "dest", saved.Info.Path, "checksum", saved.Info.Checksum))
+	if saved.Changed {
+		t.Set("remote_checksum", remote.Info.Checksum)
+		t.Set("remote_md5sum", nil)
+	}
+	if t.Bool("validate_checksum") && saved.Info.Checksum != remote.Info.Checksum {
+		return errors.New("checksum mismatch")
+	}
+	return nil
+}
+
+// localName is where below dest the file goes, or "" for dest itself. Cleaning
+// src as an absolute path leaves no ".." to climb out with.
+func localName(host, src, dest string, flat bool) string {
+	src = path.Clean("/" + src)
+	switch {
+	case !flat:
+		return path.Clean("/" + host)[1:] + src
+	case strings.HasSuffix(dest, "/"):
+		return path.Base(src)
+	}
+	return ""
+}
+
+func whyNotFetched(src string, remote protocol.Result) string {
+	switch {
+	case remote.Error != nil && remote.Error.Code != protocol.Permission:
+		return ""
+	case remote.Error != nil, remote.Info.Exists() && !remote.Info.Readable:
+		return "file is not readable: " + src
+	case !remote.Info.Exists():
+		return "the remote file does not exist"
+	case remote.Info.Type == protocol.TypeDir:
+		return "source is a directory and must be a file: " + src
+	}
+	return ""
+}

@@ -1,0 +1,181 @@
+package files
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// maxSearchBatch bounds the bytes that one batch reads to search them.
+const maxSearchBatch = 8 << 20
+
+type search struct {
+	*plugin.Task
+	filter   *findFilter
+	examined int
+	skipped  *value.Dict
+}
+
+func find(t *plugin.Task) error {
+	filter, err := findFilterFromTask(t)
+	if err != nil {
+		return err
+	}
+	s := &search{Task: t, filter: filter, skipped: value.NewDict()}
+	paths := t.Strings("paths")
+	listings, err := s.list(paths)
+	if err != nil {
+		return err
+	}
+	files, message := value.NewList(), "All paths examined"
+	for i, path := range paths {
+		found, err := s.searchIn(path, listings[2*i].Info, listings[2*i+1])
+		if plugin.Code(err) == protocol.Refused {
+			return err
+		}
+		if err != nil {
+			s.skip(path, err.Error())
+		}
+		for _, info := range found {
+			fields := statFields(info.Path, &info)
+			fields.Update(value.NewDict("pw_name", info.Owner, "gr_name", info.Group))
+			if info.Checksum != "" {
+				fields.Set("checksum", info.Checksum)
+			}
+			files.Items = append(files.Items, fields)
+		}
+	}
+	if s.skipped.Len() > 0 {
+		message = "Not all paths examined, check warnings for details"
+	}
+	t.Result.Update(value.NewDict("files", files, "msg", message, "matched", len(files.Items), "examined", s.examined, "skipped_paths", s.skipped))
+	return nil
+}
+
+func (s *search) skip(path, cause string) {
+	s.skipped.Set(path, cause)
+	s.Warn("Skipped '" + path + "' path due to this access issue: " + cause + "\n")
+}
+
+// list returns a stat and a listing for each path, and tells the filter the target's time.
+func (s *search) list(paths []string) ([]protocol.Result, error) {
+	depth := 1
+	if s.Bool("recurse") {
+		if depth = s.Int("depth"); depth > 0 {
+			depth++ // Ansible counts the level below as examined
+		}
+	}
+	var ops []protocol.Op
+	for _, path := range paths {
+		ops = append(ops, statOp(path), protocol.Op{Op: protocol.OpList, Path: fileattr.Join(path, ""), Depth: depth, Follow: s.Bool("follow")})
+	}
+	if s.filter.age == nil {
+		results, _ := s.Do(ops...)
+		return results, nil
+	}
+	results, _ := s.Do(append(ops, fileattr.Query("date", "+%s.%N"))...)
+	clock := strings.TrimRight(string(results[len(ops)].Stdout), ".%N\n") // not every date knows %N
+	var err error
+	if s.filter.now, err = strconv.ParseFloat(clock, 64); err != nil {
+		return nil, errors.New("cannot read the host's clock with date")
+	}
+	return results, nil
+}
+
+func (s *search) searchIn(path string, top *protocol.FileInfo, listing protocol.Result) ([]protocol.FileInfo, error) {
+	if listing.Error != nil && (listing.Error.Code == protocol.Refused || is(top, protocol.TypeDir) && listing.Error.Code != protocol.Permission) {
+		return nil, listing.Error
+	}
+	if !is(top, protocol.TypeDir) {
+		return nil, errors.New("'" + path + "' is not a directory")
+	}
+	if !top.Readable {
+		return nil, errors.New("[Errno 13] Permission denied: '" + path + "'")
+	}
+	for _, closed := range listing.Paths {
+		closed = fileattr.Join(path, closed)
+		s.skip(closed, "[Errno 13] Permission denied: '"+closed+"'")
+	}
+	s.examined += len(listing.Entries)
+	var found []protocol.FileInfo
+	for _, entry := range listing.Entries {
+		if depth := s.Int("depth"); depth > 0 && strings.Count(entry.Path, "/") >= depth {
+			continue
+		}
+		if entry.LinkTarget != "" && entry.Type != protocol.TypeLink { // followed, but reported as the link that it is
+			entry.Type, entry.Mode, entry.Size = protocol.TypeLink, 0o777, int64(len(entry.LinkTarget))
+		}
+		entry.Path = fileattr.Join(path, entry.Path)
+		admitted, err := s.filter.admits(&entry)
+		if err != nil {
+			return found, err
+		}
+		if admitted {
+			found = append(found, entry)
+		}
+	}
+	var err error
+	if s.filter.contains != nil && s.String("file_type") == "file" {
+		found, err = s.keepContaining(found)
+	}
+	if s.Bool("get_checksum") {
+		s.addChecksums(found)
+	}
+	return found, err
+}
+
+func (s *search) addChecksums(found []protocol.FileInfo) {
+	ops := make([]protocol.Op, len(found))
+	for i, info := range found {
+		ops[i] = protocol.Op{Op: protocol.OpStat, Path: info.Path, Checksum: s.String("checksum_algorithm")}
+	}
+	results, _ := s.Do(ops...) // a file that cannot be read has none
+	for i, result := range results {
+		if result.Info != nil {
+			found[i].Checksum = result.Info.Checksum
+		}
+	}
+}
+
+func (s *search) keepContaining(files []protocol.FileInfo) (kept []protocol.FileInfo, err error) {
+	encoding := s.String("encoding")
+	converts := !slices.Contains([]string{"", "utf-8", "utf8"}, strings.ToLower(encoding))
+	for len(files) > 0 {
+		var reads []protocol.Op
+		for size := int64(0); len(reads) < len(files) && size < maxSearchBatch; {
+			file := files[len(reads)]
+			read := protocol.Op{Op: protocol.OpRead, Path: file.Path}
+			if converts {
+				read = fileattr.Query("iconv", "-f", encoding, "-t", "UTF-8", fileattr.Operand(file.Path))
+				read.Env = map[string]string{"LC_ALL": "C"}
+			}
+			reads, size = append(reads, read), size+file.Size
+		}
+		results, _ := s.Do(reads...)
+		for i, result := range results {
+			text := string(result.Data) + string(result.Stdout)
+			switch {
+			case converts && result.Error != nil:
+				return kept, result.Error
+			case strings.Contains(string(result.Stderr), "supported"):
+				return kept, errors.New("unknown encoding: " + encoding)
+			case result.RC != 0 || encoding != "" && !utf8.ValidString(text):
+				return kept, errors.New("Failed to read the file " + files[i].Path + " due to an encoding error. current encoding: " + encoding)
+			}
+			if matched, err := s.filter.matchesContent(text); err != nil {
+				return kept, err
+			} else if matched && result.Error == nil {
+				kept = append(kept, files[i])
+			}
+		}
+		files = files[len(reads):]
+	}
+	return kept, nil
+}
