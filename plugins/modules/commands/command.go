@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/internal/shlex"
+	"github.com/wasible/wasible/plugins/internal/survey"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -106,7 +107,7 @@ func checkGuards(t *plugin.Task) (bool, error) {
 			continue
 		}
 		if dir != "" && !strings.HasPrefix(pattern, "/") {
-			pattern = literalPattern(dir) + "/" + pattern
+			pattern = survey.Literal(dir) + "/" + pattern
 		}
 		ops = append(ops, protocol.Op{Op: protocol.OpGlob, Path: pattern})
 	}

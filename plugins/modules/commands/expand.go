@@ -85,6 +85,3 @@ func expandHome(t *plugin.Task, word string, env *value.Dict) string {
 	}
 	return "/"
 }
-
-// literalPattern is a glob that matches path alone.
-var literalPattern = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]").Replace

@@ -2,12 +2,18 @@
 package main
 
 import (
+	"github.com/wasible/wasible/plugins/modules/accounts"
+	"github.com/wasible/wasible/plugins/modules/commands"
 	"github.com/wasible/wasible/plugins/modules/edit"
+	"github.com/wasible/wasible/plugins/modules/facts"
 	"github.com/wasible/wasible/plugins/modules/files"
 )
 
 func init() {
+	accounts.Register()
+	commands.Register()
 	edit.Register()
+	facts.Register()
 	files.Register()
 }
 

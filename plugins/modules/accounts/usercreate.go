@@ -1,0 +1,101 @@
+package accounts
+
+import (
+	"errors"
+	"path"
+	"strings"
+
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+func (a *account) create() error {
+	a.Set("system", a.Bool("system"))
+	a.Set("create_home", a.Bool("create_home"))
+	if a.Bool("local") {
+		a.Warn("'local: true' specified and user '" + a.name + "' was not found in /etc/passwd. " +
+			"The local user account may already exist if the local account database exists somewhere other than /etc/passwd.")
+	}
+	groups, err := a.groupNames()
+	if err != nil {
+		return err
+	}
+	var primary entry
+	if a.Has("group") {
+		if primary, err = a.group(a.String("group")); err != nil {
+			return err
+		}
+	}
+	argv := a.useradd(groups)
+	if a.busyBox {
+		if argv, err = a.adduser(primary); err != nil {
+			return err
+		}
+	}
+	// Not every useradd makes the folders above a home.
+	if a.Has("home") && a.Bool("create_home") {
+		if _, err := a.One(protocol.Op{Op: protocol.OpMkdir, Path: path.Dir(path.Clean(a.home())), Parents: true}); err != nil {
+			return err
+		}
+	}
+	if err := a.run(argv); err != nil {
+		return err
+	}
+	// What the tool has no flag for, or would show in its command line.
+	rest := differences{}
+	if a.busyBox || a.Bool("local") {
+		rest.join = groups
+		if days, set := a.expiry(); set && days != "" {
+			rest.expiry = &days
+		}
+	}
+	if a.Has("password") {
+		rest.password = new(a.wantedHash())
+	}
+	return a.apply(rest)
+}
+
+func (a *account) useradd(groups []string) flags {
+	local := a.Bool("local")
+	argv := flags{localTool(a.Task, "useradd")}
+	argv.option(a.Task, "-u", "uid")
+	argv.when(a.Has("uid") && a.Bool("non_unique"), "-o")
+	argv.option(a.Task, "-Z", "seuser")
+	argv.option(a.Task, "-g", "group")
+	if !a.Has("group") && find(a.known, nameField, a.name) != nil {
+		argv.when(local, "-n")
+		argv.when(!local, "-N")
+	}
+	argv.when(len(groups) > 0 && !local, "-G", strings.Join(groups, ","))
+	argv.option(a.Task, "-c", "comment")
+	argv.option(a.Task, "-d", "home")
+	argv.option(a.Task, "-s", "shell")
+	days, set := a.expiry()
+	argv.when(set && !local, "-e", expiryDate(days))
+	if a.Bool("create_home") {
+		argv.when(!local, "-m")
+		argv.option(a.Task, "-k", "skeleton")
+		argv.when(a.Has("umask"), "-K", "UMASK="+a.String("umask"))
+	} else {
+		argv = append(argv, "-M")
+	}
+	argv.when(a.Bool("system"), "-r")
+	return argv
+}
+
+func (a *account) adduser(primary entry) (flags, error) {
+	for _, option := range []string{"umask", "seuser"} {
+		if a.Has(option) {
+			return nil, errors.New(option + " is not supported by BusyBox's adduser")
+		}
+	}
+	argv := flags{"adduser", "-D"}
+	argv.option(a.Task, "-u", "uid")
+	argv.when(primary != nil, "-G", primary.at(nameField))
+	argv.option(a.Task, "-g", "comment")
+	argv.option(a.Task, "-h", "home")
+	argv.option(a.Task, "-s", "shell")
+	argv.when(!a.Bool("create_home"), "-H")
+	argv.option(a.Task, "-k", "skeleton")
+	argv.when(a.Bool("system"), "-S")
+	return argv, nil
+}
