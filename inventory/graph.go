@@ -63,11 +63,13 @@ func (g *graph) lookup(name string) *host {
 		return h
 	}
 	if g.localhost == nil {
-		g.localhost = &host{name: name, implicit: true,
-			vars: value.NewDict("ansible_python_interpreter", "/usr/bin/python3", "ansible_connection", "local")}
+		vars := value.NewDict("ansible_python_interpreter", trusted("/usr/bin/python3"), "ansible_connection", trusted("local"))
+		g.localhost = &host{name: name, implicit: true, vars: vars}
 	}
 	return g.localhost
 }
+
+func trusted(text string) value.Text { return value.Text{S: text, Marks: value.Trusted} }
 
 // addHost returns the named host, which is new unless it is there. Only a new one takes the port.
 func (g *graph) addHost(name string, port int) (*host, error) {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/wasible/wasible/internal/pyre"
 )
 
 // Select returns the names of the hosts that match patterns and are within the limit.
@@ -232,13 +234,20 @@ func (g *graph) find(pattern string) (groups []*group, hosts []*host, err error)
 	if !isRegex {
 		expression = globExpression(pattern)
 	}
-	re, err := regexp.Compile(`^(?:` + expression + `)`)
+	re, err := pyre.Compile(expression, 0)
 	if err != nil {
 		return nil, nil, fmt.Errorf("Invalid host list pattern: %s", pattern)
 	}
-	groups = slices.DeleteFunc(slices.Clone(g.groupOrder), func(g *group) bool { return !re.MatchString(g.name) })
-	hosts = slices.DeleteFunc(slices.Clone(g.hostOrder), func(h *host) bool { return !re.MatchString(h.name) })
-	return groups, hosts, nil
+	differs := func(name string) bool {
+		var match *pyre.Match
+		if err == nil {
+			match, err = re.Match(name)
+		}
+		return match == nil
+	}
+	groups = slices.DeleteFunc(slices.Clone(g.groupOrder), func(g *group) bool { return differs(g.name) })
+	hosts = slices.DeleteFunc(slices.Clone(g.hostOrder), func(h *host) bool { return differs(h.name) })
+	return groups, hosts, err
 }
 
 var globPart = regexp.MustCompile(`(?s)\[(?:!.|[^!])[^\]]*\]|.`)

@@ -106,9 +106,9 @@ func (g *graph) readFolder(dir string) (anyParsed bool, err error) {
 // tryPlugins gives a source to each plugin until one reads it. As in Ansible,
 // what a plugin added before it failed stays. info is nil if there is no such file.
 func (g *graph) tryPlugins(source string, info os.FileInfo) (parsed bool, err error) {
-	g.source = value.NewDict("inventory_file", source, "inventory_dir", nil)
+	g.source = value.NewDict("inventory_file", trusted(source), "inventory_dir", nil)
 	if path, err := filepath.Abs(source); err == nil && info != nil {
-		g.source.Set("inventory_dir", filepath.Dir(path))
+		g.source.Set("inventory_dir", trusted(filepath.Dir(path)))
 	}
 	var failures []string
 	for _, plugin := range g.Plugins {

@@ -8,8 +8,6 @@ import (
 )
 
 // Playbooks test for the words of these errors, so they are Ansible's.
-//
-//nolint:staticcheck // hence the capitals
 var (
 	ErrNoSecrets   = errors.New("Attempting to decrypt but no vault secrets found")
 	ErrWrongSecret = errors.New("Decryption failed (no vault secrets were found that could decrypt)")

@@ -115,9 +115,20 @@ func parseEnvelope(data []byte) (envelope, error) {
 		}
 	}
 	if err != nil {
-		return envelope{}, fmt.Errorf("%s: %w", "Vault format unhexlify error", err)
+		return envelope{}, fmt.Errorf("Vault format unhexlify error: %s", describeDamage(err))
 	}
 	return e, nil
+}
+
+// describeDamage has Ansible's words, which scripts look for.
+func describeDamage(err error) string {
+	if errors.Is(err, hex.ErrLength) {
+		return "Odd-length string"
+	}
+	if errors.As(err, new(hex.InvalidByteError)) {
+		return "Non-hexadecimal digit found"
+	}
+	return err.Error()
 }
 
 func (e envelope) open(password string) ([]byte, bool) {

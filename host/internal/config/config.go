@@ -6,7 +6,6 @@ package config
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -43,7 +42,10 @@ type setting struct {
 
 var settings = slices.Concat(coreSettings, pluginSettings)
 
-const defaultOrigin = "default"
+const (
+	defaultOrigin = "default"
+	fileSetting   = "CONFIG_FILE" // the file in use, listed among the settings
+)
 
 type entry struct {
 	value  value.Value
@@ -83,7 +85,9 @@ func Defaults() *Config {
 // Read reads the given file, or none if it is "", and the given environment.
 func Read(file string, getenv func(string) (string, bool)) (*Config, error) {
 	c := &Config{File: file, getenv: getenv, entries: make(map[string]entry, len(settings))}
+	c.entries[fileSetting] = entry{}
 	if file != "" {
+		c.entries[fileSetting] = entry{value: file}
 		data, err := os.ReadFile(file)
 		if err != nil {
 			return nil, diag.Optionsf("%w", err)
@@ -248,8 +252,17 @@ func (c *Config) Lookup(name string) (v value.Value, known bool) {
 	return e.value, known
 }
 
-// Names lists all settings in order.
-func (c *Config) Names() []string { return slices.Sorted(maps.Keys(c.entries)) }
+// Names lists the settings in order, with or without those of plugins.
+func (c *Config) Names(withPlugins bool) []string {
+	names := []string{fileSetting}
+	for i, s := range settings {
+		if withPlugins || i < len(coreSettings) {
+			names = append(names, s.name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
 
 // Option reads a setting outside the table, such as a Galaxy server's, from
 // the variable ANSIBLE_SECTION_KEY or from the file.
@@ -261,22 +274,22 @@ func (c *Config) Option(section, key string) string {
 	return unquote(option.text)
 }
 
-// Describe gives each setting's type, default and sources.
-func (c *Config) Describe() *value.Dict {
-	typeNames := []string{"string", "string", "boolean", "integer", "list", "path", "pathlist", "pathspec"}
-	all := &value.Dict{}
-	for _, s := range settings {
-		env, ini := value.NewList(), value.NewList()
-		for name := range strings.FieldsSeq(s.env) {
-			env.Items = append(env.Items, value.NewDict("name", name))
-		}
-		for name := range strings.FieldsSeq(s.ini) {
-			section, key := splitKey(name)
-			ini.Items = append(ini.Items, value.NewDict("key", key, "section", section))
-		}
-		all.Set(s.name, value.NewDict("default", c.defaultOf(s), "env", env, "ini", ini, "type", typeNames[s.kind]))
+// Describe gives a setting's type, default and sources.
+func (c *Config) Describe(name string) *value.Dict {
+	s := setting{kind: path, fallback: unset}
+	if i := slices.IndexFunc(settings, func(s setting) bool { return s.name == name }); i >= 0 {
+		s = settings[i]
 	}
-	return all
+	env, ini := value.NewList(), value.NewList()
+	for name := range strings.FieldsSeq(s.env) {
+		env.Items = append(env.Items, value.NewDict("name", name))
+	}
+	for name := range strings.FieldsSeq(s.ini) {
+		section, key := splitKey(name)
+		ini.Items = append(ini.Items, value.NewDict("key", key, "section", section))
+	}
+	typeNames := []string{"string", "string", "boolean", "integer", "list", "path", "pathlist", "pathspec"}
+	return value.NewDict("default", c.defaultOf(s), "env", env, "ini", ini, "type", typeNames[s.kind])
 }
 
 func splitKey(name string) (section, key string) {

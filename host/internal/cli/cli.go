@@ -1,0 +1,164 @@
+// Package cli is the command line. Each command has a file, whose init calls register.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/wasible/wasible/host/internal/config"
+	"github.com/wasible/wasible/internal/diag"
+)
+
+// app is what every command works with. Its config is loaded before RunE is called.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	config         *config.Config
+	verbosity      int
+
+	warned sync.Map
+}
+
+type command struct {
+	link  string
+	build func(*app) *cobra.Command
+}
+
+var commands []command
+
+// register adds a command. Called through a link of the given name, if that is not "", the binary is that command.
+func register(link string, build func(*app) *cobra.Command) {
+	commands = append(commands, command{link, build})
+}
+
+// exitStatus ends the program with a status and no further message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// usageError is a mistake in the arguments, which is shown with the command's usage.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Main runs a command line, whose first word is the program, and returns the exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := a.rootCommand(filepath.Base(args[0]))
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	cmd, words, err := spellOut(root, args[1:])
+	if err == nil {
+		root.SetArgs(words)
+		cmd, err = root.ExecuteC()
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return int(status)
+	}
+	// Before the settings are loaded, only cobra's checks of the arguments can fail.
+	if errors.As(err, new(usageError)) || a.config == nil && diag.ExitStatus(err) == diag.ExitError {
+		fmt.Fprintf(stderr, "usage: %s\n%s: error: %v\n", cmd.UseLine(), cmd.CommandPath(), err)
+		return diag.ExitFailed
+	}
+	fmt.Fprintf(stderr, "ERROR! %v\n", err)
+	return diag.ExitStatus(err)
+}
+
+func (a *app) rootCommand(program string) *cobra.Command {
+	root := &cobra.Command{Use: "wasible", Short: "Run Ansible playbooks, with every plugin in a WebAssembly sandbox"}
+	for _, c := range commands {
+		if c.link == program {
+			root = c.build(a)
+			root.Use = program + strings.TrimPrefix(root.Use, root.Name())
+			break
+		}
+		root.AddCommand(c.build(a))
+	}
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.CompletionOptions.DisableDefaultCmd = root.Name() != "wasible"
+	root.PersistentFlags().CountVarP(&a.verbosity, "verbose", "v", "say more; repeat it for more still")
+	root.PersistentFlags().Bool("version", false, "show the version and the settings file, and exit")
+	root.PersistentFlags().BoolP("help", "h", false, "show this help and exit")
+	a.prepare(root)
+	return root
+}
+
+// prepare makes cmd and those below it load the settings first, and honour --version whatever else is missing.
+func (a *app) prepare(cmd *cobra.Command) {
+	checkArgs, run := cmd.Args, cmd.RunE
+	cmd.Args = func(cmd *cobra.Command, args []string) (err error) {
+		showVersion, _ := cmd.Flags().GetBool("version")
+		switch {
+		case showVersion:
+		case run == nil && len(args) > 0:
+			return usagef("unknown command %q; choose from %s", args[0], subcommandNames(cmd))
+		case run == nil:
+			return usagef("a command is required; choose from %s", subcommandNames(cmd))
+		case checkArgs != nil:
+			err = checkArgs(cmd, args)
+		}
+		if err == nil {
+			err = a.loadConfig()
+		}
+		if err == nil && showVersion {
+			a.printVersion(cmd.Root().Name())
+			return exitStatus(0)
+		}
+		return err
+	}
+	if run == nil {
+		cmd.Run = func(*cobra.Command, []string) {} // else cobra would skip Args
+	}
+	for _, sub := range cmd.Commands() {
+		a.prepare(sub)
+	}
+}
+
+func subcommandNames(cmd *cobra.Command) string {
+	var names []string
+	for _, sub := range cmd.Commands() {
+		if sub.IsAvailableCommand() {
+			names = append(names, sub.Name())
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+func (a *app) loadConfig() (err error) {
+	if a.config, err = config.Load(); err != nil {
+		return err
+	}
+	a.verbosity += a.config.Int("DEFAULT_VERBOSITY")
+	for _, warning := range a.config.Warnings {
+		a.warn(warning)
+	}
+	return nil
+}
+
+// warn prints each different warning once. It is safe for concurrent use.
+func (a *app) warn(message string) {
+	if _, repeated := a.warned.LoadOrStore(message, true); !repeated {
+		fmt.Fprintf(a.stderr, "[WARNING]: %s\n", message)
+	}
+}
+
+// println prints text, and a line break unless it ends with one.
+func (a *app) println(text string) error {
+	_, err := fmt.Fprintln(a.stdout, strings.TrimSuffix(text, "\n"))
+	return err
+}
+
+func isTerminal(stream any) bool {
+	f, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/wasible/wasible/internal/diag"
+)
+
+// askPassword reads a line from the terminal without showing it, or from standard input if there is no terminal.
+func (a *app) askPassword(prompt string) (string, error) {
+	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
+	if err != nil || a.stdin != os.Stdin {
+		fmt.Fprint(a.stderr, prompt)
+		defer fmt.Fprintln(a.stderr)
+		return a.readLine()
+	}
+	defer tty.Close()
+	fd := int(tty.Fd())
+	state, err := term.GetState(fd)
+	if err != nil {
+		return "", err
+	}
+	fmt.Fprint(tty, prompt)
+	defer fmt.Fprintln(tty)
+
+	// An interrupt must not leave the terminal without echo.
+	interrupted := make(chan os.Signal, 1)
+	signal.Notify(interrupted, os.Interrupt)
+	defer signal.Stop(interrupted)
+	var password []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		password, err = term.ReadPassword(fd)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return string(password), err
+	case <-interrupted:
+		return "", errors.Join(exitStatus(diag.ExitInterrupted), term.Restore(fd, state))
+	}
+}
+
+// readLine reads standard input a byte at a time, to leave the rest for whoever reads next.
+func (a *app) readLine() (string, error) {
+	var line []byte
+	for next := make([]byte, 1); ; line = append(line, next[0]) {
+		_, err := io.ReadFull(a.stdin, next)
+		if err != nil && len(line) == 0 {
+			return "", fmt.Errorf("no answer to the prompt: %w", err)
+		}
+		if err != nil || next[0] == '\n' {
+			return strings.TrimSuffix(string(line), "\r"), nil
+		}
+	}
+}
