@@ -62,15 +62,16 @@ func (e *Error) Error() string { return e.Message }
 
 // Error codes.
 const (
-	Failed     = "failed"     // anything without a code of its own
-	Invalid    = "invalid"    // a malformed operation
-	Refused    = "refused"    // outside the grant, or a change in check mode
-	NotFound   = "not_found"  // no such file, program or variable
-	Permission = "permission" // the target's own permissions forbid it
-	Conflict   = "conflict"   // the file no longer has the digest that was read
-	Rejected   = "rejected"   // the validate command did not accept the content
-	Timeout    = "timeout"    // the operation's own time ran out
-	Skipped    = "skipped"    // an earlier change in the batch failed
-	Undefined  = "undefined"  // an undefined value was used
-	Panicked   = "panic"      // the plugin crashed, so the host discards its instance
+	Failed      = "failed"      // anything without a code of its own
+	Invalid     = "invalid"     // a malformed operation
+	Refused     = "refused"     // outside the grant, or a change in check mode
+	NotFound    = "not_found"   // no such file, program or variable
+	Permission  = "permission"  // the target's own permissions forbid it
+	Conflict    = "conflict"    // the file no longer has the digest that was read
+	Rejected    = "rejected"    // the validate command did not accept the content
+	Timeout     = "timeout"     // the operation's own time ran out
+	Skipped     = "skipped"     // an earlier change in the batch failed
+	Undefined   = "undefined"   // an undefined value was used
+	Panicked    = "panic"       // the plugin crashed, so the host discards its instance
+	Unreachable = "unreachable" // the connection failed; seen only with a reconnect grant
 )

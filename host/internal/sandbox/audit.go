@@ -1,0 +1,105 @@
+package sandbox
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+// An auditLine never holds content, input, environment, headers or results.
+type auditLine struct {
+	Version    int      `json:"version"`
+	Time       string   `json:"time"`
+	Host       string   `json:"host,omitempty"`
+	Plugin     string   `json:"plugin"`
+	Kind       string   `json:"kind"`
+	Name       string   `json:"name"`
+	Op         string   `json:"op"`
+	Controller bool     `json:"controller,omitempty"`
+	Subject    []string `json:"subject,omitempty"`
+	Check      bool     `json:"check,omitempty"`
+	Allowed    bool     `json:"allowed"`
+	Error      string   `json:"error,omitempty"` // the code alone
+}
+
+// record reports an operation once its outcome is known.
+func (g *gate) record(op *protocol.Op, result *protocol.Result) {
+	if g.task.Observe != nil {
+		g.task.Observe(*op, *result)
+	}
+	d, s := g.definition, g.definition.sandbox
+	if s.options.Audit == nil {
+		return
+	}
+	line := auditLine{
+		Version: 1, Time: time.Now().UTC().Format(time.RFC3339Nano), Host: g.task.Host, Plugin: d.Plugin, Kind: d.Kind, Name: d.Name,
+		Op: g.redact(op.Op), Controller: op.Controller, Check: g.task.Check, Allowed: true,
+	}
+	if result.Error != nil {
+		line.Error = result.Error.Code
+		line.Allowed = line.Error != protocol.Refused && line.Error != protocol.Skipped
+	}
+	if !g.task.NoLog {
+		for _, text := range subject(op) {
+			line.Subject = append(line.Subject, g.redact(text))
+		}
+	}
+	s.audit.Lock()
+	defer s.audit.Unlock()
+	if err := json.NewEncoder(s.options.Audit).Encode(line); err != nil {
+		g.abort(fmt.Errorf("cannot write the audit log: %w", err))
+	}
+}
+
+func (g *gate) redact(text string) string {
+	if redact := g.definition.sandbox.options.Redact; redact != nil {
+		text = redact(text)
+	}
+	return mask(text, g.secrets)
+}
+
+// subject returns what an operation acts on.
+func subject(op *protocol.Op) []string {
+	var all []string
+	switch {
+	case op.Op == protocol.OpLog:
+		return nil
+	case op.Op == protocol.OpExec:
+		return op.Argv
+	case op.HTTP != nil:
+		all = []string{cmp.Or(op.HTTP.Method, "GET"), withoutCredentials(op.HTTP.URL), op.HTTP.Socket}
+	}
+	var named []string
+	for _, text := range append(all, op.Path, op.From, op.Address, op.Option, op.Name, op.Host) {
+		if text != "" {
+			named = append(named, text)
+		}
+	}
+	return named
+}
+
+func withoutCredentials(text string) string {
+	u, err := url.Parse(text)
+	if err != nil {
+		return "a malformed URL"
+	}
+	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+}
+
+// describe names an operation in a message.
+func describe(op *protocol.Op) string {
+	words := []string{strings.Trim(strconv.Quote(op.Op), `"`)}
+	for _, text := range subject(op) {
+		words = append(words, strconv.Quote(text))
+	}
+	if op.Controller {
+		words = append(words, "on the controller")
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,190 @@
+package sandbox
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/sandbox/grant"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// A batch takes a plugin's operations through the gate, in order and in as few round trips as is safe.
+type batch struct {
+	*gate
+	ops     []protocol.Op
+	results []protocol.Result
+
+	queue      []remote.Op
+	waiting    []queued
+	controller bool // where the queue is bound
+	broken     bool // a change has failed
+	received   int
+}
+
+// A queued operation stands in the queue right after the probes that its result waits on.
+type queued struct {
+	index, at int
+	review    *grant.Review
+}
+
+// An outside plugin's trips are short, so that its output limit is noticed in time.
+const outsideTrip = 32
+
+func isChange(op *protocol.Op) bool {
+	switch op.Op {
+	case protocol.OpWrite, protocol.OpMkdir, protocol.OpRemove, protocol.OpLink, protocol.OpRename, protocol.OpAttrs, protocol.OpTemp, protocol.OpSave:
+		return true
+	case protocol.OpExec:
+		return !op.Query
+	}
+	return op.Op == protocol.OpHTTP && op.Path != ""
+}
+
+// onlyLooks reports whether an operation can run before its probes are known, as withholding its result undoes it.
+func onlyLooks(op *protocol.Op) bool {
+	return slices.Contains([]string{protocol.OpStat, protocol.OpRead, protocol.OpList, protocol.OpGlob, protocol.OpResolve, protocol.OpWhich}, op.Op)
+}
+
+func (b *batch) run() {
+	for i := range b.ops {
+		b.admit(i)
+	}
+	b.flush()
+}
+
+func (b *batch) admit(i int) {
+	op := &b.ops[i]
+	review := &grant.Review{}
+	if op.Op != protocol.OpRead || op.Handle == 0 {
+		review = b.policy.Review(op)
+	}
+	serve := b.server(op)
+	provesFirst := len(review.Probes) > 0 && !onlyLooks(op)
+	if review.Refusal != nil || serve != nil || provesFirst || op.Controller != b.controller || len(b.waiting) == outsideTrip && !b.definition.Builtin {
+		b.flush()
+	}
+	if b.broken || b.fatal != nil {
+		b.results[i] = failed(protocol.Skipped, "an earlier change in the batch failed")
+		return
+	}
+	refusal := review.Refusal
+	if refusal == nil && provesFirst {
+		refusal = review.Confirm(b.send(op.Controller && serve == nil, plain(review.Probes)))
+		review = &grant.Review{}
+	}
+	switch {
+	case refusal != nil:
+		b.finish(i, b.refuse(op, refusal))
+	case serve != nil:
+		b.finish(i, serve(op))
+	default:
+		b.enqueue(i, review)
+	}
+}
+
+func plain(ops []protocol.Op) []remote.Op {
+	out := make([]remote.Op, len(ops))
+	for i, op := range ops {
+		op.Controller = false
+		out[i].Op = op
+	}
+	return out
+}
+
+func (b *batch) enqueue(i int, review *grant.Review) {
+	op := plain(b.ops[i : i+1])[0]
+	if op.Handle != 0 {
+		held := b.handle(op.Handle)
+		if held == nil {
+			b.flush()
+			b.finish(i, failed(protocol.Invalid, "there is no handle %d", op.Handle))
+			return
+		}
+		op.Handle, op.Body, op.Size = 0, held.open, held.size
+	}
+	if op.Op.Op == protocol.OpRead {
+		op.Limit = b.readLimit(op.Limit)
+	}
+	b.controller = b.ops[i].Controller
+	b.queue = append(append(b.queue, plain(review.Probes)...), op)
+	b.waiting = append(b.waiting, queued{i, len(b.queue) - 1, review})
+}
+
+// readLimit stops an outside plugin's read just past its output limit.
+func (g *gate) readLimit(asked int64) int64 {
+	if most := int64(g.definition.sandbox.options.Limits.Output) + 1; !g.definition.Builtin && (asked <= 0 || asked > most) {
+		return most
+	}
+	return asked
+}
+
+func (b *batch) flush() {
+	if len(b.waiting) == 0 {
+		return
+	}
+	results := b.send(b.controller, b.queue)
+	for _, q := range b.waiting {
+		result := results[q.at]
+		if len(q.review.Probes) > 0 && b.fatal == nil && (result.Error == nil || result.Error.Code != protocol.Skipped) {
+			if refusal := q.review.Confirm(results[q.at-len(q.review.Probes) : q.at]); refusal != nil {
+				result = b.refuse(&b.ops[q.index], refusal)
+			}
+		}
+		b.finish(q.index, result)
+	}
+	b.queue, b.waiting = nil, nil
+}
+
+func (b *batch) finish(i int, result protocol.Result) {
+	op := &b.ops[i]
+	switch {
+	case result.Error != nil:
+		b.broken = b.broken || isChange(op)
+	case op.Op == protocol.OpEnv:
+		result.Value = b.visibleEnv(op, result.Value)
+	case op.Op == protocol.OpGlob:
+		result.Paths = b.visibleMatches(op, result.Paths)
+	}
+	b.policy.Observe(op, &result)
+	b.results[i] = result
+	const entrySize = 200 // about what one takes on the wire
+	b.received += len(result.Data) + len(result.Stdout) + len(result.Stderr) + entrySize*len(result.Entries)
+	if limit := b.definition.sandbox.options.Limits.Output; b.received > limit && !b.definition.Builtin {
+		b.abort(fmt.Errorf("%s asked for a reply past its output limit of %d MiB", b.definition, limit>>20))
+	}
+}
+
+func (g *gate) visibleEnv(op *protocol.Op, v value.Value) *value.Dict {
+	all, _ := v.(*value.Dict)
+	visible := &value.Dict{}
+	for name, text := range all.All() {
+		if g.policy.SeesEnv(value.Str(name), op.Controller) {
+			visible.Set(name, text)
+		}
+	}
+	return visible
+}
+
+// visibleMatches leaves out what a glob has found outside the grant, by way of ".." or a link.
+func (g *gate) visibleMatches(op *protocol.Op, paths []string) []string {
+	var probes []protocol.Op
+	reviews := make([]*grant.Review, len(paths))
+	for i, path := range paths {
+		reviews[i] = g.policy.Match(op, path)
+		probes = append(probes, reviews[i].Probes...)
+	}
+	var results []protocol.Result
+	if len(probes) > 0 {
+		results = g.send(op.Controller, plain(probes))
+	}
+	var visible []string
+	for i, review := range reviews {
+		if review.Refusal == nil && review.Confirm(results[:len(review.Probes)]) == nil {
+			visible = append(visible, paths[i])
+		}
+		results = results[len(review.Probes):]
+	}
+	return visible
+}

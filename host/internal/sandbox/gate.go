@@ -1,0 +1,157 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/sandbox/grant"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// A gate answers the host calls of one task or function call, through either ABI.
+type gate struct {
+	ctx        context.Context
+	definition *Definition
+	task       *Task
+	policy     grant.Policy
+	written    *value.Dict // the options as the task wrote them, before the target expanded any
+	secrets    []string
+
+	handles    []*content
+	sources    map[sourceKey]protocol.Result
+	machine    *remote.Target
+	operations int
+	logged     int
+	slept      time.Duration
+	refusals   []string
+
+	unreachable error // passed on to a plugin that can reconnect
+	fatal       error // ends the plugin
+}
+
+func (d *Definition) newGate(ctx context.Context, task *Task) *gate {
+	g := &gate{ctx: ctx, definition: d, task: task}
+	g.policy = grant.Policy{
+		Needs: &d.grant, Host: task.Host, Check: task.Check, Builtin: d.Builtin,
+		OffLimits: task.Local && !d.local, Home: g.home,
+	}
+	return g
+}
+
+func (g *gate) close() {
+	if g.machine != nil {
+		g.machine.Close()
+		g.machine = nil
+	}
+}
+
+// Exchange answers a batch.
+func (g *gate) Exchange(wire []byte) ([]byte, error) {
+	var request protocol.Batch
+	if err := protocol.ParseStrict(wire, &request); err != nil {
+		return nil, fmt.Errorf("sent a malformed batch: %w", err)
+	}
+	limits := g.definition.sandbox.options.Limits
+	if g.operations += max(len(request.Ops), 1); g.operations > limits.Operations && !g.definition.Builtin {
+		return nil, fmt.Errorf("passed its limit of %d host calls", limits.Operations)
+	}
+	b := batch{gate: g, ops: request.Ops, results: make([]protocol.Result, len(request.Ops))}
+	b.run()
+	for i := range b.ops {
+		g.record(&b.ops[i], &b.results[i])
+	}
+	if g.fatal != nil {
+		return nil, g.fatal
+	}
+	if len(b.results) == 0 {
+		return []byte(`{"results":[]}`), nil
+	}
+	return protocol.Append(nil, &protocol.Reply{Results: b.results})
+}
+
+// Log passes on what the plugin logs or prints.
+func (g *gate) Log(text string) {
+	if log := g.definition.sandbox.options.Log; log != nil && !g.task.NoLog {
+		log(g.task.Host, g.definition.Name, mask(strings.TrimSuffix(text, "\n"), g.secrets))
+	}
+}
+
+func (g *gate) abort(err error) {
+	if g.fatal == nil {
+		g.fatal = err
+	}
+}
+
+func (g *gate) target(controller bool) Target {
+	s := g.definition.sandbox
+	switch {
+	case !controller:
+		return g.task.Target
+	case s.options.Machine != nil:
+		return s.options.Machine
+	case g.machine == nil:
+		g.machine = s.local().Target(remote.Endpoint{Name: "localhost", Local: true}, remote.Become{}, nil)
+	}
+	return g.machine
+}
+
+// home leaves a path as it is if it cannot be expanded; it then matches nothing.
+func (g *gate) home(path string, controller bool) string {
+	if target := g.target(controller); target != nil {
+		if expanded, err := target.ExpandPath(g.ctx, path); err == nil {
+			return expanded
+		}
+	}
+	return path
+}
+
+// send makes one round trip, and has a result for every operation whatever happens.
+func (g *gate) send(controller bool, ops []remote.Op) []protocol.Result {
+	outcome := failed(protocol.Invalid, "a %s has no target", g.definition.Kind)
+	if target := g.target(controller); target != nil {
+		results, err := target.Do(g.ctx, ops)
+		if err == nil {
+			return results
+		}
+		outcome = failed(protocol.Failed, "%s", err)
+		if _, lost := errors.AsType[*remote.UnreachableError](err); lost && g.policy.Needs.Reconnect {
+			g.unreachable, outcome.Error.Code = err, protocol.Unreachable
+		} else {
+			g.abort(err)
+		}
+	}
+	return slices.Repeat([]protocol.Result{outcome}, len(ops))
+}
+
+func failed(code, format string, args ...any) protocol.Result {
+	return protocol.Result{Error: &protocol.Error{Code: code, Message: fmt.Sprintf(format, args...)}}
+}
+
+const maxRefusalsShown = 10
+
+func (g *gate) refuse(op *protocol.Op, refusal *grant.Refusal) protocol.Result {
+	message := fmt.Sprintf("%s was refused %s: %s", g.definition, describe(op), refusal.Reason)
+	if refusal.Grant != "" && g.definition.Builtin {
+		message += "; its manifest lacks " + refusal.Grant
+	} else if refusal.Grant != "" {
+		message += "; to allow it, grant " + refusal.Grant + " in " + lock.Name
+	}
+	if len(g.refusals) < maxRefusalsShown && !slices.Contains(g.refusals, message) {
+		g.refusals = append(g.refusals, message)
+	}
+	return failed(protocol.Refused, "%s", message)
+}
+
+// unreportedRefusals returns those that the plugin has kept from the operator.
+func (g *gate) unreportedRefusals(response *protocol.Response) []string {
+	return slices.DeleteFunc(slices.Clone(g.refusals), func(refusal string) bool {
+		return response.Error != nil && strings.Contains(response.Error.Message, refusal)
+	})
+}

@@ -1,0 +1,89 @@
+package grant
+
+import (
+	"cmp"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+func (r *Review) http(op *protocol.Op) {
+	p, request := r.policy, op.HTTP
+	if request == nil {
+		r.refuse(&Refusal{Reason: "the operation has no request"})
+		return
+	}
+	address, plain := addressOf(request.URL)
+	if !p.Builtin && (!plain || strings.Trim(request.Method, letters) != "") {
+		r.refuse(&Refusal{Reason: "it needs a plain method, and an http or https URL with a plain host and no user"})
+	}
+	r.connect(cmp.Or(request.Socket, address), slices.Contains([]string{"GET", "HEAD"}, request.Method) ||
+		request.Method == "" && len(op.Data) == 0 && op.Handle == 0 && op.From == "")
+	if request.Socket != "" && !p.Builtin && !strings.HasPrefix(request.Socket, "/") {
+		r.refuse(&Refusal{Reason: "the path of a socket must be absolute"})
+	}
+	if op.From != "" {
+		r.access(op.From, reading|following)
+	}
+	for _, file := range []string{request.CAFile, request.ClientCert, request.ClientKey} {
+		if file != "" && !p.Builtin {
+			r.access(file, reading|following)
+		}
+	}
+	if op.Path != "" {
+		r.access(op.Path, writing|following)
+		r.validate(op.Validate)
+		r.attributes(op)
+	}
+}
+
+// addressOf returns a URL's host and port, or its socket. A plain URL is one
+// that no HTTP client could read in another way.
+func addressOf(text string) (address string, plain bool) {
+	u, err := url.Parse(text)
+	if err != nil {
+		return "", false
+	}
+	if u.Scheme == "unix" {
+		return u.Path, false
+	}
+	port := map[string]string{"http": "80", "https": "443"}[u.Scheme]
+	address = net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), port))
+	return address, port != "" && u.User == nil && isPlainAddress(address) && !strings.ContainsAny(text, "\\ ")
+}
+
+func isPlainAddress(address string) bool {
+	host, port, err := net.SplitHostPort(address)
+	return err == nil && host != "" && host[0] != '-' && strings.Trim(port, digits) == "" &&
+		(strings.Trim(host, letters+digits+".-_") == "" || net.ParseIP(host) != nil)
+}
+
+func (r *Review) connect(address string, readOnly bool) {
+	p := r.policy
+	patterns := p.Needs.Connect
+	if r.controller {
+		patterns = p.Needs.Controller.Connect
+	}
+	r.require(slices.ContainsFunc(patterns, func(pattern string) bool {
+		return slices.ContainsFunc(bind(pattern, p.Given), func(bound string) bool { return p.matchAddress(bound, address) })
+	}), "connect", address)
+	if p.Check && !p.Builtin && !readOnly {
+		r.refuse(&Refusal{Reason: "the task is in check mode, which allows only GET and HEAD"})
+	}
+}
+
+func (p *Policy) matchAddress(bound, address string) bool {
+	if strings.Contains(bound, "://") {
+		bound, _ = addressOf(bound)
+	}
+	switch {
+	case p.Builtin && (bound == wild || matchGlob(bound, address)):
+		return true
+	case strings.HasPrefix(address, "/"):
+		return strings.HasPrefix(bound, "/") && newScope(bound).covers(steps(address), false)
+	}
+	return isPlainAddress(address) && matchGlob(strings.ToLower(bound), strings.ToLower(address))
+}

@@ -1,0 +1,250 @@
+// Package grant decides whether a plugin may carry out an operation. It does no
+// I/O: where a decision rests on the target's links, it says what to ask there.
+package grant
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Policy is a grant, bound to one task or call.
+type Policy struct {
+	Needs *protocol.Needs
+	Given *value.Dict // the options that the task itself set
+	Host  string
+	Check bool
+	// Builtin plugins are held to their patterns as written. No links are
+	// resolved for them, and their word that a command is a query is taken.
+	Builtin bool
+	// OffLimits says that the target is the controller and the grant does not cover it.
+	OffLimits bool
+	// Home expands a pattern's leading ~ or ~user, on the target or the controller.
+	Home func(path string, controller bool) string
+
+	temps    []string
+	programs []string          // what which has found
+	roots    map[rootID]string // as first resolved
+}
+
+type rootID struct {
+	path       string
+	controller bool
+}
+
+// Refusal is why an operation may not run.
+type Refusal struct {
+	Reason string
+	Grant  string // what would allow it, as written in a lock, or "" if nothing would
+}
+
+func outside(need string, scope any) *Refusal {
+	return &Refusal{"that is outside its grant", fmt.Sprintf("%s: [%q]", need, scope)}
+}
+
+var inCheckMode = &Refusal{Reason: "the task is in check mode"}
+
+// Review is the decision on one operation. If it is not refused at once, it
+// still rests on Probes: queries whose results go to Confirm.
+type Review struct {
+	Refusal *Refusal
+	Probes  []protocol.Op
+
+	policy     *Policy
+	controller bool
+	conditions []func(results []protocol.Result) *Refusal
+}
+
+// Confirm decides, given the results of the probes.
+func (r *Review) Confirm(results []protocol.Result) *Refusal {
+	for i, result := range results {
+		if result.Error != nil {
+			return &Refusal{Reason: fmt.Sprintf("the links in %q cannot be resolved: %s", r.Probes[i].Path, result.Error.Message)}
+		}
+	}
+	for _, condition := range r.conditions {
+		if refusal := condition(results); refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}
+
+func (r *Review) refuse(refusal *Refusal) {
+	if r.Refusal == nil {
+		r.Refusal = refusal
+	}
+}
+
+func (r *Review) require(allowed bool, need string, scope any) {
+	if !allowed {
+		r.refuse(outside(r.qualified(need), scope))
+	}
+}
+
+func (r *Review) qualified(need string) string {
+	if r.controller {
+		return "controller: " + need
+	}
+	return need
+}
+
+// Review decides on an operation.
+func (p *Policy) Review(op *protocol.Op) *Review {
+	r := &Review{policy: p, controller: op.Controller}
+	switch op.Op {
+	case protocol.OpLog, protocol.OpSleep:
+	case protocol.OpVar:
+		r.variable(op)
+	case protocol.OpSource:
+		r.option("source", p.Needs.Source, op.Option)
+	case protocol.OpRender:
+		r.option("render", p.Needs.Render, op.Option)
+	case protocol.OpSave:
+		r.save(op)
+	default:
+		r.machine(op)
+	}
+	return r
+}
+
+func (r *Review) machine(op *protocol.Op) {
+	needs := r.policy.Needs
+	if !op.Controller {
+		r.reachTarget()
+	}
+	switch op.Op {
+	case protocol.OpStat, protocol.OpRead, protocol.OpList, protocol.OpGlob, protocol.OpResolve:
+		r.query(op)
+	case protocol.OpWhich, protocol.OpIdentity:
+		r.require(r.hasAnyAccess(), "read", "/")
+		if strings.Contains(op.Name, "/") && !r.policy.Builtin {
+			r.access(op.Name, reading|following)
+		}
+	case protocol.OpEnv:
+		r.require(r.policy.SeesEnv(op.Name, op.Controller), "env", op.Name)
+	case protocol.OpExec:
+		r.exec(op)
+	case protocol.OpHTTP:
+		r.http(op)
+	case protocol.OpConnect:
+		r.connect(op.Address, false)
+	case protocol.OpReconnect:
+		if !needs.Reconnect || op.Controller {
+			r.refuse(&Refusal{"that is outside its grant", "reconnect: true"})
+		}
+	default:
+		r.change(op)
+	}
+}
+
+func (r *Review) reachTarget() {
+	if r.policy.OffLimits {
+		r.refuse(&Refusal{"the target is the controller itself", "local: true"})
+	}
+}
+
+func (r *Review) hasAnyAccess() bool {
+	n := r.policy.Needs
+	if r.controller {
+		return !n.Controller.Empty()
+	}
+	return n.Shell != "" || len(n.Read)+len(n.Write)+len(n.Exec)+len(n.Env)+len(n.Connect) > 0
+}
+
+func (r *Review) option(need string, options []string, option string) {
+	r.controller = false
+	r.require(slices.Contains(options, option), need, option)
+}
+
+func (r *Review) save(op *protocol.Op) {
+	r.option("save", r.policy.Needs.Save, op.Option)
+	if r.policy.Check {
+		r.refuse(inCheckMode)
+	}
+	if op.Path != "" {
+		r.reachTarget()
+		r.access(op.Path, reading|following)
+	}
+}
+
+func (r *Review) variable(op *protocol.Op) {
+	r.controller = false
+	switch p := r.policy; {
+	case op.Name == "vars" || op.Name == "hostvars":
+		r.refuse(&Refusal{Reason: "it would reveal every variable"})
+	case isCredential(op.Name):
+		r.refuse(&Refusal{Reason: "keys and passwords never enter a plugin"})
+	case op.Host == "" || op.Host == p.Host:
+		r.require(p.matchName(p.Needs.Vars, op.Name) || p.matchName(p.Needs.Hostvars, op.Name), "vars", op.Name)
+	default:
+		r.require(p.matchName(p.Needs.Hostvars, op.Name), "hostvars", op.Name)
+	}
+}
+
+func isCredential(name string) bool {
+	return slices.ContainsFunc([]string{"_pass", "_password", "_passphrase", "_private_key"}, func(suffix string) bool {
+		return strings.HasPrefix(name, "ansible_") && strings.HasSuffix(name, suffix)
+	})
+}
+
+// SeesEnv reports whether the plugin may read an environment variable.
+func (p *Policy) SeesEnv(name string, controller bool) bool {
+	if controller {
+		return p.matchName(p.Needs.Controller.Env, name)
+	}
+	return p.matchName(p.Needs.Env, name)
+}
+
+// SetsFact decides on one key of a result's ansible_facts.
+func (p *Policy) SetsFact(name string) *Refusal {
+	switch {
+	case steersConnection(name):
+		return &Refusal{Reason: "a fact cannot steer the connection"}
+	case !p.matchName(p.Needs.Facts, name):
+		return outside("facts", name)
+	}
+	return nil
+}
+
+func steersConnection(fact string) bool {
+	name, ok := strings.CutPrefix(fact, "ansible_")
+	if !ok || strings.HasPrefix(name, "ssh_host_key_") {
+		return false
+	}
+	family, _, _ := strings.Cut(name, "_")
+	return isCredential(fact) || strings.HasSuffix(name, "_interpreter") ||
+		slices.Contains([]string{"ssh", "become", "sudo", "su", "doas", "paramiko", "sftp", "scp", "shell"}, family) ||
+		slices.Contains([]string{"connection", "host", "port", "user", "private_key_file", "host_key_checking", "remote_tmp", "async_dir", "rsync_path", "facts"}, name)
+}
+
+// HandsOver decides on a handover to another module.
+func (p *Policy) HandsOver(module string) *Refusal {
+	short := strings.TrimPrefix(strings.TrimPrefix(module, "ansible.legacy."), "ansible.builtin.")
+	if p.matchName(p.Needs.Handover, module) || p.matchName(p.Needs.Handover, short) {
+		return nil
+	}
+	return outside("handover", module)
+}
+
+// Observe learns from a result: a temporary folder may be used, and a program
+// that which has found goes by its name.
+func (p *Policy) Observe(op *protocol.Op, result *protocol.Result) {
+	switch {
+	case result.Error != nil || result.Path == "":
+	case op.Op == protocol.OpTemp:
+		p.temps = append(p.temps, result.Path)
+	case op.Op == protocol.OpWhich && !strings.Contains(op.Name, "/") && !op.Controller:
+		p.programs = append(p.programs, result.Path)
+	}
+}
+
+// asks reports whether the task gave an option this very value. A built-in may
+// have put the value in another form, such as an owner's number for its name.
+func (p *Policy) asks(option, text string) bool {
+	texts := Texts(p.Given.At(option))
+	return len(texts) > 0 && (p.Builtin || slices.Contains(texts, text))
+}

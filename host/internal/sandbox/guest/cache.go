@@ -1,0 +1,135 @@
+package guest
+
+import (
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/tetratelabs/wazero"
+)
+
+const (
+	keptPrograms = 24
+	entryPrefix  = "program-"
+	// wazero checks the code in a cache file, but not the table of functions before it.
+	uncheckedHead = 256 << 10
+)
+
+// throughCache compiles with the disk cache if it can be used, and else without.
+func throughCache(root string, wasm []byte, config wazero.RuntimeConfig, compile func(wazero.RuntimeConfig) (abi, error)) (abi, error) {
+	if root == "" || !makePrivate(root) {
+		return compile(config)
+	}
+	// wazero keys its files by SHA-256. This name only keeps one program's files together.
+	entry := cacheEntry(filepath.Join(root, fmt.Sprintf("%s%08x", entryPrefix, crc32.ChecksumIEEE(wasm))))
+	if !entry.intact() {
+		unlock, err := entry.lock()
+		if err != nil {
+			return compile(config)
+		}
+		defer unlock()
+		if !entry.intact() { // another run may have filled it meanwhile
+			entry.clear()
+			prune(root)
+		}
+	}
+	cache, err := wazero.NewCompilationCacheWithDir(entry.code())
+	if err != nil {
+		return compile(config)
+	}
+	compiled, err := compile(config.WithCompilationCache(cache))
+	if err != nil {
+		entry.clear()
+		return compile(config)
+	}
+	entry.seal()
+	return compiled, nil
+}
+
+// makePrivate reports whether only this user can write to dir, which will hold native code.
+func makePrivate(dir string) bool {
+	_ = os.MkdirAll(dir, 0o700) // Stat tells
+	info, err := os.Stat(dir)
+	if err != nil {
+		return false
+	}
+	owner, ok := info.Sys().(*syscall.Stat_t)
+	return ok && info.IsDir() && int(owner.Uid) == os.Geteuid() && info.Mode()&0o022 == 0
+}
+
+// A cacheEntry is the folder of one program. The cache only saves time, so
+// whatever fails in it shows as an entry that is not intact.
+type cacheEntry string
+
+func (e cacheEntry) code() string     { return filepath.Join(string(e), "code") }
+func (e cacheEntry) sealFile() string { return filepath.Join(string(e), "seal") }
+func (e cacheEntry) clear()           { _ = os.RemoveAll(e.code()) }
+
+func (e cacheEntry) intact() bool {
+	seal, err := os.ReadFile(e.sealFile())
+	return err == nil && len(seal) > 0 && string(seal) == e.fingerprint()
+}
+
+func (e cacheEntry) seal() {
+	if !e.intact() {
+		_ = os.WriteFile(e.sealFile(), []byte(e.fingerprint()), 0o600)
+	}
+	_ = os.Chtimes(string(e), time.Time{}, time.Now())
+}
+
+func (e cacheEntry) fingerprint() string {
+	var lines strings.Builder
+	code := os.DirFS(e.code())
+	names, _ := fs.Glob(code, "*/*")
+	for _, name := range names {
+		file, err := code.Open(name)
+		if err != nil {
+			return ""
+		}
+		sum := crc32.NewIEEE()
+		_, _ = io.CopyN(sum, file, uncheckedHead)
+		if info, err := file.Stat(); err == nil {
+			fmt.Fprintln(&lines, name, info.Size(), sum.Sum32())
+		}
+		_ = file.Close()
+	}
+	return lines.String()
+}
+
+// lock keeps runs that start together from all compiling the same program.
+func (e cacheEntry) lock() (unlock func(), err error) {
+	_ = os.Mkdir(string(e), 0o700)
+	file, err := os.OpenFile(e.sealFile(), os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	// A run that is suspended while it compiles must not hold the others up for ever.
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
+		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if err != syscall.EWOULDBLOCK || time.Now().After(deadline) { //nolint:errorlint // Flock returns a bare Errno
+			return func() { _ = file.Close() }, nil
+		}
+	}
+}
+
+// prune removes the programs that have gone unused the longest.
+func prune(root string) {
+	entries, _ := os.ReadDir(root)
+	var programs []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), entryPrefix) {
+			programs = append(programs, info)
+		}
+	}
+	slices.SortFunc(programs, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, old := range programs[min(len(programs), keptPrograms):] {
+		_ = os.RemoveAll(filepath.Join(root, old.Name()))
+	}
+}

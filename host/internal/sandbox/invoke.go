@@ -1,0 +1,96 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/wasible/wasible/host/internal/sandbox/guest"
+	"github.com/wasible/wasible/internal/pyjson"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// invoke runs the guest on a request. It returns the response in both forms.
+func (g *gate) invoke(request []byte) (*protocol.Response, []byte, error) {
+	d := g.definition
+	if err := d.Compile(g.ctx); err != nil {
+		return nil, nil, err
+	}
+	instances, owner := &d.program.functions, ""
+	if d.Kind == protocol.KindModule {
+		instances = &d.program.modules
+	} else if d.Builtin && d.Pure {
+		d.program.turns <- struct{}{}
+		defer func() { <-d.program.turns }()
+	}
+	if !d.Builtin {
+		owner = g.task.Host
+	}
+	instance := instances.take(owner, d.program.compiled)
+	wire, err := instance.Call(g.ctx, d.Export, request, g)
+	g.close()
+	var response *protocol.Response
+	if err == nil {
+		response, err = d.decode(wire)
+	}
+	// An outside module starts afresh for every task, which may be delegated anywhere.
+	if err != nil || response.Error != nil && response.Error.Code == protocol.Panicked || d.Kind == protocol.KindModule && !d.Builtin {
+		instance.Close()
+	} else {
+		instances.put(owner, instance)
+	}
+	switch failure, reported := errors.AsType[guest.Failure](err); {
+	case g.fatal != nil:
+		return nil, nil, g.fatal
+	case reported:
+		return nil, nil, fmt.Errorf("%s failed: %w", d, failure)
+	case err != nil:
+		return nil, nil, fmt.Errorf("%s %w", d, err)
+	case response.Error != nil && response.Error.Code == protocol.Panicked:
+		return nil, nil, fmt.Errorf("%s crashed: %w", d, response.Error)
+	}
+	return response, wire, nil
+}
+
+// encode gives a request the form that the entry reads.
+func (d *Definition) encode(request *protocol.Request) ([]byte, error) {
+	if d.Export == "" {
+		return protocol.Append(make([]byte, 0, 256), request)
+	}
+	var input value.Value = request.Options
+	switch {
+	case d.Kind == protocol.KindModule:
+	case len(request.Args) != 1 || request.Options.Len() > 0:
+		return nil, fmt.Errorf("%s takes one value and no arguments", d)
+	default:
+		input = request.Args[0]
+	}
+	if data, ok := input.(value.Bytes); ok && d.Input != "json" {
+		return data, nil
+	}
+	if d.Input != "json" && d.Kind != protocol.KindModule {
+		return []byte(value.Str(input)), nil
+	}
+	text, err := pyjson.Dumps(input, pyjson.Options{Unicode: true, NoNaN: true})
+	return []byte(text), err
+}
+
+func (d *Definition) decode(wire []byte) (*protocol.Response, error) {
+	var response protocol.Response
+	var err error
+	switch {
+	case d.Export == "":
+		err = protocol.ParseStrict(wire, &response)
+	case d.Output == "json" || d.Kind == protocol.KindModule:
+		response.Value, err = pyjson.Loads(string(wire))
+	default:
+		response.Value = string(wire)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("gave a malformed response: %w", err)
+	}
+	if _, isList := response.Value.(*value.List); d.Export != "" && d.Kind == protocol.KindLookup && !isList {
+		response.Value = value.NewList(response.Value)
+	}
+	return &response, nil
+}

@@ -1,0 +1,240 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/internal/argspec"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Task is one run of a module on one host.
+type Task struct {
+	Host    string      // the inventory name
+	Action  string      // the module's name as the task wrote it, for messages; optional
+	Options *value.Dict // rendered, without marks or omitted ones, and not yet checked
+	// Dir is the playbook's folder, against which save resolves a relative path.
+	Dir string
+
+	Check, Diff bool
+	Verbosity   int
+	Async       int // seconds; passed on only to a module that detaches
+	NoLog       bool
+
+	Target     Target
+	Local      bool // the target is the controller
+	Controller Controller
+
+	// Secrets, if set, learns the values of no_log options before the module runs.
+	Secrets func(values []string)
+	// Observe, if set, sees each operation that the module asks for, with its result.
+	Observe func(op protocol.Op, result protocol.Result)
+}
+
+const maxHandovers = 4
+
+// A run is a task on its way through a module and those that it hands over to.
+type run struct {
+	task     *Task
+	warnings []string
+	secrets  []string
+	// original is set once an outside plugin has chosen the options. It has the task's own.
+	original *value.Dict
+}
+
+// Run carries out a task. Whatever goes wrong is a result with failed and msg;
+// the error is a *remote.UnreachableError, or the context's.
+func (m *Module) Run(ctx context.Context, task Task) (*value.Dict, error) {
+	r := &run{task: &task}
+	result, err := r.follow(ctx, m)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if unreachable, ok := errors.AsType[*remote.UnreachableError](err); ok {
+		return nil, unreachable
+	}
+	if result == nil {
+		result = &value.Dict{}
+	}
+	if !result.Has("changed") {
+		result.Set("changed", false)
+	}
+	if err != nil {
+		result.Set("failed", true)
+		result.Set("msg", err.Error())
+	}
+	addWarnings(result, r.warnings)
+	return hideSecrets(result, r.secrets), nil
+}
+
+func (r *run) follow(ctx context.Context, m *Module) (*value.Dict, error) {
+	options, name := r.task.Options, r.task.Action
+	for range 1 + maxHandovers {
+		result, handover, err := r.step(ctx, m, name, options)
+		if handover == nil {
+			return result, err
+		}
+		next := m.sandbox.Module(handover.Module)
+		if next == nil {
+			return nil, fmt.Errorf("%s hands over to the module %s, which wasible does not have", m, handover.Module)
+		}
+		if !m.Builtin {
+			r.original = r.task.Options.Clone()
+		}
+		m, name, options = next, "", handover.Options
+	}
+	return nil, fmt.Errorf("the task was handed over more than %d times", maxHandovers)
+}
+
+func (r *run) step(ctx context.Context, m *Module, name string, raw *value.Dict) (*value.Dict, *protocol.Handover, error) {
+	if name == "" {
+		name = m.Name
+	}
+	checked := m.validate(name, raw)
+	r.warnings, r.secrets = append(r.warnings, checked.Warnings...), append(r.secrets, checked.Secrets...)
+	if r.task.Secrets != nil && len(checked.Secrets) > 0 {
+		r.task.Secrets(checked.Secrets)
+	}
+	if len(checked.Errors) > 0 {
+		return nil, nil, checked.Errors[0]
+	}
+	if r.task.Check && !m.CheckMode {
+		return value.NewDict("changed", false, "skipped", true, "msg", "remote module ("+name+") does not support check mode"), nil, nil
+	}
+	g := m.newGate(ctx, r.task)
+	g.secrets = r.secrets
+	request, err := r.prepare(g, &checked)
+	if err != nil {
+		return nil, nil, err
+	}
+	response, _, err := g.invoke(request)
+	if err != nil {
+		return nil, nil, err
+	}
+	return r.conclude(g, response)
+}
+
+func (m *Module) validate(name string, raw *value.Dict) argspec.Result {
+	if !m.Open {
+		return argspec.Validate(name, m.Spec, raw)
+	}
+	listed, others := &value.Dict{}, &value.Dict{}
+	for key, v := range raw.All() {
+		if argspec.Knows(&m.Spec, key) {
+			listed.Set(key, v)
+		} else {
+			others.Set(key, v)
+		}
+	}
+	checked := argspec.Validate(name, m.Spec, listed)
+	for key, v := range others.All() {
+		checked.Options.Set(key, v)
+		checked.Given = append(checked.Given, value.Str(key))
+	}
+	return checked
+}
+
+// prepare binds the gate to the task's options and returns the request.
+func (r *run) prepare(g *gate, checked *argspec.Result) ([]byte, error) {
+	d, task := g.definition, r.task
+	// Only the task chooses files on the controller: not a manifest's default, nor an outside plugin's handover.
+	g.written = &value.Dict{}
+	for key, v := range checked.Options.All() {
+		if given := slices.Contains(checked.Given, value.Str(key)); given && (r.original == nil || value.Equal(v, r.original.At(key))) || !given && d.Builtin {
+			g.written.Set(key, v)
+		}
+	}
+	options := checked.Options.Clone()
+	for key, v := range checked.Options.All() {
+		if g.written.Has(key) {
+			expanded, err := g.expand(d.Options[value.Str(key)], v)
+			if err != nil {
+				return nil, err
+			}
+			options.Set(key, expanded)
+		}
+	}
+	g.policy.Given = &value.Dict{}
+	for _, name := range checked.Given {
+		if d.Builtin || g.written.Has(name) {
+			g.policy.Given.Set(name, options.At(name))
+		}
+	}
+	request := protocol.Request{
+		Kind: d.Kind, Name: d.Name, Options: options, Given: checked.Given,
+		Host: task.Host, Check: task.Check, Diff: task.Diff, Verbosity: task.Verbosity,
+	}
+	if d.Detaches {
+		request.Async = task.Async
+	}
+	return d.encode(&request)
+}
+
+// expand expands ~ and $NAME, on the target, in every path within an option.
+func (g *gate) expand(option *protocol.Option, v value.Value) (value.Value, error) {
+	if option == nil {
+		return v, nil
+	}
+	var err error
+	switch v := v.(type) {
+	case string:
+		if (option.Type == "path" || option.Elements == "path") && (strings.HasPrefix(v, "~") || strings.Contains(v, "$")) && g.reachesTarget() {
+			return g.task.Target.ExpandPath(g.ctx, v)
+		}
+	case *value.List:
+		items := slices.Clone(v.Items)
+		for i := 0; i < len(items) && err == nil; i++ {
+			items[i], err = g.expand(option, items[i])
+		}
+		return value.NewList(items...), err
+	case *value.Dict:
+		// An outside manifest's default, such as $TOKEN, could otherwise read the environment.
+		expanded := v.Clone()
+		for key, item := range v.All() {
+			if sub := option.Options[value.Str(key)]; err == nil && sub != nil && (g.definition.Builtin || sub.Default == nil && len(sub.Options) == 0) {
+				item, err = g.expand(sub, item)
+				expanded.Set(key, item)
+			}
+		}
+		return expanded, err
+	}
+	return v, nil
+}
+
+func (g *gate) reachesTarget() bool {
+	return g.task.Target != nil && !g.policy.OffLimits && (g.definition.Builtin || !g.definition.grant.Empty())
+}
+
+func (r *run) conclude(g *gate, response *protocol.Response) (*value.Dict, *protocol.Handover, error) {
+	result, isDict := response.Value.(*value.Dict)
+	if !isDict && response.Value != nil {
+		return nil, nil, fmt.Errorf("%s returned %s, not a dict", g.definition, value.TypeName(response.Value))
+	}
+	result, err := g.vet(result)
+	if err != nil {
+		return nil, nil, err
+	}
+	r.warnings = slices.Concat(r.warnings, response.Warnings, g.unreportedRefusals(response))
+	switch failure, handover := response.Error, response.Handover; {
+	case failure != nil && failure.Code == protocol.Unreachable && g.unreachable != nil:
+		return nil, nil, g.unreachable
+	case failure != nil:
+		return result, nil, failure
+	case handover != nil:
+		op := &protocol.Op{Op: "handover", Name: handover.Module}
+		var outcome protocol.Result
+		if refusal := g.policy.HandsOver(handover.Module); refusal != nil {
+			outcome = g.refuse(op, refusal)
+		}
+		if g.record(op, &outcome); outcome.Error != nil {
+			return nil, nil, outcome.Error
+		}
+		return nil, handover, g.fatal
+	}
+	return result, nil, g.fatal
+}

@@ -1,0 +1,116 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/wasible/wasible/host/internal/sandbox/guest"
+)
+
+// A program is one .wasm file: compiled once, on first use, with its idle instances.
+type program struct {
+	digest   string
+	start    func()
+	ready    chan struct{}
+	compiled *guest.Program
+	err      error
+
+	// Functions have their own instances: those of modules wait for hosts, and grow large.
+	modules, functions pool
+	// turns admits as many functions that never wait as can really run at once.
+	turns chan struct{}
+}
+
+func (s *Sandbox) newProgram(load func() ([]byte, error), builtin bool) *program {
+	p := &program{ready: make(chan struct{}), turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	var limits *guest.Limits
+	if l := s.options.Limits; !builtin {
+		limits = &guest.Limits{Memory: l.Memory, Time: l.GuestTime, Output: l.Output}
+		p.functions.capacity = idleOutside
+	}
+	p.start = sync.OnceFunc(func() {
+		go func() {
+			defer close(p.ready)
+			var wasm []byte
+			if wasm, p.err = load(); p.err == nil {
+				p.compiled, p.err = guest.Compile(wasm, limits, s.options.CacheDir)
+			}
+		}()
+	})
+	return p
+}
+
+// idleOutside is how many hosts keep their instance of an outside plugin between calls.
+const idleOutside = 64
+
+// Compile waits until the definition's plugin is compiled, and says why it cannot be.
+func (d *Definition) Compile(ctx context.Context) error {
+	p := d.program
+	select {
+	case <-p.ready:
+	default:
+		p.start()
+		select {
+		case <-p.ready:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	if p.err != nil {
+		return fmt.Errorf("%s cannot be loaded from %s: %w", d, d.origin(), p.err)
+	}
+	return nil
+}
+
+func (d *Definition) origin() string {
+	if d.Builtin {
+		return "the pack " + d.Plugin
+	}
+	return d.File
+}
+
+// A pool holds idle instances, each for the use of one owner.
+type pool struct {
+	mu       sync.Mutex
+	idle     []idleInstance
+	capacity int // 0 is unlimited
+}
+
+type idleInstance struct {
+	owner    string
+	instance *guest.Instance
+}
+
+func (p *pool) take(owner string, compiled *guest.Program) *guest.Instance {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for i, idle := range slices.Backward(p.idle) {
+		if idle.owner == owner {
+			p.idle = slices.Delete(p.idle, i, i+1)
+			return idle.instance
+		}
+	}
+	return compiled.NewInstance()
+}
+
+func (p *pool) put(owner string, instance *guest.Instance) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.capacity > 0 && len(p.idle) == p.capacity {
+		p.idle[0].instance.Close()
+		p.idle = slices.Delete(p.idle, 0, 1)
+	}
+	p.idle = append(p.idle, idleInstance{owner, instance})
+}
+
+func (p *pool) drain() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, idle := range p.idle {
+		idle.instance.Close()
+	}
+	p.idle = nil
+}

@@ -1,0 +1,99 @@
+package sandbox
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/sandbox/grant"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Keys with which a result would steer the play.
+var steeringKeys = []string{"add_host", "add_group", "parent_groups", "ansible_stats", "unreachable"}
+
+// vet returns a result without what the plugin may not set.
+func (g *gate) vet(result *value.Dict) (*value.Dict, error) {
+	kept := &value.Dict{}
+	for key, v := range result.All() {
+		switch name := value.Str(key); {
+		case slices.Contains(steeringKeys, name) || strings.HasPrefix(name, "_ansible_"):
+			g.drop("return", name, &grant.Refusal{Reason: "only the host sets that key"})
+		case name == "ansible_facts":
+			kept.Set(key, g.vetFacts(v))
+		default:
+			kept.Set(key, v)
+		}
+	}
+	if g.definition.Builtin {
+		return kept, nil
+	}
+	_, err := value.Transform(kept, func(leaf value.Value) (value.Value, error) {
+		if _, undefined := leaf.(value.Undefined); undefined {
+			return nil, fmt.Errorf("%s returned an undefined value", g.definition)
+		}
+		return leaf, nil
+	})
+	return kept, err
+}
+
+func (g *gate) vetFacts(v value.Value) *value.Dict {
+	facts, _ := v.(*value.Dict)
+	kept := &value.Dict{}
+	for key, fact := range facts.All() {
+		if refusal := g.policy.SetsFact(value.Str(key)); refusal != nil {
+			g.drop("fact", value.Str(key), refusal)
+		} else {
+			kept.Set(key, fact)
+		}
+	}
+	return kept
+}
+
+func (g *gate) drop(what, name string, refusal *grant.Refusal) {
+	op := &protocol.Op{Op: what, Name: name}
+	outcome := g.refuse(op, refusal)
+	g.record(op, &outcome)
+}
+
+func addWarnings(result *value.Dict, warnings []string) {
+	if len(warnings) > 0 {
+		result.Set("warnings", append(grant.Texts(result.At("warnings")), warnings...))
+	}
+}
+
+// hideSecrets hides the values of no_log options as Ansible does.
+func hideSecrets(result *value.Dict, secrets []string) *value.Dict {
+	if len(secrets) == 0 {
+		return result
+	}
+	const whole = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+	hidden, _ := value.Transform(result, func(leaf value.Value) (value.Value, error) { // the function returns no error
+		switch v := leaf.(type) {
+		case nil, bool:
+			return leaf, nil
+		case value.Bytes:
+			return value.Bytes(mask(string(v), secrets)), nil
+		case string:
+			if slices.Contains(secrets, v) {
+				return whole, nil
+			}
+			return mask(v, secrets), nil
+		}
+		if text := value.Str(leaf); mask(text, secrets) != text {
+			return whole, nil
+		}
+		return leaf, nil
+	})
+	return hidden.(*value.Dict)
+}
+
+func mask(text string, secrets []string) string {
+	// Longer ones go first, in case one holds another.
+	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+		text = strings.ReplaceAll(text, secret, "********")
+	}
+	return text
+}

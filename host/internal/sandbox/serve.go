@@ -1,0 +1,102 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// server returns what answers an operation within this process, or nil if a target does.
+func (g *gate) server(op *protocol.Op) func(*protocol.Op) protocol.Result {
+	switch {
+	case op.Op == protocol.OpSource || op.Op == protocol.OpRender:
+		return g.source
+	case op.Op == protocol.OpSave:
+		return g.save
+	case op.Op == protocol.OpVar:
+		return g.variable
+	case op.Op == protocol.OpSleep:
+		return g.sleep
+	case op.Op == protocol.OpLog:
+		return g.log
+	case op.Op == protocol.OpRead && op.Handle != 0:
+		return g.readHandle
+	case op.Op == protocol.OpEnv && op.Controller && g.definition.sandbox.options.Machine == nil:
+		return ownEnv
+	}
+	return nil
+}
+
+func failure(err error) protocol.Result {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return failed(protocol.NotFound, "%s", err)
+	case errors.Is(err, fs.ErrPermission):
+		return failed(protocol.Permission, "%s", err)
+	}
+	return failed(protocol.Failed, "%s", err)
+}
+
+func (g *gate) variable(op *protocol.Op) protocol.Result {
+	var v value.Value
+	var found bool
+	var err error
+	if g.task.Controller != nil {
+		v, found, err = g.task.Controller.Var(op.Host, op.Name)
+	}
+	if _, undefined := errors.AsType[value.Undefined](err); undefined {
+		return failed(protocol.Undefined, "%s", err)
+	} else if err != nil {
+		return failure(err)
+	} else if !found {
+		return failed(protocol.NotFound, "'%s' is undefined", op.Name)
+	}
+	return protocol.Result{Value: v}
+}
+
+func (g *gate) log(op *protocol.Op) protocol.Result {
+	limit := g.definition.sandbox.options.Limits.Output
+	if g.logged += len(op.Name); g.logged > limit && !g.definition.Builtin {
+		g.abort(fmt.Errorf("%s passed its output limit of %d MiB", g.definition, limit>>20))
+	} else {
+		g.Log(op.Name)
+	}
+	return protocol.Result{}
+}
+
+func (g *gate) sleep(op *protocol.Op) protocol.Result {
+	const longest = 1e9 // seconds that a Duration can hold with room to spare
+	if !(op.Timeout >= 0 && op.Timeout < longest) {
+		return failed(protocol.Invalid, "cannot sleep for %v seconds", op.Timeout)
+	}
+	span := time.Duration(op.Timeout * float64(time.Second))
+	limit := g.definition.sandbox.options.Limits.Sleep
+	if g.slept += span; g.slept > limit && !g.definition.Builtin {
+		g.abort(fmt.Errorf("%s passed its sleep limit of %s", g.definition, limit))
+		return failure(g.fatal)
+	}
+	select {
+	case <-time.After(span):
+	case <-g.ctx.Done():
+		g.abort(g.ctx.Err())
+	}
+	return protocol.Result{}
+}
+
+func ownEnv(op *protocol.Op) protocol.Result {
+	env := &value.Dict{}
+	for _, pair := range os.Environ() {
+		name, text, _ := strings.Cut(pair, "=")
+		if matched, _ := path.Match(op.Name, name); matched { // a malformed pattern matches nothing
+			env.Set(name, text)
+		}
+	}
+	return protocol.Result{Value: env}
+}
