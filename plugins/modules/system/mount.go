@@ -1,0 +1,230 @@
+package system
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/plugins/internal/program"
+	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+const defaultFstab = "/etc/fstab"
+
+// mountPoint is a mount task and what the host has at its path.
+type mountPoint struct {
+	*plugin.Task
+	entry        fstabEntry
+	fstab, table string
+
+	info       *protocol.FileInfo
+	mounted    bool
+	sameSource bool
+}
+
+func mount(t *plugin.Task) error {
+	m := newMountPoint(t)
+	if err := m.inspect(); err != nil {
+		return err
+	}
+	switch t.String("state") {
+	case "present":
+		_, err := m.editTable(m.entry.addTo)
+		return err
+	case "absent_from_fstab":
+		_, err := m.editTable(m.entry.removeFrom)
+		return err
+	case "absent":
+		return m.remove()
+	case "unmounted":
+		return m.unmount()
+	case "remounted":
+		return m.remount()
+	}
+	return m.ensureMounted()
+}
+
+func newMountPoint(t *plugin.Task) *mountPoint {
+	m := &mountPoint{Task: t, fstab: cmp.Or(t.String("fstab"), defaultFstab), entry: fstabEntry{
+		t.String("src"), t.String("path"), t.String("fstype"),
+		cmp.Or(t.String("opts"), "defaults"), cmp.Or(t.String("dump"), "0"), cmp.Or(t.String("passno"), "0"),
+	}}
+	boot := "yes"
+	switch {
+	case m.hasOption("noauto"):
+		if t.Bool("boot") {
+			t.Warn("Ignore the 'boot' due to 'opts' contains 'noauto'.")
+		} else {
+			boot = "no"
+		}
+	case !t.Bool("boot"):
+		boot = "no"
+		m.entry.opts += ",noauto"
+	}
+	t.Set("name", m.entry.path)
+	t.Set("opts", m.entry.opts)
+	t.Set("dump", m.entry.dump)
+	t.Set("passno", m.entry.passno)
+	t.Set("fstab", m.fstab)
+	t.Set("boot", boot)
+	t.Set("backup_file", "")
+	for _, option := range []string{"src", "fstype"} {
+		if t.Has(option) {
+			t.Set(option, t.String(option))
+		}
+	}
+	return m
+}
+
+func (m *mountPoint) hasOption(name string) bool {
+	return slices.Contains(strings.Split(m.entry.opts, ","), name)
+}
+
+func (m *mountPoint) inspect() (err error) {
+	var batch program.Batch
+	table, mounts := batch.Add(program.Read(m.fstab)), batch.Add(program.Read("/proc/self/mountinfo"))
+	real, point := batch.Add(protocol.Op{Op: protocol.OpResolve, Path: m.entry.path}), batch.Add(program.Stat(m.entry.path))
+	isBind := m.entry.src != "" && (m.hasOption("bind") || m.hasOption("rbind"))
+	var origin *program.Answer
+	if isBind {
+		origin = batch.Add(program.Stat(m.entry.src))
+	}
+	batch.Send(m.Task)
+	if m.table, err = table.Content(); err != nil {
+		return err
+	}
+	if failure := cmp.Or(mounts.Error, real.Error); failure != nil {
+		return failure
+	}
+	var source string
+	source, m.mounted = mountedSource(string(mounts.Data), real.Path)
+	m.info, m.sameSource = point.Info, source == m.entry.src
+	if isBind {
+		m.sameSource = origin.Info.Exists() && m.info.Exists() && origin.Info.Device == m.info.Device && origin.Info.Inode == m.info.Inode
+	}
+	// A remount cannot point a bind mount somewhere else.
+	m.mounted = m.mounted && (!isBind || m.sameSource || m.String("state") != "mounted")
+	return nil
+}
+
+// editTable returns nil if the table needs no change.
+func (m *mountPoint) editTable(change func(table string) string) (*fileattr.Edited, error) {
+	if change(m.table) == m.table {
+		return nil, nil
+	}
+	edited, err := fileattr.New(m.Task).Edit(fileattr.Edit{
+		Path: m.fstab, Parents: true,
+		Change: func(old string, _ bool) (string, error) { return change(old), nil },
+	})
+	if err == nil {
+		m.Set("backup_file", edited.Backup)
+		m.AddDiff(m.fstab, edited.Before, edited.After)
+	}
+	return edited, err
+}
+
+func (m *mountPoint) run(doing string, argv ...string) error {
+	m.Changed()
+	if m.Check {
+		return nil
+	}
+	out, err := program.Run(m.Task, program.Change(append(argv, fileattr.Operand(m.entry.path))...))
+	if err == nil && out.RC != 0 {
+		err = errors.New("Error " + doing + " " + m.entry.path + ": " + out.Stdout + out.Stderr)
+	}
+	return err
+}
+
+func (m *mountPoint) unmount() error {
+	if !m.mounted {
+		return nil
+	}
+	return m.run("unmounting", "umount")
+}
+
+func (m *mountPoint) remove() error {
+	if edited, err := m.editTable(m.entry.removeFrom); edited == nil || err != nil {
+		return err
+	}
+	if err := m.unmount(); err != nil || !m.info.Exists() {
+		return err
+	}
+	return m.run("rmdir", "rmdir")
+}
+
+// mountArgs tells mount what it would not find in /etc/fstab.
+func (m *mountPoint) mountArgs(opts ...string) []string {
+	argv := []string{"mount"}
+	state := m.String("state")
+	if m.entry.opts != "defaults" && (state == "ephemeral" || state == "remounted" && len(opts) > 0) {
+		opts = append(opts, m.entry.opts)
+	}
+	if len(opts) > 0 {
+		argv = append(argv, "-o", strings.Join(opts, ","))
+	}
+	if state == "ephemeral" {
+		return append(argv, "-t", m.entry.fstype, fileattr.Operand(m.entry.src))
+	}
+	if m.fstab != defaultFstab {
+		argv = append(argv, "-T", m.fstab)
+	}
+	return argv
+}
+
+func (m *mountPoint) remount() error {
+	err := m.run("remounting", m.mountArgs("remount")...)
+	if err == nil {
+		return nil
+	}
+	if m.String("state") == "remounted" && m.entry.opts != "defaults" {
+		return errors.New("Options were specified with remounted, but the remount command failed. " +
+			"Failing in order to prevent an unexpected mount result. " + err.Error())
+	}
+	if err := m.run("remounting", "umount"); err != nil {
+		return err
+	}
+	return m.run("remounting", m.mountArgs()...)
+}
+
+func (m *mountPoint) ensureMounted() error {
+	var edited *fileattr.Edited
+	var err error
+	if m.String("state") == "mounted" {
+		if edited, err = m.editTable(m.entry.addTo); err != nil || edited == nil && m.mounted {
+			return err
+		}
+	} else if m.mounted && !m.sameSource {
+		return errors.New("Ephemeral mount point is already mounted with a different source than the specified one. " +
+			"Failing in order to prevent an unwanted unmount or override operation.")
+	}
+	if m.mounted {
+		err = m.remount()
+	} else {
+		err = m.mountAfresh()
+	}
+	if err != nil && edited != nil {
+		// An entry that does not mount could stop the next boot.
+		_, undoErr := m.One(protocol.Op{Op: protocol.OpWrite, Path: m.fstab, Data: []byte(edited.Before), Follow: true})
+		m.Result.Delete("diff")
+		err = errors.Join(err, undoErr)
+	}
+	m.Set("changed", err == nil)
+	return err
+}
+
+func (m *mountPoint) mountAfresh() error {
+	made := !m.info.Exists() && !m.Check
+	if made {
+		if _, err := m.One(protocol.Op{Op: protocol.OpMkdir, Path: m.entry.path, Parents: true}); err != nil {
+			return errors.New("Error making dir " + m.entry.path + ": " + err.Error())
+		}
+	}
+	err := m.run("mounting", m.mountArgs()...)
+	if err != nil && made {
+		err = errors.Join(err, m.run("rmdir", "rmdir"))
+	}
+	return err
+}

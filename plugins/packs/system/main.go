@@ -1,0 +1,16 @@
+// The system pack manages packages, services and kernel settings.
+package main
+
+import (
+	"github.com/wasible/wasible/plugins/modules/packages"
+	"github.com/wasible/wasible/plugins/modules/services"
+	"github.com/wasible/wasible/plugins/modules/system"
+)
+
+func init() {
+	packages.Register()
+	services.Register()
+	system.Register()
+}
+
+func main() {}
