@@ -6,8 +6,10 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/internal/yaml"
+	"github.com/wasible/wasible/internal/yamldump"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -34,7 +36,27 @@ func formatJSON(data value.Value) (string, error) {
 	return text, nil
 }
 
-func formatYAML(value.Value) (string, error) { return "", errors.New("YAML output is not supported") }
+// formatYAML keeps the tags of vaulted and unsafe text, for the same reason.
+func formatYAML(data value.Value) (string, error) {
+	type unsafeText struct{ text string }
+	plain, _ := value.Transform(data, func(leaf value.Value) (value.Value, error) {
+		text, isText := leaf.(value.Text)
+		switch {
+		case !isText:
+			return leaf, nil
+		case text.Marks&value.Trusted == 0 && vars.HasTemplate(value.Mark(text, value.Trusted)):
+			return unsafeText{text.S}, nil
+		}
+		return text.S, nil
+	})
+	return yamldump.Dump(plain, yamldump.Options{NoAliases: true, Tagged: func(v value.Value) (tag, text string, ok bool) {
+		if vaulted, ok := v.(yaml.Vaulted); ok {
+			return "!vault", vaulted.Ciphertext, true
+		}
+		unsafe, ok := v.(unsafeText)
+		return "!unsafe", unsafe.text, ok
+	}})
+}
 
 func formatTOML(data value.Value) (string, error) {
 	table, err := tomlValue(data)
