@@ -1,0 +1,5 @@
+tests:
+  version:
+    description: Compares two version numbers.
+    aliases: [version_compare]
+    pure: true
