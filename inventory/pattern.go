@@ -231,41 +231,21 @@ func (g *graph) find(pattern string) (groups []*group, hosts []*host, err error)
 		}
 		return groups, hosts, nil
 	}
-	if !isRegex {
-		expression = globExpression(pattern)
-	}
-	re, err := pyre.Compile(expression, 0)
-	if err != nil {
-		return nil, nil, fmt.Errorf("Invalid host list pattern: %s", pattern)
-	}
-	differs := func(name string) bool {
-		var match *pyre.Match
-		if err == nil {
-			match, err = re.Match(name)
+	differs := func(name string) bool { return !pyre.Fnmatch(name, pattern) }
+	if isRegex {
+		re, compileErr := pyre.Compile(expression, 0)
+		if compileErr != nil {
+			return nil, nil, fmt.Errorf("Invalid host list pattern: %s: %w", pattern, compileErr)
 		}
-		return match == nil
+		differs = func(name string) bool {
+			var match *pyre.Match
+			if err == nil {
+				match, err = re.Match(name)
+			}
+			return match == nil
+		}
 	}
 	groups = slices.DeleteFunc(slices.Clone(g.groupOrder), func(g *group) bool { return differs(g.name) })
 	hosts = slices.DeleteFunc(slices.Clone(g.hostOrder), func(h *host) bool { return differs(h.name) })
 	return groups, hosts, err
-}
-
-var globPart = regexp.MustCompile(`(?s)\[(?:!.|[^!])[^\]]*\]|.`)
-
-func globExpression(glob string) string {
-	return globPart.ReplaceAllStringFunc(glob, func(part string) string {
-		switch {
-		case part == "*":
-			return ".*"
-		case part == "?":
-			return "."
-		case len(part) == 1 || part[0] != '[':
-			return regexp.QuoteMeta(part)
-		}
-		members, negated := strings.CutPrefix(part[1:len(part)-1], "!")
-		if members = regexp.QuoteMeta(members); negated {
-			members = "^" + members
-		}
-		return "[" + members + "]"
-	}) + "$"
 }

@@ -39,6 +39,10 @@ func register(link string, build func(*app) *cobra.Command) {
 	commands = append(commands, command{link, build})
 }
 
+func subcommand(use, short string, args cobra.PositionalArgs, run func([]string) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(_ *cobra.Command, args []string) error { return run(args) }}
+}
+
 // exitStatus ends the program with a status and no further message.
 type exitStatus int
 

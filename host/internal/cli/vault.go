@@ -32,7 +32,7 @@ func newVaultCommand(a *app) *cobra.Command {
 	c := &vaultCommand{app: a}
 	root := &cobra.Command{Use: "vault COMMAND", Short: "Encrypt and decrypt files and values"}
 	add := func(use, short string, args cobra.PositionalArgs, run func([]string) error) *cobra.Command {
-		cmd := &cobra.Command{Use: use, Short: short, Args: args, RunE: func(_ *cobra.Command, args []string) error { return run(args) }}
+		cmd := subcommand(use, short, args, run)
 		c.passwords.addTo(cmd.Flags())
 		root.AddCommand(cmd)
 		return cmd

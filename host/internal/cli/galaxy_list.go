@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/galaxy"
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/pyjson"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// existingPath is searchPath without the folders that are not there.
+func (c *galaxyCommand) existingPath(setting string) ([]string, error) {
+	dirs := slices.DeleteFunc(c.searchPath(setting), func(dir string) bool {
+		_, err := os.Stat(dir)
+		if err != nil && (c.config.Given(setting) || !slices.Contains(c.config.List(setting), dir)) {
+			c.warn("- the configured path " + dir + " does not exist.")
+		}
+		return err != nil
+	})
+	if len(dirs) == 0 {
+		return nil, diag.Optionsf("- None of the provided paths were usable. Please specify a valid path with -p")
+	}
+	return dirs, nil
+}
+
+// named narrows a list to the name in args, if there is one.
+func named(list []galaxy.Installed, args []string) []galaxy.Installed {
+	return slices.DeleteFunc(list, func(item galaxy.Installed) bool { return len(args) > 0 && item.Name != args[0] })
+}
+
+func (c *galaxyCommand) listRoles(args []string) error {
+	dirs, err := c.existingPath("DEFAULT_ROLES_PATH")
+	if err != nil {
+		return err
+	}
+	for _, dir := range dirs {
+		roles, err := galaxy.ListRoles(dir)
+		if err != nil {
+			return err
+		}
+		if roles = named(roles, args); len(args) > 0 && len(roles) == 0 {
+			continue
+		}
+		fmt.Fprintf(c.stdout, "# %s\n", dir)
+		for _, role := range roles {
+			fmt.Fprintf(c.stdout, "- %s, %s\n", role.Name, cmp.Or(role.Version, "(unknown version)"))
+		}
+		if len(args) > 0 {
+			return nil
+		}
+	}
+	if len(args) > 0 {
+		c.warn("- the role " + args[0] + " was not found")
+	}
+	return nil
+}
+
+func (c *galaxyCommand) listCollections(args []string) error {
+	if len(args) > 0 && !galaxy.IsCollectionName(args[0]) {
+		return fmt.Errorf("Invalid collection name '%s', name must be in the format <namespace>.<collection>.", args[0])
+	}
+	dirs, err := c.existingPath("COLLECTIONS_PATHS")
+	if err != nil {
+		return err
+	}
+	byFolder, text := &value.Dict{}, ""
+	for _, dir := range dirs {
+		folder, found := galaxy.CollectionsFolder(dir), named(galaxy.ListCollections(dir), args)
+		if len(found) == 0 || byFolder.Has(folder) {
+			continue
+		}
+		versions := &value.Dict{}
+		for _, collection := range found {
+			versions.Set(collection.Name, value.NewDict("version", collection.Version))
+		}
+		byFolder.Set(folder, versions)
+		text += "\n# " + folder + "\n" + collectionTable(found)
+	}
+	switch c.collectionForm {
+	case "human":
+	case "json":
+		text, err = pyjson.Dumps(byFolder, pyjson.Options{})
+	case "yaml":
+		text, err = formatYAML(byFolder)
+	default:
+		err = usagef("--format %s is not known; choose from human, json, yaml", c.collectionForm)
+	}
+	if err != nil || text == "" {
+		return err
+	}
+	return c.println(text)
+}
+
+func collectionTable(collections []galaxy.Installed) string {
+	heading := galaxy.Installed{Name: "Collection", Version: "Version"}
+	nameWidth, versionWidth := len(heading.Name), len(heading.Version)
+	for _, c := range collections {
+		nameWidth, versionWidth = max(nameWidth, len(c.Name)), max(versionWidth, len(c.Version))
+	}
+	rule := galaxy.Installed{Name: strings.Repeat("-", nameWidth), Version: strings.Repeat("-", versionWidth)}
+	var table strings.Builder
+	for _, row := range append([]galaxy.Installed{heading, rule}, collections...) {
+		fmt.Fprintf(&table, "%-*s %-*s\n", nameWidth, row.Name, versionWidth, row.Version)
+	}
+	return table.String()
+}
