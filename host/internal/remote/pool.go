@@ -2,41 +2,125 @@ package remote
 
 import (
 	"context"
-	"errors"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
 
-	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/host/internal/remote/sshconn"
 )
 
 // Pool keeps the connections of one run. It is safe for concurrent use.
-type Pool struct{ options Options }
+type Pool struct {
+	dialer *sshconn.Dialer
+	ctx    context.Context // ends with the pool
+	cancel context.CancelFunc
+	budget *budget
 
-// NewPool returns a pool with no connections yet.
-func NewPool(options Options) *Pool { return &Pool{options: options} }
-
-// Close ends every shell and connection.
-func (p *Pool) Close() {}
-
-// Reset drops the logins to a host, so that its next task logs in afresh.
-func (p *Pool) Reset(Endpoint) {}
-
-// Preconnect starts logging in, in the background.
-func (p *Pool) Preconnect(Endpoint, Become) {}
-
-// Target is one task's access to a host. It is not safe for concurrent use.
-type Target struct{}
-
-// Target connects on first use. env is the task's environment keyword.
-func (p *Pool) Target(Endpoint, Become, map[string]string) *Target { return &Target{} }
-
-// Close removes the task's temporary folders and hands its shell back.
-func (t *Target) Close() {}
-
-// Do runs a batch in one round trip.
-func (t *Target) Do(context.Context, []Op) ([]protocol.Result, error) {
-	return nil, errors.ErrUnsupported
+	mu       sync.Mutex
+	logins   map[Endpoint]*login
+	machines map[string]*machine
 }
 
-// ExpandPath expands ~, ~user, $VAR and ${VAR} as the task's user sees them.
-func (t *Target) ExpandPath(context.Context, string) (string, error) {
-	return "", errors.ErrUnsupported
+// machine is what the logins to one address share, whatever its inventory names.
+type machine struct {
+	tag     string        // marks the files staged here; other machines may share the folder
+	changes atomic.Uint64 // counts batches that may have changed it
+	editing chan struct{} // held by a batch with a conditional write
+	swept   sync.Map      // the folders cleared of what earlier runs staged
+
+	mu     sync.Mutex
+	logins []*login
+	guests atomic.Int64 // shells of unprivileged become users
+}
+
+// NewPool returns a pool with no connections yet.
+func NewPool(options Options) *Pool {
+	p := &Pool{
+		dialer:   sshconn.NewDialer(options.Warn, options.Prompt),
+		budget:   newBudget(descriptorBudget()),
+		logins:   map[Endpoint]*login{},
+		machines: map[string]*machine{},
+	}
+	p.ctx, p.cancel = context.WithCancel(context.Background())
+	return p
+}
+
+// Close ends every shell and connection.
+func (p *Pool) Close() {
+	p.cancel()
+	p.mu.Lock()
+	logins := slices.Collect(maps.Values(p.logins))
+	p.mu.Unlock()
+	for _, l := range logins {
+		l.disconnect()
+	}
+	p.dialer.Close()
+}
+
+// Reset drops a login, so that its next task logs in afresh. Tasks of other
+// hosts that are using it finish first.
+func (p *Pool) Reset(endpoint Endpoint) { p.login(endpoint).retire() }
+
+// Preconnect starts logging in, in the background.
+func (p *Pool) Preconnect(endpoint Endpoint, become Become) {
+	target := p.Target(endpoint, become, nil)
+	if p.budget.scarce() || !target.login.warming.CompareAndSwap(false, true) {
+		return
+	}
+	go target.login.warm(target.become)
+}
+
+// Target is one task's access to a host. It connects on first use.
+// env is the task's environment keyword.
+func (p *Pool) Target(endpoint Endpoint, become Become, env map[string]string) *Target {
+	loginUser := endpoint.User
+	if endpoint.Local {
+		loginUser = p.dialer.LocalUser()
+	}
+	return &Target{login: p.login(endpoint), become: become.normalized(loginUser), env: env}
+}
+
+func (p *Pool) login(endpoint Endpoint) *login {
+	address := fmt.Sprint(endpoint.Host, ":", endpoint.Port)
+	if endpoint.Local {
+		// Every local host is this machine, so they may share shells.
+		endpoint, address = Endpoint{Local: true, Dir: endpoint.Dir, Timeout: endpoint.Timeout}, "local"
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if l := p.logins[endpoint]; l != nil {
+		return l
+	}
+	m := p.machines[address]
+	if m == nil {
+		sum := sha256.Sum256([]byte(address))
+		m = &machine{tag: hex.EncodeToString(sum[:3]), editing: make(chan struct{}, 1)}
+		p.machines[address] = m
+	}
+	l := &login{pool: p, machine: m, endpoint: endpoint}
+	p.logins[endpoint] = l
+	m.mu.Lock()
+	m.logins = append(m.logins, l)
+	m.mu.Unlock()
+	return l
+}
+
+// dismissGuests ends the idle shells of unprivileged users other than the one
+// given: userdel and usermod refuse a user who has a process.
+func (m *machine) dismissGuests(except string) {
+	if m.guests.Load() == 0 {
+		return
+	}
+	m.mu.Lock()
+	logins := m.logins
+	m.mu.Unlock()
+	for _, l := range logins {
+		if c := l.current(); c != nil {
+			c.dismiss(func(s *shell) bool { return s.become.unprivileged() && s.become.User != except })
+		}
+	}
 }

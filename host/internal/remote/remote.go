@@ -43,6 +43,7 @@ type Become struct {
 	Password string
 	Flags    string // in place of the method's default flags
 	Exe      string
+	SameUser bool // become even if User is the login user (become_allow_same_user)
 }
 
 // Op is an operation, with streams in place of the handles that a plugin holds.
@@ -55,6 +56,8 @@ type Op struct {
 	// Sink takes the bytes of a read, in place of the result's Data.
 	Sink io.Writer
 }
+
+func (op *Op) kind() string { return op.Op.Op }
 
 // UnreachableError means that the connection, the host's key or the login failed.
 type UnreachableError struct {

@@ -1,0 +1,147 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+func outcome(r protocol.Result) string { return fmt.Sprintf("%d|%s|%s", r.RC, r.Stdout, r.Stderr) }
+
+func TestCommands(t *testing.T) {
+	everywhere(t, func(s *site) {
+		for script, want := range map[string]string{
+			`printf 'a\0b'; printf c >&2; exit 3`:      "3|a\x00b|c",
+			`cat; read -r x; echo "[$x]"`:              "0|[]\n|",
+			`echo a >/dev/stdout; echo b >/dev/stderr`: "0|a\n|b\n",
+			`exit 137`:                             "137||",
+			`[ -t 0 ] || [ -t 1 ] || [ -t 2 ]`:     "1||",
+			`trap 'echo caught' INT; kill -INT $$`: "0|caught\n|",
+			`(sleep 0.2; echo late) & echo early`:  "0|early\nlate\n|",
+			`for fd in 3 4 5 6 7 8 9; do [ ! -e /proc/$$/fd/$fd ] || echo $fd; done`: "0||",
+		} {
+			equal(s, script, outcome(s.ok(shOp(script))), want)
+		}
+		equal(s, "signal", outcome(s.ok(shOp("kill -KILL $$"))), "-9||")
+		equal(s, "signal", outcome(s.ok(shOp("kill -TERM $$"))), "-15||")
+		equal(s, "arguments", outcome(s.ok(op{Op: protocol.OpExec, Argv: append([]string{"printf", "%s"}, oddNames...)})), "0|"+strings.Join(oddNames, "")+"|")
+		equal(s, "unread input", outcome(s.ok(op{Op: protocol.OpExec, Argv: []string{"true"}, Data: noise(1 << 20)})), "0||")
+		equal(s, "much output", len(s.ok(shOp("head -c 5000000 /dev/zero; head -c 5000000 /dev/zero >&2")).Stderr), 5000000)
+		s.write("f", "")
+		s.fails(protocol.NotFound, op{Op: protocol.OpExec, Argv: []string{"cd", "/"}})
+		s.fails(protocol.NotFound, op{Op: protocol.OpExec, Argv: []string{"_end"}})
+		s.fails(protocol.Permission, op{Op: protocol.OpExec, Argv: []string{s.path("f")}})
+		s.fails(protocol.NotFound, op{Op: protocol.OpExec, Argv: []string{"true"}, Dir: s.path("missing")})
+		s.fails(protocol.Invalid, op{Op: protocol.OpExec, Argv: []string{"true"}, Env: map[string]string{"a;b": ""}})
+	})
+}
+
+func TestEnvironment(t *testing.T) {
+	everywhere(t, func(s *site) {
+		s.sh("mkdir bin; printf '#!/bin/sh\\necho mine' >bin/tool; chmod +x bin/tool")
+		s.env = map[string]string{"ODD": "$HOME `id` 'a'\n\xff", "LEVEL": "task", "PATH": s.path("bin") + ":/bin"}
+		o := shOp(`printf %s "$ODD $LEVEL"; tool`)
+		o.Env = map[string]string{"LEVEL": "command"}
+		equal(s, "variables", outcome(s.ok(o)), "0|"+s.env["ODD"]+" commandmine\n|")
+		equal(s, "which", s.ok(op{Op: protocol.OpWhich, Name: "tool"}).Path, s.path("bin/tool"))
+		equal(s, "env", s.ok(op{Op: protocol.OpEnv, Name: "LEV*"}).Value.(*value.Dict).At("LEVEL"), value.Value("task"))
+
+		me := s.ok(op{Op: protocol.OpIdentity}).Identity
+		target := s.target()
+		for path, want := range map[string]string{
+			"~": me.Home, "~/a": me.Home + "/a", "~no-such-user/a": "~no-such-user/a", "~$(id)": "~$(id)", "a/~": "a/~",
+			"~root/a": strings.TrimSpace(s.sh("echo ~root/a")), "$HOME/${LEVEL}s/$UNSET/$": me.Home + "/tasks/$UNSET/$",
+		} {
+			got, err := target.ExpandPath(s.Context(), path)
+			must(s, err)
+			equal(s, path, got, want)
+		}
+		target.Close()
+
+		s.env = nil
+		equal(s, "which", s.ok(op{Op: protocol.OpWhich, Name: "tool"}).Path, "")
+		equal(s, "a later task", outcome(s.ok(shOp(`echo "$ODD$LEVEL$_N"; pwd -P; umask; [ "$LC_ALL" != C ]`))), fmt.Sprintf("0|\n%s\n%04o\n|", me.Dir, me.Umask))
+	})
+}
+
+func TestShellIsKept(t *testing.T) {
+	everywhere(t, func(s *site) {
+		kept := 0
+		for range 10 {
+			before := s.shellPID()
+			s.sh("ls | sort; sleep 1 >/dev/null 2>&1 &")
+			s.write("f", "")
+			if s.shellPID() == before {
+				kept++
+			}
+		}
+		// Another user's new process can make a shell retire, to be on the safe side.
+		equal(s, "shells were reused", kept > 2, true)
+	})
+}
+
+func TestShellOutlivesItsFolderNoLonger(t *testing.T) {
+	dir := t.TempDir()
+	s := newSite(t, Endpoint{Local: true, Dir: dir}, Become{})
+	s.sh("rmdir " + dir + " && mkdir " + dir)
+	s.ok(op{Op: protocol.OpWrite, Path: "-relative"})
+	equal(t, "files", s.sh("ls "+dir), "-relative\n")
+}
+
+func TestUnrulyCommands(t *testing.T) {
+	everywhere(t, func(s *site) {
+		r := s.do(shOp("(for i in $(seq 40); do echo noise; echo noise >&2; sleep 0.05; done) &"), shOp("sleep 0.3; echo quiet"))
+		equal(s, "after a daemon", outcome(r[1]), "0|quiet\n|")
+		s.fails(protocol.Failed, shOp("kill -KILL $PPID"))
+		s.fails(protocol.Failed, shOp("echo once >>"+s.path("log")+"; kill -KILL "+s.shellPID()))
+		equal(s, "runs", s.read("log"), "once\n")
+	})
+}
+
+func (s *site) isRunning(pidFile string) bool {
+	return s.sh("grep -s '^State:.[^Z]' /proc/$(cat "+pidFile+")/status || :") != ""
+}
+
+func TestTimeoutAndCancel(t *testing.T) {
+	everywhere(t, func(s *site) {
+		slow := shOp("echo begun; sleep 600 & echo $! >pid.new; mv pid.new pid; wait")
+		slow.Dir, slow.Timeout, slow.Query = s.dir, 2, true
+		r := s.do(slow, shOp("echo next"))
+		equal(s, "timed out", codeOf(r[0])+string(r[0].Stdout)+outcome(r[1]), protocol.Timeout+"begun\n0|next\n|")
+		eventually(s, "the command has ended", func() bool { return !s.isRunning("pid") })
+
+		s.sh("rm pid")
+		ctx, cancel := context.WithCancel(s.Context())
+		go func() {
+			defer cancel()
+			eventually(s, "the command runs", func() bool { return s.stat("pid").Exists() })
+		}()
+		slow.Timeout = 0
+		target := s.target()
+		_, err := target.Do(ctx, []Op{{Op: slow}, {Op: op{Op: protocol.OpWrite, Path: s.path("after")}}})
+		target.Close()
+		equal(s, "cancelled", errors.Is(err, context.Canceled), true)
+		eventually(s, "the command has ended", func() bool { return !s.isRunning("pid") })
+		equal(s, "the batch went on", s.stat("after").Exists(), false)
+	})
+}
+
+func TestDetach(t *testing.T) {
+	everywhere(t, func(s *site) {
+		job := shOp(`until [ -e go ]; do sleep 0.05; done; cat; echo "$A" >&2; exit 4`)
+		job.Dir, job.Detach, job.Timeout, job.Data, job.Env = s.dir, s.path("job"), 600, []byte("input"), map[string]string{"A": "b"}
+		s.ok(job)
+		s.ok(op{Op: protocol.OpExec, Argv: []string{"sleep", "600"}, Detach: s.path("slow"), Timeout: 1})
+		s.fails(protocol.NotFound, op{Op: protocol.OpExec, Argv: []string{"no-such-program"}, Detach: s.path("none")})
+		s.pool.Reset(s.endpoint)
+		equal(s, "finished early", s.stat("job.rc").Exists(), false)
+		s.write("go", "")
+		eventually(s, "the jobs have ended", func() bool { return s.stat("job.rc").Exists() && s.stat("slow.rc").Exists() })
+		equal(s, "results", s.sh("cat job.out job.err job.rc slow.rc"), "inputb\n4\ntimeout\n")
+	})
+}

@@ -1,0 +1,70 @@
+package remote
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// opHome is a query of this package's own: Name, a user → Path.
+const opHome = "home of user"
+
+var (
+	variable = regexp.MustCompile(`\$(\w+|\{[^}]*\})`)
+	// userName needs no quotes, which would stop the shell from expanding it.
+	userName = regexp.MustCompile(`^[A-Za-z_][\w.@-]*$`)
+)
+
+// ExpandPath expands $VAR and ${VAR}, then ~ and ~user, as the task's user sees
+// them. As in Python, what is not known stays as it is.
+func (t *Target) ExpandPath(ctx context.Context, path string) (string, error) {
+	if variable.MatchString(path) {
+		env, err := t.variables(ctx)
+		if err != nil {
+			return "", err
+		}
+		path = variable.ReplaceAllStringFunc(path, func(reference string) string {
+			if content, set := env.At(strings.Trim(reference, "${}")).(string); set {
+				return content
+			}
+			return reference
+		})
+	}
+	if !strings.HasPrefix(path, "~") {
+		return path, nil
+	}
+	user, _, _ := strings.Cut(path[1:], "/")
+	home, err := t.home(ctx, user)
+	if err != nil || !strings.HasPrefix(home, "/") {
+		return path, err
+	}
+	if path = strings.TrimRight(home, "/") + path[1+len(user):]; path == "" {
+		return "/", nil
+	}
+	return path, nil
+}
+
+func (t *Target) variables(ctx context.Context) (*value.Dict, error) {
+	result, err := t.one(ctx, Op{Op: protocol.Op{Op: protocol.OpEnv}})
+	if err != nil {
+		return nil, err
+	}
+	if result.Error != nil {
+		return nil, result.Error
+	}
+	return result.Value.(*value.Dict), nil
+}
+
+func (t *Target) home(ctx context.Context, user string) (string, error) {
+	if home, set := t.env["HOME"]; set && user == "" {
+		return home, nil
+	}
+	if user != "" && !userName.MatchString(user) {
+		return "", nil
+	}
+	result, err := t.one(ctx, Op{Op: protocol.Op{Op: opHome, Name: user}})
+	return result.Path, err
+}

@@ -1,0 +1,125 @@
+# Before each command the controller defines _enter, which sets its environment
+# and folder, and _feed, which prints its input.
+
+_login() {
+	PATH=$_login_path
+	if [ -n "$_login_has_lc" ]; then LC_ALL=$_login_lc; else unset LC_ALL; fi
+}
+
+_cd() {
+	_present "$1" || return
+	[ -d "$1" ] || _no failed ': Not a directory' || return
+	cd -P "$1" 2>/dev/null || _no permission ': Permission denied'
+}
+
+_last_pid() { { read -r _pid _pid _pid _pid _pid </proc/loadavg; } 2>/dev/null || _pid=0; }
+
+# _alone FIRST-PID fails unless it is certain that no process born since holds
+# this shell's output, where it could write into the result of a later command.
+_alone() {
+	_last_pid
+	[ "$_pid" -gt "$1" ] && [ $((_pid - $1)) -lt 2000 ] || return
+	while [ "$_pid" -gt "$1" ]; do
+		if [ -d /proc/$_pid ]; then
+			[ -r /proc/$_pid/fd ] || [ ! -d /proc/$_pid ] || _stranger $_pid || return
+			for _p in /proc/$_pid/fd/1 /proc/$_pid/fd/2; do
+				if [ $_p -ef /proc/$$/fd/3 ] || [ $_p -ef /proc/$$/fd/4 ]; then return 1; fi
+			done
+		fi
+		_pid=$((_pid - 1))
+	done
+}
+
+# A kernel thread has no command line.
+_stranger() { _c=; read -r _c <"/proc/$1/cmdline"; [ -z "$_c" ]; } 2>/dev/null
+
+# _ready ARGV... enters the command's surroundings and finds its program.
+_ready() {
+	_login
+	_enter || { echo ' _unready'; return 1; }
+	_locate "$1" "$PATH" || { echo " _noprogram $?"; return 1; }
+}
+
+# exec finds programs only, never a builtin, but would take a dash for an option.
+_exec() {
+	case $1 in -*) shift; set -- "$_to" "$@" ;; esac
+	exec "$@"
+}
+
+_child() {
+	_ready "$@" || return
+	if [ "$_input" = 1 ]; then
+		_feed 2>/dev/null | (exec >&3 2>&4 3>&- 4>&-; _exec "$@")
+	else
+		(exec </dev/null >&3 2>&4 3>&- 4>&-; _exec "$@")
+	fi
+	echo " _status $?"
+}
+
+# _run HAS-INPUT ARGV... The capture takes what the shell itself says of the
+# command, such as "Killed", which tells a signal from a status above 128.
+_run() {
+	_input=$1
+	shift
+	[ -z "$_tty" ] || _spool || return
+	_last_pid
+	_first=$_pid
+	_m run
+	# bash keeps quiet in a capture, but not in a subshell of one.
+	{ _said=$(exec 2>&1 5<&- 6<&-; if [ -n "${BASH_VERSION-}" ]; then (_child "$@"); else _child "$@"; fi); } 2>/dev/null
+	_alone "$_first" || _bye=bye
+	if [ -n "$_tty" ]; then _m stdout; cat <&5; _m stderr; else _m >&4; _m stdout; fi
+	printf '%s%sran\n' "$_said" "$_N"
+}
+
+# A terminal has one stream, so stderr waits in a file that has no name.
+_spool() {
+	_staged=$_tmp
+	_scratch && _create "$_base/wasible-$_tag-$$-$_probe" && exec 4>>"$_tmp" 5<"$_tmp" && _unstage
+	_r=$?
+	_tmp=$_staged
+	return $_r
+}
+
+_validate() { _run 0 "$@" && case $_said in *' _status 0') ;; *) _why=rejected; false ;; esac; }
+
+_children() {
+	if [ -r "/proc/$1/task/$1/children" ]; then cat /proc/$1/task/*/children; else pgrep -P "$1"; fi 2>/dev/null
+}
+
+# _kill PID ends a process and all below it. Stopped first, it can start no more.
+_kill() {
+	kill -STOP "$1" 2>/dev/null
+	for _p in $(_children "$1"); do _kill "$_p"; done
+	kill -KILL "$1" 2>/dev/null
+}
+
+# _interrupt SHELL ends what another kept shell is running.
+_interrupt() { for _p in $(_children "$1"); do _kill "$_p"; done; return 0; }
+
+# _detach PREFIX SECONDS ARGV... The shell retires afterwards, so that no later
+# command shares a process group with the job.
+_detach() {
+	_job=$1 _limit=$2
+	shift 2
+	_said=$(exec 2>&1; _ready "$@" && echo ' _status 0')
+	_m run; _m stdout; printf '%s%sran\n' "$_said" "$_N"
+	case $_said in *' _status 0') ;; *) return 1 ;; esac
+	rm -f "$_job.rc" "$_job.out" "$_job.err" "$_job.in" "$_job.late" &&
+		_create "$_job.out" && _create "$_job.err" && _create "$_job.in" && _feed >>"$_job.in" || return
+	_tmp= _bye=bye
+	(trap '' HUP; exec </dev/null >/dev/null 2>&1 3>&- 4>&- 5<&- 6<&-; _supervise "$@" &)
+}
+
+_supervise() {
+	(exec <"$_job.in" >>"$_job.out" 2>>"$_job.err"; rm -f "$_job.in"; _ready "$@" && _exec "$@") &
+	_worker=$! _guard=
+	if [ "$_limit" != 0 ]; then
+		(sleep "$_limit" && true >"$_job.late" && _kill $_worker) &
+		_guard=$!
+	fi
+	wait $_worker
+	_r=$?
+	if [ -e "$_job.late" ]; then _r=timeout; wait $_guard; elif [ -n "$_guard" ]; then _kill $_guard; fi
+	echo $_r >"$_job.late" && mv -f "$_job.late" "$_job.rc"
+}

@@ -1,0 +1,226 @@
+package sshconn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+)
+
+// Conn is a login. It is safe for concurrent use.
+type Conn struct {
+	client       *ssh.Client
+	wire         *watchedConn
+	env          [][2]string
+	forwardAgent bool
+	patience     time.Duration // how long a server may stay silent
+
+	life context.Context // its cause is why the connection ended
+	end  context.CancelCauseFunc
+}
+
+// watchedConn notes signs of life, and of death.
+type watchedConn struct {
+	net.Conn
+	heard, broken atomic.Bool
+}
+
+func (w *watchedConn) Read(p []byte) (int, error) {
+	n, err := w.Conn.Read(p)
+	w.heard.Store(true)
+	w.note(err)
+	return n, err
+}
+
+func (w *watchedConn) Write(p []byte) (int, error) {
+	n, err := w.Conn.Write(p)
+	w.note(err)
+	return n, err
+}
+
+func (w *watchedConn) note(err error) {
+	if err != nil && !errors.Is(err, net.ErrClosed) {
+		w.broken.Store(true)
+	}
+}
+
+func newConn(client *ssh.Client, wire *watchedConn, h *host) *Conn {
+	interval, probes := h.duration("serveraliveinterval", 15*time.Second), max(1, h.number("serveralivecountmax", 3))
+	c := &Conn{client: client, wire: wire, env: h.environment(), patience: max(time.Minute, interval*time.Duration(probes+1))}
+	c.life, c.end = context.WithCancelCause(context.Background())
+	go func() {
+		_ = client.Wait()
+		c.fail(fmt.Errorf("%s has closed the connection", h.name()))
+	}()
+	if interval > 0 {
+		go c.keepAlive(h.name(), interval, probes)
+	}
+	return c
+}
+
+func (h *host) environment() (env [][2]string) {
+	patterns := strings.Join(h.options["sendenv"], ",")
+	for _, entry := range os.Environ() {
+		if name, content, _ := strings.Cut(entry, "="); matchList(patterns, name) {
+			env = append(env, [2]string{name, content})
+		}
+	}
+	for _, entry := range h.options["setenv"] {
+		name, content, _ := strings.Cut(entry, "=")
+		env = append(env, [2]string{name, content})
+	}
+	return env
+}
+
+func (c *Conn) keepAlive(name string, interval time.Duration, probes int) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	c.wire.heard.Store(false)
+	for silent := 0; ; {
+		select {
+		case <-c.life.Done():
+			return
+		case <-ticker.C:
+		}
+		if c.wire.heard.Swap(false) {
+			silent = 0
+		} else if silent++; silent >= probes {
+			c.fail(fmt.Errorf("%s has not answered for %s", name, interval*time.Duration(silent)))
+			return
+		}
+		go func() { _ = c.request() }()
+	}
+}
+
+func (c *Conn) request() error {
+	_, _, err := c.client.SendRequest("keepalive@openssh.com", true, nil)
+	return err
+}
+
+func (c *Conn) fail(cause error) {
+	c.end(cause)
+	_ = c.wire.Close()
+}
+
+// Close ends the connection and all its sessions.
+func (c *Conn) Close() { c.fail(errors.New("the connection has been closed")) }
+
+// Err says why the connection has ended, or is nil.
+func (c *Conn) Err() error { return context.Cause(c.life) }
+
+// Ping returns nil once the server has shown that it is there.
+func (c *Conn) Ping(ctx context.Context) error {
+	answered := make(chan struct{})
+	go func() {
+		if c.request() == nil {
+			close(answered)
+		}
+	}()
+	select {
+	case <-answered:
+	case <-c.life.Done():
+	case <-time.After(c.patience):
+		c.fail(errors.New("the server does not answer"))
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return c.Err()
+}
+
+// Dial opens a "tcp" or "unix" socket from the server, as the login user.
+func (c *Conn) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	return c.client.DialContext(ctx, network, address)
+}
+
+// Session is a program on the server.
+type Session struct {
+	ssh.Channel
+	// Exited is closed when the program ends. Its children may keep the channel open.
+	Exited chan struct{}
+}
+
+// Exec has the user's login shell run a command. A refused session is an *ssh.OpenChannelError.
+func (c *Conn) Exec(ctx context.Context, command string, terminal bool) (*Session, error) {
+	return c.session(ctx, func(channel ssh.Channel) error {
+		for _, variable := range c.env {
+			_, _ = channel.SendRequest("env", false, ssh.Marshal(struct{ Name, Value string }{variable[0], variable[1]}))
+		}
+		if c.forwardAgent {
+			_, _ = channel.SendRequest("auth-agent-req@openssh.com", false, nil)
+		}
+		if terminal {
+			if err := demand(channel, "pty-req", struct {
+				Term                         string
+				Columns, Rows, Width, Height uint32
+				Modes                        string
+			}{Term: "dumb", Modes: string([]byte{ssh.ECHO, 0, 0, 0, 0, 0})}); err != nil {
+				return err
+			}
+		}
+		// Waiting for the reply would cost a round trip, and the first output says as much.
+		_, err := channel.SendRequest("exec", false, ssh.Marshal(struct{ Command string }{command}))
+		return err
+	})
+}
+
+// Subsystem starts a subsystem, such as "sftp".
+func (c *Conn) Subsystem(ctx context.Context, name string) (*Session, error) {
+	return c.session(ctx, func(channel ssh.Channel) error { return demand(channel, "subsystem", struct{ Name string }{name}) })
+}
+
+func demand(channel ssh.Channel, request string, payload any) error {
+	granted, err := channel.SendRequest(request, true, ssh.Marshal(payload))
+	if err == nil && !granted {
+		return fmt.Errorf("the server refuses the request %q", request)
+	}
+	return err
+}
+
+// session does its work aside, since the library's calls cannot be cancelled.
+func (c *Conn) session(ctx context.Context, start func(ssh.Channel) error) (*Session, error) {
+	opened, failed := make(chan *Session), make(chan error, 1)
+	go func() {
+		channel, requests, err := c.client.OpenChannel("session", nil)
+		if err != nil {
+			failed <- err
+			return
+		}
+		s := &Session{channel, make(chan struct{})}
+		go s.watch(requests)
+		if err := start(channel); err != nil {
+			failed <- err
+			_ = channel.Close()
+			return
+		}
+		select {
+		case opened <- s:
+		case <-ctx.Done():
+			_ = channel.Close()
+		}
+	}()
+	select {
+	case s := <-opened:
+		return s, nil
+	case err := <-failed:
+		return nil, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (s *Session) watch(requests <-chan *ssh.Request) {
+	for request := range requests {
+		_ = request.Reply(false, nil)
+		if strings.HasPrefix(request.Type, "exit-") {
+			break
+		}
+	}
+	close(s.Exited)
+	ssh.DiscardRequests(requests)
+}

@@ -1,0 +1,171 @@
+package sshconn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/crypto/ssh/agent"
+)
+
+var errHandshakeTimeout = errors.New("the server did not complete the SSH handshake in time")
+
+// login is one handshake with a host.
+type login struct {
+	*host
+	deadline     *deadline
+	trust        *trust
+	notes        []string // what may explain a refusal
+	passwordSent bool
+}
+
+// deadline ends a handshake that stalls, but not one that waits for the operator.
+type deadline struct {
+	mu     sync.Mutex
+	timer  *time.Timer
+	limit  time.Duration
+	paused int
+}
+
+// extend allows for authentication, where PAM or a hardware key may take a while.
+func (d *deadline) extend() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.paused == 0 {
+		d.timer.Reset(6 * d.limit)
+	}
+}
+
+func (d *deadline) pause() (resume func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.paused++
+	d.timer.Stop()
+	return func() {
+		d.mu.Lock()
+		d.paused--
+		d.mu.Unlock()
+		d.extend()
+	}
+}
+
+func (l *login) mayAsk() bool { return l.dialer.prompt != nil && !l.on("batchmode", false) }
+
+func (l *login) ask(question string, secret bool) (string, error) {
+	if !l.mayAsk() {
+		return "", errors.New("there is no terminal to ask on")
+	}
+	defer l.deadline.pause()()
+	l.dialer.asking.Lock()
+	defer l.dialer.asking.Unlock()
+	return l.dialer.prompt(question, secret)
+}
+
+// handshake takes over raw, and closes it on failure.
+func (h *host) handshake(ctx context.Context, raw net.Conn) (*Conn, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stop := context.AfterFunc(ctx, func() { _ = raw.Close() })
+	l := &login{host: h, deadline: &deadline{limit: h.timeout()}}
+	l.deadline.timer = time.AfterFunc(h.timeout(), func() { cancel(errHandshakeTimeout) })
+	defer l.deadline.timer.Stop()
+	l.trust = newTrust(l)
+	supported, weak := ssh.SupportedAlgorithms(), ssh.InsecureAlgorithms()
+	wire := &watchedConn{Conn: raw}
+	conn, channels, requests, err := ssh.NewClientConn(wire, h.address(), &ssh.ClientConfig{
+		Config: ssh.Config{
+			Ciphers:      algorithms(h.get("ciphers"), supported.Ciphers, weak.Ciphers),
+			MACs:         algorithms(h.get("macs"), supported.MACs, weak.MACs),
+			KeyExchanges: algorithms(h.get("kexalgorithms"), supported.KeyExchanges, weak.KeyExchanges),
+		},
+		User: h.user(), Auth: l.methods(), HostKeyCallback: l.trust.check, HostKeyAlgorithms: l.trust.keyAlgorithms(),
+	})
+	if !stop() {
+		return nil, fmt.Errorf("connect to host %s port %s: %w", h.name(), h.port(), context.Cause(ctx))
+	}
+	if err != nil {
+		_ = raw.Close()
+		return nil, l.explain(err, wire)
+	}
+	c := newConn(ssh.NewClient(conn, channels, requests), wire, h)
+	if socket := h.forwardedAgent(); socket != "" && !l.trust.doubted {
+		c.forwardAgent = agent.ForwardToRemote(c.client, socket) == nil
+	}
+	return c, nil
+}
+
+// errTurnedAway is a server that hangs up before the key exchange, as sshd does past MaxStartups.
+var errTurnedAway = errors.New("the connection was closed before the SSH handshake")
+
+func (l *login) explain(err error, wire *watchedConn) error {
+	if keyErr, is := errors.AsType[*hostKeyError](err); is {
+		return keyErr
+	}
+	if l.trust.accepted == nil {
+		if _, mismatch := errors.AsType[*ssh.AlgorithmNegotiationError](err); mismatch || !wire.broken.Load() {
+			return fmt.Errorf("connect to host %s port %s: %w", l.name(), l.port(), err)
+		}
+		said := ""
+		if proxy, is := wire.Conn.(*commandConn); is {
+			said = proxy.complaint()
+		}
+		return fmt.Errorf("connect to host %s port %s: %w%s", l.name(), l.port(), errTurnedAway, said)
+	}
+	if l.passwordSent {
+		l.notes = append(l.notes, "Invalid/incorrect password")
+	} else if !strings.Contains(err.Error(), "unable to authenticate") {
+		l.notes = append(l.notes, strings.TrimPrefix(err.Error(), "ssh: handshake failed: "))
+	}
+	return errors.New(strings.Join(append([]string{l.user() + "@" + l.name() + ": Permission denied"}, l.notes...), "; "))
+}
+
+func (l *login) methods() (methods []ssh.AuthMethod) {
+	order := strings.Split(cmp.Or(l.get("preferredauthentications"), "publickey,keyboard-interactive,password"), ",")
+	for _, name := range slices.Compact(order) {
+		switch {
+		case name == "publickey" && l.on("pubkeyauthentication", true):
+			methods = append(methods, ssh.PublicKeysCallback(l.signers))
+		case l.password == "":
+		case name == "password" && l.on("passwordauthentication", true):
+			methods = append(methods, ssh.PasswordCallback(l.givePassword))
+		case name == "keyboard-interactive" && l.on("kbdinteractiveauthentication", true):
+			methods = append(methods, ssh.KeyboardInteractive(l.answer))
+		}
+	}
+	return methods
+}
+
+// givePassword answers once only: every wrong try counts against the account.
+func (l *login) givePassword() (string, error) {
+	if l.trust.doubted {
+		return "", errors.New("the host's key has changed, so it is not given the password")
+	}
+	if l.passwordSent {
+		return "", errors.New("the password was refused")
+	}
+	l.passwordSent = true
+	return l.password, nil
+}
+
+// answer gives the password to the question that asks for it, and leaves any other to the operator.
+func (l *login) answer(_, instruction string, questions []string, echoes []bool) (answers []string, err error) {
+	answers = make([]string, len(questions))
+	for i, question := range questions {
+		if strings.Contains(strings.ToLower(question), "password") || !echoes[i] && !l.mayAsk() {
+			answers[i], err = l.givePassword()
+		} else {
+			answers[i], err = l.ask(fmt.Sprintf("%s asks %q: ", l.name(), strings.TrimSpace(instruction+" "+question)), !echoes[i])
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return answers, nil
+}

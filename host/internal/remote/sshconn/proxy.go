@@ -1,0 +1,164 @@
+package sshconn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os/exec"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/wasible/wasible/host/internal/remote/pipeconn"
+)
+
+// jump is a connection to a jump host, shared by all the hosts behind it.
+type jump struct {
+	turn chan struct{} // held while dialling
+	conn atomic.Pointer[Conn]
+	// The last failure, which those who were waiting for that attempt share.
+	err      error
+	failedAt time.Time
+}
+
+type hopsKey struct{}
+
+// jumpHost connects to the last host of ProxyJump, through those before it.
+func (h *host) jumpHost(ctx context.Context) (*Conn, error) {
+	chain := strings.Trim(stripComment(h.get("proxyjump")), `"' `)
+	if chain == "" || isOff(chain) {
+		return nil, nil
+	}
+	hops, _ := ctx.Value(hopsKey{}).([]string)
+	chain = h.expand(chain)
+	if len(hops) > 16 || strings.Contains(" "+strings.Join(hops, " ")+" ", " "+chain+" ") {
+		return nil, fmt.Errorf("ProxyJump %s leads back to itself", chain)
+	}
+	ctx = context.WithValue(ctx, hopsKey{}, append(hops[:len(hops):len(hops)], chain))
+	hop, err := h.lastHop(ctx, chain)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := h.dialer.sharedJump(fmt.Sprint(chain, hop.options)).connect(ctx, hop)
+	if err != nil {
+		return nil, fmt.Errorf("jump host %s: %v", hop.alias, err) //nolint:errorlint // the hop has had its own retries
+	}
+	return conn, nil
+}
+
+func (h *host) lastHop(ctx context.Context, chain string) (*host, error) {
+	i := strings.LastIndexByte(chain, ',')
+	spec, err := url.Parse("ssh://" + strings.TrimPrefix(chain[i+1:], "ssh://"))
+	if err != nil || spec.Hostname() == "" {
+		return nil, fmt.Errorf("ProxyJump %q is not [user@]host[:port]", chain[i+1:])
+	}
+	hop := &host{options: options{}, dialer: h.dialer, alias: spec.Hostname(), configFile: h.configFile}
+	hop.give("user", spec.User.Username())
+	hop.give("port", spec.Port())
+	hop.give("proxyjump", chain[:max(0, i)])
+	if err := hop.readConfig(ctx); err != nil {
+		return nil, err
+	}
+	hop.give("connecttimeout", h.get("connecttimeout"))
+	return hop, nil
+}
+
+func (d *Dialer) sharedJump(key string) *jump {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.jumps[key] == nil {
+		d.jumps[key] = &jump{turn: make(chan struct{}, 1)}
+	}
+	return d.jumps[key]
+}
+
+func (j *jump) connect(ctx context.Context, hop *host) (*Conn, error) {
+	asked := time.Now()
+	select {
+	case j.turn <- struct{}{}:
+		defer func() { <-j.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	old := j.conn.Load()
+	if old != nil && old.Err() == nil {
+		return old, nil
+	}
+	if j.failedAt.After(asked) {
+		return nil, j.err
+	}
+	conn, err := hop.dial(ctx, old != nil)
+	j.conn.Store(conn)
+	if err != nil && ctx.Err() == nil {
+		j.err, j.failedAt = err, time.Now()
+	}
+	return conn, err
+}
+
+func (h *host) proxyCommand() string {
+	if command := h.get("proxycommand"); !isOff(command) {
+		return command
+	}
+	return ""
+}
+
+// commandConn is a connection through the input and output of a ProxyCommand.
+type commandConn struct {
+	net.Conn
+	exited chan struct{}
+
+	mu     sync.Mutex
+	stderr []byte
+}
+
+func (h *host) startProxy() (net.Conn, error) {
+	command, err := h.expandCommand(h.proxyCommand())
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command("/bin/sh", "-c", "exec "+command) //nolint:noctx // it lives as long as the connection
+	c := &commandConn{exited: make(chan struct{})}
+	stdin, inErr := cmd.StdinPipe()
+	stdout, outErr := cmd.StdoutPipe()
+	cmd.Stderr, cmd.WaitDelay = stderrTail{c}, time.Second
+	if err := errors.Join(inErr, outErr); err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	c.Conn = pipeconn.New(stdout, stdin, func() {
+		_ = cmd.Process.Signal(syscall.SIGHUP)
+		_, _ = stdin.Close(), stdout.Close()
+		go func() {
+			defer close(c.exited)
+			_ = cmd.Wait()
+		}()
+	})
+	return c, nil
+}
+
+type stderrTail struct{ *commandConn }
+
+func (t stderrTail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.stderr = append(t.stderr, p...)
+	t.stderr = t.stderr[max(0, len(t.stderr)-300):]
+	return len(p), nil
+}
+
+// complaint is what a proxy that has been closed had to say.
+func (c *commandConn) complaint() string {
+	select {
+	case <-c.exited:
+	case <-time.After(time.Second):
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return strings.TrimSuffix("; ProxyCommand: "+strings.Join(strings.Fields(string(c.stderr)), " "), "; ProxyCommand: ")
+}

@@ -1,0 +1,9 @@
+//go:build !linux
+
+package remote
+
+import "errors"
+
+func openTerminal() (ours, theirs stdio, err error) {
+	return ours, theirs, errors.New("become on a terminal works locally only on Linux")
+}
