@@ -7,9 +7,10 @@
 package jinja
 
 import (
-	"errors"
 	"strings"
 
+	"github.com/wasible/wasible/internal/jinja/py"
+	"github.com/wasible/wasible/internal/jinja/syntax"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -46,6 +47,10 @@ type Environment struct {
 	Native bool
 	// Extensions may hold jinja2.ext.do and jinja2.ext.loopcontrols.
 	Extensions []string
+
+	inline, expressions cache[string, *template]
+	files               cache[fileKey, *template]
+	filters, tests      cache[string, *callable]
 }
 
 // Options vary how Expand types its result.
@@ -96,31 +101,107 @@ func (e *Environment) Template(src string, scope Scope) (value.Value, error) {
 	return e.Expand(src, scope, Options{})
 }
 
-var errPending = errors.New("the template engine is not built yet")
-
 // Expand is Template with options.
 func (e *Environment) Expand(src string, scope Scope, opts Options) (value.Value, error) {
-	return nil, errPending
+	if !IsTemplate(src) {
+		return src, nil
+	}
+	t, err := e.parseInline(src)
+	if err != nil {
+		return nil, err
+	}
+	r := e.renderer(t, scope, e.typing(!opts.NoConvert))
+	v, err := r.typed(t)
+	if text, ok := v.(value.Text); ok && (!opts.KeepVerbatim || text.Marks != Verbatim) {
+		v = text.S
+	}
+	return v, r.explain(err)
 }
 
 // Eval returns the value of a bare expression, with no result typing.
-func (e *Environment) Eval(expr string, scope Scope) (value.Value, error) { return nil, errPending }
+func (e *Environment) Eval(expr string, scope Scope) (value.Value, error) {
+	r, v, err := e.evaluate("{{ "+expr+" }}", scope)
+	if r == nil {
+		return nil, err
+	}
+	if err == nil {
+		v, err = py.ExportDefined(v)
+	}
+	return v, r.explain(err)
+}
 
 // Condition evaluates the expression of a when. Ansible first renders a
 // condition that holds braces; that is left to the caller, who knows whether
 // the outcome can be trusted.
-func (e *Environment) Condition(expr string, scope Scope) (bool, error) { return false, errPending }
+func (e *Environment) Condition(expr string, scope Scope) (holds bool, err error) {
+	r, v, err := e.evaluate("{% if "+expr+" %} True {% else %} False {% endif %}", scope)
+	if r == nil {
+		return false, err
+	}
+	if err == nil {
+		holds, err = py.Truth(v)
+	}
+	return holds, r.explain(err)
+}
+
+// evaluate works out the expression of a source that is one print or if. There
+// is no renderer if the source does not parse.
+func (e *Environment) evaluate(src string, scope Scope) (*renderer, value.Value, error) {
+	t, err := e.parseExpression(src)
+	if err != nil {
+		return nil, nil, err
+	}
+	var x syntax.Expr
+	switch node := t.Body[0].Node.(type) {
+	case *syntax.Print:
+		x = node.X
+	case *syntax.If:
+		x = node.Test
+	}
+	r := e.renderer(t, scope, e.typing(true))
+	v, err := r.eval(x, &r.root)
+	return r, v, err
+}
 
 // Render renders a template file to text, whatever Native says.
 func (e *Environment) Render(src string, scope Scope, file FileOptions) (string, error) {
-	return "", errPending
+	v, err := e.renderFile(src, scope, &file, asText)
+	if err != nil {
+		return "", err
+	}
+	return value.Str(v), nil
 }
 
 // RenderValue renders a template file and types the result, as the template
-// lookup does with convert_data or jinja2_native.
+// lookup does with convert_data or jinja2_native. Text may be marked Verbatim.
 func (e *Environment) RenderValue(src string, scope Scope, file FileOptions) (value.Value, error) {
-	return nil, errPending
+	v, err := e.renderFile(src, scope, &file, e.typing(true))
+	if text, ok := v.(value.Text); ok && text.Marks != Verbatim {
+		v = text.S
+	}
+	return v, err
+}
+
+func (e *Environment) renderFile(src string, scope Scope, file *FileOptions, typing typing) (value.Value, error) {
+	t, err := e.parseFile(fileKey{name: file.Name, src: src, config: e.fileConfig(file), topLevel: true})
+	if err != nil {
+		return nil, err
+	}
+	r := e.renderer(t, scope, typing)
+	r.load = file.Load
+	render := r.typed
+	if typing == asText {
+		render = r.render
+	}
+	v, err := render(t)
+	return v, r.explain(err)
 }
 
 // Check parses a template file without rendering it.
-func (e *Environment) Check(src string) (Uses, error) { return Uses{}, errPending }
+func (e *Environment) Check(src string) (Uses, error) {
+	t, err := compile(fileKey{src: src, config: e.fileConfig(&FileOptions{}), topLevel: true})
+	if err != nil {
+		return Uses{}, err
+	}
+	return Uses{t.Filters, t.Tests}, nil
+}

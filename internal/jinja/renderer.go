@@ -1,0 +1,162 @@
+package jinja
+
+import (
+	"github.com/wasible/wasible/internal/jinja/py"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// maxRecursion bounds how deeply macros, recursive loops and includes call each other.
+const maxRecursion = 300
+
+// renderer is the state of one render.
+type renderer struct {
+	env    *Environment
+	scope  Scope
+	typing typing
+	load   func(name string) (string, error)
+	// owning is set if the template may change values, and so gets copies.
+	owning bool
+	// asked holds the Scope's answers so far.
+	asked bindings
+
+	current *template
+	out     *output
+	depth   int
+	// failure is the error with the place of the statement that first met it.
+	failure error
+	modules map[*template]*module
+	// inNamespace is set while one is being printed, as it may hold itself.
+	inNamespace bool
+
+	// These start every render, and are here to share its allocation.
+	root       frame
+	main       output
+	firstAsked [4]binding
+}
+
+func (e *Environment) renderer(t *template, scope Scope, typing typing) *renderer {
+	r := &renderer{env: e, scope: scope, typing: typing, owning: t.mayMutate, current: t}
+	r.asked.list = r.firstAsked[:0]
+	return r
+}
+
+type binding struct {
+	name  string
+	value value.Value
+}
+
+// bindings is a map that is cheap while it is small, as most are.
+type bindings struct {
+	list  []binding
+	index map[string]int
+}
+
+func (b *bindings) find(name string) *binding {
+	if b.index != nil {
+		if i, ok := b.index[name]; ok {
+			return &b.list[i]
+		}
+		return nil
+	}
+	for i := range b.list {
+		if b.list[i].name == name {
+			return &b.list[i]
+		}
+	}
+	return nil
+}
+
+func (b *bindings) set(name string, v value.Value) {
+	const indexFrom = 16
+	if old := b.find(name); old != nil {
+		old.value = v
+		return
+	}
+	if len(b.list) == indexFrom {
+		b.index = make(map[string]int, 2*indexFrom)
+		for i, old := range b.list {
+			b.index[old.name] = i
+		}
+	}
+	if b.index != nil {
+		b.index[name] = len(b.list)
+	}
+	b.list = append(b.list, binding{name, v})
+}
+
+func (b *bindings) clear() { b.list, b.index = b.list[:0], nil }
+
+// frame holds the names that a template, loop pass, macro call or with sets.
+type frame struct {
+	bindings
+	parent *frame
+	// isolated is set on an outermost frame that does not see the Scope's variables.
+	isolated bool
+	// family is set on the frame of a template that has blocks or extends another.
+	family *family
+}
+
+func (f *frame) child() *frame { return &frame{parent: f} }
+
+// notFound is the remembered answer for a name that the Scope lacks.
+type notFound struct{}
+
+func (r *renderer) variable(name string) (v value.Value, found bool, err error) {
+	if known := r.asked.find(name); known != nil {
+		_, missing := known.value.(notFound)
+		return known.value, !missing, nil
+	}
+	if v, found, err = r.scope.Lookup(name); err != nil {
+		return nil, false, err
+	}
+	if v = r.adopt(v); !found {
+		v = notFound{}
+	}
+	r.asked.set(name, v)
+	return v, found, nil
+}
+
+// adopt takes in a value that others may hold too.
+func (r *renderer) adopt(v value.Value) value.Value {
+	if r.owning {
+		return py.Own(v)
+	}
+	return v
+}
+
+func (r *renderer) resolve(name string, from *frame) (value.Value, error) {
+	isolated := false
+	for f := from; f != nil; f = f.parent {
+		if local := f.find(name); local != nil {
+			return local.value, nil
+		}
+		isolated = f.isolated
+	}
+	// The lookup functions are globals in Ansible, but here the Scope has them.
+	if !isolated || name == "lookup" || name == "query" || name == "q" {
+		if v, found, err := r.variable(name); found || err != nil {
+			return v, err
+		}
+	}
+	if global, ok := globals[name]; ok {
+		return global, nil
+	}
+	if name == "self" {
+		return templateReference{familyOf(from)}, nil
+	}
+	return undefinedName(name), nil
+}
+
+// within runs code of template t one level deeper.
+func (r *renderer) within(t *template, run func() error) error {
+	if r.depth >= maxRecursion {
+		return errRecursion
+	}
+	outer := r.current
+	r.current = t
+	r.depth++
+	err := run()
+	r.depth--
+	r.current = outer
+	return err
+}
