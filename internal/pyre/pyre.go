@@ -75,6 +75,9 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 // NumGroups is the number of capturing groups.
 func (re *Regexp) NumGroups() int { return len(re.names) - 1 }
 
+// GroupName is the name of a group, or "".
+func (re *Regexp) GroupName(group int) string { return re.names[group] }
+
 // GroupIndex is the number of a named group, or -1.
 func (re *Regexp) GroupIndex(name string) int { return groupIndex(re.names, name) }
 

@@ -90,7 +90,7 @@ func (s *search) list(paths []string) ([]protocol.Result, error) {
 }
 
 func (s *search) searchIn(path string, top *protocol.FileInfo, listing protocol.Result) ([]protocol.FileInfo, error) {
-	if listing.Error != nil && (listing.Error.Code == protocol.Refused || is(top, protocol.TypeDir) && listing.Error.Code != protocol.Permission) {
+	if listing.Error != nil && (listing.Error.Code == protocol.Refused || is(top, protocol.TypeDir) && top.Readable) {
 		return nil, listing.Error
 	}
 	if !is(top, protocol.TypeDir) {
@@ -99,10 +99,7 @@ func (s *search) searchIn(path string, top *protocol.FileInfo, listing protocol.
 	if !top.Readable {
 		return nil, errors.New("[Errno 13] Permission denied: '" + path + "'")
 	}
-	for _, closed := range listing.Paths {
-		closed = fileattr.Join(path, closed)
-		s.skip(closed, "[Errno 13] Permission denied: '"+closed+"'")
-	}
+	s.skipClosed(path, listing.Entries)
 	s.examined += len(listing.Entries)
 	var found []protocol.FileInfo
 	for _, entry := range listing.Entries {
@@ -129,6 +126,26 @@ func (s *search) searchIn(path string, top *protocol.FileInfo, listing protocol.
 		s.addChecksums(found)
 	}
 	return found, err
+}
+
+// skipClosed reports the folders that showed nothing because they cannot be read.
+func (s *search) skipClosed(path string, entries []protocol.FileInfo) {
+	filled := map[string]bool{}
+	for _, entry := range entries {
+		filled[fileattr.Dir(entry.Path)] = true
+	}
+	var doubtful []protocol.Op
+	for _, entry := range entries {
+		if s.Bool("recurse") && entry.Type == protocol.TypeDir && entry.Mode&0o444 != 0o444 && !filled[entry.Path] {
+			doubtful = append(doubtful, statOp(fileattr.Join(path, entry.Path)))
+		}
+	}
+	results, _ := s.Do(doubtful...)
+	for i, result := range results {
+		if result.Info.Exists() && !result.Info.Readable {
+			s.skip(doubtful[i].Path, "[Errno 13] Permission denied: '"+doubtful[i].Path+"'")
+		}
+	}
 }
 
 func (s *search) addChecksums(found []protocol.FileInfo) {
