@@ -9,6 +9,7 @@ func (r *Request) fields(c *codec) {
 	c.str("host", &r.Host)
 	c.flag("check", &r.Check)
 	c.flag("diff", &r.Diff)
+	c.str("delegate", &r.Delegate)
 	c.int("verbosity", &r.Verbosity)
 	c.int("async", &r.Async)
 }

@@ -82,7 +82,7 @@ type Op struct {
 	Group     string   `json:"group,omitempty"`
 	Atime     *float64 `json:"atime,omitempty"`
 	Mtime     *float64 `json:"mtime,omitempty"`
-	IfDigest  string   `json:"if_digest,omitempty"` // the Digest that read gave, or Absent
+	IfDigest  string   `json:"if_digest,omitempty"` // the Digest that read gave, or Absent; save keeps a file that has it
 	Backup    bool     `json:"backup,omitempty"`
 	Validate  []string `json:"validate,omitempty"` // argv; %s is the staged file
 	InPlace   bool     `json:"in_place,omitempty"` // allow a non-atomic write where a rename fails

@@ -27,8 +27,9 @@ type Request struct {
 	Options *value.Dict `json:"options,omitempty"`
 
 	// The rest is for modules.
-	Given     []string `json:"given,omitempty"` // the options that the task itself set
-	Host      string   `json:"host,omitempty"`  // the inventory name
+	Given     []string `json:"given,omitempty"`    // the options that the task itself set
+	Host      string   `json:"host,omitempty"`     // the inventory name
+	Delegate  string   `json:"delegate,omitempty"` // the host that stands in as the target, if any
 	Check     bool     `json:"check,omitempty"`
 	Diff      bool     `json:"diff,omitempty"`
 	Verbosity int      `json:"verbosity,omitempty"`

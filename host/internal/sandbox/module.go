@@ -15,9 +15,10 @@ import (
 
 // Task is one run of a module on one host.
 type Task struct {
-	Host    string      // the inventory name
-	Action  string      // the module's name as the task wrote it, for messages; optional
-	Options *value.Dict // rendered, without marks or omitted ones, and not yet checked
+	Host     string      // the inventory name
+	Delegate string      // the host that Target is, if the task is delegated
+	Action   string      // the module's name as the task wrote it, for messages; optional
+	Options  *value.Dict // rendered, without marks or omitted ones, and not yet checked
 	// Dir is the playbook's folder, against which save resolves a relative path.
 	Dir string
 
@@ -167,7 +168,7 @@ func (r *run) prepare(g *gate, checked *argspec.Result) ([]byte, error) {
 	}
 	request := protocol.Request{
 		Kind: d.Kind, Name: d.Name, Options: options, Given: checked.Given,
-		Host: task.Host, Check: task.Check, Diff: task.Diff, Verbosity: task.Verbosity,
+		Host: task.Host, Delegate: task.Delegate, Check: task.Check, Diff: task.Diff, Verbosity: task.Verbosity,
 	}
 	if d.Detaches {
 		request.Async = task.Async

@@ -52,6 +52,15 @@ func (g *gate) saveBelow(dir, name string, op *protocol.Op) (result protocol.Res
 	if old, err := root.Stat(name); err == nil && old.Mode().IsRegular() {
 		mode = old.Mode().Perm()
 		oldDigest, _ = digestIn(root, name) // what cannot be read counts as different
+		if oldDigest != "" && oldDigest == op.IfDigest {
+			result.Digest, result.Info = oldDigest, fileInfo(old)
+			result.Info.Checksum = oldDigest
+			return result, nil
+		}
+	} else if err == nil && old.IsDir() && op.From == "" {
+		return result, errors.New("dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
+	} else if err == nil && old.IsDir() {
+		return result, errors.New("calculated dest '" + filepath.Join(dir, name) + "' is an existing directory, use another path that does not point to an existing directory")
 	}
 	staged := filepath.Join(filepath.Dir(name), ".wasible-"+rand.Text())
 	file, err := root.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)

@@ -44,7 +44,7 @@ func respond(wire []byte, host func([]byte) []byte) (response protocol.Response)
 	if run, ok := modules[request.Name]; ok && request.Kind == protocol.KindModule {
 		task := Task{
 			Host: Host{transport: host}, Name: request.Name, Hostname: request.Host, Options: request.Options,
-			Check: request.Check, Diff: request.Diff, Verbosity: request.Verbosity, Async: request.Async,
+			Delegate: request.Delegate, Check: request.Check, Diff: request.Diff, Verbosity: request.Verbosity, Async: request.Async,
 			Result: &value.Dict{}, given: request.Given,
 		}
 		failure := asError(run(&task))

@@ -12,6 +12,7 @@ type Task struct {
 	Host
 	Name      string      // the module's
 	Hostname  string      // the inventory name
+	Delegate  string      // the host that stands in as the target, if the task is delegated
 	Options   *value.Dict // checked against the manifest, with defaults filled in
 	Check     bool        // predict changes and make none
 	Diff      bool        // the operator wants to see changes
