@@ -15,7 +15,10 @@ const (
 	allBits = 0o7777
 )
 
-var errBadMode = errors.New("mode must be in octal or symbolic form")
+// badClause is the part of a symbolic mode that cannot be read.
+type badClause string
+
+func (badClause) Error() string { return "mode must be in octal or symbolic form" }
 
 // Mode is a parsed mode option: exact bits, or chmod's symbolic steps.
 type Mode struct {
@@ -58,7 +61,7 @@ func parseSymbolic(text string) (*Mode, error) {
 	for clause := range strings.SplitSeq(text, ",") {
 		start := strings.IndexAny(clause, "+-=")
 		if start < 0 {
-			return nil, errBadMode
+			return nil, badClause(clause)
 		}
 		who, rest := clause[:start], clause[start:]
 		masked := who == ""
@@ -71,7 +74,7 @@ func parseSymbolic(text string) (*Mode, error) {
 				end = next + 1
 			}
 			if strings.Trim(who, "ugo") != "" || strings.Trim(rest[1:end], "rwxXstugo") != "" {
-				return nil, errBadMode
+				return nil, badClause(clause)
 			}
 			for _, class := range []byte(who) {
 				mode.steps = append(mode.steps, modeStep{class, rest[0], rest[1:end], masked})

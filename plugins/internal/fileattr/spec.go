@@ -38,6 +38,9 @@ func FromTask(t *plugin.Task) (*Spec, error) {
 	}
 	var err error
 	s.Mode, err = ParseMode(t.Options.At("mode"))
+	if clause, bad := errors.AsType[badClause](err); bad {
+		t.Set("details", "bad symbolic permission for mode: "+string(clause))
+	}
 	return s, err
 }
 

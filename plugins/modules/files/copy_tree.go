@@ -29,7 +29,7 @@ type treeCopy struct {
 
 func newTreeCopy(t *plugin.Task, spec *fileattr.Spec, top *protocol.FileInfo, entries []protocol.FileInfo) (*treeCopy, error) {
 	src := t.String("src")
-	c := &treeCopy{Task: t, spec: spec, from: cmp.Or(top.Path, src), root: t.String("dest")}
+	c := &treeCopy{Task: t, spec: spec, from: src, root: t.String("dest")}
 	if name := fileattr.Base(src); name != "" && name != "." {
 		c.root = fileattr.Join(c.root, name)
 	}
@@ -44,6 +44,7 @@ func copyProjectTree(t *plugin.Task, spec *fileattr.Spec, source protocol.Result
 	if err != nil {
 		return err
 	}
+	c.from = source.Path
 	t.Set("dest", fileattr.Join(t.String("dest"), ""))
 	t.Set("src", c.from)
 	if len(source.Entries) == 0 {

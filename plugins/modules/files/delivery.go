@@ -30,7 +30,7 @@ func fromBytes(data []byte) content {
 
 func fromHandle(src string, held protocol.Result) content {
 	return content{
-		carry: protocol.Op{Handle: held.Handle}, name: fileattr.Base(src), origin: cmp.Or(held.Info.Path, src),
+		carry: protocol.Op{Handle: held.Handle}, name: fileattr.Base(src), origin: held.Path,
 		checksum: held.Info.Checksum, size: held.Info.Size, mode: held.Info.Mode,
 	}
 }

@@ -19,9 +19,7 @@ func fetch(t *plugin.Task) error {
 		t.Result.Update(value.NewDict("skipped", true, "msg", "check mode not (yet) supported for this module"))
 		return nil
 	}
-	save := protocol.Op{Op: protocol.OpSave, Option: "dest", Path: src, From: localName(t.Hostname, src, dest, t.Bool("flat"))}
-	results, err := t.Do(checksumOp(src), save)
-	remote, saved := results[0], results[1]
+	remote, err := t.One(checksumOp(src))
 	t.Set("file", src)
 	if cause := whyNotFetched(src, remote); cause != "" {
 		if t.Bool("fail_on_missing") {
@@ -33,7 +31,12 @@ func fetch(t *plugin.Task) error {
 	if err != nil {
 		return err
 	}
-	t.Result.Update(value.NewDict("changed", saved.Changed, "dest", saved.Info.Path, "checksum", saved.Info.Checksum))
+	name := localName(t.Hostname, src, dest, t.Bool("flat"))
+	saved, err := t.One(protocol.Op{Op: protocol.OpSave, Option: "dest", Path: src, From: name, IfDigest: remote.Info.Checksum})
+	if err != nil {
+		return err
+	}
+	t.Result.Update(value.NewDict("changed", saved.Changed, "dest", saved.Path, "checksum", saved.Info.Checksum))
 	if saved.Changed {
 		t.Set("remote_checksum", remote.Info.Checksum)
 		t.Set("remote_md5sum", nil)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"strings"
 	"time"
@@ -15,12 +16,13 @@ import (
 // download is a response on its way to the task's dest, by way of a temporary file.
 type download struct {
 	*plugin.Task
-	spec   *fileattr.Spec
-	dest   string
-	info   *protocol.FileInfo // of dest
-	staged string
-	fresh  *protocol.FileInfo // of staged
-	sum    string             // of staged, by the algorithm asked for
+	spec    *fileattr.Spec
+	dest    string
+	info    *protocol.FileInfo // of dest
+	staged  string
+	scratch string             // the folder made for it in tmp_dest
+	fresh   *protocol.FileInfo // of staged
+	sum     string             // of staged, by the algorithm asked for
 }
 
 func checksumOp(path, algorithm string) protocol.Op {
@@ -35,7 +37,24 @@ func newDownload(t *plugin.Task) (*download, error) {
 	d := &download{Task: t, spec: spec, dest: t.String("dest")}
 	results, err := t.Do(checksumOp(d.dest, ""), protocol.Op{Op: protocol.OpTemp, Name: "download"})
 	d.info, d.staged = results[0].Info, results[1].Path+"/body"
+	if err != nil || !t.Has("tmp_dest") || t.Check {
+		return d, err
+	}
+	d.scratch = fileattr.Join(t.String("tmp_dest"), ".download-"+rand.Text())
+	d.staged = d.scratch + "/body"
+	if _, err = t.One(protocol.Op{Op: protocol.OpMkdir, Path: d.scratch, Mode: new(0o700)}); plugin.Code(err) == protocol.NotFound {
+		return nil, errors.New(t.String("tmp_dest") + " directory does not exist.")
+	}
 	return d, err
+}
+
+func (d *download) close() {
+	if d.scratch == "" {
+		return
+	}
+	if _, err := d.One(protocol.Op{Op: protocol.OpRemove, Path: d.scratch, Recursive: true}); err != nil {
+		d.Warn(err.Error())
+	}
 }
 
 func (d *download) intoFolder() bool { return d.info.Exists() && d.info.Type == protocol.TypeDir }

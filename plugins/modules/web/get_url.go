@@ -31,6 +31,7 @@ func getURL(t *plugin.Task) error {
 	if err != nil {
 		return err
 	}
+	defer d.close()
 	defer func() { fileattr.Describe(t, d.info) }()
 	d.prepare(request, !t.Bool("force") && expected == "")
 	if t.Check {

@@ -5,9 +5,9 @@ modules:
     check_mode: true
     notes: &notes ["It may reach any server because of redirects, and read anywhere because of file: URLs and NETRC."]
     needs: &needs
-      connect: ["*:*", "{unix_socket}"]
+      connect: ["*"]
       read: ["/**"]
-      write: ["{dest}", "{dest}/*"]
+      write: ["{dest}", "{dest}/*", "{tmp_dest}/**"]
       env: [NETRC]
       exec: [{argv: [gzip, -d, ...]}]
     options:

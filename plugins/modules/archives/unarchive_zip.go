@@ -1,0 +1,131 @@
+package archives
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wasible/wasible/internal/pyre"
+	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+// zipMember is a line of zipinfo's listing.
+type zipMember struct {
+	name, permissions string
+	fromUnix          bool
+	size              int64
+	clock             time.Time // the target's wall clock, read as UTC
+}
+
+func (u *unpacking) unzip(query bool, options ...string) protocol.Op {
+	argv := slices.Concat([]string{"unzip"}, options, []string{u.src}, u.Strings("include"))
+	if excluded := u.Strings("exclude"); len(excluded) > 0 {
+		argv = slices.Concat(argv, []string{"-x"}, excluded)
+	}
+	return command(query, argv...)
+}
+
+func (u *unpacking) surveyZip() (*survey, error) {
+	results, err := u.Do(u.unzip(true, "-Z", "-T", "-s"), fileattr.Query("date", "+%z"))
+	if plugin.Code(err) == protocol.NotFound {
+		return nil, errors.New("Unable to find required 'unzip' binary in the path")
+	}
+	if err != nil {
+		return nil, err
+	}
+	members := parseZipListing(string(results[0].Stdout))
+	if len(members) == 0 {
+		return nil, errors.New("Unable to list files in the archive: " + string(results[0].Stderr))
+	}
+	zone, err := time.Parse("-0700", strings.TrimSpace(string(results[1].Stdout)))
+	if err != nil {
+		return nil, err
+	}
+	options := append([]string{"-o"}, u.Strings("extra_opts")...)
+	if u.Bool("keep_newer") {
+		options = append(options, "-u")
+	}
+	s := &survey{extract: u.unzip(false, options...)}
+	s.extract.Argv = append(s.extract.Argv, "-d", u.dest)
+	if slices.Contains(options, "-j") {
+		members = withoutFolders(members)
+	}
+	stats := make([]protocol.Op, len(members))
+	for i, member := range members {
+		s.members = append(s.members, member.name)
+		stats[i] = protocol.Op{Op: protocol.OpStat, Path: u.place(member.name), Follow: member.isFolder()}
+	}
+	found, err := u.Do(stats...)
+	_, offset := zone.Zone()
+	for i, result := range found {
+		if difference := u.zipDifference(members[i], result.Info, offset); difference != "" {
+			s.differences += members[i].name + ": " + difference + "\n"
+		}
+	}
+	return s, err
+}
+
+func (m zipMember) isFolder() bool { return strings.HasSuffix(m.name, "/") }
+
+func withoutFolders(members []zipMember) []zipMember {
+	members = slices.DeleteFunc(members, zipMember.isFolder)
+	for i := range members {
+		members[i].name = fileattr.Base(members[i].name)
+	}
+	return members
+}
+
+func parseZipListing(listing string) []zipMember {
+	re, _ := pyre.Compile(`^(\S{7,10}) +\d+\.\d+ (\S+) +(\d+) \S+ \S+ (\d{8}\.\d{6}) (.*)$`, pyre.Multiline)
+	matches, _ := re.FindAll(listing, 0)
+	members := make([]zipMember, len(matches))
+	for i, match := range matches {
+		members[i] = zipMember{name: match.Group(5), permissions: match.Group(1), fromUnix: match.Group(2) == "unx"}
+		members[i].size, _ = strconv.ParseInt(match.Group(3), 10, 64)
+		members[i].clock, _ = time.Parse("20060102.150405", match.Group(4))
+	}
+	return members
+}
+
+func (u *unpacking) zipDifference(member zipMember, file *protocol.FileInfo, zoneOffset int) string {
+	switch {
+	case !file.Exists():
+		return "is missing"
+	case member.isFolder() != (file.Type == protocol.TypeDir), (member.permissions[0] == 'l') != (file.Type == protocol.TypeLink):
+		return "differs in type"
+	case member.isFolder():
+		return ""
+	}
+	newer := file.Mtime + float64(zoneOffset) - float64(member.clock.Unix())
+	// A zip keeps even seconds, and summer time may have begun or ended since.
+	sameTime := member.clock.IsZero() || math.Abs(newer) <= 2 || math.Abs(math.Abs(newer)-3600) <= 2
+	switch {
+	case u.Bool("keep_newer") && (newer > 0 || sameTime):
+		return ""
+	case file.Size != member.size:
+		return "differs in size"
+	case file.Type == protocol.TypeLink:
+		return ""
+	case !sameTime:
+		return "differs in time"
+	case u.spec.Mode == nil && member.fromUnix && len(member.permissions) == 10 && permissionBits(member.permissions) != file.Mode&0o777:
+		return "differs in permissions"
+	case u.spec.Owner == "" && file.UID != u.me.UID && !slices.Contains(u.Strings("extra_opts"), "-X"):
+		return "differs in owner"
+	}
+	return ""
+}
+
+func permissionBits(letters string) (bits int) {
+	for _, letter := range letters[1:] {
+		if bits <<= 1; !strings.ContainsRune("-ST", letter) {
+			bits |= 1
+		}
+	}
+	return bits
+}
