@@ -24,10 +24,14 @@ type Evaluation struct {
 	keepUndefined bool
 }
 
-func (s *Scope) evaluation() *Evaluation { return &Evaluation{Scope: s, marks: value.Trusted} }
+// Evaluation begins an evaluation in the scope.
+func (s *Scope) Evaluation() *Evaluation { return &Evaluation{Scope: s, marks: value.Trusted} }
 
 // Read notes that something with these marks went into the result.
 func (e *Evaluation) Read(marks value.Marks) { e.marks = e.marks.Join(marks) }
+
+// IsSecret reports whether anything secret has been read so far.
+func (e *Evaluation) IsSecret() bool { return e.marks&value.Secret != 0 }
 
 // Volatile notes that the result must be worked out afresh each time.
 func (e *Evaluation) Volatile() { e.volatile = true }
@@ -138,21 +142,21 @@ func finish(v value.Value) (value.Value, error) {
 
 // Render renders the templates in v. The result has plain strings.
 func (s *Scope) Render(v value.Value) (Settled, error) {
-	e := s.evaluation()
+	e := s.Evaluation()
 	out, err := e.expand(v, jinja.Options{})
 	return Settled{out, e.marks}, err
 }
 
 // RenderDefinition is Render for a value that will define a variable.
 func (s *Scope) RenderDefinition(v value.Value) (Settled, error) {
-	e := s.evaluation()
+	e := s.Evaluation()
 	out, err := e.expand(v, jinja.Options{KeepVerbatim: true})
 	return Settled{out, e.marks}, err
 }
 
 // RenderEach is Render, except that each string that is undefined becomes value.Undefined.
 func (s *Scope) RenderEach(v value.Value) (Settled, error) {
-	e := s.evaluation()
+	e := s.Evaluation()
 	e.keepUndefined = true
 	out, err := e.expand(v, jinja.Options{})
 	return Settled{out, e.marks}, err
@@ -165,14 +169,14 @@ func (s *Scope) Evaluate(work func(e *Evaluation) (value.Value, error)) (Settled
 	}
 	*s.depth++
 	defer func() { *s.depth-- }()
-	e := s.evaluation()
+	e := s.Evaluation()
 	out, err := work(e)
 	return Settled{out, e.marks}, err
 }
 
 // Expression evaluates a bare expression.
 func (s *Scope) Expression(expression string) (value.Value, error) {
-	v, err := s.renderer.Jinja.Eval(expression, s.evaluation())
+	v, err := s.renderer.Jinja.Eval(expression, s.Evaluation())
 	if err != nil {
 		return nil, err
 	}
@@ -210,5 +214,5 @@ func (s *Scope) condition(condition value.Value) (bool, error) {
 	if rendered.Marks&value.Trusted == 0 {
 		return false, errors.New("Conditional is marked as unsafe, and cannot be evaluated.")
 	}
-	return s.renderer.Jinja.Condition(value.Str(rendered.Value), s.evaluation())
+	return s.renderer.Jinja.Condition(value.Str(rendered.Value), s.Evaluation())
 }

@@ -42,6 +42,9 @@ type Lazy func(e *Evaluation) value.Value
 // Scope is the variables that one task sees on one host. It remembers what it
 // has rendered, and so is for one goroutine.
 type Scope struct {
+	// Caller is who the scope is for. Functions and plugins find their task through it.
+	Caller any
+
 	renderer *Renderer
 	layers   []*value.Dict // the first wins
 	rendered map[string]Settled
@@ -53,19 +56,22 @@ type Scope struct {
 }
 
 // NewScope returns a scope over layers, of which the first wins. Layers may be nil.
-func (r *Renderer) NewScope(layers []*value.Dict) *Scope {
-	return &Scope{renderer: r, layers: layers, depth: new(int)}
+func (r *Renderer) NewScope(layers []*value.Dict, caller any) *Scope {
+	return &Scope{Caller: caller, renderer: r, layers: layers, depth: new(int)}
 }
 
 // With returns the scope with one more layer on top.
 func (s *Scope) With(layer *value.Dict) *Scope {
-	return &Scope{renderer: s.renderer, layers: slices.Concat([]*value.Dict{layer}, s.layers), depth: s.depth, others: s.others}
+	return &Scope{Caller: s.Caller, renderer: s.renderer, layers: slices.Concat([]*value.Dict{layer}, s.layers), depth: s.depth, others: s.others}
 }
 
 // Over returns the scope with one more layer underneath.
 func (s *Scope) Over(layer *value.Dict) *Scope {
-	return &Scope{renderer: s.renderer, layers: append(slices.Clip(s.layers), layer), depth: s.depth, others: s.others}
+	return &Scope{Caller: s.Caller, renderer: s.renderer, layers: append(slices.Clip(s.layers), layer), depth: s.depth, others: s.others}
 }
+
+// Detached returns the same variables as a scope that another goroutine can use.
+func (s *Scope) Detached() *Scope { return s.renderer.NewScope(s.layers, s.Caller) }
 
 // Names lists the variables, from the lowest layer up.
 func (s *Scope) Names() []string {
@@ -121,7 +127,11 @@ func Unsettle(definition value.Value) value.Value {
 
 // Get returns a variable's value. One that uses an undefined variable is an error.
 func (s *Scope) Get(name string) (v value.Value, found bool, err error) {
-	e := s.evaluation()
+	return s.Evaluation().Get(name)
+}
+
+// Get is Scope.Get for a value that goes into this evaluation's result.
+func (e *Evaluation) Get(name string) (v value.Value, found bool, err error) {
 	if v, found, err = e.Lookup(name); err != nil {
 		return nil, found, err
 	}
@@ -151,7 +161,7 @@ func (s *Scope) resolve(name string, definition value.Value) (result Settled, vo
 	}
 	s.busy = append(s.busy, name)
 	*s.depth++
-	e := s.evaluation()
+	e := s.Evaluation()
 	v, err := e.expand(definition, jinja.Options{KeepVerbatim: true})
 	s.busy = s.busy[:len(s.busy)-1]
 	*s.depth--

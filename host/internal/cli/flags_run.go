@@ -1,0 +1,239 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/wasible/wasible/host/internal/config"
+	"github.com/wasible/wasible/host/internal/engine"
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/report"
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/inventory"
+)
+
+// runFlags are those that playbook and adhoc share.
+type runFlags struct {
+	inventory inventoryFlags
+	vault     vaultFlags
+	extraVars extraVarsFlags
+	options   engine.Options
+
+	listHosts                        bool
+	askPass, askBecomePass           bool
+	passwordFile, becomePasswordFile string
+	auditLog                         string
+	flags                            *pflag.FlagSet
+}
+
+func (f *runFlags) addTo(flags *pflag.FlagSet) {
+	f.flags = flags
+	f.inventory.addTo(flags)
+	f.vault.addTo(flags)
+	f.extraVars.addTo(flags)
+	options, login := &f.options, &f.options.Login
+	flags.BoolVar(&f.listHosts, "list-hosts", false, "list the hosts that match, and run nothing")
+	flags.BoolVarP(&options.Check, "check", "C", false, "change nothing, and predict what would change")
+	flags.BoolVarP(&options.Diff, "diff", "D", false, "show how files change")
+	flags.IntVarP(&options.Forks, "forks", "f", 0, "work on `N` hosts at once (default 64)")
+	flags.StringArrayVarP(&options.ModulePath, "module-path", "M", nil, "look for modules in `DIRS` first")
+	flags.BoolVar(&options.FlushCache, "flush-cache", false, "clear the fact cache of every host")
+	flags.StringVar(&f.auditLog, "audit-log", "", "append a JSON line to `FILE` for each call that a plugin makes")
+
+	flags.StringVarP(&login.Connection, "connection", "c", "", "connect by `KIND`: ssh or local")
+	flags.StringVarP(&login.User, "user", "u", "", "log in as `USER`")
+	flags.StringVar(&login.KeyFile, "private-key", "", "log in with the key in `FILE`")
+	alias(flags, "private-key", "key-file")
+	flags.IntVarP(&login.Timeout, "timeout", "T", 0, "give up connecting after `SECONDS`")
+	flags.StringVar(&login.CommonArgs, "ssh-common-args", "", "OpenSSH `OPTIONS`, such as ProxyJump")
+	flags.StringVar(&login.ExtraArgs, "ssh-extra-args", "", "more OpenSSH `OPTIONS`")
+	flags.String("sftp-extra-args", "", "no effect: wasible does not run sftp")
+	flags.String("scp-extra-args", "", "no effect: wasible does not run scp")
+	flags.BoolVarP(&f.askPass, "ask-pass", "k", false, "ask for the login password")
+	flags.StringVar(&f.passwordFile, "connection-password-file", "", "read the login password from `FILE`")
+	alias(flags, "connection-password-file", "conn-pass-file")
+
+	flags.BoolVarP(&login.Become, "become", "b", false, "run tasks as another user")
+	flags.StringVar(&login.BecomeMethod, "become-method", "", "become by `METHOD`: sudo, su or doas")
+	flags.StringVar(&login.BecomeUser, "become-user", "", "become `USER` (default root)")
+	flags.BoolVarP(&f.askBecomePass, "ask-become-pass", "K", false, "ask for the become password")
+	flags.StringVar(&f.becomePasswordFile, "become-password-file", "", "read the become password from `FILE`")
+	alias(flags, "become-password-file", "become-pass-file")
+}
+
+// run is an engine with its inventory.
+type run struct {
+	*engine.Engine
+	inventory *inventory.Inventory
+	audit     io.Closer
+}
+
+func (r *run) close() {
+	r.Close()
+	if r.audit != nil {
+		_ = r.audit.Close() // each line was written unbuffered
+	}
+}
+
+// start loads everything that a run needs but its plays.
+func (f *runFlags) start(a *app, sink event.Sink) (*run, error) {
+	options, err := f.engineOptions(a)
+	if err != nil {
+		return nil, err
+	}
+	files, err := f.vault.loader(a)
+	if err != nil {
+		return nil, err
+	}
+	if options.ExtraVars, err = f.extraVars.load(a, files); err != nil {
+		return nil, err
+	}
+	r := &run{}
+	if f.auditLog != "" {
+		log, err := os.OpenFile(f.auditLog, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		if err != nil {
+			return nil, err
+		}
+		options.AuditLog, r.audit = log, log
+	}
+	if r.Engine, err = engine.New(a.config, files, sink, options); err != nil {
+		return nil, err
+	}
+	sources := a.inventoryOptions(files, options.ExtraVars)
+	sources.Render, sources.CachedFacts = r.RenderWith, r.CachedFacts
+	if r.inventory, err = f.inventory.load(a, sources); err != nil {
+		r.close()
+		return nil, err
+	}
+	r.SetInventory(r.inventory)
+	return r, nil
+}
+
+func (f *runFlags) engineOptions(a *app) (options engine.Options, err error) {
+	options = f.options
+	options.Limit, options.Verbosity, options.AnsibleVersion = f.inventory.limit, a.verbosity, ansibleVersion()
+	options.Diff = options.Diff || a.config.Bool("DIFF_ALWAYS")
+	if !f.flags.Changed("forks") && a.config.Given("DEFAULT_FORKS") {
+		options.Forks = a.config.Int("DEFAULT_FORKS")
+	}
+	if options.Forks < 1 && (f.flags.Changed("forks") || a.config.Given("DEFAULT_FORKS")) {
+		return options, usagef("The number of processes (--forks) must be >= 1")
+	}
+	options.ModulePath = nil
+	for _, dir := range splitAll(f.options.ModulePath, ":") {
+		options.ModulePath = append(options.ModulePath, config.AbsPath(dir))
+	}
+	if isTerminal(a.stdin) {
+		options.Ask = a.ask
+	}
+	login := &options.Login
+	if login.KeyFile != "" {
+		login.KeyFile = config.AbsPath(login.KeyFile)
+	}
+	login.Password, err = a.password(f.askPass || a.config.Bool("DEFAULT_ASK_PASS"), "SSH password: ",
+		cmp.Or(f.passwordFile, a.config.String("CONNECTION_PASSWORD_FILE")))
+	if err != nil {
+		return options, err
+	}
+	prompt, askBecome := "BECOME password: ", f.askBecomePass || a.config.Bool("DEFAULT_BECOME_ASK_PASS")
+	if login.Password != "" {
+		prompt = "BECOME password[defaults to SSH password]: "
+	}
+	login.BecomePassword, err = a.password(askBecome, prompt, cmp.Or(f.becomePasswordFile, a.config.String("BECOME_PASSWORD_FILE")))
+	if askBecome && login.BecomePassword == "" {
+		login.BecomePassword = login.Password
+	}
+	return options, err
+}
+
+func (a *app) password(ask bool, prompt, file string) (string, error) {
+	switch {
+	case ask:
+		return a.askPassword(prompt)
+	case file == "-":
+		return a.readLine()
+	case file != "":
+		return a.readPasswordFile(config.AbsPath(file))
+	}
+	return "", nil
+}
+
+func (a *app) ask(question string, secret bool) (string, error) {
+	if secret {
+		return a.askPassword(question)
+	}
+	fmt.Fprint(a.stdout, question)
+	return a.readLine()
+}
+
+func (a *app) reportOptions() report.Options {
+	c := a.config
+	options := report.Options{
+		Out: a.stdout, Err: a.stderr, Verbosity: a.verbosity,
+		Color:       c.Bool("ANSIBLE_FORCE_COLOR") || (isTerminal(a.stdout) && !c.Bool("ANSIBLE_NOCOLOR")),
+		HideSkipped: !c.Bool("DISPLAY_SKIPPED_HOSTS"), HideOK: !c.Bool("CALLBACK_DISPLAY_OK_HOSTS"),
+		FailedToStderr: c.Bool("CALLBACK_DISPLAY_FAILED_STDERR"), CheckMarkers: c.Bool("CALLBACK_CHECK_MODE_MARKERS"),
+		CustomStats: c.Bool("SHOW_CUSTOM_STATS"),
+	}
+	if out, ok := a.stdout.(*os.File); ok {
+		width, _, _ := term.GetSize(int(out.Fd())) // 0 if it is not a terminal
+		options.Width = width - 1
+	}
+	return options
+}
+
+// playbookFormat is the output that stdout_callback names. Other callbacks are only warned of.
+func (a *app) playbookFormat() event.Sink {
+	for _, name := range a.config.List("CALLBACKS_ENABLED") {
+		a.warn("Skipping callback plugin '" + name + "', which wasible does not have")
+	}
+	switch name := strings.TrimPrefix(a.config.String("DEFAULT_STDOUT_CALLBACK"), "ansible.builtin."); name {
+	case "minimal", "oneline":
+		return report.AdHoc(a.reportOptions(), name == "oneline")
+	case "default":
+	default:
+		a.warn("Using the default output in place of the callback plugin '" + name + "', which wasible does not have")
+	}
+	return report.Playbook(a.reportOptions())
+}
+
+// interruptible returns a context that the first interrupt ends. A second one ends the program.
+func interruptible() (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		select {
+		case <-signals:
+			cancel(&diag.Error{Exit: diag.ExitInterrupted, Err: errInterrupted})
+		case <-ctx.Done():
+		}
+		signal.Stop(signals)
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+var errInterrupted = errors.New("User interrupted execution")
+
+// splitAll splits each text, and drops blank and repeated parts.
+func splitAll(texts []string, separator string) (parts []string) {
+	for _, text := range texts {
+		for part := range strings.SplitSeq(text, separator) {
+			if part = strings.TrimSpace(part); part != "" && !slices.Contains(parts, part) {
+				parts = append(parts, part)
+			}
+		}
+	}
+	return parts
+}

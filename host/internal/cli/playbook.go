@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wasible/wasible/host/internal/engine"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+func init() { register("ansible-playbook", newPlaybookCommand) }
+
+type playbookCommand struct {
+	*app
+	runFlags
+	syntaxCheck, listTasks, listTags bool
+}
+
+func newPlaybookCommand(a *app) *cobra.Command {
+	c := &playbookCommand{app: a}
+	cmd := &cobra.Command{
+		Use:   "playbook [flags] PLAYBOOK...",
+		Short: "Run playbooks",
+		Args:  cobra.MinimumNArgs(1),
+		RunE:  func(_ *cobra.Command, args []string) error { return c.run(args) },
+	}
+	flags := cmd.Flags()
+	c.addTo(flags)
+	flags.StringArrayVarP(&c.options.Tags, "tags", "t", nil, "run only the tasks with these `TAGS`")
+	flags.StringArrayVar(&c.options.SkipTags, "skip-tags", nil, "skip the tasks with these `TAGS`")
+	flags.StringVar(&c.options.StartAt, "start-at-task", "", "start at the task of this `NAME`")
+	flags.BoolVar(&c.options.Step, "step", false, "ask before each task")
+	flags.BoolVar(&c.options.ForceHandlers, "force-handlers", false, "run handlers even on hosts that have failed")
+	flags.BoolVar(&c.syntaxCheck, "syntax-check", false, "load the playbooks, and run nothing")
+	flags.BoolVar(&c.listTasks, "list-tasks", false, "list the tasks, and run nothing")
+	flags.BoolVar(&c.listTags, "list-tags", false, "list the tags, and run nothing")
+	return cmd
+}
+
+func (c *playbookCommand) run(paths []string) error {
+	options := &c.options
+	options.Tags = splitAll(append(c.config.List("TAGS_RUN"), options.Tags...), ",")
+	options.SkipTags = splitAll(append(c.config.List("TAGS_SKIP"), options.SkipTags...), ",")
+	if c.listTags && len(options.Tags) == 0 {
+		options.Tags = []string{"all", "never"}
+	}
+	options.ForceHandlers = options.ForceHandlers || c.config.Bool("DEFAULT_FORCE_HANDLERS")
+	c.noteConfigFile()
+	r, err := c.start(c.app, c.playbookFormat())
+	if err != nil {
+		return err
+	}
+	defer r.close()
+	if _, err := c.targets(r.inventory, "all"); err != nil && c.inventory.limit == "" {
+		return err
+	} else if err != nil {
+		// The limit may still name the implicit localhost.
+		if hosts, _ := r.inventory.Select("localhost"); len(hosts) == 0 {
+			return err
+		}
+	}
+	// All are loaded first, so that a mistake in the last stops the run before anything changes.
+	playbooks := make([][]*playbook.Play, len(paths))
+	for i, path := range paths {
+		if playbooks[i], err = r.Load(path); err != nil {
+			return err
+		}
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	for i, plays := range playbooks {
+		status := 0
+		if c.syntaxCheck || c.listHosts || c.listTasks || c.listTags {
+			err = c.list(r.Engine, paths[i], plays)
+		} else {
+			status, err = r.Run(ctx, plays)
+		}
+		if err != nil {
+			return err
+		}
+		if status != 0 {
+			return exitStatus(status)
+		}
+	}
+	return nil
+}
+
+func (c *playbookCommand) list(e *engine.Engine, path string, plays []*playbook.Play) error {
+	var out strings.Builder
+	fmt.Fprintf(&out, "\nplaybook: %s\n", path)
+	for i, play := range plays {
+		if !c.listHosts && !c.listTasks && !c.listTags {
+			break
+		}
+		outline, err := e.Outline(play)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(&out, "\n  play #%d (%s): %s\tTAGS: [%s]\n", i+1, strings.Join(outline.Patterns, ","), outline.Name,
+			strings.Join(outline.Tags, ","))
+		if c.listHosts {
+			fmt.Fprintf(&out, "    pattern: %s\n    hosts (%d):\n", value.Repr(value.Strings(outline.Patterns)), len(outline.Hosts))
+			for _, host := range outline.Hosts {
+				fmt.Fprintf(&out, "      %s\n", host)
+			}
+		}
+		if c.listTasks {
+			out.WriteString("    tasks:\n")
+		}
+		var tags []string
+		for _, task := range outline.Tasks {
+			if tags = append(tags, task.Tags...); c.listTasks {
+				fmt.Fprintf(&out, "      %s\tTAGS: [%s]\n", task.Name, strings.Join(task.Tags, ", "))
+			}
+		}
+		if slices.Sort(tags); c.listTags {
+			fmt.Fprintf(&out, "      TASK TAGS: [%s]\n", strings.Join(slices.Compact(tags), ", "))
+		}
+	}
+	return c.println(out.String())
+}

@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+func (c *call) addHost(context.Context) (*outcome, error) {
+	args := c.args.Clone()
+	if raw, ok := args.Delete(playbook.RawParams); ok {
+		more, isDict := raw.(*value.Dict)
+		if !isDict {
+			return nil, actionErrorf("Invalid raw parameters passed, requires a dictionary/mapping got a  %s", value.TypeName(raw))
+		}
+		args.Update(more)
+	}
+	c.args = args
+	name := c.arg("name", "hostname", "host")
+	if !value.Truthy(name) {
+		return nil, actionError("name, host or hostname needs to be provided")
+	}
+	groups, err := groupList(c.arg("groupname", "groups", "group"))
+	if err != nil {
+		return nil, err
+	}
+	shown, defined := &value.Dict{}, &value.Dict{}
+	for key, v := range args.All() {
+		if !slices.Contains([]value.Value{"name", "hostname", "groupname", "groups"}, key) {
+			shown.Set(key, v)
+			defined.Set(key, value.Mark(v, c.argMarks[value.Str(key)]))
+		}
+	}
+	changed, err := c.inventory.AddHost(value.Str(name), groups, defined)
+	if err != nil {
+		return nil, actionError(err.Error())
+	}
+	c.inventoryChanged(value.Str(name))
+	return succeeded("changed", changed, "add_host", value.NewDict("host_name", name, "groups", groups, "host_vars", shown)), nil
+}
+
+func groupList(v value.Value) (groups []string, err error) {
+	items := playbook.Listed(v)
+	if text, ok := v.(string); ok {
+		items = value.Strings(strings.Split(text, ",")).Items
+	} else if value.Truthy(v) && !isListValue(v) {
+		return nil, actionError("Groups must be specified as a list.")
+	}
+	for _, item := range items {
+		if name := strings.TrimSpace(value.Str(item)); name != "" {
+			groups = append(groups, name)
+		}
+	}
+	return unique(groups), nil
+}
+
+func (c *call) groupBy(context.Context) (*outcome, error) {
+	if err := c.allow("key", "parents"); err != nil {
+		return nil, err
+	}
+	if !c.args.Has("key") {
+		return nil, actionError("the 'key' param is required when using group_by")
+	}
+	hyphenate := func(name value.Value) string { return strings.ReplaceAll(value.Str(name), " ", "-") }
+	group, parents := hyphenate(c.arg("key")), []string{}
+	for _, parent := range playbook.Listed(c.arg("parents")) {
+		parents = append(parents, hyphenate(parent))
+	}
+	if len(parents) == 0 {
+		parents = []string{"all"}
+	}
+	isMember := slices.Contains(c.inventory.GroupNames(c.host.name), group)
+	result := succeeded("changed", !isMember, "add_group", group, "parent_groups", parents)
+	// Hosts join in inventory order, not in the order in which they finish.
+	result.defines = func(h *host) {
+		if h != c.host {
+			return
+		}
+		if _, err := c.inventory.AddToGroup(h.name, group, parents); err != nil {
+			c.abort(c.errorf("%w", err))
+		}
+		c.inventoryChanged(h.name)
+	}
+	return result, nil
+}

@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// jobs are the async tasks of modules that cannot detach on the target, and so
+// go on in this process.
+type jobs struct {
+	running sync.WaitGroup
+	byID    sync.Map
+}
+
+type job struct {
+	done   chan struct{}
+	result *value.Dict
+}
+
+func (j *jobs) start(ctx context.Context, limit time.Duration, run func(context.Context) (*value.Dict, error)) *value.Dict {
+	id, started := "j"+rand.Text(), &job{done: make(chan struct{})}
+	j.byID.Store(id, started)
+	j.running.Go(func() {
+		defer close(started.done)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
+		defer cancel()
+		var err error
+		if started.result, err = run(ctx); errors.Is(err, context.DeadlineExceeded) {
+			started.result = failure("Timeout exceeded").data
+		} else if err != nil {
+			started.result = failure(err.Error()).data
+		}
+	})
+	return value.NewDict("started", 1, "finished", 0, "ansible_job_id", id, "results_file", "", "changed", true, "failed", 0)
+}
+
+// status does the work of async_status if the job is one of these.
+func (j *jobs) status(args *value.Dict) (*value.Dict, bool) {
+	id := value.Str(args.At("jid"))
+	entry, _ := j.byID.Load(id)
+	known, ok := entry.(*job)
+	if !ok {
+		return nil, false
+	}
+	result := value.NewDict("started", 1, "finished", 0, "ansible_job_id", id, "results_file", "", "stdout", "", "stderr", "")
+	if args.At("mode") == "cleanup" {
+		j.byID.Delete(id)
+		result.Set("erased", "")
+		return result, true
+	}
+	select {
+	case <-known.done:
+		result.Update(known.result)
+		result.Set("finished", 1)
+	default:
+	}
+	return result, true
+}
+
+// await polls a job until it ends. It looks soon at first, and then every interval.
+func (c *call) await(ctx context.Context, id value.Value, limit, interval time.Duration) (*value.Dict, error) {
+	deadline := time.Now().Add(limit)
+	reported := time.Now()
+	for wait := 20 * time.Millisecond; sleep(ctx, min(wait, interval)); wait = min(2*wait, interval) {
+		result, err := c.invoke(ctx, "async_status", value.NewDict("jid", id), 0)
+		if err != nil && !isUnreachable(err) {
+			return nil, err
+		}
+		switch {
+		case value.Truthy(result.At("finished")) || value.Truthy(result.At("failed")):
+			c.emit(event.AsyncDone{Host: c.host.name, Job: value.Str(id), Failed: value.Truthy(result.At("failed"))})
+			// The result stands even if its files cannot be removed.
+			_, _ = c.invoke(ctx, "async_status", value.NewDict("jid", id, "mode", "cleanup"), 0)
+			return result, nil
+		case time.Now().After(deadline.Add(time.Second)):
+			c.emit(event.AsyncDone{Host: c.host.name, Job: value.Str(id), Failed: true})
+			late := failure(fmt.Sprintf("async task did not complete within the requested time - %ds", int(limit.Seconds()))).data
+			late.Set("async_result", result.Clone())
+			return late, nil
+		case time.Since(reported) >= interval:
+			reported = time.Now()
+			c.emit(event.AsyncPoll{Host: c.host.name, Job: value.Str(id)})
+		}
+	}
+	return nil, ctx.Err()
+}

@@ -1,0 +1,168 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Login is what the command line says about connecting. Keywords and variables
+// override it, and it overrides the settings.
+type Login struct {
+	Connection, User, Password, KeyFile string
+	CommonArgs, ExtraArgs               string
+	Timeout                             int
+
+	Become                                   bool
+	BecomeMethod, BecomeUser, BecomePassword string
+}
+
+// loginVariables are what templates see of the connection where no variable says.
+func (st *step) loginVariables(h *host) *value.Dict {
+	if h == nil {
+		return nil
+	}
+	nearest := func(keyword, fallback string) value.Value {
+		for written := range st.task.Inherited(keyword) {
+			// One that is a template could be defined by the very variable.
+			if !vars.HasTemplate(written) {
+				return written
+			}
+		}
+		return vars.Trusted(fallback)
+	}
+	login := st.options.Login
+	d := value.NewDict("ansible_host", vars.Trusted(h.name), "ansible_ssh_host", vars.Trusted(h.name),
+		"ansible_connection", nearest("connection", cmp.Or(login.Connection, st.config.String("DEFAULT_TRANSPORT"))))
+	if user := nearest("remote_user", cmp.Or(login.User, st.config.String("DEFAULT_REMOTE_USER"))); user != vars.Trusted("") {
+		d.Set("ansible_user", user)
+		d.Set("ansible_ssh_user", user)
+	}
+	return d
+}
+
+// variable returns the first of these variables that the task's real host has, as text.
+func (c *call) variable(names ...string) string {
+	for _, name := range names {
+		v, _, err := c.where.Get(name)
+		if c.note(name, err); v != nil && !isOmit(v) {
+			return value.Str(v)
+		}
+	}
+	return ""
+}
+
+func (c *call) variableFlag(fallback bool, names ...string) bool {
+	text := c.variable(names...)
+	b, ok := value.AsBool(text)
+	if !ok && text != "" {
+		c.note(names[len(names)-1], fmt.Errorf("'%s' is not a valid boolean", text))
+	}
+	return b || (!ok && fallback)
+}
+
+func (c *call) variableNumber(fallback float64, names ...string) float64 {
+	text := c.variable(names...)
+	if text == "" {
+		return fallback
+	}
+	n, err := toNumber(text)
+	c.note(names[len(names)-1], err)
+	return n
+}
+
+// connection says where and as whom the task runs.
+func (c *call) connection() (remote.Endpoint, remote.Become, error) {
+	login, settings := c.options.Login, c.config
+	endpoint := remote.Endpoint{Name: cmp.Or(c.delegate, c.host.name)}
+	kind := cmp.Or(c.variable("ansible_connection"), c.text("connection"), login.Connection, settings.String("DEFAULT_TRANSPORT"))
+	switch strings.TrimPrefix(strings.TrimPrefix(kind, "ansible.builtin."), "ansible.legacy.") {
+	case "local":
+		endpoint.Local, endpoint.Dir = true, c.play.Dir
+	case "ssh", "smart", "paramiko", "paramiko_ssh":
+		endpoint.Host = cmp.Or(c.variable("ansible_ssh_host", "ansible_host"), endpoint.Name)
+		endpoint.Port = int(c.variableNumber(c.number("port", float64(settings.Int("DEFAULT_REMOTE_PORT"))), "ansible_ssh_port", "ansible_port"))
+		endpoint.User = cmp.Or(c.variable("ansible_ssh_user", "ansible_user"), c.text("remote_user"), login.User, settings.String("DEFAULT_REMOTE_USER"))
+		endpoint.Password = cmp.Or(c.variable("ansible_ssh_password", "ansible_ssh_pass", "ansible_password"), login.Password)
+		endpoint.KeyFile = cmp.Or(c.variable("ansible_ssh_private_key_file", "ansible_private_key_file"), login.KeyFile, settings.String("DEFAULT_PRIVATE_KEY_FILE"))
+		endpoint.SSHArgs = strings.Join([]string{
+			cmp.Or(c.variable("ansible_ssh_args"), settings.String("SSH_ARGS")),
+			cmp.Or(c.variable("ansible_ssh_common_args"), login.CommonArgs, settings.String("SSH_COMMON_ARGS")),
+			cmp.Or(c.variable("ansible_ssh_extra_args"), login.ExtraArgs, settings.String("SSH_EXTRA_ARGS")),
+		}, " ")
+		endpoint.HostKeyChecking = c.variableFlag(settings.Bool("SSH_HOST_KEY_CHECKING"), "ansible_ssh_host_key_checking", "ansible_host_key_checking")
+	default:
+		return endpoint, remote.Become{}, fmt.Errorf("the connection plugin '%s' is not supported: wasible has ssh and local", kind)
+	}
+	endpoint.Timeout = seconds(c.variableNumber(float64(cmp.Or(login.Timeout, settings.Int("SSH_TIMEOUT"))), "ansible_ssh_timeout", "ansible_timeout"))
+	become, err := c.become(endpoint)
+	return endpoint, become, cmp.Or(c.err, err)
+}
+
+func (c *call) become(endpoint remote.Endpoint) (remote.Become, error) {
+	login := c.options.Login
+	wanted, _ := c.flagOr("become", login.Become || c.config.Bool("DEFAULT_BECOME"))
+	if !c.variableFlag(wanted, "ansible_become") {
+		return remote.Become{}, nil
+	}
+	method := cmp.Or(c.variable("ansible_become_method"), c.text("become_method"), login.BecomeMethod, c.config.String("DEFAULT_BECOME_METHOD"))
+	method = method[strings.LastIndexByte(method, '.')+1:]
+	if !slices.Contains([]string{"sudo", "su", "doas"}, method) {
+		return remote.Become{}, fmt.Errorf("the become method '%s' is not supported: wasible has sudo, su and doas", method)
+	}
+	// option looks at the method's own variable, the general one, then the keyword.
+	option := func(name string) string {
+		return cmp.Or(c.variable("ansible_"+method+"_"+name, "ansible_become_"+name), c.text("become_"+name))
+	}
+	setting := func(name string) string {
+		if own := strings.ToUpper(method) + "_" + name; method != "doas" && c.config.Given(own) {
+			return c.config.String(own)
+		}
+		if name == "PASS" {
+			return ""
+		}
+		return c.config.String("DEFAULT_BECOME_" + name)
+	}
+	become := remote.Become{
+		Method: method,
+		User:   cmp.Or(option("user"), login.BecomeUser, setting("USER")),
+		Exe:    cmp.Or(option("exe"), setting("EXE")),
+		Flags:  cmp.Or(option("flags"), setting("FLAGS")),
+		Password: cmp.Or(c.variable("ansible_"+method+"_pass", "ansible_become_pass", "ansible_become_password"),
+			login.BecomePassword, setting("PASS")),
+	}
+	if become.User == endpoint.User && !c.config.Bool("BECOME_ALLOW_SAME_USER") {
+		return remote.Become{}, nil
+	}
+	return become, nil
+}
+
+// environment joins the environment keywords, from the play inwards.
+func (c *call) environment() (map[string]string, error) {
+	env := map[string]string{}
+	for _, written := range c.task.Gathered("environment") {
+		rendered, err := c.scope.Render(written)
+		if err != nil && c.action == "gather_facts" && strings.Contains(err.Error(), "ansible_") {
+			continue // it uses the facts that this task is about to gather
+		}
+		if err != nil {
+			return nil, fmt.Errorf("The field 'environment' has an invalid value: %w", err)
+		}
+		for _, part := range playbook.Listed(withoutOmitted(rendered.Value)) {
+			variables, ok := part.(*value.Dict)
+			if !ok && !isOmit(part) && part != "" {
+				c.warn("could not parse environment value, skipping: " + value.Repr(part))
+			}
+			for name, v := range variables.All() {
+				env[value.Str(name)] = value.Str(v)
+			}
+		}
+	}
+	return env, nil
+}

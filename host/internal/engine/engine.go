@@ -1,0 +1,237 @@
+// Package engine runs plays: it decides which task comes next on which host,
+// renders it, hands it to a plugin and keeps what comes back. It emits events
+// and never prints.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/wasible/wasible/host/internal/config"
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/datafile"
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/jinja"
+	"github.com/wasible/wasible/inventory"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// defaultForks is how many hosts run at once when forks is not set.
+const defaultForks = 64
+
+// Options are what the command line says about a run.
+type Options struct {
+	ExtraVars      *value.Dict
+	Limit          string
+	Tags, SkipTags []string
+	StartAt        string
+	Step           bool
+	Check, Diff    bool
+	ForceHandlers  bool
+	FlushCache     bool
+	Verbosity      int
+	Forks          int // 0 if not given
+	ModulePath     []string
+	AnsibleVersion string
+	Login          Login
+	AuditLog       io.Writer
+	// Ask puts a question to the operator. It is nil without a terminal.
+	Ask func(question string, secret bool) (string, error)
+}
+
+// Engine runs playbooks against one inventory.
+type Engine struct {
+	options       Options
+	config        *config.Config
+	files         *datafile.Loader
+	inventory     *inventory.Inventory
+	renderer      *vars.Renderer
+	sandbox       *sandbox.Sandbox
+	pool          *remote.Pool
+	cache         *factCache
+	python        pythonPlugins
+	jobs          jobs
+	secrets       secrets
+	pluginFolders sync.Map
+	forks         int
+
+	runMagic, functions *value.Dict
+	topDirs             map[*playbook.Play]string // of the playbook on the command line that led to each play
+
+	loading  sync.Mutex
+	loader   *playbook.Loader
+	asking   sync.Mutex
+	stepping atomic.Bool
+	hosts    sync.Map // name → *host
+	abort    context.CancelCauseFunc
+
+	mu      sync.Mutex // guards what follows, and how far each host has got
+	sink    event.Sink
+	tallies map[string]*event.Tally
+	custom  *value.Dict
+	startAt string
+}
+
+// New returns an engine. SetInventory must be called before it loads or runs anything.
+func New(settings *config.Config, files *datafile.Loader, sink event.Sink, options Options) (*Engine, error) {
+	if len(options.Tags) == 0 {
+		options.Tags = []string{"all"}
+	}
+	e := &Engine{
+		options: options, config: settings, files: files, sink: sink, forks: cmp.Or(options.Forks, defaultForks),
+		topDirs: map[*playbook.Play]string{}, functions: templateFunctions(),
+		tallies: map[string]*event.Tally{}, custom: &value.Dict{}, startAt: options.StartAt, abort: func(error) {},
+	}
+	e.stepping.Store(options.Step)
+	e.pool = remote.NewPool(remote.Options{Warn: e.warn, Prompt: options.Ask})
+	e.renderer = &vars.Renderer{
+		Files: files, Warn: e.warn, Merge: settings.String("DEFAULT_HASH_BEHAVIOUR") == "merge",
+		Jinja: &jinja.Environment{
+			Filter: e.findFilter, Test: e.findTest,
+			Native: settings.Bool("DEFAULT_JINJA2_NATIVE"), Extensions: settings.List("DEFAULT_JINJA2_EXTENSIONS"),
+		},
+	}
+	e.loader = &playbook.Loader{
+		Env: loadEnvironment{e}, RolesPath: settings.List("DEFAULT_ROLES_PATH"), CollectionsPath: settings.List("COLLECTIONS_PATHS"),
+	}
+	if settings.Given("DEFAULT_PRIVATE_ROLE_VARS") {
+		e.loader.PrivateRoleVars = new(settings.Bool("DEFAULT_PRIVATE_ROLE_VARS"))
+	}
+	var err error
+	if e.cache, err = openFactCache(settings, e.warn); err != nil {
+		return nil, err
+	}
+	return e, e.openPlugins()
+}
+
+// SetInventory gives the engine its hosts. The inventory may need the engine's
+// templates to load, which is why New does not take it.
+func (e *Engine) SetInventory(hosts *inventory.Inventory) {
+	e.inventory, e.runMagic = hosts, e.newRunMagic(hosts)
+	if e.options.FlushCache {
+		for _, name := range append(e.hostNames(), "localhost") {
+			e.cache.remove(name)
+		}
+	}
+}
+
+// Close waits for the jobs that run in this process, and ends all connections.
+func (e *Engine) Close() {
+	e.jobs.running.Wait()
+	e.pool.Close()
+	e.sandbox.Close()
+}
+
+// Load reads a playbook.
+func (e *Engine) Load(path string) ([]*playbook.Play, error) {
+	plays, err := e.loader.Load(path)
+	if dir, absErr := filepath.Abs(filepath.Dir(path)); absErr == nil {
+		for _, play := range plays {
+			e.topDirs[play] = dir
+		}
+	}
+	return plays, err
+}
+
+// LoadAdHoc makes the playbook of an ad-hoc command.
+func (e *Engine) LoadAdHoc(source *value.Dict, dir string) ([]*playbook.Play, error) {
+	play, err := e.loader.AdHoc(source, dir)
+	return []*playbook.Play{play}, err
+}
+
+// RenderWith renders a template with only the given variables, for the inventory.
+func (e *Engine) RenderWith(template string, variables *value.Dict) (value.Value, error) {
+	scope := e.renderer.NewScope([]*value.Dict{variables}, &caller{Engine: e, ctx: context.Background()})
+	rendered, err := scope.Render(value.Text{S: template, Marks: value.Trusted})
+	return value.Mark(rendered.Value, rendered.Marks), err
+}
+
+// CachedFacts returns the facts that an earlier run left for a host.
+func (e *Engine) CachedFacts(host string) *value.Dict { return e.cache.load(host) }
+
+// Run runs plays, and returns the exit status that the hosts have earned so far.
+func (e *Engine) Run(ctx context.Context, plays []*playbook.Play) (status int, err error) {
+	ctx, e.abort = context.WithCancelCause(ctx)
+	defer e.abort(nil)
+	e.preload(plays)
+	for _, play := range plays {
+		goOn, err := e.runPlay(ctx, play)
+		if err != nil {
+			return 0, err
+		}
+		if !goOn {
+			break
+		}
+	}
+	recap := event.Recap{Custom: e.custom}
+	for _, name := range slices.Sorted(maps.Keys(e.tallies)) {
+		recap.Hosts = append(recap.Hosts, *e.tallies[name])
+	}
+	e.emit(recap)
+	if e.startAt != "" {
+		e.warn("No matching task \"" + e.startAt + "\" found. Note: --start-at-task can only follow static includes.")
+	}
+	return e.exitStatus(), nil
+}
+
+func (e *Engine) exitStatus() (status int) {
+	for _, entry := range e.hosts.Range {
+		if h, _ := entry.(*host); h.unreachable {
+			return diag.ExitUnreachable
+		} else if h.failed {
+			status = diag.ExitFailed
+		}
+	}
+	return status
+}
+
+// tally returns a host's counts. The caller holds e.mu.
+func (e *Engine) tally(h *host) *event.Tally {
+	if e.tallies[h.name] == nil {
+		e.tallies[h.name] = &event.Tally{Host: h.name}
+	}
+	return e.tallies[h.name]
+}
+
+func (e *Engine) emit(message event.Event) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.sink.Emit(message)
+}
+
+func (e *Engine) warn(message string) { e.emit(event.Warning{Message: message}) }
+
+func (e *Engine) givenSetting(name string) (value.Value, bool) {
+	v, _ := e.config.Lookup(name)
+	return v, e.config.Given(name)
+}
+
+func (e *Engine) selectHosts(patterns value.Value, order string) ([]string, error) {
+	var texts []string
+	for _, item := range playbook.Listed(patterns) {
+		for _, pattern := range playbook.Listed(item) {
+			texts = append(texts, strings.TrimSpace(value.Str(pattern)))
+		}
+	}
+	hosts, err := e.inventory.Select(texts...)
+	if err != nil {
+		return nil, err
+	}
+	hosts = slices.Clone(hosts)
+	return hosts, inventory.Order(hosts, cmp.Or(order, "inventory"))
+}
+
+func (st *step) errorf(format string, args ...any) error {
+	return diag.Errorf(st.task.Pos, format, args...)
+}

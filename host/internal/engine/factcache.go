@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/wasible/wasible/host/internal/config"
+	"github.com/wasible/wasible/internal/pyjson"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// factCache keeps facts between runs, in the files of Ansible's jsonfile
+// plugin. A nil cache keeps nothing.
+type factCache struct {
+	dir, prefix string
+	timeout     time.Duration // 0 never expires
+	warn        func(string)
+}
+
+func openFactCache(settings *config.Config, warn func(string)) (*factCache, error) {
+	switch plugin := settings.String("CACHE_PLUGIN"); strings.TrimPrefix(plugin, "ansible.builtin.") {
+	case "memory":
+		return nil, nil
+	case "jsonfile":
+	default:
+		return nil, fmt.Errorf("the fact cache '%s' is not supported: wasible has memory and jsonfile", plugin)
+	}
+	cache := &factCache{
+		dir: settings.String("CACHE_PLUGIN_CONNECTION"), prefix: settings.String("JSONFILE_PREFIX"),
+		timeout: time.Duration(settings.Int("CACHE_PLUGIN_TIMEOUT")) * time.Second, warn: warn,
+	}
+	if cache.dir == "" {
+		return nil, errors.New("the jsonfile fact cache requires fact_caching_connection to name a folder")
+	}
+	return cache, nil
+}
+
+func (c *factCache) path(host string) string {
+	// A host's name may come from add_host, and so from a managed host.
+	return filepath.Join(c.dir, c.prefix+strings.ReplaceAll(host, "/", "%2F"))
+}
+
+func (c *factCache) load(host string) *value.Dict {
+	if c == nil {
+		return nil
+	}
+	info, err := os.Stat(c.path(host))
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && c.timeout > 0 && time.Since(info.ModTime()) > c.timeout) {
+		return nil
+	}
+	var cached value.Value
+	data, err := os.ReadFile(c.path(host))
+	if err == nil {
+		cached, err = pyjson.Loads(string(data))
+	}
+	facts, ok := cached.(*value.Dict)
+	if !ok {
+		c.warn(fmt.Sprintf("ignoring the cached facts in %s: %v", c.path(host), errors.Join(err, errors.New("not a JSON object"))))
+	}
+	return facts
+}
+
+func (c *factCache) save(host string, facts *value.Dict) {
+	if c == nil {
+		return
+	}
+	if err := c.write(c.path(host), facts); err != nil {
+		c.warn("the fact cache cannot be written: " + err.Error())
+	}
+}
+
+// write replaces the file in one step, since another run may be reading it.
+func (c *factCache) write(path string, facts *value.Dict) error {
+	text, err := pyjson.Dumps(facts, pyjson.Options{Indent: "    ", SortKeys: true})
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(c.dir, 0o777); err != nil {
+		return err
+	}
+	staged, err := os.CreateTemp(c.dir, ".facts")
+	if err != nil {
+		return err
+	}
+	_, err = staged.WriteString(text)
+	if err = errors.Join(err, staged.Close()); err == nil {
+		err = os.Rename(staged.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(staged.Name()))
+	}
+	return nil
+}
+
+func (c *factCache) remove(host string) {
+	if c == nil {
+		return
+	}
+	if err := os.Remove(c.path(host)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		c.warn("the fact cache cannot be cleared: " + err.Error())
+	}
+}

@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// notify notes handlers for a host. It returns false if one is missing and that ends the run.
+func (st *step) notify(m *member, names []string) bool {
+	for _, name := range names {
+		handlers := st.handlersFor(name)
+		switch {
+		case len(handlers) == 0:
+			err := st.errorf("The requested handler '%s' was not found in either the main handlers list nor in "+
+				"the listening handlers list", name)
+			if st.config.Bool("ERROR_ON_MISSING_HANDLER") {
+				st.abort(err)
+				return false
+			}
+			st.warn(err.Error())
+		case st.task.Handler:
+			for _, handler := range handlers {
+				m.notified[handler] = true
+			}
+		case !slices.Contains(m.notifications, name):
+			// Kept by name: a role that is included later may bring a handler that wins.
+			m.notifications = append(m.notifications, name)
+		}
+	}
+	return true
+}
+
+// handlersFor returns the last handler of that name, and those that listen to it.
+func (p *playRun) handlersFor(notification string) (found []*playbook.Task) {
+	named := false
+	var listeners []string
+	for _, handler := range slices.Backward(p.play.Handlers()) {
+		name := p.handlerName(handler)
+		titles := []string{name, taskTitle(handler, name)}
+		if handler.Role != nil {
+			titles = append(titles, handler.Role.Name+" : "+name)
+		}
+		if !named && name != "" && slices.Contains(titles, notification) {
+			named, found = true, append(found, handler)
+		}
+		listens := slices.ContainsFunc(playbook.Listed(handler.Own("listen")), func(topic value.Value) bool {
+			return value.Str(topic) == notification
+		})
+		if listens && (name == "" || !slices.Contains(listeners, name)) {
+			listeners, found = append(listeners, name), append(found, handler)
+		}
+	}
+	return found
+}
+
+func (p *playRun) handlerName(handler *playbook.Task) string {
+	name, ok := p.handlerNames.Load(handler)
+	if !ok {
+		name = p.describe(handler.Own("name"), p.settings(handler).scope)
+		p.handlerNames.Store(handler, name)
+	}
+	return value.Str(name)
+}
+
+// flushHandlers runs the notified handlers, in the order in which they were defined.
+func (p *playRun) flushHandlers(ctx context.Context, hosts []*member, rescuable bool) {
+	hosts = p.active(hosts)
+	resolved := map[string][]*playbook.Task{}
+	pending := false
+	for _, m := range hosts {
+		for _, name := range m.notifications {
+			if resolved[name] == nil {
+				resolved[name] = p.handlersFor(name)
+			}
+			for _, handler := range resolved[name] {
+				m.notified[handler] = true
+			}
+		}
+		m.notifications = nil
+		pending = pending || len(m.notified) > 0
+	}
+	if !pending {
+		return
+	}
+	for _, handler := range p.play.Handlers() {
+		run := func(hosts []*member) {
+			notified := slices.DeleteFunc(p.active(hosts), func(m *member) bool { return !m.notified[handler] })
+			for _, m := range notified {
+				delete(m.notified, handler)
+			}
+			p.runTasks(ctx, []*playbook.Task{handler}, notified, rescuable)
+		}
+		if p.forceHandlers {
+			p.evenIfFailing(hosts, run)
+		} else {
+			run(hosts)
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// inclusion is a file or role, for the hosts that asked for it with the same variables.
+type inclusion struct {
+	request *outcome
+	hosts   []*member
+	block   *playbook.Task
+}
+
+func (c *call) include(context.Context) (*outcome, error) {
+	result := succeeded("changed", false)
+	result.includeArgs = c.args
+	args := c.args.Clone()
+	if c.action == "include_tasks" {
+		file, ok := args.Delete(playbook.RawParams)
+		if !ok {
+			file, _ = args.Delete("file")
+		}
+		if !value.Truthy(file) {
+			return nil, actionError("No include file was specified to the include")
+		}
+		result.data.Set("include", file)
+	}
+	result.data.Set("include_args", args)
+	return result, nil
+}
+
+// loadIncludes loads what the hosts asked for, and reports whether any of it was missing.
+func (st *step) loadIncludes(hosts []*member, outcomes []*outcome) (loaded []*inclusion, failed bool) {
+	for _, include := range groupIncludes(hosts, outcomes) {
+		args := include.request.includeArgs
+		st.loading.Lock()
+		block, err := st.loader.Include(st.task, args, include.request.loopVars)
+		st.loading.Unlock()
+		if problem, ok := errors.AsType[*diag.Error](err); ok && problem.Exit == diag.ExitParse {
+			st.abort(err)
+			return nil, true
+		}
+		if err != nil {
+			st.failInclude(include, err)
+			failed = true
+			continue
+		}
+		include.block, loaded = block, append(loaded, include)
+		st.reportInclude(include)
+	}
+	if st.task.Builtin == "include_role" {
+		st.magic.Store(nil)
+	}
+	return loaded, failed
+}
+
+func groupIncludes(hosts []*member, outcomes []*outcome) (includes []*inclusion) {
+	type key struct {
+		request    string
+		repetition int // a loop may name the same item twice
+	}
+	known := map[key]*inclusion{}
+	for i, result := range outcomes {
+		seen := map[string]int{}
+		for _, part := range result.parts() {
+			if part.includeArgs == nil || result.status() == event.Failed {
+				continue
+			}
+			request := value.Repr(part.data)
+			k := key{request, seen[request]}
+			seen[request]++
+			if known[k] == nil {
+				known[k] = &inclusion{request: part}
+				includes = append(includes, known[k])
+			}
+			known[k].hosts = append(known[k].hosts, hosts[i])
+		}
+	}
+	return includes
+}
+
+func (st *step) reportInclude(include *inclusion) {
+	args := include.request.includeArgs
+	var report event.Included
+	switch {
+	case st.task.Builtin == "include_tasks":
+		report.Name = st.task.IncludedFile(args)
+	case args.Has("name"):
+		report.Name = value.Str(args.At("name"))
+	default:
+		report.Name = value.Str(args.At("role"))
+	}
+	if !include.request.noLog {
+		report.Label = include.request.label
+	}
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	for _, m := range include.hosts {
+		st.tally(m.host).OK++
+		report.Hosts = append(report.Hosts, m.name)
+	}
+	st.sink.Emit(report)
+}
+
+// failInclude counts as a failure even where it is rescued, and cannot be ignored.
+func (st *step) failInclude(include *inclusion, err error) {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	for _, m := range include.hosts {
+		st.tally(m.host).Failed++
+		st.fail(m, false)
+		result := succeeded("failed", true, "changed", false, "reason", err.Error())
+		result.noLog = include.request.noLog
+		st.sink.Emit(st.resultEvent(m.name, result))
+	}
+}

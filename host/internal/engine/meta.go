@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+var (
+	// The other meta actions run once, and the first host decides their condition.
+	metaForEachHost   = []string{"noop", "reset_connection", "end_host", "flush_handlers"}
+	metaUnconditional = []string{"noop", "reset_connection", "refresh_inventory"}
+)
+
+func (st *step) runMeta(ctx context.Context, hosts []*member) {
+	action := value.Str(st.task.Args.At(playbook.RawParams))
+	if !slices.Contains(metaForEachHost, action) {
+		hosts = hosts[:1]
+	}
+	conditions := st.task.Gathered("when")
+	if slices.Contains(metaUnconditional, action) && len(conditions) > 0 {
+		st.warn(action + " task does not support when conditional")
+		conditions = nil
+	}
+	var flushing []*member
+	for _, m := range hosts {
+		banner := *st.banner // Ansible shows it again for each host
+		st.emit(&banner)
+		c := &call{step: st, host: m.host, settings: *st.settingsFor(m.host)}
+		c.where = c.scope
+		_, skip, err := firstFalse(c.scope, conditions)
+		switch {
+		case err != nil:
+		case skip:
+			st.emit(event.Result{Task: &banner, Host: m.name, Status: event.Skipped, Data: &value.Dict{}})
+		case action == "flush_handlers":
+			flushing = append(flushing, m)
+		default:
+			err = c.meta(ctx, action, m)
+		}
+		if err != nil {
+			st.abort(st.errorf("%w", err))
+			return
+		}
+	}
+	st.flushHandlers(ctx, flushing, st.rescuable)
+}
+
+func (c *call) meta(ctx context.Context, action string, m *member) error {
+	switch action {
+	case "noop":
+	case "refresh_inventory":
+		return c.refreshInventory()
+	case "clear_facts":
+		for _, each := range c.members {
+			c.clearFacts(each.host)
+		}
+	case "reset_connection":
+		if err := c.resolveDelegate(ctx); err != nil {
+			return err
+		}
+		endpoint, _, err := c.connection()
+		if err == nil {
+			c.pool.Reset(endpoint)
+		}
+		return err
+	case "clear_host_errors", "end_batch", "end_play", "end_host":
+		c.steer(action, m)
+	default:
+		return actionErrorf("invalid meta action requested: %s", action)
+	}
+	return nil
+}
+
+func (p *playRun) steer(action string, m *member) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch action {
+	case "clear_host_errors":
+		// The hosts take part again from the next play on.
+		for _, each := range p.members {
+			each.ended = each.ended || each.failing
+			each.failed, each.unreachable = false, false
+		}
+	case "end_host":
+		m.ended = true
+		p.remove(m)
+	default:
+		p.endBatch, p.endPlay = true, action == "end_play"
+	}
+}

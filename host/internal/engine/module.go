@@ -1,0 +1,180 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// runModule hands the task to a plugin.
+func (c *call) runModule(ctx context.Context) (*outcome, error) {
+	limit, poll := c.number("async", 0), c.number("poll", float64(c.config.Int("DEFAULT_POLL_INTERVAL")))
+	if check, _ := c.flagOr("check_mode", c.options.Check); check && limit > 0 {
+		return nil, actionError("check mode and async cannot be used on same task.")
+	}
+	name := c.task.Action
+	if strings.Contains(name, "{{") {
+		name = c.action
+	}
+	data, err := c.invoke(ctx, name, c.args, int(limit))
+	if id := data.At("ansible_job_id"); err == nil && limit > 0 && poll > 0 && id != nil {
+		data, err = c.await(ctx, id, seconds(limit), seconds(poll))
+	}
+	if isUnreachable(err) {
+		return succeeded("unreachable", true, "msg", "Failed to connect to the host via ssh: "+err.Error()), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	result := &outcome{data: data}
+	if facts, ok := data.At("ansible_facts").(*value.Dict); ok {
+		if c.action == "gather_facts" {
+			facts.Set(gatheredMark, true)
+		}
+		result.defines = func(h *host) { c.addFacts(h, facts) }
+		if c.task.Own("loop") != nil || c.task.Own("until") != nil || c.task.Own("failed_when") != nil || c.task.Own("changed_when") != nil {
+			all := c.variables(c.host).facts.Clone()
+			all.Update(facts)
+			result.visible = factsInReach(c.inject(all), facts)
+		}
+	}
+	return result, nil
+}
+
+// factsInReach picks the definitions of fresh facts, for the rest of the task that gathered them.
+func factsInReach(injected, fresh *value.Dict) *value.Dict {
+	visible := value.NewDict("ansible_facts", injected.At("ansible_facts"))
+	for _, name := range fresh.Keys() {
+		if definition, ok := injected.Get(name); ok {
+			visible.Set(name, definition)
+		}
+	}
+	return visible
+}
+
+func isUnreachable(err error) bool { return errors.As(err, new(*remote.UnreachableError)) }
+
+// invoke runs a module where and as whom the task says, in the background if async is set.
+func (c *call) invoke(ctx context.Context, name string, args *value.Dict, async int) (*value.Dict, error) {
+	if strings.TrimPrefix(name, "ansible.builtin.") == "async_status" {
+		if status, ok := c.jobs.status(args); ok {
+			return status, nil
+		}
+	}
+	found, err := c.find(protocol.KindModule, name, c.task)
+	if err != nil {
+		return nil, err
+	}
+	if found == nil {
+		return nil, fmt.Errorf("wasible has no module '%s'", name)
+	}
+	endpoint, become, err := c.connection()
+	if err != nil {
+		return nil, err
+	}
+	env, err := c.environment()
+	if err != nil {
+		return nil, err
+	}
+	task, err := c.moduleTask(name, found, args)
+	if err != nil {
+		return nil, err
+	}
+	task.Local, task.Async = endpoint.Local, async
+	c.secrets.add(endpoint.Password, become.Password)
+	if name != "wait_for_connection" {
+		c.pool.Preconnect(endpoint, become) // while the plugin compiles
+	}
+	run := func(ctx context.Context) (*value.Dict, error) {
+		target := c.pool.Target(endpoint, become, env)
+		defer target.Close()
+		task.Target = target
+		return (&sandbox.Module{Definition: found}).Run(ctx, task)
+	}
+	if async > 0 && !found.Detaches {
+		// The job renders on its own goroutine, so it gets a scope of its own.
+		task.Controller = controller{callerOf(c.scope), c.scope.Detached().Evaluation()}
+		return c.jobs.start(ctx, seconds(float64(async)), run), nil
+	}
+	return run(ctx)
+}
+
+func (c *call) moduleTask(name string, module *sandbox.Definition, args *value.Dict) (sandbox.Task, error) {
+	if raw, ok := args.Get(playbook.RawParams); ok && module.FreeForm != "" {
+		if args = args.Clone(); args.At(module.FreeForm) != nil {
+			return sandbox.Task{}, actionErrorf("parameters are mutually exclusive: free form text|%s", module.FreeForm)
+		}
+		args.Delete(playbook.RawParams)
+		args.Set(module.FreeForm, raw)
+	}
+	task := sandbox.Task{
+		Host: c.host.name, Action: name, Options: args, Dir: c.play.Dir, Verbosity: c.options.Verbosity,
+		Controller: controller{callerOf(c.scope), c.scope.Evaluation()},
+		Secrets:    func(values []string) { c.secrets.add(values...) },
+	}
+	task.Check, _ = c.flagOr("check_mode", c.options.Check)
+	task.Diff, _ = c.flagOr("diff", c.options.Diff)
+	task.NoLog, _ = c.flagOr("no_log", c.config.Bool("DEFAULT_NO_LOG"))
+	for _, marks := range c.argMarks {
+		task.NoLog = task.NoLog || marks&value.Secret != 0
+	}
+	return task, c.err
+}
+
+// controller is what a plugin may ask of the play, once the gate has let it through.
+type controller struct {
+	*caller
+	evaluation *vars.Evaluation
+}
+
+func (c controller) FindFile(folder, name string) (string, error) {
+	return taskSearchPath(c.task).Find(folder, name)
+}
+
+func (c controller) ReadFile(path string) ([]byte, error) {
+	data, _, err := c.files.ReadFile(path)
+	return data, err
+}
+
+func (c controller) Render(_ context.Context, path string, options *value.Dict) ([]byte, error) {
+	extra := value.NewDict("template_destpath", vars.Settled{Value: options.At("dest")})
+	rendered, err := c.renderFile(c.evaluation.Scope, path, extra, templateOptions(options), false)
+	if errors.As(err, new(value.Undefined)) {
+		err = fmt.Errorf("AnsibleUndefinedVariable: %w", err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return []byte(value.Str(rendered.Value)), nil
+}
+
+func (c controller) Var(host, name string) (value.Value, bool, error) {
+	found := false
+	read, err := c.evaluation.Scope.Evaluate(func(e *vars.Evaluation) (v value.Value, err error) {
+		if host == "" {
+			v, found, err = e.Get(name)
+			return v, err
+		}
+		v, found, err = e.Lookup("hostvars")
+		for _, key := range []string{host, name} {
+			view, ok := v.(value.Mapping)
+			if !ok {
+				return nil, err
+			}
+			v, found, err = view.Lookup(key)
+		}
+		return v, err
+	})
+	if c.evaluation.Read(read.Marks); read.Marks&value.Secret != 0 {
+		c.secrets.addAll(read.Value)
+	}
+	return read.Value, found, err
+}

@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// outcome is the result of a task on a host, or of one item of its loop.
+type outcome struct {
+	data  *value.Dict // what register keeps
+	items []*outcome
+	label value.Value
+
+	delegate          string // as shown
+	alwaysShow        bool
+	noLog             bool
+	secret            bool // the data came from a vault, and is hidden as under no_log
+	showDiff          bool
+	ignoreErrors      bool
+	ignoreUnreachable bool
+
+	notify []string
+	// defines gives a host the variables that the task set; factsFor names that
+	// host if it is a delegate. visible is the same for the rest of a loop.
+	defines  func(*host)
+	factsFor string
+	visible  *value.Dict
+
+	includeArgs, loopVars *value.Dict
+}
+
+func succeeded(pairs ...value.Value) *outcome { return &outcome{data: value.NewDict(pairs...)} }
+
+func failure(message string) *outcome {
+	return &outcome{data: value.NewDict("failed", true, "msg", message)}
+}
+
+func (o *outcome) is(key string) bool { return value.Truthy(o.data.At(key)) }
+
+func (o *outcome) status() event.Status {
+	switch {
+	case o.is("failed"):
+		return event.Failed
+	case o.is("unreachable"):
+		return event.Unreachable
+	case o.is("skipped"):
+		return event.Skipped
+	case o.is("changed"):
+		return event.Changed
+	}
+	return event.OK
+}
+
+func (o *outcome) ignored() bool {
+	status := o.status()
+	return (status == event.Failed && o.ignoreErrors) || (status == event.Unreachable && o.ignoreUnreachable)
+}
+
+// parts returns the items of a loop, or else the outcome itself.
+func (o *outcome) parts() []*outcome {
+	if o.items != nil {
+		return o.items
+	}
+	return []*outcome{o}
+}
+
+func (o *outcome) notifications() (names []string) {
+	for _, part := range o.parts() {
+		names = append(names, part.notify...)
+	}
+	return names
+}
+
+// shown is the data that may be printed.
+func (o *outcome) shown() *value.Dict {
+	if !o.noLog {
+		return o.data
+	}
+	censored := value.NewDict("censored", "the output has been hidden due to the fact that 'no_log: true' was specified for this result")
+	for _, key := range []string{"attempts", "changed", "retries"} {
+		if v, ok := o.data.Get(key); ok {
+			censored.Set(key, v)
+		}
+	}
+	return censored
+}
+
+func (st *step) resultEvent(host string, o *outcome) event.Result {
+	result := event.Result{
+		Task: st.banner, Host: host, Delegate: o.delegate, Status: o.status(), Data: o.shown(), Ignored: o.ignored(),
+	}
+	if !o.noLog {
+		result.Label, result.Summary, result.AlwaysShow = o.label, o.items != nil, o.alwaysShow
+		if o.showDiff && result.Status == event.Changed {
+			result.Diff = o.data.At("diff")
+		}
+	}
+	return result
+}

@@ -1,0 +1,243 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// playRun is a play being run, or looked at.
+type playRun struct {
+	*Engine
+	play *playbook.Play
+	name string
+
+	all         []string // every host of the play, in all batches
+	members     []*member
+	prompted    *value.Dict
+	magic       atomic.Pointer[value.Dict]
+	sharedFiles atomic.Pointer[[]*value.Dict] // vars_files, if they are the same for every host
+
+	lockstep      bool
+	pinned        bool
+	forceHandlers bool
+	maxFailed     *float64 // percent
+	slots         chan struct{}
+	throttles     sync.Map // task → chan struct{}, when hosts are not in lockstep
+	handlerNames  sync.Map
+
+	// These are guarded by Engine.mu.
+	endBatch, endPlay, giveUp bool
+}
+
+// member is a host's progress through one batch of a play. It is guarded by Engine.mu.
+type member struct {
+	*host
+	failing bool // it is on its way to the next rescue or always
+	ended   bool
+	removed bool // from ansible_play_hosts
+
+	notifications []string
+	notified      map[*playbook.Task]bool
+	roles         map[string]roleProgress
+}
+
+type roleProgress int
+
+const (
+	roleStarted roleProgress = iota + 1
+	roleCompleted
+)
+
+// runPlay reports whether the playbook may go on.
+func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (goOn bool, err error) {
+	p := &playRun{Engine: e, play: play}
+	if err := p.prompt(); err != nil {
+		return false, err
+	}
+	batches, err := p.prepare()
+	if err != nil {
+		return false, err
+	}
+	check, _ := p.settings(play.Root).flagOr("check_mode", e.options.Check)
+	start := event.PlayStart{Name: p.name, Check: check, Lockstep: p.lockstep}
+	if len(batches) == 0 {
+		e.emit(start)
+		e.emit(event.NoHostsMatched{})
+	}
+	for _, batch := range batches {
+		e.emit(start)
+		before := e.countLost(batch)
+		p.runBatch(ctx, batch)
+		if err := context.Cause(ctx); err != nil {
+			return false, err
+		}
+		if p.giveUp || e.countLost(batch)-before == len(batch) {
+			return false, nil
+		}
+		if p.endPlay {
+			break
+		}
+	}
+	return true, nil
+}
+
+func (e *Engine) countLost(names []string) (lost int) {
+	for _, name := range names {
+		if h := e.host(name); h.failed || h.unreachable {
+			lost++
+		}
+	}
+	return lost
+}
+
+// prepare reads the play's keywords and splits its hosts into batches.
+func (p *playRun) prepare() (batches [][]string, err error) {
+	root := p.play.Root
+	s := p.settings(root)
+	p.name = p.describe(p.play.Name(), s.scope)
+	patterns := s.own("hosts")
+	order, serial := s.text("order"), s.own("serial")
+	p.forceHandlers, _ = s.flagOr("force_handlers", p.options.ForceHandlers)
+	if s.own("max_fail_percentage") != nil {
+		percent := s.number("max_fail_percentage", 0)
+		p.maxFailed = &percent
+	}
+	strategy := s.textOr("strategy", p.config.String("DEFAULT_STRATEGY"))
+	if s.err != nil {
+		return nil, diag.Parsef(root.Pos, "%w", s.err)
+	}
+	switch strings.TrimPrefix(strategy, "ansible.builtin.") {
+	case "linear", "mitogen_linear":
+		p.lockstep = true
+	case "free", "mitogen_free":
+	case "host_pinned", "mitogen_host_pinned":
+		p.pinned = true
+	default:
+		return nil, diag.Errorf(root.Pos, "Invalid play strategy specified: %s", strategy)
+	}
+	if p.all, err = p.selectHosts(patterns, order); err != nil {
+		return nil, diag.Errorf(root.Pos, "%w", err)
+	}
+	if batches, err = splitBatches(p.all, playbook.Listed(serial)); err != nil {
+		return nil, diag.Errorf(root.Pos, "%w", err)
+	}
+	return batches, nil
+}
+
+// splitBatches applies serial, whose last size repeats.
+func splitBatches(hosts []string, sizes []value.Value) (batches [][]string, err error) {
+	for i, rest := 0, hosts; len(rest) > 0; i++ {
+		size := 0
+		if len(sizes) > 0 {
+			text, isPercent := strings.CutSuffix(value.Str(sizes[min(i, len(sizes)-1)]), "%")
+			n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+			if err != nil {
+				return nil, fmt.Errorf("serial must be a number or a percentage, not '%s'", text)
+			}
+			if size = int(n); isPercent {
+				size = max(int(n/100*float64(len(hosts))), 1)
+			}
+		}
+		if size <= 0 || size > len(rest) {
+			size = len(rest)
+		}
+		batches, rest = append(batches, rest[:size]), rest[size:]
+	}
+	return batches, nil
+}
+
+func (p *playRun) runBatch(ctx context.Context, names []string) {
+	p.members, p.endBatch = nil, false
+	for _, name := range names {
+		h := p.host(name)
+		lost := h.failed || h.unreachable
+		p.members = append(p.members, &member{
+			host: h, ended: lost, removed: lost, notified: map[*playbook.Task]bool{}, roles: map[string]roleProgress{},
+		})
+	}
+	p.magic.Store(nil)
+	if p.startAt != "" && !p.holdsStartTask() {
+		return
+	}
+	if p.lockstep {
+		p.runSections(ctx, p.members)
+		return
+	}
+	if p.maxFailed != nil {
+		p.warn("Using max_fail_percentage with the free strategy is not supported, as tasks are executed independently on each host")
+	}
+	workers := len(p.members)
+	if p.slots = make(chan struct{}, p.forks); p.pinned {
+		workers = p.forks
+	}
+	inParallel(len(p.members), workers, func(i int) { p.runSections(ctx, p.members[i:i+1]) })
+}
+
+func (p *playRun) runSections(ctx context.Context, hosts []*member) {
+	p.gatherFacts(ctx, hosts)
+	for _, section := range p.play.Root.Block {
+		flush := func(hosts []*member) { p.flushHandlers(ctx, hosts, false) }
+		if !p.forceHandlers {
+			p.runTasks(ctx, section.Block, hosts, false)
+			flush(hosts)
+			continue
+		}
+		entered := p.active(hosts)
+		p.runTasks(ctx, section.Block, entered, false)
+		p.evenIfFailing(entered, flush)
+	}
+}
+
+func (p *playRun) gatherFacts(ctx context.Context, hosts []*member) {
+	root := p.play.Root
+	s := p.settings(root)
+	gathering := p.config.String("DEFAULT_GATHERING")
+	if wanted, _ := s.flagOr("gather_facts", gathering != "explicit"); !wanted {
+		return
+	}
+	if gathering == "smart" {
+		hosts = slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool { return p.variables(m.host).facts.Has(gatheredMark) })
+	}
+	args, keywords := &value.Dict{}, value.NewDict("name", "Gathering Facts")
+	for keyword, setting := range map[string]string{
+		"gather_subset": "DEFAULT_GATHER_SUBSET", "gather_timeout": "DEFAULT_GATHER_TIMEOUT", "fact_path": "DEFAULT_FACT_PATH",
+	} {
+		if v := root.Own(keyword); v != nil {
+			args.Set(keyword, v)
+		} else if v, given := p.givenSetting(setting); given {
+			args.Set(keyword, v)
+		}
+	}
+	if !value.Truthy(root.Own("tags")) {
+		keywords.Set("tags", "always")
+	}
+	if task := root.Block[0].Implicit("gather_facts", args, keywords); p.isSelected(task) {
+		p.runStep(ctx, task, p.active(hosts), false)
+	}
+}
+
+// inParallel calls work for 0 to n-1, starting them in order, at most workers at a time.
+func inParallel(n, workers int, work func(i int)) {
+	var next atomic.Int64
+	drain := func() {
+		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+			work(int(i))
+		}
+	}
+	var group sync.WaitGroup
+	for range min(n, workers) - 1 {
+		group.Go(drain)
+	}
+	drain()
+	group.Wait()
+}

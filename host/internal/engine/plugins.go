@@ -1,0 +1,213 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/lookup"
+	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/jinja"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// pluginPlaces says where Ansible looks for each kind of plugin.
+var pluginPlaces = []struct{ kind, folder, setting string }{
+	{protocol.KindModule, "library", "DEFAULT_MODULE_PATH"},
+	{protocol.KindModule, "action_plugins", "DEFAULT_ACTION_PLUGIN_PATH"},
+	{protocol.KindFilter, "filter_plugins", "DEFAULT_FILTER_PLUGIN_PATH"},
+	{protocol.KindTest, "test_plugins", "DEFAULT_TEST_PLUGIN_PATH"},
+	{protocol.KindLookup, "lookup_plugins", "DEFAULT_LOOKUP_PLUGIN_PATH"},
+}
+
+// IsNative reports whether the host itself, and no plugin, answers to a name.
+func IsNative(kind, name string) bool {
+	switch kind {
+	case protocol.KindModule:
+		return actions[name] != nil || slices.Contains([]string{"meta", "include", "import_tasks", "import_role"}, name)
+	case protocol.KindLookup:
+		_, ok := lookup.Find(name)
+		return ok
+	case protocol.KindFilter:
+		return jinja.HasFilter(name)
+	}
+	return jinja.HasTest(name)
+}
+
+func (e *Engine) openPlugins() error {
+	project, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	e.sandbox, err = sandbox.New(sandbox.Options{
+		ProjectDir: project, Audit: e.options.AuditLog, Redact: e.secrets.redact, Warn: e.warn, Native: IsNative,
+		Log: func(host, plugin, text string) {
+			e.emit(event.Notice{Message: fmt.Sprintf("<%s> %s: %s", host, plugin, e.secrets.redact(text)), Verbosity: 3})
+		},
+	})
+	if err != nil {
+		return err
+	}
+	for _, place := range pluginPlaces {
+		dirs := e.config.List(place.setting)
+		if place.folder == "library" {
+			dirs = slices.Concat(e.options.ModulePath, dirs)
+		}
+		for _, dir := range dirs {
+			if err := e.addPluginFolder(place.kind, dir); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (e *Engine) addPluginFolder(kind, dir string) error {
+	if _, seen := e.pluginFolders.LoadOrStore(pluginName{kind, dir}, true); seen {
+		return nil
+	}
+	e.python.add(kind, dir)
+	return e.sandbox.AddFolder(dir)
+}
+
+// find looks a plugin up. It fails if Ansible would run the project's own Python in its place.
+func (e *Engine) find(kind, name string, at *playbook.Task) (*sandbox.Definition, error) {
+	if at != nil && !strings.Contains(name, ".") {
+		for _, collection := range at.Collections() {
+			if found := e.sandbox.Find(kind, collection+"."+name); found != nil {
+				return found, nil
+			}
+			if path := e.collectionModule(collection, name, at); path != "" {
+				return nil, pythonError(kind, name, path)
+			}
+		}
+	}
+	found := e.sandbox.Find(kind, name)
+	if path := e.python.find(kind, name); path != "" && (found == nil || found.Builtin) {
+		return nil, pythonError(kind, name, path)
+	}
+	return found, nil
+}
+
+func pythonError(kind, name, path string) error {
+	return fmt.Errorf("the %s '%s' is %s, which wasible cannot run: it runs WebAssembly plugins only", kind, name, path)
+}
+
+func (e *Engine) collectionModule(collection, name string, at *playbook.Task) string {
+	dir := e.loader.CollectionDir(collection, at.Play.Dir)
+	for _, folder := range []string{"modules", "action"} {
+		path := filepath.Join(dir, "plugins", folder, name+".py")
+		if _, err := os.Stat(path); dir != "" && err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// canonicalName is the same for every name of one module.
+func (e *Engine) canonicalName(name string, at *playbook.Task) string {
+	if found, _ := e.find(protocol.KindModule, name, at); found != nil {
+		return found.FullName
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
+}
+
+func (e *Engine) findFilter(name string) (jinja.Func, error) {
+	return e.findFunction(protocol.KindFilter, name)
+}
+
+func (e *Engine) findTest(name string) (jinja.Func, error) {
+	return e.findFunction(protocol.KindTest, name)
+}
+
+// findFunction returns a filter, test or lookup of a plugin, or nil.
+func (e *Engine) findFunction(kind, name string) (jinja.Func, error) {
+	found, err := e.find(kind, name, nil)
+	if found == nil {
+		return nil, err
+	}
+	function := &sandbox.Function{Definition: found}
+	return func(scope jinja.Scope, args []value.Value, kwargs *value.Dict) (value.Value, error) {
+		evaluation, _ := scope.(*vars.Evaluation)
+		if !found.Builtin {
+			evaluation.Read(0)
+		}
+		if !found.Pure {
+			evaluation.Volatile()
+		}
+		from := callerOf(evaluation.Scope)
+		on := sandbox.Caller{Check: e.options.Check, NoLog: evaluation.IsSecret(), Controller: controller{from, evaluation}}
+		if from.host != nil {
+			on.Host = from.host.name
+		}
+		return function.Call(from.ctx, on, args, kwargs)
+	}, nil
+}
+
+func (e *Engine) applyFilter(scope *vars.Scope, name string, args []value.Value, kwargs *value.Dict) (value.Value, error) {
+	filter, err := e.findFilter("ansible.builtin." + strings.TrimPrefix(name, "ansible.builtin."))
+	if filter == nil {
+		return nil, fmt.Errorf("no filter named '%s': %w", name, err)
+	}
+	result, err := scope.Evaluate(func(e *vars.Evaluation) (value.Value, error) { return filter(e, args, kwargs) })
+	return result.Value, err
+}
+
+// preload starts compiling the plugins that plays will need, beside the first logins.
+func (e *Engine) preload(plays []*playbook.Play) {
+	for _, play := range plays {
+		for task := range play.Root.Actions() {
+			if found := e.sandbox.Find(protocol.KindModule, task.Action); found != nil {
+				found.Preload()
+			}
+		}
+	}
+}
+
+// loadEnvironment is the engine as the playbook loader sees it.
+type loadEnvironment struct{ *Engine }
+
+func (e loadEnvironment) LoadFile(path string) (value.Value, error) { return e.files.Load(path) }
+func (e loadEnvironment) Combine(low, high *value.Dict) *value.Dict { return e.combine(low, high) }
+func (e loadEnvironment) Warn(message string)                       { e.warn(message) }
+
+func (e loadEnvironment) VarsFiles(dir, name string) ([]string, error) {
+	return e.files.FindVars(dir, name)
+}
+
+func (e loadEnvironment) Render(v value.Value, at *playbook.Task) (value.Value, error) {
+	if !vars.HasTemplate(v) {
+		plain, _ := value.Strip(v)
+		return plain, nil
+	}
+	scope, err := (&playRun{Engine: e.Engine, play: at.Play}).newStep(at).scopeFor(context.Background(), nil)
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := scope.Render(v)
+	return rendered.Value, err
+}
+
+func (e loadEnvironment) AddPlugins(dir string) error {
+	for _, place := range pluginPlaces {
+		if err := e.addPluginFolder(place.kind, filepath.Join(dir, place.folder)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e loadEnvironment) Module(name string, at *playbook.Task) (known, freeForm bool) {
+	found, err := e.find(protocol.KindModule, name, at)
+	if found != nil {
+		return true, found.FreeForm != ""
+	}
+	return err != nil || ansibleKnows(name), false
+}

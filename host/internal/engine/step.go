@@ -1,0 +1,259 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// step is one task on the hosts that have reached it.
+type step struct {
+	*playRun
+	task      *playbook.Task
+	taskName  string
+	banner    *event.Task
+	taskMagic *value.Dict
+	rescuable bool
+	runOnce   bool
+}
+
+func (p *playRun) newStep(task *playbook.Task) *step {
+	return &step{playRun: p, task: task, taskMagic: p.newTaskMagic(task)}
+}
+
+// runStep runs a task on hosts, then whatever it included.
+func (p *playRun) runStep(ctx context.Context, task *playbook.Task, hosts []*member, rescuable bool) {
+	if len(hosts) == 0 {
+		return
+	}
+	st := p.newStep(task)
+	st.rescuable = rescuable
+	// The first host's variables decide what holds for all.
+	first := st.settingsFor(hosts[0].host)
+	check, _ := first.flagOr("check_mode", p.options.Check)
+	st.taskName = p.describe(task.Own("name"), first.scope)
+	st.banner = &event.Task{
+		Name: taskTitle(task, st.taskName), Action: task.Builtin,
+		Pos: task.Pos, Handler: task.Handler, Check: check,
+	}
+	if task.Builtin == "meta" {
+		st.runMeta(ctx, hosts)
+		return
+	}
+	if !p.confirmStep(st.banner.Name) {
+		return
+	}
+	st.runOnce = first.flag("run_once")
+	fatal, _ := first.flagOr("any_errors_fatal", p.config.Bool("ANY_ERRORS_FATAL"))
+	throttle := int(first.number("throttle", 0))
+	once := st.runOnce || task.Builtin == "add_host" || task.Builtin == "pause"
+	if !p.lockstep {
+		st.runUnsynchronized(ctx, hosts[0], once, throttle)
+		return
+	}
+	if once {
+		hosts = hosts[:1]
+	}
+	p.emit(st.banner)
+	workers := p.forks
+	if throttle > 0 {
+		workers = min(workers, throttle)
+	}
+	outcomes := make([]*outcome, len(hosts))
+	inParallel(len(hosts), workers, func(i int) { outcomes[i] = st.runOn(ctx, hosts[i]) })
+	st.conclude(ctx, hosts, outcomes, fatal || once)
+}
+
+func (st *step) runUnsynchronized(ctx context.Context, m *member, once bool, throttle int) {
+	if once && !st.runOnce {
+		st.abort(st.errorf("The '%s' module bypasses the host loop, which is currently not supported in the free "+
+			"strategy and would instead execute for every host in the inventory list.", st.task.Action))
+		return
+	}
+	if st.runOnce {
+		st.warn("Using run_once with the free strategy is not currently supported. This task will still be " +
+			"executed for every host in the inventory list.")
+	}
+	gates := []chan struct{}{st.slots}
+	if throttle > 0 {
+		gate, _ := st.throttles.LoadOrStore(st.task.Pos, make(chan struct{}, throttle))
+		gates = []chan struct{}{gate.(chan struct{}), st.slots} //nolint:forcetypeassert // nothing else is stored
+	}
+	for _, gate := range gates {
+		gate <- struct{}{}
+	}
+	st.emit(st.banner)
+	result := st.runOn(ctx, m)
+	for _, gate := range gates {
+		<-gate
+	}
+	st.conclude(ctx, []*member{m}, []*outcome{result}, false)
+}
+
+// runOn runs the task on one host and reports it. It returns nil once the run is cancelled.
+func (st *step) runOn(ctx context.Context, m *member) *outcome {
+	if ctx.Err() != nil {
+		return nil
+	}
+	result := st.execute(ctx, m.host)
+	if ctx.Err() != nil {
+		return nil
+	}
+	if status := result.status(); status == event.Changed && !st.notify(m, result.notifications()) {
+		return nil
+	}
+	st.record(m, result)
+	return result
+}
+
+// record counts and reports a result, and settles where the host goes next.
+func (st *step) record(m *member, result *outcome) {
+	st.warnings(result)
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	tally, status := st.tally(m.host), result.status()
+	switch {
+	case status == event.Skipped:
+		tally.Skipped++
+	case result.ignored():
+		tally.OK++
+		tally.Ignored++
+		if result.is("changed") {
+			tally.Changed++
+		}
+	case status == event.Unreachable:
+		tally.Unreachable++
+		m.unreachable, m.ended = true, true
+		st.remove(m)
+	case status == event.Failed:
+		if st.rescuable {
+			tally.Rescued++
+		} else {
+			tally.Failed++
+		}
+		st.fail(m, st.rescuable)
+	case !st.task.IsInclude(): // counted when it has loaded
+		tally.OK++
+		if status == event.Changed {
+			tally.Changed++
+		}
+	}
+	if role := st.task.Role; role != nil && status != event.Skipped && status != event.Unreachable {
+		m.roles[role.Identity] = max(m.roles[role.Identity], roleStarted)
+	}
+	st.sink.Emit(st.resultEvent(m.name, result))
+}
+
+// conclude stores what the hosts' results define. That waits until all have
+// finished, so that what one host sees of another never depends on timing.
+func (st *step) conclude(ctx context.Context, hosts []*member, outcomes []*outcome, fatal bool) {
+	if ctx.Err() != nil {
+		return
+	}
+	lost := false
+	for i, result := range outcomes {
+		receivers := hosts[i : i+1]
+		if st.runOnce && st.lockstep {
+			receivers = st.members
+		}
+		st.store(result, receivers)
+		status := result.status()
+		if status == event.Failed && !result.ignored() && st.rescuable {
+			st.define(hosts[i].host, setFacts, value.NewDict(
+				"ansible_failed_task", vars.Settled{Value: st.describeTask()},
+				"ansible_failed_result", vars.Settled{Value: result.data}))
+		}
+		lost = lost || (!result.ignored() && (status == event.Failed || status == event.Unreachable))
+	}
+	var included []*inclusion
+	if st.task.IsInclude() {
+		var failed bool
+		included, failed = st.loadIncludes(hosts, outcomes)
+		lost = lost || failed
+	}
+	if st.lockstep {
+		st.applyThresholds(lost && fatal)
+	}
+	for _, include := range included {
+		st.runTasks(ctx, []*playbook.Task{include.block}, include.hosts, st.rescuable)
+	}
+}
+
+func (st *step) store(result *outcome, receivers []*member) {
+	status := result.status()
+	for _, part := range result.parts() {
+		if part.defines == nil || status == event.Failed || status == event.Unreachable {
+			continue
+		}
+		if part.factsFor != "" {
+			part.defines(st.host(part.factsFor))
+			continue
+		}
+		for _, m := range receivers {
+			part.defines(m.host)
+		}
+	}
+	if name := st.task.Own("register"); value.Truthy(name) {
+		if !playbook.IsVariableName(value.Str(name)) {
+			st.abort(st.errorf("Invalid variable name in 'register' specified: '%s'", value.Str(name)))
+		}
+		registered := value.NewDict(value.Str(name), vars.Settled{Value: result.data})
+		for _, m := range receivers {
+			st.define(m.host, setFacts, registered)
+		}
+	}
+}
+
+// applyThresholds fails every host for any_errors_fatal or max_fail_percentage.
+func (st *step) applyThresholds(failAll bool) {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	if st.maxFailed != nil && !failAll {
+		failed := 0
+		for _, m := range st.members {
+			if m.failed && !m.ended {
+				failed++
+			}
+		}
+		if st.giveUp = float64(failed)/float64(len(st.members)) > *st.maxFailed/100; st.giveUp {
+			st.sink.Emit(event.NoHostsLeft{})
+			st.sink.Emit(event.NoHostsLeft{}) // Ansible says it twice
+		}
+	}
+	if failAll || st.giveUp {
+		for _, m := range st.members {
+			if !m.ended && !m.failing {
+				// A rescue section that the host reaches clears this.
+				st.fail(m, false)
+			}
+		}
+	}
+}
+
+func (st *step) warnings(result *outcome) {
+	for _, part := range result.parts() {
+		if part.noLog {
+			continue
+		}
+		for _, warning := range playbook.Listed(part.data.At("warnings")) {
+			st.warn(value.Str(warning))
+		}
+	}
+}
+
+// describeTask is the value of ansible_failed_task.
+func (st *step) describeTask() *value.Dict {
+	d := value.NewDict("name", st.taskName, "action", st.task.Action, "args", st.task.Args)
+	for _, keyword := range []string{"when", "tags", "notify", "changed_when", "failed_when", "until"} {
+		d.Set(keyword, value.NewList(st.task.Gathered(keyword)...))
+	}
+	for _, keyword := range []string{"register", "loop", "delegate_to", "become", "become_user", "ignore_errors", "no_log"} {
+		d.Set(keyword, st.task.Own(keyword))
+	}
+	plain, _ := value.Strip(d)
+	d, _ = plain.(*value.Dict)
+	return d
+}

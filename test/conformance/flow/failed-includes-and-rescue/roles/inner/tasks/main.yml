@@ -1,0 +1,1 @@
+- debug: {msg: "{{ [ansible_play_role_names, ansible_parent_role_names] }}"}
