@@ -85,6 +85,10 @@ func (e *iniEdit) findSection(lines []string) (start, end int) {
 		for end < len(lines) && !strings.HasPrefix(lines[end], "[") {
 			end++
 		}
+		// Of sections of one name that follow each other, Ansible takes the last.
+		if e.section != "" && e.conditions == nil && end < len(lines) && e.heads(lines[end]) {
+			continue
+		}
 		if e.section == "" || e.heads(lines[start]) && e.meetsConditions(lines[start:end]) {
 			return start, end
 		}

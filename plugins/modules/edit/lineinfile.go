@@ -112,20 +112,25 @@ func (e *lineEdit) ensure(lines []string) (edited []string, message string, err 
 			}
 		}
 	}
-	for n := len(lines) - 1; at < 0 && n >= 0; n-- {
-		if chomp(lines[n]) == line {
-			at = n
-		}
-	}
 	if at >= 0 {
 		lines[at] = strings.TrimSuffix(line, "\n") + "\n"
 		return lines, "line replaced", nil
 	}
-	if e.backrefs {
-		return lines, "", nil
-	}
 	if at, err = e.place(lines); err != nil {
 		return nil, "", err
+	}
+	searched := lines
+	if e.firstMatch && e.anchor != nil { // Ansible looks no further than the line's own place
+		searched = lines[:min(at+1, len(lines))]
+	}
+	for n, old := range slices.Backward(searched) {
+		if chomp(old) == line {
+			lines[n] = line + "\n"
+			return lines, "line replaced", nil
+		}
+	}
+	if e.backrefs {
+		return lines, "", nil
 	}
 	return insertLines(lines, at, line+"\n"), "line added", nil
 }
