@@ -135,6 +135,15 @@ func (g *graph) setVars(vars, updates *value.Dict) {
 	}
 }
 
+// setHostVars follows Ansible in giving them to a group of the same name, if there is one yet.
+func (g *graph) setHostVars(h *host, vars *value.Dict) error {
+	if namesake := g.groups[h.name]; namesake != nil {
+		return g.setGroupVars(namesake, vars)
+	}
+	g.setVars(h.vars, vars)
+	return nil
+}
+
 func (g *graph) setGroupVars(target *group, vars *value.Dict) error {
 	g.setVars(target.vars, vars)
 	switch priority, _ := target.vars.Delete("ansible_group_priority"); priority := priority.(type) {

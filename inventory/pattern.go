@@ -147,7 +147,9 @@ func (g *graph) evaluate(terms []string) ([]*host, error) {
 		}
 		pattern := term
 		if narrows(term) {
-			pattern = term[1:]
+			if pattern = term[1:]; pattern == "" {
+				return nil, fmt.Errorf("Invalid host list pattern: nothing follows %s", term)
+			}
 		}
 		matched, err := g.matchTerm(pattern)
 		switch {

@@ -48,7 +48,9 @@ func (g *graph) readScript(path string) error {
 		} else if hostvars == nil || !isDict && hostvars.Has(name) {
 			return fmt.Errorf("Improperly formatted host information for %s: _meta.hostvars must map hosts to dictionaries", name)
 		}
-		g.setVars(g.hosts[name].vars, vars)
+		if err := g.setHostVars(g.hosts[name], vars); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -199,7 +199,9 @@ func (g *graph) addHosts(to *group, names []string, port int, vars *value.Dict) 
 			return err
 		}
 		to.addHost(h)
-		g.setVars(h.vars, vars)
+		if err := g.setHostVars(h, vars); err != nil {
+			return err
+		}
 	}
 	return nil
 }

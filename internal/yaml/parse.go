@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"sort"
 	"strings"
+	"sync"
 
 	yamlv3 "gopkg.in/yaml.v3"
 
@@ -38,6 +40,12 @@ func parse(data []byte, file string) ([]*yamlv3.Node, error) {
 
 func decode(data []byte) ([]*yamlv3.Node, error) {
 	var documents []*yamlv3.Node
+	var lines [][]rune
+	if loneTag().Match(data) {
+		for line := range bytes.Lines(trimBOM(data)) {
+			lines = append(lines, bytes.Runes(line))
+		}
+	}
 	decoder := yamlv3.NewDecoder(bytes.NewReader(data))
 	for {
 		document := new(yamlv3.Node)
@@ -46,7 +54,22 @@ func decode(data []byte) ([]*yamlv3.Node, error) {
 		} else if err != nil {
 			return nil, err
 		}
+		markLoneTags(document, lines)
 		documents = append(documents, document)
+	}
+}
+
+var loneTag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`![ \t]*(?:[\r\n#,:\]}]|$)`) })
+
+// markLoneTags makes a value of just ! the empty string. yaml.v3 drops that tag, leaving a null.
+func markLoneTags(n *yamlv3.Node, lines [][]rune) {
+	if n.Kind == yamlv3.ScalarNode && n.Style == 0 && n.Value == "" && n.Line <= len(lines) {
+		if line := lines[n.Line-1]; n.Column <= len(line) && line[n.Column-1] == '!' {
+			n.Style = yamlv3.SingleQuotedStyle
+		}
+	}
+	for _, child := range n.Content {
+		markLoneTags(child, lines)
 	}
 }
 
