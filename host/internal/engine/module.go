@@ -116,7 +116,7 @@ func (c *call) moduleTask(name string, module *sandbox.Definition, args *value.D
 		args.Set(module.FreeForm, raw)
 	}
 	task := sandbox.Task{
-		Host: c.host.name, Action: name, Options: args, Dir: c.play.Dir, Verbosity: c.options.Verbosity,
+		Host: c.host.name, Delegate: c.delegate, Action: name, Options: args, Dir: c.play.Dir, Verbosity: c.options.Verbosity,
 		Controller: controller{callerOf(c.scope), c.scope.Evaluation()},
 		Secrets:    func(values []string) { c.secrets.add(values...) },
 	}
