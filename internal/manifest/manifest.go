@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/wasible/wasible/internal/yaml"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -22,6 +23,15 @@ func Entries(m *protocol.Manifest, kind string) *map[string]*protocol.Entry {
 		return &m.Tests
 	}
 	return &m.Lookups
+}
+
+// Load reads a manifest from a YAML file.
+func Load(file string) (*protocol.Manifest, error) {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return FromYAML(data, file)
 }
 
 // FromYAML reads a manifest as an author writes it. Embed checks it.
