@@ -6,7 +6,6 @@ import (
 	"crypto/sha512"
 	"encoding/binary"
 	"math/big"
-	"math/bits"
 	"slices"
 )
 
@@ -71,17 +70,18 @@ func (r *Random) word() uint32 {
 }
 
 // Below is randrange(n), which choice and shuffle draw on too. n must be positive.
-func (r *Random) Below(n int) int {
-	size := bits.Len(uint(n))
+func (r *Random) Below(n int) int { return int(r.BelowBig(big.NewInt(int64(n))).Int64()) }
+
+// BelowBig is Below for a number of any size.
+func (r *Random) BelowBig(n *big.Int) *big.Int {
 	for {
-		drawn := uint64(r.word())
-		if size <= 32 {
-			drawn >>= 32 - size
-		} else {
-			drawn |= uint64(r.word()>>(64-size)) << 32
+		drawn := new(big.Int)
+		for done := 0; done < n.BitLen(); done += 32 {
+			word := big.NewInt(int64(r.word() >> max(0, done+32-n.BitLen())))
+			drawn.Or(drawn, word.Lsh(word, uint(done)))
 		}
-		if drawn < uint64(n) {
-			return int(drawn)
+		if drawn.Cmp(n) < 0 {
+			return drawn
 		}
 	}
 }

@@ -108,6 +108,9 @@ func (f fields) read(verb byte, text string) {
 		n, _ = strconv.Atoi((strings.ReplaceAll(text, ":", "") + "000000")[:7]) // "z" gives 0
 		n = n/10000*3600 + n/100%100*60 + n%100
 	}
+	if rival := strings.IndexByte("HIUW", verb); rival >= 0 {
+		delete(f, "IHWU"[rival]) // the later of the two counts
+	}
 	f[verb] = n
 }
 

@@ -2,7 +2,6 @@ package filters
 
 import (
 	"errors"
-	"math"
 	"strconv"
 	"strings"
 
@@ -24,10 +23,10 @@ func registerFormats() {
 		return toJSON(a, value.Tuple{",", ": "})
 	})
 	define.Filter("from_json", "s, strict=True", fromJSON)
-	define.Filter("to_yaml", "a, indent=None, default_flow_style=None, "+yamlOptions, func(a *define.Args) (value.Value, error) {
+	define.Filter("to_yaml", "a, *, indent=None, default_flow_style=None, "+yamlOptions, func(a *define.Args) (value.Value, error) {
 		return toYAML(a, a.Value("default_flow_style"))
 	})
-	define.Filter("to_nice_yaml", "a, indent=4, "+yamlOptions, func(a *define.Args) (value.Value, error) { return toYAML(a, false) })
+	define.Filter("to_nice_yaml", "a, indent=4, *, "+yamlOptions, func(a *define.Args) (value.Value, error) { return toYAML(a, false) })
 }
 
 const maxIndent = 1000
@@ -83,9 +82,7 @@ func toYAML(a *define.Args, flowStyle value.Value) (value.Value, error) {
 	if a.Value("indent") != nil {
 		options.Indent = a.Int("indent")
 	}
-	if width, ok := a.Value("width").(float64); ok {
-		options.Width = int(min(width, math.MaxInt32))
-	} else if a.Value("width") != nil {
+	if a.Value("width") != nil {
 		options.Width = a.Int("width")
 	}
 	if style := a.Text("default_style"); len(style) == 1 && strings.Contains(`'"|>`, style) {

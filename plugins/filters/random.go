@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/wasible/wasible/plugins/filters/internal/define"
-	"github.com/wasible/wasible/plugins/filters/internal/twister"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -16,7 +15,7 @@ func registerRandom() {
 }
 
 func random(a *define.Args) (value.Value, error) {
-	source, err := twister.New(a.Value("seed"))
+	source, err := define.Random(a.Value("seed"))
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +36,7 @@ func random(a *define.Args) (value.Value, error) {
 	return items[source.Index(len(items))], nil
 }
 
-func randomInRange(a *define.Args, source *twister.Source) (value.Value, error) {
+func randomInRange(a *define.Args, source define.Source) (value.Value, error) {
 	bound := func(name string, fallback int64) *big.Int {
 		if n, ok := define.ToInteger(a.Value(name)); a.Bool(name) && ok && value.Equal(n, a.Value(name)) {
 			return n
@@ -52,7 +51,7 @@ func randomInRange(a *define.Args, source *twister.Source) (value.Value, error) 
 	if count.Sign() <= 0 {
 		return nil, errors.New("empty range for randrange() (" + start.String() + ", " + end.String() + ")")
 	}
-	n := source.Below(count)
+	n := source(count)
 	return value.Integer(n.Add(start, n.Mul(n, step))), nil
 }
 
@@ -67,7 +66,7 @@ func shuffle(a *define.Args) (value.Value, error) {
 		seed = a.Value("seed")
 	}
 	items = slices.Clone(items)
-	source, err := twister.New(seed)
+	source, err := define.Random(seed)
 	for i := len(items) - 1; i > 0 && err == nil; i-- {
 		j := source.Index(i + 1)
 		items[i], items[j] = items[j], items[i]

@@ -23,5 +23,7 @@ tests:
     pure: true
   started:
     description: The async task has started.
+    pure: true
   finished:
     description: The async task has finished.
+    pure: true

@@ -1,11 +1,11 @@
 package filters
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/wasible/wasible/plugins/filters/internal/define"
 	"github.com/wasible/wasible/sdk/value"
@@ -40,7 +40,20 @@ func urldecode(a *define.Args) (value.Value, error) {
 		}
 		out = append(out, c)
 	}
-	return string(bytes.Runes(out)), nil
+	return replaceInvalid(out), nil
+}
+
+// replaceInvalid puts one U+FFFD for each stray byte or cut-off character, as Python does.
+func replaceInvalid(data []byte) string {
+	var text []rune
+	for len(data) > 0 {
+		r, size := utf8.DecodeRune(data)
+		for size < len(data) && !utf8.FullRune(data[:size+1]) {
+			size++
+		}
+		text, data = append(text, r), data[size:]
+	}
+	return string(text)
 }
 
 type url struct{ scheme, netloc, path, query, fragment string }

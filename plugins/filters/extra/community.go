@@ -10,7 +10,6 @@ import (
 
 	"github.com/wasible/wasible/plugins/filters/internal/define"
 	"github.com/wasible/wasible/plugins/filters/internal/jmespath"
-	"github.com/wasible/wasible/plugins/filters/internal/twister"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -164,7 +163,7 @@ func randomMAC(a *define.Args) (value.Value, error) {
 	if define.Groups(`[\da-f]{2}(:[\da-f]{2}){0,4}\Z`, mac) == nil {
 		return nil, errors.New("Invalid value (" + mac + ") for random_mac: it must be 1 to 5 hexadecimal bytes with colons between")
 	}
-	source, err := twister.New(a.Value("seed"))
+	source, err := define.Random(a.Value("seed"))
 	if err != nil {
 		return nil, err
 	}

@@ -95,6 +95,8 @@ func unixCrypt(a *define.Args, password string, s scheme) (value.Value, error) {
 		if rounds := intOption(a, "rounds", s.rounds, 1000, maxRounds); rounds != implicitRounds {
 			setting += "rounds=" + strconv.Itoa(rounds) + "$"
 		}
+	} else if a.Bool("rounds") {
+		return nil, errors.New("Could not hash the secret: this algorithm takes no rounds")
 	}
 	return s.crypter().Generate([]byte(password), []byte(setting+saltOf(a, 1, s.saltSize)))
 }

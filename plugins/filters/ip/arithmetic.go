@@ -60,7 +60,7 @@ func ipsubnet(a *define.Args) (value.Value, error) {
 	case !ok:
 		return false, nil
 	case query == "":
-		return s.String(), nil
+		return s.first().String(), nil
 	case !isDigits(query):
 		return subnetNumber(s.network, query)
 	}
@@ -72,13 +72,17 @@ func ipsubnet(a *define.Args) (value.Value, error) {
 	switch {
 	case prefix > s.bits:
 		return false, nil
+	case s.hostBits() == 0 && prefix == s.bits:
+		return nil, errors.New("no network with a prefix of " + query + " lies around a single address")
 	case s.hostBits() == 0:
 		return supernet(s.network, prefix, index), nil
+	case a.Value("index") == nil && prefix < s.prefix:
+		return nil, errors.New("Requested subnet size of " + query + " is invalid")
 	case a.Value("index") == nil:
 		return new(big.Int).Rsh(s.size(), uint(s.bits-prefix)).String(), nil
 	}
 	found, ok := s.nth(new(big.Int).Lsh(index, uint(s.bits-prefix)))
-	if !ok || prefix < s.prefix {
+	if !ok {
 		return false, nil
 	}
 	return found.withPrefix(prefix).String(), nil

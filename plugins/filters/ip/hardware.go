@@ -52,9 +52,9 @@ func hwaddr(a *define.Args, alias string) (value.Value, error) {
 	mac, ok := parseMAC(a.Text("value"))
 	switch query := queryOf(a); {
 	case query == "":
-		return orFalse(ok, a.Value("value")), nil
+		return onlyIf(ok, a.Value("value")), nil
 	case query == "bool":
-		return ok, nil
+		return onlyIf(ok, true), nil
 	case !ok:
 		return nil, errors.New(alias + ": not a hardware address: " + a.Text("value"))
 	}

@@ -25,7 +25,10 @@ func registerQueries() {
 			}
 			return wrapped, nil
 		}
-		return wrap(input(a), queryOf(a)), nil
+		if s, ok := parseSubject(input(a), 0); ok {
+			return wrap(s.plain(), queryOf(a)), nil
+		}
+		return input(a), nil
 	})
 }
 
@@ -145,7 +148,7 @@ func (s subject) wrapped() string {
 
 func wrap(v value.Value, query string) value.Value {
 	answer, err := ipaddr(v, query, 0)
-	if s, ok := parseSubject(answer, 0); ok && err == nil {
+	if s, ok := parseSubject(v, 0); ok && err == nil && value.Truthy(answer) {
 		return s.wrapped()
 	}
 	return v

@@ -116,7 +116,7 @@ func (s subject) kindQuery(name string) (value.Value, bool) {
 		}
 		return "address", true
 	case "link-local":
-		return onlyIf(s.host().within("169.254.0.0/24 fe80::/10"), s.text), true // only a /24, in Ansible
+		return onlyIf(s.host().within(linkLocal), s.text), true
 	case "lo", "loopback":
 		return onlyIf(s.host().within(loopback), s.text), true
 	case "multicast":
@@ -167,7 +167,7 @@ func (s subject) sixToFour() value.Value {
 		return false
 	}
 	digits := hex.EncodeToString(s.bytes())
-	return orFalse(s.host().isPublic(), "2002:"+digits[:4]+":"+digits[4:]+"::1/48")
+	return orFalse(s.host().isPublic() || !s.host().isGlobal(), "2002:"+digits[:4]+":"+digits[4:]+"::1/48")
 }
 
 func (s subject) reverseName() string {
