@@ -2,39 +2,12 @@
 package hostinfo
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/plugins/internal/survey"
-	"github.com/wasible/wasible/sdk/go/plugin"
-	"github.com/wasible/wasible/sdk/protocol"
 )
-
-// Missing is the error for a program that a module cannot do without.
-func Missing(program string) error {
-	return errors.New(`Failed to find required executable "` + program + `" in paths: PATH and the sbin folders`)
-}
-
-// Programs finds programs in one round trip, and fails if one is missing.
-func Programs(t *plugin.Task, names ...string) ([]string, error) {
-	ops := make([]protocol.Op, len(names))
-	for i, name := range names {
-		ops[i] = protocol.Op{Op: protocol.OpWhich, Name: name}
-	}
-	results, err := t.Do(ops...)
-	if err != nil {
-		return nil, err
-	}
-	paths := make([]string, len(names))
-	for i, result := range results {
-		if paths[i] = result.Path; result.Path == "" {
-			return nil, Missing(names[i])
-		}
-	}
-	return paths, nil
-}
 
 // Assignments reads the NAME=value lines of a file such as os-release.
 func Assignments(text string) map[string]string {

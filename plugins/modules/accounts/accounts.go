@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/plugins/internal/hostinfo"
 	"github.com/wasible/wasible/plugins/internal/survey"
+	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -76,11 +76,7 @@ func change(t *plugin.Task, stdin string, argv ...string) error {
 	if t.Check {
 		return nil
 	}
-	paths, err := hostinfo.Programs(t, argv[0])
-	if err != nil {
-		return err
-	}
-	done, err := t.One(protocol.Op{Op: protocol.OpExec, Argv: append(paths, argv[1:]...), Data: []byte(stdin)})
+	done, err := tool.Exec(t, protocol.Op{Argv: argv, Data: []byte(stdin)})
 	if err != nil {
 		return err
 	}
@@ -142,18 +138,6 @@ func withFields(text, name string, fields map[int]string) (string, error) {
 	lines[i] = strings.Join(e, ":")
 	return strings.Join(lines, "\n"), nil
 }
-
-// flags builds a command line.
-type flags []string
-
-func (f *flags) when(condition bool, words ...string) {
-	if condition {
-		*f = append(*f, words...)
-	}
-}
-
-// option passes a task's option on, if it has a value.
-func (f *flags) option(t *plugin.Task, flag, name string) { f.when(t.Has(name), flag, t.String(name)) }
 
 // localTool is libuser's twin of a shadow tool, if the task asks for it.
 func localTool(t *plugin.Task, name string) string {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/plugins/internal/hostinfo"
+	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -16,14 +16,12 @@ func getent(t *plugin.Task) error {
 	if !t.Has("split") && slices.Contains([]string{"passwd", "shadow", "group", "gshadow"}, database) {
 		separator = ":"
 	}
-	argv := flags{"getent"}
-	argv.option(t, "-s", "service")
+	argv := tool.Args{"getent"}
+	argv.Option(t, "-s", "service")
 	argv = append(argv, database)
-	argv.option(t, "--", "key")
-	done, err := t.Query(argv...)
-	if plugin.Code(err) == protocol.NotFound {
-		return hostinfo.Missing("getent")
-	} else if err != nil {
+	argv.Option(t, "--", "key")
+	done, err := tool.Exec(t, protocol.Op{Argv: argv, Query: true})
+	if err != nil {
 		return err
 	}
 	const notFound = "One or more supplied key could not be found in the database."

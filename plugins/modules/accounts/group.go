@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/wasible/wasible/plugins/internal/survey"
+	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -66,10 +67,10 @@ func group(t *plugin.Task) error {
 }
 
 func removeGroup(t *plugin.Task, g groupState) error {
-	argv := flags{localTool(t, "groupdel")}
-	argv.when(t.Bool("force"), "-f")
+	argv := tool.Args{localTool(t, "groupdel")}
+	argv.When(t.Bool("force"), "-f")
 	if g.busyBox {
-		argv = flags{"delgroup"}
+		argv = tool.Args{"delgroup"}
 	}
 	return change(t, "", append(argv, "--", t.String("name"))...)
 }
@@ -85,14 +86,14 @@ func setGroup(t *plugin.Task, g groupState) error {
 	case g.busyBox && g.entry != nil:
 		return editEntry(t, "/etc/group", name, map[int]string{idField: gid})
 	}
-	argv, system := flags{localTool(t, "groupadd")}, "-r"
+	argv, system := tool.Args{localTool(t, "groupadd")}, "-r"
 	if g.busyBox {
-		argv, system = flags{"addgroup"}, "-S"
+		argv, system = tool.Args{"addgroup"}, "-S"
 	} else if g.entry != nil {
-		argv = flags{localTool(t, "groupmod")}
+		argv = tool.Args{localTool(t, "groupmod")}
 	}
-	argv.option(t, "-g", "gid")
-	argv.when(t.Bool("non_unique") && !g.busyBox, "-o")
-	argv.when(t.Bool("system") && g.entry == nil, system)
+	argv.Option(t, "-g", "gid")
+	argv.When(t.Bool("non_unique") && !g.busyBox, "-o")
+	argv.When(t.Bool("system") && g.entry == nil, system)
 	return change(t, "", append(argv, "--", name)...)
 }

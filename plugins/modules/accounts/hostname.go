@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasible/wasible/plugins/internal/hostinfo"
 	"github.com/wasible/wasible/plugins/internal/survey"
+	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -161,10 +162,7 @@ func setName(t *plugin.Task, n names, file nameFile) error {
 }
 
 func runNameTool(t *plugin.Task, argv ...string) error {
-	done, err := t.Run(argv...)
-	if plugin.Code(err) == protocol.NotFound {
-		return hostinfo.Missing(argv[0])
-	}
+	done, err := tool.Exec(t, protocol.Op{Argv: argv})
 	if err == nil && done.RC != 0 {
 		err = errors.New("Command failed rc=" + strconv.Itoa(done.RC) + ", out=" + string(done.Stdout) + ", err=" + string(done.Stderr))
 	}

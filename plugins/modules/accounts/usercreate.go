@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -54,48 +55,48 @@ func (a *account) create() error {
 	return a.apply(rest)
 }
 
-func (a *account) useradd(groups []string) flags {
+func (a *account) useradd(groups []string) tool.Args {
 	local := a.Bool("local")
-	argv := flags{localTool(a.Task, "useradd")}
-	argv.option(a.Task, "-u", "uid")
-	argv.when(a.Has("uid") && a.Bool("non_unique"), "-o")
-	argv.option(a.Task, "-Z", "seuser")
-	argv.option(a.Task, "-g", "group")
+	argv := tool.Args{localTool(a.Task, "useradd")}
+	argv.Option(a.Task, "-u", "uid")
+	argv.When(a.Has("uid") && a.Bool("non_unique"), "-o")
+	argv.Option(a.Task, "-Z", "seuser")
+	argv.Option(a.Task, "-g", "group")
 	if !a.Has("group") && find(a.known, nameField, a.name) != nil {
-		argv.when(local, "-n")
-		argv.when(!local, "-N")
+		argv.When(local, "-n")
+		argv.When(!local, "-N")
 	}
-	argv.when(len(groups) > 0 && !local, "-G", strings.Join(groups, ","))
-	argv.option(a.Task, "-c", "comment")
-	argv.option(a.Task, "-d", "home")
-	argv.option(a.Task, "-s", "shell")
+	argv.When(len(groups) > 0 && !local, "-G", strings.Join(groups, ","))
+	argv.Option(a.Task, "-c", "comment")
+	argv.Option(a.Task, "-d", "home")
+	argv.Option(a.Task, "-s", "shell")
 	days, set := a.expiry()
-	argv.when(set && !local, "-e", expiryDate(days))
+	argv.When(set && !local, "-e", expiryDate(days))
 	if a.Bool("create_home") {
-		argv.when(!local, "-m")
-		argv.option(a.Task, "-k", "skeleton")
-		argv.when(a.Has("umask"), "-K", "UMASK="+a.String("umask"))
+		argv.When(!local, "-m")
+		argv.Option(a.Task, "-k", "skeleton")
+		argv.When(a.Has("umask"), "-K", "UMASK="+a.String("umask"))
 	} else {
 		argv = append(argv, "-M")
 	}
-	argv.when(a.Bool("system"), "-r")
+	argv.When(a.Bool("system"), "-r")
 	return argv
 }
 
-func (a *account) adduser(primary entry) (flags, error) {
+func (a *account) adduser(primary entry) (tool.Args, error) {
 	for _, option := range []string{"umask", "seuser"} {
 		if a.Has(option) {
 			return nil, errors.New(option + " is not supported by BusyBox's adduser")
 		}
 	}
-	argv := flags{"adduser", "-D"}
-	argv.option(a.Task, "-u", "uid")
-	argv.when(primary != nil, "-G", primary.at(nameField))
-	argv.option(a.Task, "-g", "comment")
-	argv.option(a.Task, "-h", "home")
-	argv.option(a.Task, "-s", "shell")
-	argv.when(!a.Bool("create_home"), "-H")
-	argv.option(a.Task, "-k", "skeleton")
-	argv.when(a.Bool("system"), "-S")
+	argv := tool.Args{"adduser", "-D"}
+	argv.Option(a.Task, "-u", "uid")
+	argv.When(primary != nil, "-G", primary.at(nameField))
+	argv.Option(a.Task, "-g", "comment")
+	argv.Option(a.Task, "-h", "home")
+	argv.Option(a.Task, "-s", "shell")
+	argv.When(!a.Bool("create_home"), "-H")
+	argv.Option(a.Task, "-k", "skeleton")
+	argv.When(a.Bool("system"), "-S")
 	return argv, nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/survey"
+	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -111,11 +112,11 @@ func (a *account) generateKey(key sshKey) error {
 		comment = a.String("ssh_key_comment")
 	}
 	passphrase := a.String("ssh_key_passphrase")
-	var argv flags
-	argv.when(passphrase != "" && !a.busyBox, "setsid", "-w") // with no terminal, ssh-keygen reads the passphrase from its input
+	var argv tool.Args
+	argv.When(passphrase != "" && !a.busyBox, "setsid", "-w") // with no terminal, ssh-keygen reads the passphrase from its input
 	argv = append(argv, "ssh-keygen", "-q", "-t", a.String("ssh_key_type"), "-C", comment, "-f", staged)
-	argv.when(a.Int("ssh_key_bits") > 0, "-b", a.String("ssh_key_bits"))
-	argv.when(passphrase == "", "-N", "")
+	argv.When(a.Int("ssh_key_bits") > 0, "-b", a.String("ssh_key_bits"))
+	argv.When(passphrase == "", "-N", "")
 	done, err := a.One(protocol.Op{Op: protocol.OpExec, Argv: argv, Data: []byte(strings.Repeat(passphrase+"\n", 2)),
 		Env: map[string]string{"SSH_ASKPASS_REQUIRE": "never", "DISPLAY": ""}})
 	if err != nil {

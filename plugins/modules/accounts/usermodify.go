@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/wasible/wasible/plugins/internal/tool"
 )
 
 // differences are what it takes to make an account what the task asks for.
@@ -78,12 +80,12 @@ func (a *account) apply(d differences) error {
 
 func (a *account) applyWithUsermod(d differences) error {
 	local := a.Bool("local")
-	argv := flags{localTool(a.Task, "usermod")}
+	argv := tool.Args{localTool(a.Task, "usermod")}
 	for field, flag := range []string{idField: "-u", gidField: "-g", commentField: "-c", homeField: "-d", shellField: "-s"} {
 		text, differs := d.fields[field]
-		argv.when(differs, flag, text)
-		argv.when(differs && field == idField && a.Bool("non_unique"), "-o")
-		argv.when(differs && field == homeField && a.Bool("move_home"), "-m")
+		argv.When(differs, flag, text)
+		argv.When(differs && field == idField && a.Bool("non_unique"), "-o")
+		argv.When(differs && field == homeField && a.Bool("move_home"), "-m")
 	}
 	if !local && len(d.leave) > 0 {
 		argv = append(argv, "-G", strings.Join(append(without(a.memberOf, d.leave), d.join...), ","))
@@ -94,8 +96,8 @@ func (a *account) applyWithUsermod(d differences) error {
 		argv = append(argv, "-e", expiryDate(*d.expiry))
 	}
 	if d.lock != nil {
-		argv.when(*d.lock, "-L")
-		argv.when(!*d.lock, "-U")
+		argv.When(*d.lock, "-L")
+		argv.When(!*d.lock, "-U")
 	}
 	if len(argv) > 1 {
 		if err := a.run(argv); err != nil {
@@ -106,21 +108,21 @@ func (a *account) applyWithUsermod(d differences) error {
 		return nil
 	}
 	if d.expiry != nil {
-		if err := a.run(flags{"lchage", "-E", cmp.Or(*d.expiry, "-1")}); err != nil {
+		if err := a.run(tool.Args{"lchage", "-E", cmp.Or(*d.expiry, "-1")}); err != nil {
 			return err
 		}
 	}
-	return a.changeMemberships(d, flags{"lgroupmod", "-M"}, flags{"lgroupmod", "-m"})
+	return a.changeMemberships(d, tool.Args{"lgroupmod", "-M"}, tool.Args{"lgroupmod", "-m"})
 }
 
 // changeMemberships is for tools that take one user and one group.
-func (a *account) changeMemberships(d differences, join, leave flags) error {
+func (a *account) changeMemberships(d differences, join, leave tool.Args) error {
 	for i, group := range slices.Concat(d.join, d.leave) {
-		tool := join
+		program := join
 		if i >= len(d.join) {
-			tool = leave
+			program = leave
 		}
-		if err := change(a.Task, "", append(slices.Clone(tool), a.name, group)...); err != nil {
+		if err := change(a.Task, "", append(slices.Clone(program), a.name, group)...); err != nil {
 			return err
 		}
 	}
@@ -152,5 +154,5 @@ func (a *account) applyWithBusyBox(d differences) error {
 	if err := editEntry(a.Task, "/etc/shadow", a.name, shadow); err != nil {
 		return err
 	}
-	return a.changeMemberships(d, flags{"addgroup", "--"}, flags{"delgroup", "--"})
+	return a.changeMemberships(d, tool.Args{"addgroup", "--"}, tool.Args{"delgroup", "--"})
 }

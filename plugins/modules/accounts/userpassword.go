@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/wasible/wasible/plugins/internal/tool"
 )
 
 const secondsPerDay = 24 * 60 * 60
@@ -76,7 +78,7 @@ func expiryDate(days string) string {
 }
 
 func (a *account) setAging() error {
-	argv, fields := flags{"chage"}, map[int]string{}
+	argv, fields := tool.Args{"chage"}, map[int]string{}
 	for _, limit := range []struct {
 		option, flag string
 		field        int

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/plugins/internal/survey"
+	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -189,16 +189,9 @@ func explainLaunch(t *plugin.Task, op *protocol.Op, err error) error {
 }
 
 func finish(t *plugin.Task, done protocol.Result, strip bool, start, end time.Time) error {
-	const layout = "2006-01-02 15:04:05.000000"
-	t.Set("start", start.UTC().Format(layout))
-	t.Set("end", end.UTC().Format(layout))
-	t.Set("delta", formatDelta(max(end.Sub(start), 0)))
+	t.Result.Update(tool.Timing(start, end))
 	if strip {
 		done.Stdout, done.Stderr = bytes.TrimRight(done.Stdout, "\r\n"), bytes.TrimRight(done.Stderr, "\r\n")
 	}
 	return report(t, done)
-}
-
-func formatDelta(d time.Duration) string {
-	return fmt.Sprintf("%d:%02d:%02d.%06d", int64(d/time.Hour), int64(d/time.Minute%60), int64(d/time.Second%60), d.Microseconds()%1e6)
 }

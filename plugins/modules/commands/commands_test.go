@@ -2,7 +2,6 @@ package commands
 
 import (
 	"testing"
-	"time"
 
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -26,12 +25,6 @@ func TestCutFirstWord(t *testing.T) {
 		if word, rest, err := cutFirstWord(line); err != nil || [2]string{word, rest} != want {
 			t.Errorf("%q gives %q, %q, %v", line, word, rest, err)
 		}
-	}
-}
-
-func TestFormatDelta(t *testing.T) {
-	if got := formatDelta(time.Hour + 63*time.Second + 7489*time.Microsecond); got != "1:01:03.007489" {
-		t.Error(got)
 	}
 }
 

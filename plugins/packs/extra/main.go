@@ -3,13 +3,17 @@ package main
 
 import (
 	"github.com/wasible/wasible/plugins/modules/access"
+	"github.com/wasible/wasible/plugins/modules/admin"
 	"github.com/wasible/wasible/plugins/modules/archives"
+	"github.com/wasible/wasible/plugins/modules/security"
 	"github.com/wasible/wasible/plugins/modules/web"
 )
 
 func init() {
 	web.Register()
 	access.Register()
+	admin.Register()
+	security.Register()
 	archives.Register()
 }
 

@@ -1,0 +1,30 @@
+// Package security holds the modules for firewalls, PAM and SELinux.
+package security
+
+import (
+	"strings"
+
+	"github.com/wasible/wasible/sdk/go/plugin"
+)
+
+// Register adds the family's modules.
+func Register() {
+	plugin.Module("firewalld", firewalld)
+	plugin.Module("iptables", iptables)
+	plugin.Module("pam_limits", pamLimits)
+	plugin.Module("pamd", pamd)
+	plugin.Module("seboolean", seboolean)
+	plugin.Module("selinux", selinux)
+	plugin.Module("seport", seport)
+	plugin.Module("ufw", ufw)
+}
+
+// plainEnglish is for programs whose output is parsed.
+var plainEnglish = map[string]string{"LC_ALL": "C.UTF-8", "LANGUAGE": "C"}
+
+func appendLine(text, line string) string {
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	return text + line
+}
