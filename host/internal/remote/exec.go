@@ -78,20 +78,24 @@ func (tr *trip) receiveOutput(ctx context.Context, c *call, input *upload) error
 			input.start(tr, c)
 		case "stdout":
 			c.result.Stdout = appendOutput(c.result.Stdout, body)
-			if tr.s.stderr != nil && c.Detach == "" {
-				if c.result.Stderr, _, err = tr.s.scan(ctx, &tr.s.errBuf, &tr.s.err, nil); err != nil {
-					return err
-				}
-			}
-		case "stderr":
-			c.result.Stderr = body
 		case "ran":
 			c.setFate(string(body))
-			return nil
+			return tr.receiveStderr(ctx, c)
 		default:
 			return errGarbled
 		}
 	}
+}
+
+func (tr *trip) receiveStderr(ctx context.Context, c *call) (err error) {
+	switch {
+	case c.Detach != "":
+	case tr.s.stderr == nil:
+		c.result.Stderr, _, err = tr.s.section(ctx, nil)
+	default:
+		c.result.Stderr, _, err = tr.s.scan(ctx, &tr.s.errBuf, &tr.s.err, nil)
+	}
+	return err
 }
 
 // appendOutput spares a copy of what may be hundreds of megabytes.

@@ -48,12 +48,9 @@ func (t *Target) ExpandPath(ctx context.Context, path string) (string, error) {
 }
 
 func (t *Target) variables(ctx context.Context) (*value.Dict, error) {
-	result, err := t.one(ctx, Op{Op: protocol.Op{Op: protocol.OpEnv}})
+	result, err := t.must(ctx, Op{Op: protocol.Op{Op: protocol.OpEnv}})
 	if err != nil {
 		return nil, err
-	}
-	if result.Error != nil {
-		return nil, result.Error
 	}
 	return result.Value.(*value.Dict), nil
 }

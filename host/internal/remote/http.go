@@ -1,17 +1,212 @@
 package remote
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
-func (t *Target) http(_ context.Context, c *call) error {
-	c.fail(protocol.Invalid, "http is not implemented")
+// http makes one exchange from the target. Timeout bounds each wait, not the whole.
+// Only the body of a 2xx answer is saved to Path; any other is the result's Data.
+func (t *Target) http(ctx context.Context, c *call) error {
+	request, err := newRequest(c.HTTP)
+	if err != nil {
+		c.fail(protocol.Invalid, err.Error())
+		return nil
+	}
+	if err := t.ready(ctx); err != nil {
+		return err
+	}
+	// A download should not travel to the controller and back.
+	if c.Path != "" && !t.login.endpoint.Local && t.hasCurl(ctx) {
+		return t.networkFailure(ctx, c, t.curl(ctx, c))
+	}
+	if err = t.exchange(ctx, c, request); errors.Is(err, errNoRelay) && t.hasCurl(ctx) {
+		err = t.curl(ctx, c)
+	}
+	return t.networkFailure(ctx, c, err)
+}
+
+func newRequest(r *protocol.HTTPRequest) (*http.Request, error) {
+	request, err := http.NewRequest(cmp.Or(r.Method, http.MethodGet), r.URL, nil)
+	if urlErr, is := errors.AsType[*url.Error](err); is {
+		return nil, fmt.Errorf("malformed URL: %w", urlErr.Err) // the URL may hold a password
+	} else if err != nil {
+		return nil, err
+	}
+	if request.URL.Scheme != "http" && request.URL.Scheme != "https" {
+		return nil, fmt.Errorf("unknown url type: %q", request.URL.Scheme)
+	}
+	for _, h := range r.Headers {
+		if strings.ContainsAny(h.Name, ": \r\n\x00") || strings.ContainsAny(h.Value, "\r\n\x00") {
+			return nil, fmt.Errorf("the header %q has a line break or a malformed name", h.Name)
+		}
+		request.Header.Add(h.Name, h.Value)
+	}
+	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
+	return request, nil
+}
+
+// exchange speaks HTTP and TLS on the controller, over a socket opened from the target.
+func (t *Target) exchange(ctx context.Context, c *call, request *http.Request) error {
+	transport, address, err := t.httpTransport(ctx, c.HTTP, request.URL)
+	if err != nil {
+		return err
+	}
+	if err := t.setBody(ctx, c, request); err != nil {
+		return err
+	}
+	if request.Body != nil {
+		defer request.Body.Close()
+	}
+	limited, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	limit := c.timeout(30 * time.Second)
+	idle := time.AfterFunc(limit, func() { cancel(context.DeadlineExceeded) })
+	defer idle.Stop()
+	conn, err := t.dial(limited, address, false)
+	if err != nil {
+		return cmp.Or(context.Cause(limited), err)
+	}
+	defer conn.Close()
+	transport.DialContext = func(context.Context, string, string) (net.Conn, error) { return activeConn{conn, idle, limit}, nil }
+	response, err := transport.RoundTrip(request.WithContext(limited))
+	if err != nil {
+		return cmp.Or(context.Cause(limited), err)
+	}
+	defer response.Body.Close()
+	c.result.HTTP = responseHead(response)
+	if c.Path == "" || response.StatusCode/100 != 2 {
+		if c.result.Data, err = io.ReadAll(io.LimitReader(response.Body, maxOutput)); len(c.result.Data) == maxOutput {
+			return errTooLarge
+		}
+		return err
+	}
+	body, err := spool(func(w io.Writer) error {
+		_, err := io.Copy(w, response.Body)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	_ = conn.Close() // it may be holding the only session that the server allows
+	return t.saveBody(ctx, c, Op{Size: body.size, Body: func() (io.ReadCloser, error) { return io.NopCloser(body.reader()), nil }})
+}
+
+func (t *Target) saveBody(ctx context.Context, c *call, write Op) error {
+	write.Op = protocol.Op{Op: protocol.OpWrite, Path: c.Path, From: write.From, Mode: c.Mode, Owner: c.Owner, Group: c.Group}
+	saved, err := t.must(ctx, write)
+	c.result.Info = saved.Info
+	return err
+}
+
+// activeConn puts off a timer for as long as bytes move.
+type activeConn struct {
+	net.Conn
+	idle  *time.Timer
+	limit time.Duration
+}
+
+func (c activeConn) Read(p []byte) (int, error) {
+	defer c.idle.Reset(c.limit)
+	return c.Conn.Read(p)
+}
+
+func (c activeConn) Write(p []byte) (int, error) {
+	defer c.idle.Reset(c.limit)
+	return c.Conn.Write(p)
+}
+
+// spooled is content in a file of the controller's that has no name.
+type spooled struct {
+	*os.File
+	size int64
+}
+
+func spool(fill func(io.Writer) error) (*spooled, error) {
+	file, err := os.CreateTemp("", "wasible-")
+	if err != nil {
+		return nil, err
+	}
+	written := &counter{Writer: file}
+	if err := errors.Join(os.Remove(file.Name()), fill(written)); err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return &spooled{file, written.n}, nil
+}
+
+func (s *spooled) reader() io.Reader { return io.NewSectionReader(s, 0, s.size) }
+
+func (t *Target) setBody(ctx context.Context, c *call, request *http.Request) (err error) {
+	if c.From == "" {
+		if request.ContentLength = c.size(); request.ContentLength > 0 {
+			request.Body, err = c.open()
+		}
+		return err
+	}
+	body, err := spool(func(w io.Writer) error {
+		_, err := t.must(ctx, Op{Op: protocol.Op{Op: protocol.OpRead, Path: c.From}, Sink: w})
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if body.size == 0 {
+		return body.Close()
+	}
+	request.ContentLength, request.Body = body.size, struct {
+		io.Reader
+		io.Closer
+	}{body.reader(), body}
 	return nil
 }
 
-func (t *Target) connectSocket(_ context.Context, c *call) error {
-	c.fail(protocol.Invalid, "connect is not implemented")
-	return nil
+func responseHead(response *http.Response) *protocol.HTTPResponse {
+	head := &protocol.HTTPResponse{
+		Status: response.StatusCode,
+		Reason: strings.TrimSpace(strings.TrimPrefix(response.Status, strconv.Itoa(response.StatusCode))),
+	}
+	// net/http takes these two out of the headers.
+	for _, coding := range response.TransferEncoding {
+		response.Header.Add("Transfer-Encoding", coding)
+	}
+	if response.Close && response.ProtoAtLeast(1, 1) && response.Header.Get("Connection") == "" {
+		response.Header.Set("Connection", "close")
+	}
+	for _, name := range slices.Sorted(maps.Keys(response.Header)) {
+		for _, content := range response.Header[name] {
+			head.Headers = append(head.Headers, protocol.Header{Name: name, Value: content})
+		}
+	}
+	return head
+}
+
+// lastHead parses the last of the heads that curl has printed, after any of a proxy or a 100.
+func lastHead(heads []byte) (*protocol.HTTPResponse, error) {
+	if i := bytes.LastIndex(heads, []byte("\nHTTP/")); i >= 0 {
+		heads = heads[i+1:]
+	}
+	response, err := http.ReadResponse(bufio.NewReader(bytes.NewReader(heads)), &http.Request{Method: http.MethodHead})
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	return responseHead(response), nil
 }

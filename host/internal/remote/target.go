@@ -2,6 +2,7 @@ package remote
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"slices"
 	"time"
@@ -19,6 +20,7 @@ type Target struct {
 	shell *shell
 	begun bool // the task has run something, so its shell may no longer be changed for a fresher one
 	temps []string
+	roots *x509.CertPool // the target's, once read
 }
 
 // Do runs a batch, in one round trip unless it holds bulk content, a command
@@ -99,6 +101,15 @@ func (t *Target) one(ctx context.Context, op Op) (protocol.Result, error) {
 		return protocol.Result{}, err
 	}
 	return results[0], nil
+}
+
+// must runs an operation that the caller cannot do without.
+func (t *Target) must(ctx context.Context, op Op) (protocol.Result, error) {
+	result, err := t.one(ctx, op)
+	if err == nil && result.Error != nil {
+		err = result.Error
+	}
+	return result, err
 }
 
 // attach makes sure that the task is on a live connection.

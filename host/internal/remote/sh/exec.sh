@@ -65,11 +65,22 @@ _run() {
 	_last_pid
 	_first=$_pid
 	_m run
-	# bash keeps quiet in a capture, but not in a subshell of one.
-	{ _said=$(exec 2>&1 5<&- 6<&-; if [ -n "${BASH_VERSION-}" ]; then (_child "$@"); else _child "$@"; fi); } 2>/dev/null
+	if [ -z "${BASH_VERSION-}" ]; then
+		_said=$(_child "$@" 2>&1 5<&- 6<&-)
+		_report
+	else
+		# bash says nothing inside a command substitution.
+		_child "$@" 2>&1 5<&- 6<&- | { IFS= read -rd '' _said; _said=${_said%?}; _report; }
+	fi 2>/dev/null
+	_verdict=$?
+	[ $_verdict -le 1 ] || { _said=; _report; } # it was killed along with the command
 	_alone "$_first" || _bye=bye
-	if [ -n "$_tty" ]; then _m stdout; cat <&5; _m stderr; else _m >&4; _m stdout; fi
-	printf '%s%sran\n' "$_said" "$_N"
+	if [ -n "$_tty" ]; then cat <&5; _m stderr; else _m >&4; fi
+}
+
+_report() {
+	printf '%sstdout\n%s%sran\n' "$_N" "$_said" "$_N"
+	case $_said in *' _status 0') ;; *) return 1 ;; esac
 }
 
 # A terminal has one stream, so stderr waits in a file that has no name.
@@ -81,7 +92,7 @@ _spool() {
 	return $_r
 }
 
-_validate() { _run 0 "$@" && case $_said in *' _status 0') ;; *) _why=rejected; false ;; esac; }
+_validate() { _run 0 "$@" && { [ $_verdict = 0 ] || _no rejected ''; }; }
 
 _children() {
 	if [ -r "/proc/$1/task/$1/children" ]; then cat /proc/$1/task/*/children; else pgrep -P "$1"; fi 2>/dev/null
@@ -103,8 +114,8 @@ _detach() {
 	_job=$1 _limit=$2
 	shift 2
 	_said=$(exec 2>&1; _ready "$@" && echo ' _status 0')
-	_m run; _m stdout; printf '%s%sran\n' "$_said" "$_N"
-	case $_said in *' _status 0') ;; *) return 1 ;; esac
+	_m run
+	_report || return
 	rm -f "$_job.rc" "$_job.out" "$_job.err" "$_job.in" "$_job.late" &&
 		_create "$_job.out" && _create "$_job.err" && _create "$_job.in" && _feed >>"$_job.in" || return
 	_tmp= _bye=bye

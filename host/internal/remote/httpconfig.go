@@ -1,0 +1,97 @@
+package remote
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+// httpTransport follows the target's proxy and TLS settings, and says where to connect.
+func (t *Target) httpTransport(ctx context.Context, r *protocol.HTTPRequest, u *url.URL) (*http.Transport, string, error) {
+	env, err := t.variables(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	getenv := func(name string) string {
+		lower, _ := env.At(strings.ToLower(name)).(string)
+		upper, _ := env.At(name).(string)
+		return cmp.Or(lower, upper)
+	}
+	transport, first := &http.Transport{DisableKeepAlives: true, DisableCompression: true}, u
+	if proxy := getenv(strings.ToUpper(u.Scheme) + "_PROXY"); proxy != "" && !r.NoProxy && r.Socket == "" && !bypasses(getenv("NO_PROXY"), u) {
+		if !strings.Contains(proxy, "://") {
+			proxy = "http://" + proxy
+		}
+		if first, err = url.Parse(proxy); err != nil {
+			return nil, "", fmt.Errorf("the target's %s_proxy is not a URL", u.Scheme)
+		}
+		transport.Proxy = http.ProxyURL(first)
+	}
+	if u.Scheme == "https" || first.Scheme == "https" {
+		transport.TLSClientConfig, err = t.tlsConfig(ctx, r)
+	}
+	return transport, cmp.Or(r.Socket, net.JoinHostPort(first.Hostname(), cmp.Or(first.Port(), map[string]string{"https": "443"}[first.Scheme], "80"))), err
+}
+
+// bypasses reads no_proxy as Python does: names and their suffixes, but no networks.
+func bypasses(noProxy string, u *url.URL) bool {
+	for entry := range strings.SplitSeq(strings.ToLower(noProxy), ",") {
+		entry = strings.TrimLeft(strings.TrimSpace(entry), ".")
+		for _, host := range []string{u.Hostname(), u.Host} {
+			if entry != "" && strings.HasSuffix("."+strings.ToLower(host), "."+entry) {
+				return true
+			}
+		}
+	}
+	return noProxy == "*"
+}
+
+// trustStores are where the distributions keep their certificate authorities.
+const trustStores = `cat "${SSL_CERT_FILE:-/etc/ssl/cert.pem}" ${SSL_CERT_DIR:+"$SSL_CERT_DIR"/*} /etc/ssl/ca-bundle.pem \
+	/etc/ssl/certs/*.crt /etc/ssl/certs/*.pem /etc/pki/tls/certs/*.crt /etc/pki/tls/certs/*.pem`
+
+func (t *Target) tlsConfig(ctx context.Context, r *protocol.HTTPRequest) (*tls.Config, error) {
+	read := func(path string) ([]byte, error) {
+		result, err := t.must(ctx, Op{Op: protocol.Op{Op: protocol.OpRead, Path: path}})
+		return result.Data, err
+	}
+	config := &tls.Config{InsecureSkipVerify: r.Insecure, RootCAs: x509.NewCertPool()}
+	if r.ClientCert != "" {
+		cert, certErr := read(r.ClientCert)
+		key, keyErr := read(cmp.Or(r.ClientKey, r.ClientCert))
+		pair, err := tls.X509KeyPair(cert, key)
+		if err := cmp.Or(certErr, keyErr, err); err != nil {
+			return nil, err
+		}
+		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return &pair, nil }
+	}
+	switch {
+	case r.Insecure:
+	case r.CAFile != "":
+		authorities, err := read(r.CAFile)
+		if err == nil && !config.RootCAs.AppendCertsFromPEM(authorities) {
+			err = fmt.Errorf("%s holds no PEM certificate", r.CAFile)
+		}
+		return config, err
+	case t.roots != nil:
+		config.RootCAs = t.roots
+	default:
+		stores, err := t.must(ctx, Op{Op: protocol.Op{Op: protocol.OpExec, Argv: []string{"/bin/sh", "-c", trustStores}, Query: true}})
+		if err != nil {
+			return nil, err
+		}
+		// A file need not end in a newline.
+		config.RootCAs.AppendCertsFromPEM(bytes.ReplaceAll(stores.Stdout, []byte("----------"), []byte("-----\n-----")))
+		t.roots = config.RootCAs
+	}
+	return config, nil
+}

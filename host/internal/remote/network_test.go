@@ -1,0 +1,156 @@
+package remote
+
+import (
+	"encoding/pem"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/wasible/wasible/host/internal/remote/sshtest"
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+// restrictedSite is a host that has no programs for the network but those named.
+func restrictedSite(t *testing.T, forwarding string, programs ...string) *site {
+	bin := t.TempDir()
+	for _, program := range programs {
+		path, err := exec.LookPath(map[bool]string{true: "busybox", false: program}[program == "nc"])
+		if err != nil {
+			t.Skip(program, "is not installed")
+		}
+		must(t, os.Symlink(path, filepath.Join(bin, program)))
+	}
+	s := newSite(t, endpointOf(sshtest.Start(t, "AllowTcpForwarding "+forwarding, "AllowStreamLocalForwarding "+forwarding)), Become{})
+	for _, program := range []string{"sh", "cat"} {
+		must(t, os.Symlink("/bin/"+program, filepath.Join(bin, program)))
+	}
+	s.env = map[string]string{"PATH": bin, "no_proxy": "*"}
+	return s
+}
+
+func everyRoute(t *testing.T, test func(*site)) {
+	t.Parallel()
+	t.Run("local", func(t *testing.T) {
+		s := newSite(t, Endpoint{Local: true}, Become{})
+		s.env = map[string]string{"no_proxy": "*"}
+		test(s)
+	})
+	t.Run("tunnel", func(t *testing.T) { test(restrictedSite(t, "yes")) })
+	for _, program := range []string{"bash", "socat", "nc", "curl"} {
+		t.Run(program, func(t *testing.T) { test(restrictedSite(t, "no", program)) })
+	}
+}
+
+func echoServer(w http.ResponseWriter, r *http.Request) {
+	switch r.URL.Path {
+	case "/moved":
+		http.Redirect(w, r, "/", http.StatusFound)
+	case "/large":
+		_, _ = w.Write(noise(1 << 20))
+	case "/slow":
+		<-r.Context().Done()
+	default:
+		body, _ := io.ReadAll(r.Body)
+		_, _ = fmt.Fprintf(w, "%s %s %s %s", r.Method, r.Host, r.Header.Get("X-Note"), body)
+	}
+}
+
+func request(url string) op { return op{Op: protocol.OpHTTP, HTTP: &protocol.HTTPRequest{URL: url}} }
+
+func TestHTTP(t *testing.T) {
+	everyRoute(t, func(s *site) {
+		server := httptest.NewServer(http.HandlerFunc(echoServer))
+		defer server.Close()
+		s.write("body", "from a\x00file")
+		post := request(server.URL)
+		post.HTTP.Method, post.From = "PUT", s.path("body")
+		post.HTTP.Headers = []protocol.Header{{Name: "X-Note", Value: `"hi\`}, {Name: "Host", Value: "site.example"}}
+		equal(s, "echo", string(s.ok(post).Data), "PUT site.example \"hi\\ from a\x00file")
+
+		download := request(server.URL + "/moved")
+		download.Path = s.path("saved")
+		head := s.ok(download).HTTP
+		equal(s, "redirect", fmt.Sprint(head.Status, head.Reason, slices.Contains(head.Headers, protocol.Header{Name: "Location", Value: "/"})), "302Foundtrue")
+		equal(s, "a redirect was saved", s.stat("saved").Exists(), false)
+		download.HTTP.URL = server.URL + "/large"
+		s.ok(download)
+		equal(s, "download", digest(s.read("saved")), digest(string(noise(1<<20))))
+
+		slow := request(server.URL + "/slow")
+		slow.Timeout = 0.5
+		s.fails(protocol.Timeout, slow)
+		post.HTTP.Headers[0].Value = "a\r\nInjected: b"
+		s.fails(protocol.Invalid, post)
+		s.fails(protocol.Invalid, request("file:///etc/passwd"))
+		server.CloseClientConnections()
+		server.Close()
+		s.fails(protocol.Failed, request(server.URL))
+	})
+}
+
+func TestHTTPSUsesTheTargetsTrust(t *testing.T) {
+	everyRoute(t, func(s *site) {
+		server := httptest.NewUnstartedServer(http.HandlerFunc(echoServer))
+		server.Config.ErrorLog = log.New(io.Discard, "", 0)
+		server.StartTLS()
+		defer server.Close()
+		s.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+		s.fails(protocol.Failed, request(server.URL))
+		for _, r := range []protocol.HTTPRequest{{URL: server.URL, Insecure: true}, {URL: server.URL, CAFile: s.path("ca.pem")}} {
+			equal(s, "status", s.ok(op{Op: protocol.OpHTTP, HTTP: &r}).HTTP.Status, 200)
+		}
+		s.env["SSL_CERT_FILE"] = s.path("ca.pem")
+		equal(s, "status", s.ok(request(server.URL)).HTTP.Status, 200)
+	})
+}
+
+func TestHTTPUsesTheTargetsProxy(t *testing.T) {
+	everyRoute(t, func(s *site) {
+		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) }))
+		defer proxy.Close()
+		server := httptest.NewServer(http.HandlerFunc(echoServer))
+		defer server.Close()
+		s.env["http_proxy"], s.env["no_proxy"] = proxy.URL, "other.example"
+		get := request(server.URL)
+		equal(s, "through the proxy", s.ok(get).HTTP.Status, http.StatusTeapot)
+		get.HTTP.NoProxy = true
+		equal(s, "told not to", s.ok(get).HTTP.Status, 200)
+		s.env["no_proxy"] = "other.example, 127.0.0.1"
+		equal(s, "no_proxy", s.ok(request(server.URL)).HTTP.Status, 200)
+	})
+}
+
+func TestConnect(t *testing.T) {
+	everyRoute(t, func(s *site) {
+		for network, address := range map[string]string{"tcp": "127.0.0.1:0", "unix": s.path("socket")} {
+			listener, err := net.Listen(network, address)
+			must(s, err)
+			go func() { _ = http.Serve(listener, http.HandlerFunc(echoServer)) }()
+			probe := op{Op: protocol.OpConnect, Address: listener.Addr().String()}
+			route := filepath.Base(s.Name())
+			if route == "curl" || network == "unix" && (route == "bash" || route == "nc") {
+				equal(s, "without a program", s.do(probe)[0].Error != nil, true)
+				must(s, listener.Close())
+				continue
+			}
+			s.ok(probe)
+			talk := op{Op: protocol.OpConnect, Address: probe.Address, Data: []byte("GET / HTTP/1.0\r\n\r\n"), Limit: 12}
+			equal(s, "answer", string(s.ok(talk).Data), "HTTP/1.0 200")
+			if network == "unix" {
+				get := request("http://docker/")
+				get.HTTP.Socket = address
+				equal(s, "answer", string(s.ok(get).Data), "GET docker  ")
+			}
+			must(s, listener.Close())
+			s.fails(protocol.Failed, probe)
+		}
+	})
+}
