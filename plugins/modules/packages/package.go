@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/internal/shlex"
+	"github.com/wasible/wasible/plugins/internal/hostinfo"
 	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/value"
@@ -13,10 +15,22 @@ import (
 
 // Register adds the modules to a pack.
 func Register() {
+	plugin.Module("apk", apk)
 	plugin.Module("apt", apt)
+	plugin.Module("apt_key", aptKey)
+	plugin.Module("apt_repository", aptRepository)
+	plugin.Module("deb822_repository", deb822Repository)
+	plugin.Module("dnf", dnf)
+	plugin.Module("dnf5", dnf)
 	plugin.Module("dpkg_selections", dpkgSelections)
 	plugin.Module("package", anyPackage)
 	plugin.Module("package_facts", packageFacts)
+	plugin.Module("pacman", pacman)
+	plugin.Module("pip", pip)
+	plugin.Module("rpm_key", rpmKey)
+	plugin.Module("yum_repository", yumRepository)
+	plugin.Module("zypper", zypper)
+	plugin.Module("zypper_repository", zypperRepository)
 }
 
 var managerModules = map[string]string{
@@ -67,7 +81,8 @@ func detectManager(t *plugin.Task) string {
 		found[i] = batch.Add(program.Which(candidate.program))
 	}
 	batch.Send(t)
-	families := strings.Fields(osRelease(release, "ID") + " " + osRelease(release, "ID_LIKE"))
+	system := hostinfo.Assignments(string(release.Data))
+	families := strings.Fields(system["ID"] + " " + system["ID_LIKE"])
 	fallback := ""
 	for i, candidate := range candidates {
 		if found[i].Path != "" && slices.Contains(families, candidate.family) {
@@ -81,13 +96,13 @@ func detectManager(t *plugin.Task) string {
 
 const osReleasePath = "/etc/os-release"
 
-func osRelease(file *program.Answer, key string) string {
-	for line := range strings.Lines(string(file.Data)) {
-		if v, ok := strings.CutPrefix(line, key+"="); ok {
-			return strings.Trim(v, "\"' \r\n")
-		}
+// words splits an option that holds further arguments.
+func words(t *plugin.Task, option string) ([]string, error) {
+	split, err := shlex.Split(t.String(option))
+	if err != nil {
+		return nil, errors.New(option + ": " + err.Error())
 	}
-	return ""
+	return split, nil
 }
 
 // packageNames returns the name option without blanks.

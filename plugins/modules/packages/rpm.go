@@ -2,9 +2,12 @@ package packages
 
 import (
 	"cmp"
+	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/program"
+	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -28,4 +31,108 @@ func readRPMs(answer *program.Answer) ([]rpmPackage, error) {
 		packages = append(packages, rpmPackage{row[0], row[1], row[2], row[3], row[4]})
 	}
 	return packages, err
+}
+
+// matches takes the forms that dnf does, NAME[-[EPOCH:]VERSION[-RELEASE]][.ARCH], with wildcards.
+func (p rpmPackage) matches(pattern string) bool {
+	if !isGlob(pattern) && !strings.HasPrefix(pattern, p.name) {
+		return false
+	}
+	epoch := cmp.Or(p.epoch, "0") + ":"
+	for _, version := range []string{"", "-" + p.version, "-" + p.version + "-" + p.release, "-" + epoch + p.version, "-" + p.evr()} {
+		if globMatch(pattern, p.name+version) || globMatch(pattern, p.name+version+"."+p.arch) {
+			return true
+		}
+	}
+	return false
+}
+
+// compareTo orders p against [EPOCH:]VERSION[-RELEASE]. A part that is left out counts as equal.
+func (p rpmPackage) compareTo(evr string) int {
+	epoch, version, release := splitVersion(evr)
+	order := cmp.Or(compareDigits(p.epoch, cmp.Or(epoch, p.epoch)), compareRPMPart(p.version, version))
+	return cmp.Or(order, compareRPMPart(p.release, cmp.Or(release, p.release)))
+}
+
+// satisfies reports whether an order, as cmp gives it, is what an operator such as >= asks for.
+func satisfies(order int, operator string) bool {
+	return strings.Contains(operator, [...]string{"<", "=", ">"}[order+1])
+}
+
+// compareRPMPart follows rpm-version(7).
+func compareRPMPart(a, b string) int {
+	isSeparator := func(c byte) bool { return !isDigit(c) && !isLetter(c) && c != '~' && c != '^' }
+	// From the oldest: a tilde, the end, a caret, letters, digits.
+	next := func(s string) (rank int, segment, rest string) {
+		switch _, s = span(s, isSeparator); {
+		case s == "":
+			return 1, "", ""
+		case s[0] == '~':
+			return 0, "", s[1:]
+		case s[0] == '^':
+			return 2, "", s[1:]
+		case isLetter(s[0]):
+			segment, rest = span(s, isLetter)
+			return 3, segment, rest
+		}
+		segment, rest = span(s, isDigit)
+		return 4, segment, rest
+	}
+	for a != "" || b != "" {
+		rankA, x, restA := next(a)
+		rankB, y, restB := next(b)
+		order := cmp.Compare(x, y)
+		if rankA == 4 {
+			order = compareDigits(x, y)
+		}
+		if order = cmp.Or(cmp.Compare(rankA, rankB), order); order != 0 {
+			return order
+		}
+		a, b = restA, restB
+	}
+	return 0
+}
+
+// splitRelation takes "NAME >= VERSION" apart, with or without the spaces.
+func splitRelation(spec string) (name, operator, version string) {
+	at := strings.IndexAny(spec, "<=>")
+	if at < 0 {
+		return spec, "", ""
+	}
+	operator, version = span(spec[at:], func(c byte) bool { return c == '<' || c == '=' || c == '>' })
+	return strings.TrimSpace(spec[:at]), operator, strings.TrimSpace(version)
+}
+
+// rpmChanges lists what one list of packages has and the other lacks.
+func rpmChanges(before, after []rpmPackage) []string {
+	var changes []string
+	for _, side := range []struct {
+		label    string
+		has, not []rpmPackage
+	}{{"Installed: ", after, before}, {"Removed: ", before, after}} {
+		other := map[rpmPackage]bool{}
+		for _, p := range side.not {
+			other[p] = true
+		}
+		for _, p := range side.has {
+			if !other[p] && p.name != "gpg-pubkey" {
+				changes = append(changes, side.label+p.String())
+			}
+		}
+	}
+	return changes
+}
+
+// readRPMFile downloads a package if need be, and reads its header.
+func readRPMFile(t *plugin.Task, file string, index int) (path string, p rpmPackage, err error) {
+	if path = file; isURL(file) {
+		if path, err = downloadFile(t, file, strconv.Itoa(index)+".rpm"); err != nil {
+			return "", p, err
+		}
+	}
+	packages, err := readRPMs(program.Ask(t, rpmQuery("rpm", "-qp", "--nosignature", path)))
+	if err != nil || len(packages) != 1 {
+		return "", p, cmp.Or(err, errors.New(file+" is not an rpm package"))
+	}
+	return path, packages[0], nil
 }

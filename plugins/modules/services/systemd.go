@@ -2,7 +2,6 @@ package services
 
 import (
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -29,7 +28,7 @@ func systemd(t *plugin.Task) error {
 	u := &unit{Task: t, name: t.String("name"), status: &value.Dict{}}
 	if at := strings.IndexAny(u.name, "*?["); at >= 0 {
 		return errors.New("This module does not currently support using glob patterns, found '" +
-			u.name[at:at+1] + "' in unit name: " + u.name)
+			u.name[at:at+1] + "' in service name: " + u.name)
 	}
 	if err := u.findRuntimeDir(); err != nil {
 		return err
@@ -199,7 +198,7 @@ func (u *unit) setEnabled() error {
 		return notFound(u.name, "host")
 	}
 	word := strings.TrimSpace(u.enablement.Stdout)
-	enabled := u.enablement.RC == 0 && !slices.Contains([]string{"enabled-runtime", "indirect", "alias"}, word) ||
+	enabled := u.enablement.RC == 0 && word != "indirect" && word != "alias" ||
 		u.enablement.RC == 1 && u.sysvEnabled && !strings.HasSuffix(word, "disabled")
 	u.Set("enabled", u.Bool("enabled"))
 	if enabled == u.Bool("enabled") {

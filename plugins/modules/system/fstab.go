@@ -35,7 +35,7 @@ func unescapeOctal(field string) string {
 	return out.String()
 }
 
-// fieldsOf returns the six fields of a line about e's mount point, or nil for any other line.
+// fieldsOf returns the fields of a line about e's mount point, or nil for any other line.
 func (e fstabEntry) fieldsOf(line string) []string {
 	fields := strings.Fields(line)
 	if comment := slices.IndexFunc(fields, func(field string) bool { return field[0] == '#' }); comment >= 0 {
@@ -48,7 +48,7 @@ func (e fstabEntry) fieldsOf(line string) []string {
 	if e.src != "" && fields[1] == "none" && fields[2] == "swap" && unescapeOctal(fields[0]) != e.src {
 		return nil
 	}
-	return append(fields, "0", "0")[:6]
+	return fields
 }
 
 func (e fstabEntry) addTo(table string) string {

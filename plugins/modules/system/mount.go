@@ -53,16 +53,12 @@ func newMountPoint(t *plugin.Task) *mountPoint {
 		cmp.Or(t.String("opts"), "defaults"), cmp.Or(t.String("dump"), "0"), cmp.Or(t.String("passno"), "0"),
 	}}
 	boot := "yes"
-	switch {
-	case m.hasOption("noauto"):
-		if t.Bool("boot") {
-			t.Warn("Ignore the 'boot' due to 'opts' contains 'noauto'.")
-		} else {
-			boot = "no"
+	if !t.Bool("boot") {
+		if boot = "no"; m.hasOption("defaults") {
+			t.Warn("Ignore the 'boot' due to 'opts' contains 'defaults'.")
+		} else if !m.hasOption("noauto") {
+			m.entry.opts += ",noauto"
 		}
-	case !t.Bool("boot"):
-		boot = "no"
-		m.entry.opts += ",noauto"
 	}
 	t.Set("name", m.entry.path)
 	t.Set("opts", m.entry.opts)

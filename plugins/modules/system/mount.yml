@@ -16,7 +16,7 @@ modules:
       dump: {default: "0", description: The table's fifth field.}
       passno: {default: "0", description: The table's sixth field.}
       fstab: {description: The table to use in place of /etc/fstab.}
-      boot: {type: bool, default: true, description: False adds noauto to the options.}
+      boot: {type: bool, default: true, description: False adds noauto to options that lack defaults.}
       backup: {type: bool, default: false, description: Keep a dated copy of the table.}
     required_if:
       - [state, mounted, [src, fstype]]
