@@ -23,26 +23,35 @@ type Login struct {
 	BecomeMethod, BecomeUser, BecomePassword string
 }
 
-// loginVariables are what templates see of the connection where no variable says.
-func (st *step) loginVariables(h *host) *value.Dict {
-	if h == nil {
-		return nil
-	}
-	nearest := func(keyword, fallback string) value.Value {
-		for written := range st.task.Inherited(keyword) {
-			// One that is a template could be defined by the very variable.
-			if !vars.HasTemplate(written) {
-				return written
+// loginVariables are what templates see of the connection where no variable
+// says: each variable's other name, then the keyword, then the default.
+func (st *step) loginVariables(h *host, scope *vars.Scope) *value.Dict {
+	login, d := st.options.Login, &value.Dict{}
+	for _, v := range []struct{ name, keyword, fallback string }{
+		{"host", "", h.name},
+		{"port", "port", ""},
+		{"user", "remote_user", cmp.Or(login.User, st.config.String("DEFAULT_REMOTE_USER"))},
+		{"connection", "connection", cmp.Or(login.Connection, st.config.String("DEFAULT_TRANSPORT"))},
+	} {
+		name, sshName := "ansible_"+v.name, "ansible_ssh_"+v.name
+		definition, found := scope.Definition(sshName)
+		if !found {
+			definition, found = scope.Definition(name)
+		}
+		for written := range st.task.Inherited(v.keyword) {
+			// A keyword that is a template could be defined by this very variable.
+			if !found && !vars.HasTemplate(written) {
+				definition, found = written, true
 			}
 		}
-		return vars.Trusted(fallback)
-	}
-	login := st.options.Login
-	d := value.NewDict("ansible_host", vars.Trusted(h.name), "ansible_ssh_host", vars.Trusted(h.name),
-		"ansible_connection", nearest("connection", cmp.Or(login.Connection, st.config.String("DEFAULT_TRANSPORT"))))
-	if user := nearest("remote_user", cmp.Or(login.User, st.config.String("DEFAULT_REMOTE_USER"))); user != vars.Trusted("") {
-		d.Set("ansible_user", user)
-		d.Set("ansible_ssh_user", user)
+		if !found && v.fallback != "" {
+			definition, found = vars.Trusted(v.fallback), true
+		}
+		if found {
+			if d.Set(name, definition); v.name != "connection" {
+				d.Set(sshName, definition)
+			}
+		}
 	}
 	return d
 }

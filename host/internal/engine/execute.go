@@ -17,7 +17,7 @@ func (st *step) execute(ctx context.Context, h *host) *outcome {
 		st.abort(err)
 		return failure(err.Error())
 	}
-	call := &call{step: st, host: h, where: scope, settings: settings{of: st.task, scope: scope.Over(st.loginVariables(h))}}
+	call := &call{step: st, host: h, where: scope, settings: settings{of: st.task, scope: scope.Over(st.loginVariables(h, scope))}}
 	var result *outcome
 	if st.task.Own("loop") == nil {
 		result, err = call.run(ctx)
@@ -52,12 +52,33 @@ func (c *call) annotate(result *outcome) {
 // definition keeps a rendered value as a variable. Trusted text that still
 // holds a template is rendered again when it is used, as in Ansible.
 func definition(rendered vars.Settled) value.Value {
+	rendered.Value = withoutTuples(rendered.Value)
 	if _, isVerbatim := rendered.Value.(value.Text); rendered.Marks&value.Trusted != 0 && !isVerbatim {
 		if marked := value.Mark(rendered.Value, rendered.Marks); vars.HasTemplate(marked) {
 			return marked
 		}
 	}
 	return rendered
+}
+
+// withoutTuples turns tuples into lists, as Ansible does to whatever it keeps as a variable.
+func withoutTuples(v value.Value) value.Value {
+	if d, ok := v.(*value.Dict); ok {
+		out := d.Clone()
+		for key, item := range d.All() {
+			out.Set(key, withoutTuples(item))
+		}
+		return out
+	}
+	items, ok := value.AsSlice(v)
+	if !ok {
+		return v
+	}
+	out := make([]value.Value, len(items))
+	for i, item := range items {
+		out[i] = withoutTuples(item)
+	}
+	return value.NewList(out...)
 }
 
 // firstFalse returns the first of the conditions that does not hold.

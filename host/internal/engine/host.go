@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -167,7 +168,7 @@ func (e *Engine) listing(h *host, play *playbook.Play) (*listing, error) {
 	}
 	layers, err := e.inventory.Layers(name, e.playbookDirs(play))
 	if err != nil {
-		return nil, err
+		return nil, &diag.Error{Exit: diag.ExitParse, Err: err}
 	}
 	fresh.layers = highestFirst(layers)
 	h.listed.Store(fresh)

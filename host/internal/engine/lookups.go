@@ -177,5 +177,5 @@ func (c *lookupContext) Setting(name string) (value.Value, string, bool) {
 }
 
 func (c *lookupContext) Filter(name string, args []value.Value, options *value.Dict) (value.Value, error) {
-	return c.applyFilter(c.evaluation.Scope, name, args, options)
+	return applyFilter(c.evaluation.Scope, name, args, options)
 }

@@ -50,7 +50,7 @@ func (c *call) loop(ctx context.Context) (*outcome, error) {
 			carried.Set(value.Str(name), vars.Settled{Value: result.data.Clone()})
 		}
 		carried.Update(result.visible)
-		item.finishItem(result, control, loopVars, items.values[i])
+		item.finishItem(result, control, loopVars, withoutTuples(items.values[i]))
 		results = append(results, result)
 	}
 	return summarize(results), nil

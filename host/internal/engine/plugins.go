@@ -151,13 +151,10 @@ func (e *Engine) findFunction(kind, name string) (jinja.Func, error) {
 	}, nil
 }
 
-func (e *Engine) applyFilter(scope *vars.Scope, name string, args []value.Value, kwargs *value.Dict) (value.Value, error) {
-	filter, err := e.findFilter("ansible.builtin." + strings.TrimPrefix(name, "ansible.builtin."))
-	if filter == nil {
-		return nil, fmt.Errorf("no filter named '%s': %w", name, err)
-	}
-	result, err := scope.Evaluate(func(e *vars.Evaluation) (value.Value, error) { return filter(e, args, kwargs) })
-	return result.Value, err
+// applyFilter calls a built-in filter, whether Jinja's or a plugin's.
+func applyFilter(scope *vars.Scope, name string, args []value.Value, kwargs *value.Dict) (value.Value, error) {
+	scope = scope.With(value.NewDict("args", vars.Settled{Value: value.NewList(args...)}, "kwargs", vars.Settled{Value: kwargs.Clone()}))
+	return scope.Expression("args[0] | ansible.builtin." + strings.TrimPrefix(name, "ansible.builtin.") + "(*args[1:], **kwargs)")
 }
 
 // preload starts compiling the plugins that plays will need, beside the first logins.

@@ -73,7 +73,7 @@ func (p *playRun) answer(spec *value.Dict) (value.Value, error) {
 		answer = value.Str(spec.At("default"))
 	}
 	if scheme := spec.At("encrypt"); value.Truthy(scheme) && err == nil {
-		answer, err = p.applyFilter(p.settings(p.play.Root).scope, "password_hash", []value.Value{answer, scheme},
+		answer, err = applyFilter(p.settings(p.play.Root).scope, "password_hash", []value.Value{answer, scheme},
 			value.NewDict("salt", spec.At("salt"), "salt_size", spec.At("salt_size")))
 	}
 	if flag("unsafe") {

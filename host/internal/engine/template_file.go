@@ -75,7 +75,7 @@ func (c *caller) templateVariables(path string) *value.Dict {
 	managed := func(e *vars.Evaluation) value.Value {
 		text := c.config.String("DEFAULT_MANAGED_STR")
 		if strings.Contains(text, "%") {
-			if dated, err := c.applyFilter(e.Scope, "strftime", []value.Value{text, modified.Unix()}, nil); err == nil {
+			if dated, err := applyFilter(e.Scope, "strftime", []value.Value{text, modified.Unix()}, nil); err == nil {
 				text = value.Str(dated)
 			}
 		}

@@ -50,8 +50,8 @@ type hostView struct {
 func (v hostView) Keys() []string { return withoutViews(v.scope) }
 
 func (v hostView) Lookup(name string) (value.Value, bool, error) {
-	switch definition, _ := v.scope.Definition(name); definition.(type) {
-	case Lazy, Function:
+	definition, _ := v.scope.Definition(name)
+	if _, isFunction := definition.(Function); isFunction || name == "vars" || name == "hostvars" {
 		return nil, false, nil
 	}
 	found, ok, err := v.reader.lookupIn(v.scope, name)
