@@ -107,7 +107,7 @@ func (t *Task) Collections() []string {
 	return names
 }
 
-// SearchPath lists the folders in which the task's files are looked for.
+// SearchPath lists the folders in which the task's files are looked for, before the playbook's.
 func (t *Task) SearchPath() []string {
 	var dirs []string
 	if t.Role != nil {
@@ -116,13 +116,8 @@ func (t *Task) SearchPath() []string {
 			dirs = append(dirs, role.Path)
 		}
 	}
-	for _, dir := range []string{filepath.Dir(t.Pos.File), t.Play.Dir} {
-		if t.Pos.File == "" {
-			dir = t.Play.Dir
-		}
-		if !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
-		}
+	if dir := filepath.Dir(t.Pos.File); t.Pos.File != "" && !slices.Contains(dirs, dir) {
+		dirs = append(dirs, dir)
 	}
 	return dirs
 }

@@ -25,6 +25,11 @@ type hostsView struct {
 
 func (v hostsView) Keys() []string { return v.hosts.Names() }
 
+func (v hostsView) Has(name string) bool {
+	_, found, _ := v.Lookup(name)
+	return found
+}
+
 func (v hostsView) Lookup(name string) (value.Value, bool, error) {
 	outer := v.reader.Scope
 	scope, ok := outer.others[name]
@@ -49,9 +54,10 @@ type hostView struct {
 
 func (v hostView) Keys() []string { return withoutViews(v.scope) }
 
+func (v hostView) Has(name string) bool { return isListed(v.scope, name) }
+
 func (v hostView) Lookup(name string) (value.Value, bool, error) {
-	definition, _ := v.scope.Definition(name)
-	if _, isFunction := definition.(Function); isFunction || name == "vars" || name == "hostvars" {
+	if !isListed(v.scope, name) {
 		return nil, false, nil
 	}
 	found, ok, err := v.reader.lookupIn(v.scope, name)
@@ -61,11 +67,17 @@ func (v hostView) Lookup(name string) (value.Value, bool, error) {
 	return found, ok, err
 }
 
+func isListed(scope *Scope, name string) bool {
+	definition, found := scope.Definition(name)
+	_, isFunction := definition.(Function)
+	return found && !isFunction && name != "vars" && name != "hostvars"
+}
+
 // withoutViews lists a scope's variables, less those that would list the scope again.
 func withoutViews(scope *Scope) []string {
 	var names []string
 	for _, name := range scope.Names() {
-		if name != "vars" && name != "hostvars" {
+		if isListed(scope, name) {
 			names = append(names, name)
 		}
 	}
@@ -78,6 +90,8 @@ func Raw(e *Evaluation) value.Value { return rawView{e} }
 type rawView struct{ reader *Evaluation }
 
 func (v rawView) Keys() []string { return withoutViews(v.reader.Scope) }
+
+func (v rawView) Has(name string) bool { return isListed(v.reader.Scope, name) }
 
 func (v rawView) Lookup(name string) (value.Value, bool, error) {
 	definition, found := v.reader.Scope.Definition(name)
