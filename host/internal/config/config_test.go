@@ -120,3 +120,21 @@ func FuzzParseINI(f *testing.F) {
 		}
 	})
 }
+
+func TestUnsupportedSettingsAreReadNowhere(t *testing.T) {
+	files, _ := filepath.Glob("../*/*.go")
+	if len(files) == 0 {
+		t.Fatal("found no source files")
+	}
+	for _, file := range files {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range unsupported {
+			if filepath.Base(filepath.Dir(file)) != "config" && strings.Contains(string(source), `("`+name+`")`) {
+				t.Errorf("%s reads %s: take it off the list in support.go", file, name)
+			}
+		}
+	}
+}
