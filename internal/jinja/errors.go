@@ -77,6 +77,9 @@ func undefinedName(name string) value.Undefined {
 
 // undefinedMember is the result of asking owner for an attribute or item that it lacks.
 func undefinedMember(owner, key value.Value) value.Undefined {
+	if view, ok := py.Unwrap(owner).(View); ok {
+		return view.Missing(value.Str(key))
+	}
 	kind := value.TypeName(owner) + " object"
 	switch owner := owner.(type) {
 	case nil:

@@ -13,7 +13,7 @@ func (r *renderer) eval(x syntax.Expr, f *frame) (value.Value, error) {
 	case *syntax.Const:
 		return x.Value, nil
 	case *syntax.Name:
-		return r.resolve(x.Name, f)
+		return r.resolve(x, f)
 	case *syntax.Attr:
 		owner, err := r.eval(x.X, f)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/internal/jinja/py"
+	"github.com/wasible/wasible/internal/pytime"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -47,7 +48,7 @@ func now(a *py.Args) (value.Value, error) {
 		t = t.UTC()
 	}
 	if a.Bool(1) {
-		return py.Strftime(py.Naive(t), a.String(1)), nil
+		return pytime.Strftime(py.Naive(t), a.String(1)), nil
 	}
 	return py.Naive(t), nil
 }

@@ -62,9 +62,9 @@ func (r *renderer) loadNamed(v value.Value) (*template, error) {
 
 func topFrame(withContext bool, f *frame) *frame {
 	if withContext {
-		return f.child()
+		return &frame{parent: f, inherited: &bindings{}}
 	}
-	return &frame{isolated: true}
+	return &frame{isolated: true, inherited: &bindings{}}
 }
 
 func (r *renderer) include(n *syntax.Include, f *frame) error {

@@ -28,6 +28,13 @@ type Definitions interface {
 	IsTemplated(name string) bool
 }
 
+// View is what a value.Mapping adds to answer "in" without listing its keys, and
+// to word the lack of a key.
+type View interface {
+	Has(key string) bool
+	Missing(key string) value.Undefined
+}
+
 // Func is a function that a template can call. A filter or test gets its
 // subject as args[0]. kwargs may be nil.
 type Func func(scope Scope, args []value.Value, kwargs *value.Dict) (value.Value, error)
@@ -88,13 +95,17 @@ func IsTemplate(s string) bool {
 	for rest := s; ; {
 		i := strings.IndexByte(rest, '{')
 		if i < 0 || i+1 == len(rest) {
-			return strings.HasPrefix(s, "#jinja2:")
+			return strings.HasPrefix(s, headerMark) && strings.Contains(s, "_start_string")
 		}
 		if rest = rest[i+1:]; rest[0] == '{' || rest[0] == '%' || rest[0] == '#' {
 			return true
 		}
 	}
 }
+
+// Plain returns what a Scope gave with its views read and its marks removed,
+// copying only what must change.
+func Plain(v value.Value) (value.Value, error) { return py.Export(v) }
 
 // Template renders a string of a task or variable and types the result.
 func (e *Environment) Template(src string, scope Scope) (value.Value, error) {

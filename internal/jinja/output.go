@@ -104,7 +104,11 @@ func (r *renderer) capture(run func() error) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.typing.join(inner)
+	v, err := r.typing.join(inner)
+	if r.typing == asLiteral {
+		v = r.adopt(v) // as if it had been printed and read back
+	}
+	return v, err
 }
 
 func (t typing) join(o *output) (value.Value, error) {
@@ -150,11 +154,11 @@ func looksLikeLiteral(s string) bool {
 func (t typing) read(s string) value.Value {
 	switch {
 	case t == asLiteral && looksLikeLiteral(s):
-		if v, err := pyliteral.EvalWithJSONNames(s); err == nil {
+		if v, err := (pyliteral.Dialect{JSONNames: true, NoSets: true}).Eval(s); err == nil {
 			return v
 		}
 	case t == asNative && s != "" && s[0] != ' ' && s[0] != '\t':
-		if v, err := pyliteral.Eval(s); err == nil {
+		if v, err := (pyliteral.Dialect{NoSets: true}).Eval(s); err == nil {
 			if text, isString := v.(string); isString {
 				return s[:1] + text + s[:1] // the quotes are kept
 			}

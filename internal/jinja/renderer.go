@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"github.com/wasible/wasible/internal/jinja/py"
+	"github.com/wasible/wasible/internal/jinja/syntax"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -37,6 +38,9 @@ type renderer struct {
 func (e *Environment) renderer(t *template, scope Scope, typing typing) *renderer {
 	r := &renderer{env: e, scope: scope, typing: typing, owning: t.mayMutate, current: t}
 	r.asked.list = r.firstAsked[:0]
+	if r.owning {
+		r.root.inherited = &bindings{}
+	}
 	return r
 }
 
@@ -92,6 +96,9 @@ type frame struct {
 	parent *frame
 	// isolated is set on an outermost frame that does not see the Scope's variables.
 	isolated bool
+	// inherited is set on the outermost frame of each template in a render that
+	// may change values. It holds the copies of what was read from outside.
+	inherited *bindings
 	// family is set on the frame of a template that has blocks or extends another.
 	family *family
 }
@@ -101,6 +108,7 @@ func (f *frame) child() *frame { return &frame{parent: f} }
 // notFound is the remembered answer for a name that the Scope lacks.
 type notFound struct{}
 
+// variable returns the Scope's own value, which must not be changed.
 func (r *renderer) variable(name string) (v value.Value, found bool, err error) {
 	if known := r.asked.find(name); known != nil {
 		_, missing := known.value.(notFound)
@@ -109,7 +117,7 @@ func (r *renderer) variable(name string) (v value.Value, found bool, err error) 
 	if v, found, err = r.scope.Lookup(name); err != nil {
 		return nil, false, err
 	}
-	if v = r.adopt(v); !found {
+	if !found {
 		v = notFound{}
 	}
 	r.asked.set(name, v)
@@ -124,27 +132,46 @@ func (r *renderer) adopt(v value.Value) value.Value {
 	return v
 }
 
-func (r *renderer) resolve(name string, from *frame) (value.Value, error) {
+func (r *renderer) resolve(n *syntax.Name, from *frame) (value.Value, error) {
+	if v, found, err := r.search(n, from); found || err != nil {
+		return v, err
+	}
+	if global, ok := globals[n.Name]; ok && !n.Local {
+		return global, nil
+	}
+	if n.Name == "self" {
+		return templateReference{familyOf(from)}, nil
+	}
+	return undefinedName(n.Name), nil
+}
+
+// search looks through the frames and then the Scope.
+func (r *renderer) search(n *syntax.Name, from *frame) (v value.Value, found bool, err error) {
+	var copies *bindings
 	isolated := false
-	for f := from; f != nil; f = f.parent {
-		if local := f.find(name); local != nil {
-			return local.value, nil
+	for f := from; f != nil && !found; f = f.parent {
+		if local := f.find(n.Name); local != nil {
+			v, found = local.value, true
+		} else if copies == nil && f.inherited != nil {
+			if copies = f.inherited; n.Local {
+				return nil, false, nil
+			} else if earlier := copies.find(n.Name); earlier != nil {
+				return earlier.value, true, nil
+			}
 		}
 		isolated = f.isolated
 	}
 	// The lookup functions are globals in Ansible, but here the Scope has them.
-	if !isolated || name == "lookup" || name == "query" || name == "q" {
-		if v, found, err := r.variable(name); found || err != nil {
-			return v, err
+	if !found && !n.Local && (!isolated || n.Name == "lookup" || n.Name == "query" || n.Name == "q") {
+		v, found, err = r.variable(n.Name)
+	}
+	if found && copies != nil {
+		if err = py.CheckSize(v); err == nil {
+			v = py.Own(v)
+			copies.set(n.Name, v)
 		}
 	}
-	if global, ok := globals[name]; ok {
-		return global, nil
-	}
-	if name == "self" {
-		return templateReference{familyOf(from)}, nil
-	}
-	return undefinedName(name), nil
+	return v, found, err
 }
 
 // within runs code of template t one level deeper.

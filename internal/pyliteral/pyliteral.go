@@ -18,21 +18,26 @@ const maxDepth = 200
 var errSyntax = errors.New("malformed Python literal")
 
 // Eval returns the value of a Python literal.
-func Eval(src string) (value.Value, error) {
-	p := parser{rest: strings.TrimLeft(src, " \t")}
-	return p.document()
+func Eval(src string) (value.Value, error) { return Dialect{}.Eval(src) }
+
+// Dialect varies what counts as a literal.
+type Dialect struct {
+	// JSONNames admits true, false and null.
+	JSONNames bool
+	// NoSets refuses a set, for a caller to whom the text is closer than a list.
+	NoSets bool
 }
 
-// EvalWithJSONNames is Eval that also knows true, false and null.
-func EvalWithJSONNames(src string) (value.Value, error) {
-	p := parser{rest: strings.TrimLeft(src, " \t"), jsonNames: true}
+// Eval returns the value of a literal of the dialect.
+func (d Dialect) Eval(src string) (value.Value, error) {
+	p := parser{Dialect: d, rest: strings.TrimLeft(src, " \t")}
 	return p.document()
 }
 
 type parser struct {
+	Dialect
 	rest      string
 	depth     int
-	jsonNames bool
 }
 
 func (p *parser) document() (value.Value, error) {
@@ -192,7 +197,7 @@ func (p *parser) braces() (value.Value, error) {
 		if d.Len() == 0 {
 			isSet = !hasColon
 		}
-		if hasColon == isSet {
+		if hasColon == isSet || isSet && p.NoSets {
 			return nil, errSyntax
 		}
 		if hasColon {
@@ -249,13 +254,13 @@ func (p *parser) name() (value.Value, error) {
 	name := p.word()
 	p.rest = p.rest[len(name):]
 	switch {
-	case name == "True" || p.jsonNames && name == "true":
+	case name == "True" || p.JSONNames && name == "true":
 		return true, nil
-	case name == "False" || p.jsonNames && name == "false":
+	case name == "False" || p.JSONNames && name == "false":
 		return false, nil
-	case name == "None" || p.jsonNames && name == "null":
+	case name == "None" || p.JSONNames && name == "null":
 		return nil, nil
-	case name == "set" && p.accept('(') && p.accept(')'):
+	case name == "set" && !p.NoSets && p.accept('(') && p.accept(')'):
 		return value.NewList(), nil
 	}
 	return nil, errSyntax

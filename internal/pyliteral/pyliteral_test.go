@@ -39,8 +39,11 @@ func TestEvalRefuses(t *testing.T) {
 	}
 }
 
-func TestEvalWithJSONNames(t *testing.T) {
-	got, err := EvalWithJSONNames(`{"a": [true, false, null]}`)
+func TestDialect(t *testing.T) {
+	if got, err := (Dialect{NoSets: true}).Eval("[{0}]"); err == nil {
+		t.Errorf("read a set as %s", value.Repr(got))
+	}
+	got, err := Dialect{JSONNames: true}.Eval(`{"a": [true, false, null]}`)
 	if want := "{'a': [True, False, None]}"; err != nil || value.Repr(got) != want {
 		t.Errorf("got %s, %v; want %s", value.Repr(got), err, want)
 	}

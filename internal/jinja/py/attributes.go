@@ -67,7 +67,9 @@ func Attr(v Value, name string) (attr Value, found bool, err error) {
 	case string:
 		attr, found = stringMethods.bind(name, v, x)
 	case value.Text:
-		attr, found = stringMethods.bind(name, v, x.S)
+		if attr, found = stringMethods.bind(name, v, x.S); found && IsMarkup(v) {
+			attr = keepingMarkup(attr)
+		}
 	case *value.Dict:
 		if attr, found = mappingMethods.bind(name, v, v); !found {
 			attr, found = dictMethods.bind(name, v, x)
@@ -99,6 +101,18 @@ func Attr(v Value, name string) (attr Value, found bool, err error) {
 		attr, found = containerMethods.bind(name, v, v)
 	}
 	return attr, found, nil
+}
+
+// keepingMarkup makes a method of Markup give Markup where it would give a string.
+func keepingMarkup(attr Value) Value {
+	m, _ := attr.(*Method)
+	return &Method{m.Name, m.Self, func(args []Value, kwargs *value.Dict) (Value, error) {
+		v, err := m.Call(args, kwargs)
+		if s, ok := v.(string); ok {
+			v = like(m.Self, s)
+		}
+		return v, err
+	}}
 }
 
 // tupleAttr also gives the field names of the pairs that groupby makes, which

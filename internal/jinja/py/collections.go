@@ -297,10 +297,7 @@ func mappingHas(m value.Mapping, key Value) (bool, error) {
 	if !ok {
 		return false, CheckKey(key)
 	}
-	if owned, ok := m.(ownedMapping); ok {
-		m = owned.Mapping
-	}
-	if quick, ok := m.(interface{ Has(key string) bool }); ok {
+	if quick, ok := Unwrap(m).(interface{ Has(key string) bool }); ok {
 		return quick.Has(name), nil
 	}
 	return slices.Contains(m.Keys(), name), nil

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/internal/pytime"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -179,10 +180,10 @@ func timeProperty(get func(t value.Time) Value) *method[value.Time] {
 func weekday(t value.Time) int64 { return int64(t.Weekday()+6) % 7 }
 
 var dateMethods = methods[value.Time]{
-	"strftime":   def("format", func(t value.Time, a *Args) (Value, error) { return Strftime(t, a.String(0)), nil }),
+	"strftime":   def("format", func(t value.Time, a *Args) (Value, error) { return pytime.Strftime(t, a.String(0)), nil }),
 	"isoformat":  def("sep='T', timespec='auto'", isoFormat),
 	"replace":    def("year=None, month=None, day=None, hour=None, minute=None, second=None, microsecond=None, tzinfo=True", replaceFields),
-	"ctime":      timeProperty(func(t value.Time) Value { return Strftime(t, "%c") }),
+	"ctime":      timeProperty(func(t value.Time) Value { return pytime.Strftime(t, "%c") }),
 	"weekday":    timeProperty(func(t value.Time) Value { return weekday(t) }),
 	"isoweekday": timeProperty(func(t value.Time) Value { return weekday(t) + 1 }),
 	"isocalendar": timeProperty(func(t value.Time) Value {
@@ -208,6 +209,7 @@ var datetimeMethods = methods[value.Time]{
 	"astimezone":       timeProperty(func(t value.Time) Value { return value.Time{Time: instant(t).Local(), Zoned: true} }),
 	"now":              timeProperty(func(value.Time) Value { return Naive(time.Now()) }),
 	"utcnow":           timeProperty(func(value.Time) Value { return Naive(time.Now().UTC()) }),
+	"strptime":         def("text, format, /", func(_ value.Time, a *Args) (Value, error) { return pytime.Strptime(a.String(0), a.String(1)) }),
 	"fromtimestamp":    fromTimestamp(time.Local),
 	"utcfromtimestamp": fromTimestamp(time.UTC),
 }

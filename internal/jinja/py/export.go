@@ -12,6 +12,7 @@ import (
 // walker rewrites the leaves of a value and copies only what holds a changed one.
 type walker struct {
 	// leaf returns a replacement for anything but a list, tuple, dict or plain scalar.
+	// Without it the walk only measures, and leaves lazy views alone.
 	leaf func(w *walker, v Value) (Value, error)
 	// size is roughly what printing would take, so that a list which holds the
 	// same list many times over is refused before it is expanded.
@@ -43,14 +44,19 @@ func (w *walker) walk(v Value) (out Value, changed bool, err error) {
 	case *value.Dict:
 		return w.dict(x)
 	case value.Mapping:
+		if w.leaf == nil {
+			break
+		}
 		d, err := AsDict(x)
 		if err == nil {
 			out, _, err = w.dict(d)
 		}
 		return out, true, err
 	default:
-		out, err = w.leaf(w, v)
-		return out, true, err
+		if w.leaf != nil {
+			out, err = w.leaf(w, v)
+			return out, true, err
+		}
 	}
 	return v, false, nil
 }
@@ -207,15 +213,29 @@ func ExportDefined(v Value) (Value, error) {
 	return out, err
 }
 
+// CheckSize fails if v is too large or deep to copy.
+func CheckSize(v Value) error {
+	_, _, err := new(walker).walk(v)
+	return err
+}
+
 // Own returns a copy of v that a template may change.
 func Own(v Value) Value {
 	out, _ := value.Transform(v, func(leaf Value) (Value, error) {
-		if m, lazy := leaf.(value.Mapping); lazy {
+		if m, lazy := Unwrap(leaf).(value.Mapping); lazy {
 			return ownedMapping{m}, nil
 		}
 		return leaf, nil
 	})
 	return out
+}
+
+// Unwrap returns the view behind one that Own made, or else v.
+func Unwrap(v Value) Value {
+	if owned, ok := v.(ownedMapping); ok {
+		return owned.Mapping
+	}
+	return v
 }
 
 type ownedMapping struct{ value.Mapping }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/wasible/wasible/internal/pytime"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -59,7 +60,7 @@ func formatValue(v Value, text string) (string, error) {
 		return Str(v)
 	}
 	if t, ok := v.(value.Time); ok {
-		return Strftime(t, text), nil
+		return pytime.Strftime(t, text), nil
 	}
 	n, isNumber := Number(v)
 	str, isString := value.AsString(v)

@@ -53,10 +53,29 @@ func (p *parser) chain(operand func() Expr, ops ...string) Expr {
 		if op := p.next().text; op == "and" || op == "or" {
 			x = &Logic{op == "or", x, operand()}
 		} else {
-			x = &Binary{op, x, operand()}
+			x = binary(op, x, operand())
 		}
 	}
 	return x
+}
+
+// binary keeps a quirk of Jinja: -2 ** n is -(2 ** n), though -2 ** 2 is (-2) ** 2.
+func binary(op string, left, right Expr) Expr {
+	if sign, ok := left.(*Unary); ok && op == "**" && isConstant(sign.X) && !isConstant(right) {
+		return &Unary{sign.Op, &Binary{op, sign.X, right}}
+	}
+	return &Binary{op, left, right}
+}
+
+func isConstant(x Expr) bool {
+	switch x := x.(type) {
+	case *Unary:
+		return isConstant(x.X)
+	case *Binary:
+		return isConstant(x.Left) && isConstant(x.Right)
+	}
+	_, ok := x.(*Const)
+	return ok
 }
 
 func (p *parser) or() Expr      { return p.chain(p.and, "or") }
@@ -135,7 +154,10 @@ func (p *parser) primary() Expr {
 	t := p.next()
 	switch {
 	case t.kind == name:
-		return p.variable(t.text)
+		if v, ok := constants[t.text]; ok {
+			return &Const{v}
+		}
+		return p.read(t.text)
 	case t.kind == str:
 		var joined strings.Builder
 		for joined.WriteString(value.Str(t.value)); p.peek().kind == str; {
@@ -164,18 +186,6 @@ func (p *parser) primary() Expr {
 	}
 	failAt(t.line, "unexpected %s", t)
 	return nil
-}
-
-func (p *parser) variable(text string) Expr {
-	if v, ok := constants[text]; ok {
-		return &Const{v}
-	}
-	for _, m := range p.macros {
-		m.Varargs = m.Varargs || text == "varargs"
-		m.Kwargs = m.Kwargs || text == "kwargs"
-		m.Caller = m.Caller || text == "caller"
-	}
-	return &Name{text}
 }
 
 func (p *parser) commaSeparated(end string, item func()) {

@@ -22,7 +22,8 @@ type parser struct {
 	openTags []openTag
 	macros   []*Macro // those being read, outermost first
 	inLoop   bool
-	inScope  bool // inside anything but if, where extends is not allowed
+	scope    *scope
+	readings []reading
 }
 
 type openTag struct {
@@ -45,7 +46,8 @@ func Parse(src string, config *Config) (tree *Template, err error) {
 		failAt(1, "template is larger than %d MiB", MaxSource>>20)
 	}
 	p := parser{Config: config, tokens: lex(src, config), tree: &Template{Members: map[string]bool{}}}
-	p.tree.Body = p.statements(nil)
+	p.inScope(newScope(nil), func() { p.tree.Body = p.statements(nil) })
+	p.markLocals()
 	return p.tree, nil
 }
 
@@ -140,10 +142,16 @@ func (p *parser) body(tag string, ends ...string) (body []Stmt, end string) {
 	p.accept(":")
 	p.expectKind(blockEnd)
 	p.openTags = append(p.openTags, openTag{tag, ends})
-	wasInScope := p.inScope
-	p.inScope = p.inScope || tag != "if"
-	body = p.statements(ends)
-	p.inScope = wasInScope
+	switch read := func() { body = p.statements(ends) }; tag {
+	case "if":
+		p.scope.branches++
+		read()
+		p.scope.branches--
+	case "block":
+		p.inScope(newScope(nil), read)
+	default:
+		p.inScope(newScope(p.scope), read)
+	}
 	p.openTags = p.openTags[:len(p.openTags)-1]
 	return body, p.next().text
 }

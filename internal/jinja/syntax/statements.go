@@ -21,6 +21,7 @@ func (p *parser) statement() any {
 		return p.withTag()
 	case tag == "macro":
 		m := &Macro{Name: p.variableName()}
+		p.scope.mention(m.Name, true)
 		p.parameters(m)
 		return p.macroBody(m, tag)
 	case tag == "call":
@@ -78,7 +79,7 @@ func (p *parser) forTag() *For {
 	p.expect("in")
 	n.Items = p.tuple(p.or, false)
 	if p.accept("if") {
-		n.Test = p.expression()
+		p.inScope(newScope(p.scope), func() { n.Test = p.expression() })
 	}
 	n.Recursive = p.accept("recursive")
 	wasInLoop := p.inLoop
@@ -100,10 +101,11 @@ func assigns(target Expr, variable string) bool {
 }
 
 // target reads the left side of an assignment.
-func (p *parser) target(item func() Expr) Expr {
+func (p *parser) target(item func() Expr) (target Expr) {
+	// Assigning to a name is not reading it.
 	macros := p.macros
-	p.macros = nil // assigning to kwargs is not reading it
-	target := p.tuple(item, false)
+	p.macros = nil
+	p.inScope(newScope(nil), func() { target = p.tuple(item, false) })
 	p.macros = macros
 	p.checkTarget(target)
 	return target
@@ -125,7 +127,7 @@ func (p *parser) checkTarget(target Expr) {
 
 func (p *parser) variableName() string {
 	text := p.expectKind(name).text
-	if _, isConstant := constants[text]; isConstant {
+	if _, reserved := constants[text]; reserved {
 		p.fail("can't assign to 'name'")
 	}
 	return text
@@ -139,6 +141,7 @@ func (p *parser) setTag() *Set {
 		}
 		return x
 	})
+	defer p.scope.assign(target)
 	if p.accept("=") {
 		return &Set{target, p.tuple(p.expression, false)}
 	}
@@ -179,7 +182,7 @@ func (p *parser) parameters(m *Macro) {
 		}
 		param := Binding{Name: p.variableName()}
 		if p.accept("=") {
-			param.Value = p.expression()
+			p.inScope(newScope(p.scope), func() { param.Value = p.expression() })
 		} else if m.Params != nil && m.Params[len(m.Params)-1].Value != nil {
 			p.fail("non-default argument follows default argument")
 		}
@@ -248,7 +251,7 @@ func (p *parser) loadingTag(tag string) any {
 	template := p.expression()
 	switch tag {
 	case "extends":
-		if p.inScope {
+		if slices.ContainsFunc(p.openTags, func(t openTag) bool { return t.name != "if" }) {
 			p.fail("cannot use extend from a non top-level scope")
 		}
 		return &Extends{template}

@@ -24,8 +24,11 @@ type Expr any
 type (
 	// Const is a literal scalar.
 	Const struct{ Value value.Value }
-	// Name is a variable.
-	Name struct{ Name string }
+	// Name is a variable. If Local, only the template itself can give it a value.
+	Name struct {
+		Name  string
+		Local bool
+	}
 	// List is [a, b].
 	List struct{ Items []Expr }
 	// Tuple is (a, b).
