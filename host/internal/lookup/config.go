@@ -11,10 +11,9 @@ import (
 
 // pluginOption says where an option of a connection, shell or become plugin comes from.
 type pluginOption struct {
-	vars     []string // the strongest first
-	setting  string
-	fallback value.Value
-	integer  bool
+	vars    []string // the strongest first
+	setting string
+	integer bool
 }
 
 var pluginOptions = map[string]map[string]pluginOption{
@@ -23,16 +22,19 @@ var pluginOptions = map[string]map[string]pluginOption{
 		"remote_user":       {vars: []string{"ansible_ssh_user", "ansible_user"}, setting: "DEFAULT_REMOTE_USER"},
 		"port":              {vars: []string{"ansible_ssh_port", "ansible_port"}, setting: "DEFAULT_REMOTE_PORT", integer: true},
 		"private_key_file":  {vars: []string{"ansible_ssh_private_key_file", "ansible_private_key_file"}, setting: "DEFAULT_PRIVATE_KEY_FILE"},
-		"timeout":           {vars: []string{"ansible_ssh_timeout"}, setting: "DEFAULT_TIMEOUT", integer: true},
-		"host_key_checking": {vars: []string{"ansible_ssh_host_key_checking", "ansible_host_key_checking"}, setting: "HOST_KEY_CHECKING"},
-		"pipelining":        {vars: []string{"ansible_ssh_pipelining", "ansible_pipelining"}, setting: "ANSIBLE_PIPELINING"},
+		"timeout":           {vars: []string{"ansible_ssh_timeout"}, setting: "SSH_TIMEOUT", integer: true},
+		"host_key_checking": {vars: []string{"ansible_ssh_host_key_checking", "ansible_host_key_checking"}, setting: "SSH_HOST_KEY_CHECKING"},
+		"ssh_args":          {vars: []string{"ansible_ssh_args"}, setting: "SSH_ARGS"},
+		"ssh_common_args":   {vars: []string{"ansible_ssh_common_args"}, setting: "SSH_COMMON_ARGS"},
+		"ssh_extra_args":    {vars: []string{"ansible_ssh_extra_args"}, setting: "SSH_EXTRA_ARGS"},
+		"pipelining":        {vars: []string{"ansible_ssh_pipelining", "ansible_pipelining"}, setting: "SSH_PIPELINING"},
 	},
 	"shell sh": {
-		"remote_tmp": {vars: []string{"ansible_remote_tmp"}, fallback: "~/.ansible/tmp"},
-		"async_dir":  {vars: []string{"ansible_async_dir"}, fallback: "~/.ansible_async"},
+		"remote_tmp": {vars: []string{"ansible_remote_tmp"}, setting: "SHELL_REMOTE_TMP"},
+		"async_dir":  {vars: []string{"ansible_async_dir"}, setting: "SHELL_ASYNC_DIR"},
 	},
 	"become sudo": {
-		"become_user": {vars: []string{"ansible_sudo_user", "ansible_become_user"}, setting: "DEFAULT_BECOME_USER"},
+		"become_user": {vars: []string{"ansible_sudo_user", "ansible_become_user"}, setting: "SUDO_USER"},
 	},
 }
 
@@ -56,7 +58,7 @@ func config(c Context, terms []value.Value, given *value.Dict) ([]value.Value, e
 		}
 		switch {
 		case found && o.flag("show_origin", false):
-			return []value.Value{value.Tuple{v, origin}}, nil
+			return []value.Value{value.NewList(v, origin)}, nil
 		case found:
 			return []value.Value{v}, nil
 		case onMissing == "error":
@@ -85,8 +87,6 @@ func pluginSetting(c Context, plugin, name string) (v value.Value, origin string
 		}
 		return v, "var: " + variable, nil
 	}
-	if v, origin, found := c.Setting(option.setting); found {
-		return v, origin, nil
-	}
-	return option.fallback, "default", nil
+	v, origin, _ = c.Setting(option.setting)
+	return v, origin, nil
 }

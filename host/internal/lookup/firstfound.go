@@ -3,6 +3,7 @@ package lookup
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/wasible/wasible/internal/searchpath"
@@ -33,7 +34,7 @@ func firstFound(c Context, terms []value.Value, given *value.Dict) ([]value.Valu
 	where := c.SearchPath()
 	for _, name := range search.candidates {
 		if path, err := where.Find(subfolder, name); err == nil {
-			return []value.Value{path}, nil
+			return []value.Value{filepath.Clean(path)}, nil
 		}
 	}
 	if skip, _ := value.AsBool(search.options.At("skip")); skip {

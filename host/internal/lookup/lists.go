@@ -37,7 +37,7 @@ func items(_ Context, terms []value.Value, _ *value.Dict) ([]value.Value, error)
 func indexedItems(_ Context, terms []value.Value, _ *value.Dict) ([]value.Value, error) {
 	out := flattenOnce(terms)
 	for i, item := range out {
-		out[i] = value.Tuple{int64(i), item}
+		out[i] = value.NewList(int64(i), item)
 	}
 	return out, nil
 }

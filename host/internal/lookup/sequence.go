@@ -5,16 +5,16 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/wasible/wasible/internal/jinja/py"
 	"github.com/wasible/wasible/sdk/value"
 )
 
 // shortSequence is [start-]end[/stride][:format].
 var shortSequence = regexp.MustCompile(`(?i)^(?:(0?x?[0-9a-f]+)-)?(0?x?[0-9a-f]+)(?:/(0?x?[0-9a-f]+))?(?::(.+))?$`)
 
-func sequence(c Context, terms []value.Value, given *value.Dict) ([]value.Value, error) {
+func sequence(_ Context, terms []value.Value, given *value.Dict) ([]value.Value, error) {
 	var out []value.Value
 	for _, term := range terms {
 		o, err := sequenceOptions(value.Str(term), given)
@@ -30,25 +30,14 @@ func sequence(c Context, terms []value.Value, given *value.Dict) ([]value.Value,
 			return nil, errors.New("bad formatting string: " + format)
 		}
 		for i := range count {
-			text, err := formatNumber(c, format, start+i*stride)
+			text, err := py.Percent(format, start+i*stride, false)
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("problem formatting %d with %s: %w", start+i*stride, value.Repr(format), err)
 			}
 			out = append(out, text)
 		}
 	}
 	return out, nil
-}
-
-func formatNumber(c Context, format string, n int64) (value.Value, error) {
-	if format == "%d" {
-		return strconv.FormatInt(n, 10), nil
-	}
-	text, err := c.Filter("format", []value.Value{format, n}, nil)
-	if err != nil {
-		return nil, fmt.Errorf("problem formatting %d with %s: %w", n, value.Repr(format), err)
-	}
-	return text, nil
 }
 
 func sequenceOptions(term string, given *value.Dict) (*options, error) {

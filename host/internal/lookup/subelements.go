@@ -45,7 +45,7 @@ func subelements(_ Context, terms []value.Value, _ *value.Dict) ([]value.Value, 
 			return nil, err
 		}
 		for _, child := range children {
-			out = append(out, value.Tuple{parent, child})
+			out = append(out, value.NewList(parent, child))
 		}
 	}
 	return out, nil

@@ -44,7 +44,8 @@ func anyPackage(t *plugin.Task) error {
 		if manager != "auto" {
 			break
 		}
-		if v, _ := t.Var(name); value.Truthy(v) { // a missing one leaves the choice to the next
+		// A missing one leaves the choice to the next. The facts are not a delegate's.
+		if v, _ := t.Var(name); value.Truthy(v) && (t.Delegate == "" || name != "ansible_pkg_mgr") {
 			manager = value.Str(v)
 		}
 	}

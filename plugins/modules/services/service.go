@@ -23,7 +23,7 @@ const systemdMarker = "/run/systemd/system"
 
 func service(t *plugin.Task) error {
 	manager := strings.ToLower(t.String("use"))
-	if manager == "auto" {
+	if manager == "auto" && t.Delegate == "" { // the facts are not the delegate's
 		fact, _ := t.Var("ansible_service_mgr") // without facts, look at the host
 		manager, _ = value.AsString(fact)
 	}
