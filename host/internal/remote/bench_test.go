@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/wasible/wasible/host/internal/remote/sshtest"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -14,6 +15,9 @@ func onEachSite(b *testing.B, run func(*testing.B, *site)) {
 	for _, name := range []string{"local", "ssh", "busybox"} {
 		b.Run(name, func(b *testing.B) { run(b, sites[name](b)) })
 	}
+	b.Run("sftp", func(b *testing.B) {
+		run(b, newSite(b, endpointOf(sshtest.Start(b, "Subsystem sftp internal-sftp")), Become{}))
+	})
 }
 
 // BenchmarkTask is one converged task: a batch, on a shell taken from the pool.

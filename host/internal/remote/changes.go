@@ -81,7 +81,7 @@ func (tr *trip) writeScript(c *call, file string) string {
 	switch {
 	case c.isBulk():
 		script.WriteString("_bye=bye; ")
-		fill = invoke("_receive", number(c.size()))
+		fill = invoke("_receive", number(c.size()), flag(tr.prefersSFTP(c)))
 	case c.From != "":
 		fill = invoke("cat", shellPath(c.From)) + ` >>"$_tmp"`
 	default:

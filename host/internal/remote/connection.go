@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -17,6 +18,8 @@ var errNoSession = errors.New("the server refuses to open a session")
 type connection struct {
 	transport
 	login *login
+
+	noSFTP atomic.Bool
 
 	mu       sync.Mutex
 	users    int

@@ -24,7 +24,6 @@ type site struct {
 	become   Become
 	env      map[string]string
 	dir      string
-	busyBox  bool
 }
 
 // sites are what the shared suite runs against. The lab's tests add more.
@@ -32,9 +31,7 @@ var sites = map[string]func(testing.TB) *site{
 	"local": func(t testing.TB) *site { return newSite(t, Endpoint{Local: true}, Become{}) },
 	"ssh":   func(t testing.TB) *site { return newSite(t, endpointOf(sshtest.Start(t)), Become{}) },
 	"busybox": func(t testing.TB) *site {
-		s := newSite(t, endpointOf(shellServer(t, "busybox", "sh")), Become{})
-		s.busyBox = true
-		return s
+		return newSite(t, endpointOf(shellServer(t, "busybox", "sh")), Become{})
 	},
 	"bash": func(t testing.TB) *site { return newSite(t, endpointOf(shellServer(t, "bash", "--posix")), Become{}) },
 	"terminal": func(t testing.TB) *site {

@@ -11,11 +11,20 @@ import (
 )
 
 // localTransport runs shells on this machine.
-type localTransport struct{ dir string }
+type localTransport struct {
+	dir  string
+	life context.Context
+	end  context.CancelFunc
+}
 
-func (localTransport) lost() error                 { return nil }
-func (localTransport) probe(context.Context) error { return nil }
-func (localTransport) close()                      {}
+func newLocalTransport(dir string) localTransport {
+	life, end := context.WithCancel(context.Background())
+	return localTransport{dir, life, end}
+}
+
+func (t localTransport) lost() error                 { return t.life.Err() }
+func (t localTransport) probe(context.Context) error { return t.life.Err() }
+func (t localTransport) close()                      { t.end() }
 
 func (localTransport) dial(ctx context.Context, network, address string) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, network, address)
@@ -51,7 +60,11 @@ func (t localTransport) start(_ context.Context, command string, terminal bool) 
 		defer close(exited)
 		_ = cmd.Wait()
 	}()
-	p := process{stdin: ours[0], stdout: ours[1], exited: exited, release: ours.close}
+	stop := context.AfterFunc(t.life, ours.close)
+	p := process{stdin: ours[0], stdout: ours[1], exited: exited, release: func() {
+		stop()
+		ours.close()
+	}}
 	if !terminal {
 		p.stderr = ours[2]
 	}

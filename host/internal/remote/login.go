@@ -102,7 +102,7 @@ func (l *login) establish(ctx context.Context, patient bool) (*connection, error
 		return nil, errors.New("the run's connections have been closed")
 	}
 	if l.endpoint.Local {
-		return newConnection(l, localTransport{dir: l.endpoint.Dir}, 1<<20), nil
+		return newConnection(l, newLocalTransport(l.endpoint.Dir), 1<<20), nil
 	}
 	if err := l.pool.budget.take(ctx); err != nil {
 		return nil, err

@@ -244,6 +244,8 @@ func (tr *trip) receiveOne(ctx context.Context, c *call) error {
 		case len(words) == 0:
 		case words[0] == "ready" && c.isBulk():
 			upload.start(tr, c)
+		case words[0] == "staged" && c.isBulk():
+			err = tr.offerSFTP(ctx, c, string(body))
 		case words[0] == "data":
 			err = tr.receiveData(ctx, c)
 		case words[0] == "run":

@@ -35,9 +35,12 @@ _stage() {
 	_scratch && _create "$_base/wasible-$_tag-$$-$3"
 }
 
-# _receive SIZE stages bulk content. Unless all of it was read, the shell retires.
+# _receive SIZE OFFER stages bulk content. With OFFER, the controller may first
+# try to put it there by SFTP. Unless all of it was read, the shell retires.
 _receive() {
-	_take "$1" >>"$_tmp" || return
+	_c=stdin
+	[ "$2" = 0 ] || { _m; printf %s "$_tmp"; _m staged; read -r _c; } || return
+	case $_c in stdin) _take "$1" >>"$_tmp" ;; sent) ;; *) false ;; esac || return
 	[ "$(stat -c %s "$_tmp")" = "$1" ] || _no failed 'the content was cut short' || return
 	_bye=
 }

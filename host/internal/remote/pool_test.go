@@ -1,0 +1,200 @@
+package remote
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/wasible/wasible/host/internal/remote/sshtest"
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+func isUnreachable(err error) bool {
+	_, is := errors.AsType[*UnreachableError](err)
+	return is
+}
+
+func TestOneLoginServesManyTasks(t *testing.T) {
+	t.Parallel()
+	for _, limit := range []string{"MaxSessions 10", "MaxSessions 1"} {
+		server := sshtest.Start(t, limit)
+		s := newSite(t, endpointOf(server), Become{})
+		var wg sync.WaitGroup
+		for i := range 30 {
+			wg.Go(func() { equal(t, limit, s.sh(fmt.Sprint("sleep 0.02; echo ", i)), fmt.Sprintln(i)) })
+		}
+		wg.Wait()
+		equal(t, "logins", server.Logins(), 1)
+		s.fails(protocol.Timeout, op{Op: protocol.OpExec, Argv: []string{"sleep", "600"}, Timeout: 0.1})
+	}
+}
+
+func TestResetAndReconnect(t *testing.T) {
+	t.Parallel()
+	server := sshtest.Start(t)
+	s := newSite(t, endpointOf(server), Become{})
+	s.pool.Reset(s.endpoint)
+	s.sh("true")
+	equal(t, "logins", server.Logins(), 2)
+	equal(t, "output", outcome(s.do(op{Op: protocol.OpReconnect, Timeout: 60}, shOp("echo back"))[1]), "0|back\n|")
+	equal(t, "logins", server.Logins(), 3)
+	must(t, os.Rename(server.KeyFile, server.KeyFile+".away"))
+	s.fails(protocol.Timeout, op{Op: protocol.OpReconnect, Timeout: 0.5})
+}
+
+func TestPreconnectedShellIsUsed(t *testing.T) {
+	t.Parallel()
+	server := sshtest.Start(t)
+	s := &site{TB: t, pool: NewPool(Options{}), endpoint: endpointOf(server)}
+	defer s.pool.Close()
+	s.pool.Preconnect(s.endpoint, Become{})
+	eventually(t, "the handshake begins", func() bool { return server.Logins() == 1 })
+	s.sh("true")
+	equal(t, "logins", server.Logins(), 1)
+}
+
+func TestLostCommandIsNotSentAgain(t *testing.T) {
+	t.Parallel()
+	server := sshtest.Start(t)
+	s := newSite(t, endpointOf(server), Become{})
+	go func() {
+		eventually(t, "the command runs", func() bool { return s.stat("log").Size > 0 })
+		server.Drop()
+	}()
+	_, err := s.try(Op{Op: shOp("echo ran >>" + s.path("log") + "; while echo; do sleep 0.1; done")})
+	equal(t, fmt.Sprint("unreachable: ", err), isUnreachable(err), true)
+	equal(t, "runs", s.read("log"), "ran\n")
+	server.Drop()
+	equal(t, "after a drop while idle", s.read("log"), "ran\n")
+}
+
+func TestUnusualLogins(t *testing.T) {
+	t.Parallel()
+	chatty := sshtest.Start(t, "Banner %DIR%/known_hosts", `ForceCommand printf 'Welcome:'; printf 'Note: ' >&2; eval "$SSH_ORIGINAL_COMMAND"`)
+	equal(t, "output", outcome(newSite(t, endpointOf(chatty), Become{}).ok(shOp("echo a; echo b >&2"))), "0|a\n|b\n")
+
+	s := &site{TB: t, pool: NewPool(Options{}), endpoint: endpointOf(sshtest.Start(t, "ForceCommand echo Please log in as admin"))}
+	defer s.pool.Close()
+	_, err := s.try(Op{Op: shOp("true")})
+	equal(t, fmt.Sprint(err), isUnreachable(err) && strings.Contains(err.Error(), "Please log in as admin"), true)
+}
+
+func TestBecomeFailures(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, Endpoint{Local: true}, Become{})
+	sudo := ttySudo(t)
+	for become, want := range map[Become]string{
+		{User: "someone", Exe: sudo, Password: "open sesame"}: "<nil>",
+		{User: "someone", Exe: sudo, Password: "wrong"}:       "Incorrect sudo password",
+		{User: "someone", Exe: sudo}:                          "Missing sudo password",
+		{User: "someone", Exe: "no-such-sudo"}:                "not found",
+		{User: "someone", Method: "pbrun"}:                    `"pbrun" is not supported`,
+	} {
+		s.become = become
+		_, err := s.try(Op{Op: shOp("true")})
+		equal(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), want) && !isUnreachable(err), true)
+	}
+	s.become = Become{}
+}
+
+func TestShellIsReplacedWhenTheProfileChanges(t *testing.T) {
+	t.Parallel()
+	server := sshtest.Start(t, `ForceCommand . ~/.profile; eval "$SSH_ORIGINAL_COMMAND"`)
+	sshtest.Write(t, server.Dir+"/.profile", "export NOTE=0")
+	s := newSite(t, endpointOf(server), Become{})
+	for i := range 3 {
+		equal(t, "note", s.sh(fmt.Sprintf("echo $NOTE; printf 'export NOTE=%d' >~/.profile", i+1)), fmt.Sprintln(i))
+	}
+}
+
+func TestMoreHostsThanDescriptors(t *testing.T) {
+	t.Parallel()
+	server := sshtest.Start(t)
+	pool := NewPool(Options{})
+	defer pool.Close()
+	pool.budget = newBudget(2)
+	var wg sync.WaitGroup
+	for i := range 6 {
+		s := &site{TB: t, pool: pool, endpoint: endpointOf(server)}
+		s.endpoint.Name = fmt.Sprint(i)
+		wg.Go(func() { equal(t, "output", s.sh("echo a")+s.sh("echo b"), "a\nb\n") })
+	}
+	wg.Wait()
+	open := 0
+	for _, l := range pool.logins {
+		if l.current().lost() == nil {
+			open++
+		}
+	}
+	equal(t, "open connections", open, 2)
+}
+
+func TestNothingIsLeftBehind(t *testing.T) {
+	server := sshtest.Start(t)
+	descriptors := func() int {
+		entries, err := os.ReadDir("/dev/fd")
+		must(t, err)
+		return len(entries)
+	}
+	files, goroutines := descriptors(), runtime.NumGoroutine()
+	for _, endpoint := range []Endpoint{{Local: true}, endpointOf(server)} {
+		s := &site{TB: t, pool: NewPool(Options{}), endpoint: endpoint}
+		for range 3 {
+			s.ok(op{Op: protocol.OpExec, Argv: []string{"cat"}, Data: noise(inlineLimit + 1)})
+			s.sh("true")
+		}
+		target := s.target()
+		temp, err := target.must(t.Context(), Op{Op: op{Op: protocol.OpTemp}})
+		must(t, err)
+		pid := target.shell.pid
+		s.pool.Close() // in the middle of a task, as after Ctrl-C
+		eventually(t, "the shell has tidied up and gone", func() bool {
+			_, tempErr := os.Stat(temp.Path)
+			status, _ := os.ReadFile("/proc/" + pid + "/status")
+			return tempErr != nil && (status == nil || strings.Contains(string(status), "zombie"))
+		})
+	}
+	eventually(t, "all is released", func() bool { return descriptors() <= files && runtime.NumGoroutine() <= goroutines })
+}
+
+func TestStagedLeftoversAreCleared(t *testing.T) {
+	s := newSite(t, Endpoint{Local: true}, Become{})
+	prefix := ".wasible-" + s.pool.login(s.endpoint).machine.tag + "-"
+	dead, living := prefix+strings.TrimSpace(s.sh("echo $$"))+"-a", fmt.Sprint(prefix, os.Getpid(), "-b")
+	s.sh("touch " + dead + " " + living)
+	s.write("f", "")
+	equal(t, "files", s.sh("LC_ALL=C ls -A"), living+"\nf\n")
+}
+
+// A controller may be killed at any byte of a script.
+func TestScriptCutShortChangesNothing(t *testing.T) {
+	s := newSite(t, Endpoint{Local: true}, Become{})
+	s.write("f", "old")
+	for cut := 1; ; cut += 7 {
+		target := s.target()
+		must(t, target.ready(t.Context()))
+		whole, script := target.shell.stdin, &scriptRecorder{}
+		target.shell.stdin = script
+		write := &call{Op: &Op{Op: op{Op: protocol.OpWrite, Path: s.path("f"), Data: []byte("new")}}}
+		(&trip{Target: target, s: target.shell}).send([][]*call{{write}}, false)
+		_, err := whole.Write([]byte(script.String()[:min(cut, script.Len())]))
+		must(t, errors.Join(err, whole.Close()))
+		for target.shell.fill(t.Context()) == nil {
+		}
+		target.dropShell()
+		target.Close()
+		if cut >= script.Len()-1 {
+			equal(t, "after the whole script", s.sh("ls -A; cat f"), "f\nnew")
+			return
+		}
+		equal(t, fmt.Sprint("after ", cut, " bytes"), s.sh("ls -A; cat f"), "f\nold")
+	}
+}
+
+type scriptRecorder struct{ strings.Builder }
+
+func (*scriptRecorder) Close() error { return nil }

@@ -1,0 +1,300 @@
+package sshconn
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/crypto/ssh/agent"
+	"golang.org/x/crypto/ssh/knownhosts"
+
+	"github.com/wasible/wasible/host/internal/remote/sshtest"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func requestFor(s *sshtest.Server, args string) Request {
+	return Request{Host: "127.0.0.1", Port: s.Port, User: s.User, KeyFile: s.KeyFile, Args: args + " " + s.Args(), HostKeyChecking: true}
+}
+
+func newDialer(t *testing.T, prompt func(string, bool) (string, error)) *Dialer {
+	d := NewDialer(nil, prompt)
+	d.home = t.TempDir()
+	t.Cleanup(d.Close)
+	return d
+}
+
+// run logs in and returns a command's output, or else the error's text.
+func run(t *testing.T, d *Dialer, r Request, command string) string {
+	conn, err := d.Dial(t.Context(), r)
+	if err != nil {
+		return err.Error()
+	}
+	defer conn.Close()
+	session, err := conn.Exec(t.Context(), command, false)
+	if err != nil {
+		return err.Error()
+	}
+	output, _ := io.ReadAll(session)
+	return string(output)
+}
+
+const in = "logged in"
+
+func expect(t *testing.T, d *Dialer, r Request, want string) {
+	t.Helper()
+	if got := run(t, d, r, "echo "+in); !strings.Contains(got, want) {
+		t.Errorf("with %q: got %q, want %q", r.Args, got, want)
+	}
+}
+
+func certify(t *testing.T, authority ssh.Signer, key ssh.PublicKey, kind uint32, principal string) string {
+	cert := &ssh.Certificate{Key: key, CertType: kind, ValidPrincipals: []string{principal}, ValidBefore: ssh.CertTimeInfinity}
+	must(t, cert.SignCert(rand.Reader, authority))
+	return sshtest.Line(cert)
+}
+
+func TestKnownHosts(t *testing.T) {
+	t.Parallel()
+	s := sshtest.Start(t, "HostKey %DIR%/ecdsa", "HostCertificate %DIR%/host_key-cert.pub")
+	must(t, exec.Command("ssh-keygen", "-qt", "ecdsa", "-N", "", "-f", s.Dir+"/ecdsa").Run())
+	second, err := os.ReadFile(s.Dir + "/ecdsa.pub")
+	must(t, err)
+	authority := sshtest.NewKey(t, s.Dir+"/ca", "")
+	sshtest.Write(t, s.Dir+"/host_key-cert.pub", certify(t, authority, s.HostKey.PublicKey(), ssh.HostCert, "127.0.0.1"))
+	key, ca, label := sshtest.Line(s.HostKey.PublicKey()), sshtest.Line(authority.PublicKey()), s.Label()
+	for _, c := range []struct{ known, args, want string }{
+		{label + " " + key, "", in},
+		{"\ufeff# note\r\n\r\nbroken line here\r\nother," + label + " " + strings.TrimSpace(key) + "\r\n", "", in},
+		{knownhosts.HashHostname(label) + " " + key, "", in},
+		{label + " " + string(second), "", in},
+		{"[127.0.0.?]:* " + key, "", in},
+		{"*,!" + label + " " + key, "", "there is no key for " + label},
+		{"pet " + key, "-o HostKeyAlias=pet", in},
+		{"", "", "Host key verification failed"},
+		{label + " " + ca, "", "HAS CHANGED"},
+		{label + " " + ca, "-o StrictHostKeyChecking=accept-new", "known_hosts:1"},
+		{label + " " + ca, "-o StrictHostKeyChecking=no", in},
+		{"@cert-authority * " + ca, "", in},
+		{"@cert-authority * " + ca, "-o HostKeyAlias=pet", "certificate of pet is not valid"},
+		{"@cert-authority * " + ca + "@revoked * " + ca, "", "revoked"},
+		{label + " " + key + "@revoked * " + key, "-o StrictHostKeyChecking=no", "revoked"},
+	} {
+		sshtest.Write(t, s.KnownHosts, c.known)
+		expect(t, newDialer(t, nil), requestFor(s, c.args), c.want)
+	}
+	for answer, want := range map[string]string{"yes": in, "no": "verification failed"} {
+		sshtest.Write(t, s.KnownHosts, "no newline at the end")
+		expect(t, newDialer(t, func(string, bool) (string, error) { return answer, nil }), requestFor(s, "-o HashKnownHosts=yes"), want)
+		expect(t, newDialer(t, nil), requestFor(s, ""), want)
+	}
+}
+
+func TestKeys(t *testing.T) {
+	t.Parallel()
+	s := sshtest.Start(t, "TrustedUserCAKeys %DIR%/ca.pub", "MaxAuthTries 3")
+	authority := sshtest.NewKey(t, s.Dir+"/ca", "")
+	sshtest.Write(t, s.Dir+"/ca.pub", sshtest.Line(authority.PublicKey()))
+	with := func(file string) Request {
+		r := requestFor(s, "")
+		r.KeyFile = filepath.Join(s.Dir, file)
+		return r
+	}
+	d := newDialer(t, nil)
+	signed := sshtest.NewKey(t, s.Dir+"/signed", "")
+	expect(t, d, with("signed"), "Permission denied")
+	sshtest.Write(t, s.Dir+"/signed-cert.pub", certify(t, authority, signed.PublicKey(), ssh.UserCert, s.User))
+	expect(t, d, with("signed"), in)
+	expect(t, d, with("absent"), "absent was not used")
+
+	must(t, exec.Command("ssh-keygen", "-qt", "rsa", "-b", "2048", "-N", "sesame", "-f", s.Dir+"/locked").Run())
+	must(t, os.Rename(s.Dir+"/locked.pub", s.Dir+"/authorized_keys"))
+	expect(t, d, with("locked"), "needs a passphrase")
+	asked := 0
+	d = newDialer(t, func(string, bool) (string, error) {
+		asked++
+		return []string{"wrong", "sesame"}[asked-1], nil
+	})
+	var wg sync.WaitGroup
+	for range 3 {
+		wg.Go(func() { expect(t, d, with("locked"), in) })
+	}
+	wg.Wait()
+}
+
+func TestAgent(t *testing.T) {
+	t.Parallel()
+	s := sshtest.Start(t, "MaxAuthTries 3")
+	keyring := agent.NewKeyring()
+	for range 6 {
+		_, key, _ := ed25519.GenerateKey(nil)
+		must(t, keyring.Add(agent.AddedKey{PrivateKey: key, Comment: "held"}))
+	}
+	socket := filepath.Join(t.TempDir(), "agent")
+	listener, err := net.Listen("unix", socket)
+	must(t, err)
+	defer listener.Close()
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go func() { _ = agent.ServeAgent(keyring, conn) }()
+		}
+	}()
+	d, r := newDialer(t, nil), requestFor(s, "-o IdentityAgent="+socket)
+	expect(t, d, r, in) // the named key is tried before the agent's six
+	if got := run(t, d, r, "ssh-add -l"); strings.Contains(got, "held") {
+		t.Error("the agent was forwarded unasked")
+	}
+	r.Args, r.KeyFile = "-A "+r.Args, ""
+	held, err := keyring.Signers()
+	must(t, err)
+	sshtest.Write(t, s.Dir+"/authorized_keys", sshtest.Line(held[0].PublicKey()))
+	if got := run(t, d, r, "ssh-add -l"); strings.Count(got, "held") != 6 {
+		t.Errorf("the forwarded agent has %q", got)
+	}
+}
+
+func TestConfigAndProxies(t *testing.T) {
+	t.Parallel()
+	target, outer, inner := sshtest.Start(t, "AcceptEnv NOTE"), sshtest.Start(t), sshtest.Start(t)
+	config := filepath.Join(target.Dir, "config")
+	stanza := func(pattern string, s *sshtest.Server) string {
+		return fmt.Sprintf("Host %s\n  HostName=127.0.0.1\n\tport %d # note\r\n  IdentityFile \"%s\"\n  UserKnownHostsFile /none %s\n", pattern, s.Port, s.KeyFile, s.KnownHosts)
+	}
+	sshtest.Write(t, config+".d", stanza("outer", outer)+stanza("inner", inner))
+	sshtest.Write(t, config, "Include "+config+".*\n"+stanza("web* !web9", target)+`
+Host web-jump
+  ProxyJump outer,inner
+Host web-command
+  ProxyCommand ssh -F `+config+` -W %h:%p outer
+Host web-broken
+  ProxyCommand sh -c 'echo no route to %n >&2'
+Host web-loop
+  ProxyJump web-loop
+Host web-odd
+  RevokedHostKeys /some/file
+Match final host 127.0.0.1 !user nobody exec "test %n = web1"
+  SetEnv NOTE="a b"
+Host *
+  IdentityAgent none
+  Port 1
+`)
+	d := newDialer(t, nil)
+	to := func(host string) Request { return Request{Host: host, Args: "-F " + config, HostKeyChecking: true} }
+	if got := run(t, d, to("web1"), "echo $NOTE"); got != "a b\n" {
+		t.Errorf("got %q", got)
+	}
+	var wg sync.WaitGroup
+	for range 12 {
+		wg.Go(func() { expect(t, d, to("web-jump"), in) })
+	}
+	wg.Wait()
+	if outer.Logins() != 1 || inner.Logins() != 1 {
+		t.Errorf("the jump hosts had %d and %d logins, not one each", outer.Logins(), inner.Logins())
+	}
+	expect(t, d, to("web-command"), in)
+	expect(t, d, to("web-loop"), "leads back to itself")
+	expect(t, d, to("web-odd"), "config:17: the SSH option RevokedHostKeys is not supported")
+	broken := to("web-broken")
+	broken.Timeout = time.Second
+	expect(t, d, broken, "no route to web-broken")
+	sshtest.Write(t, inner.KnownHosts, "")
+	expect(t, newDialer(t, nil), to("web-jump"), "jump host inner: Host key verification failed")
+}
+
+func TestArguments(t *testing.T) {
+	t.Parallel()
+	s := sshtest.Start(t)
+	for args, want := range map[string]string{
+		"-C -o ControlMaster=auto -oControlPersist=60s -q4 -o 'ForwardAgent no'": in,
+		"-c aes256-ctr -o MACs=hmac-sha2-512 -o KexAlgorithms=-mlkem*":           in,
+		"-o IgnoreUnknown=Col* -o Colour=blue -o PermitLocalCommand=no":          in,
+		"-o Colour=blue":             "Colour is not supported",
+		"-R 80:localhost:80":         "-R is not supported",
+		"-o 'unclosed":               "No closing quotation",
+		"-o PubkeyAuthentication=no": "Permission denied",
+		"-o Ciphers=3des-cbc":        "no common algorithm",
+		"-o ProxyCommand='echo %k' -o HostKeyAlias='a;b'": "cannot go into a command",
+	} {
+		expect(t, newDialer(t, nil), requestFor(s, args), want)
+	}
+}
+
+// listen serves each connection with handle, which is told how many came before.
+func listen(t *testing.T, handle func(n int, conn net.Conn)) int {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	go func() {
+		for n := 0; ; n++ {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go func() {
+				defer conn.Close()
+				handle(n, conn)
+			}()
+		}
+	}()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+func TestBusyAndSilentServers(t *testing.T) {
+	t.Parallel()
+	s := sshtest.Start(t)
+	var flowing sync.RWMutex
+	r := requestFor(s, "-o StrictHostKeyChecking=no -o ServerAliveInterval=1 -o ServerAliveCountMax=2")
+	r.Port = listen(t, func(n int, conn net.Conn) {
+		if n < 2 {
+			_, _ = io.WriteString(conn, "Exceeded MaxStartups\r\n")
+			return
+		}
+		server, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", s.Port))
+		if err != nil {
+			return
+		}
+		defer server.Close()
+		go func() { _, _ = io.Copy(server, conn) }()
+		_, _ = io.Copy(gated{conn, &flowing}, server)
+	})
+	d := newDialer(t, nil)
+	conn, err := d.Dial(t.Context(), r)
+	must(t, err)
+	must(t, conn.Ping(t.Context()))
+	flowing.Lock()
+	defer flowing.Unlock()
+	if err := conn.Ping(t.Context()); err == nil || !strings.Contains(err.Error(), "has not answered for 2s") {
+		t.Errorf("a stalled link gave %v", err)
+	}
+	r.Timeout = 200 * time.Millisecond
+	if _, err := d.Dial(t.Context(), r); !errors.Is(err, errHandshakeTimeout) {
+		t.Errorf("a silent server gave %v", err)
+	}
+}
+
+type gated struct {
+	io.Writer
+	gate *sync.RWMutex
+}
+
+func (g gated) Write(p []byte) (int, error) {
+	g.gate.RLock()
+	defer g.gate.RUnlock()
+	return g.Writer.Write(p)
+}
