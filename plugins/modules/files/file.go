@@ -66,8 +66,7 @@ func (f *fileTask) look(state string) error {
 	if src != "" {
 		f.source = results[len(ops)-1].Info
 	}
-	// Nothing can exist below a regular file.
-	if err := results[0].Error; err != nil && !strings.Contains(err.Message, "Not a directory") {
+	if err := results[0].Error; err != nil {
 		return err
 	}
 	f.info = results[0].Info

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
@@ -15,7 +16,7 @@ func stat(t *plugin.Task) error {
 		t.Set("stat", value.NewDict("exists", false))
 		return nil
 	}
-	ops := []protocol.Op{{Op: protocol.OpStat, Path: path, Follow: t.Bool("follow")}}
+	ops := []protocol.Op{{Op: protocol.OpStat, Path: path, Follow: t.Bool("follow")}, statOp(fileattr.Dir(path))}
 	if t.Bool("get_checksum") {
 		ops[0].Checksum = t.String("checksum_algorithm")
 	}
@@ -28,6 +29,9 @@ func stat(t *plugin.Task) error {
 	results, _ := t.Do(ops...) // a host may lack file and lsattr
 	if results[0].Error != nil {
 		return results[0].Error
+	}
+	if parent := results[1].Info; parent.Exists() && parent.Type != protocol.TypeDir {
+		return errors.New("Not a directory")
 	}
 	info := results[0].Info
 	found := value.NewDict("exists", info.Exists())
@@ -42,7 +46,7 @@ func stat(t *plugin.Task) error {
 		found.Set("checksum", info.Checksum)
 	}
 	if t.Bool("get_mime") {
-		addMime(found, results[1])
+		addMime(found, results[2])
 	}
 	if t.Bool("get_attributes") {
 		addFlags(found, results[len(results)-1])
