@@ -15,6 +15,11 @@ func fetch(t *plugin.Task) error {
 	if src == "" || dest == "" {
 		return errors.New("src and dest are required")
 	}
+	for option, noun := range map[string]string{"src": "source", "dest": "dest"} {
+		if _, isText := t.Options.At(option).(string); !isText {
+			return errors.New("Invalid type supplied for " + noun + " option, it must be a string")
+		}
+	}
 	if t.Check {
 		t.Result.Update(value.NewDict("skipped", true, "msg", "check mode not (yet) supported for this module"))
 		return nil
@@ -65,7 +70,7 @@ func whyNotFetched(src string, remote protocol.Result) string {
 	case remote.Error != nil && remote.Error.Code != protocol.Permission:
 		return ""
 	case remote.Error != nil, remote.Info.Exists() && !remote.Info.Readable:
-		return "file is not readable: " + src
+		return "file is not readable: " + src + ": Permission denied"
 	case !remote.Info.Exists():
 		return "the remote file does not exist"
 	case remote.Info.Type == protocol.TypeDir:

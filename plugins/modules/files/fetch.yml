@@ -5,8 +5,8 @@ modules:
     notes: [It is skipped in check mode.]
     needs: {read: ["{src}"], save: [dest]}
     options:
-      src: {type: path, description: The file on the host.}
-      dest: {description: "The folder in which it is saved, as HOST/PATH."}
+      src: {type: raw, elements: path, description: The file on the host.}
+      dest: {type: raw, description: "The folder in which it is saved, as HOST/PATH."}
       flat: {type: bool, default: false, description: "Save it as dest or, if that ends in a slash, directly in dest."}
       fail_on_missing: {type: bool, default: true, description: Fail if src cannot be read.}
       validate_checksum: {type: bool, default: true, description: Fail if the copy differs from src.}

@@ -2,7 +2,6 @@ package files
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -15,7 +14,7 @@ func (f *fileTask) symlink() error {
 			return errors.New("src is required for creating new symlinks")
 		}
 		f.Set("src", f.info.LinkTarget)
-		return f.adjustLinked(f.info.LinkTarget)
+		return f.adjustLinked()
 	}
 	f.Set("src", src)
 	if err := f.mayLink(src); err != nil {
@@ -37,7 +36,7 @@ func (f *fileTask) symlink() error {
 			return nil
 		}
 	}
-	return f.adjustLinked(src)
+	return f.adjustLinked()
 }
 
 func (f *fileTask) mayLink(src string) error {
@@ -59,7 +58,7 @@ func (f *fileTask) mayLink(src string) error {
 }
 
 // adjustLinked adjusts a link or, with follow, what it leads to.
-func (f *fileTask) adjustLinked(src string) (err error) {
+func (f *fileTask) adjustLinked() (err error) {
 	if !f.Bool("follow") {
 		f.info, err = f.adjust(f.info)
 		return err
@@ -68,13 +67,9 @@ func (f *fileTask) adjustLinked(src string) (err error) {
 		return nil
 	}
 	target := f.source
-	if !strings.HasPrefix(src, "/") || !f.Has("src") {
-		// Ansible looks for a relative target in the working folder, and
-		// leaves it alone unless it is there too.
-		results, _ := f.Do(statOp(src), statOp(f.path))
-		if target = results[1].Info; !results[0].Info.Exists() {
-			target = nil
-		}
+	if f.String("src") == "" {
+		found, _ := f.One(statOp(f.path)) // what cannot be seen cannot be adjusted
+		target = found.Info
 	}
 	if !target.Exists() {
 		f.Warn("Cannot set fs attributes on a non-existent symlink target. follow should be set to False to avoid this.")

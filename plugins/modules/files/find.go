@@ -181,7 +181,7 @@ func (s *search) keepContaining(files []protocol.FileInfo) (kept []protocol.File
 			switch {
 			case converts && result.Error != nil:
 				return kept, result.Error
-			case strings.Contains(string(result.Stderr), "supported"):
+			case strings.Contains(string(result.Stderr), "conversion"):
 				return kept, errors.New("unknown encoding: " + encoding)
 			case result.RC != 0 || encoding != "" && !utf8.ValidString(text):
 				return kept, errors.New("Failed to read the file " + files[i].Path + " due to an encoding error. current encoding: " + encoding)

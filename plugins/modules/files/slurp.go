@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"errors"
 
+	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -23,6 +24,9 @@ func slurp(t *plugin.Task) error {
 func unreadable(t *plugin.Task, path string, cause error) error {
 	switch plugin.Code(cause) {
 	case protocol.NotFound:
+		if parent, _ := t.One(statOp(fileattr.Dir(path))); is(parent.Info, protocol.TypeFile) {
+			return errors.New("unable to slurp file: [Errno 20] Not a directory: '" + path + "'")
+		}
 		return errors.New("file not found: " + path)
 	case protocol.Permission:
 		return errors.New("file is not readable: " + path)
