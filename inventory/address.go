@@ -19,6 +19,7 @@ var (
 	hostName = regexp.MustCompile(`^` + nameLabel + `(?:\.` + nameLabel + `)*$`)
 	hexRange = regexp.MustCompile(`\[[0-9a-fA-F]+:[0-9a-fA-F]+(?::[0-9]+)?\]`)
 
+	errRangeKind    = errors.New("host range must go from a number to a number or from a letter to a letter")
 	errTooManyHosts = fmt.Errorf("an inventory can hold at most %d hosts", maxHosts)
 )
 
@@ -106,7 +107,7 @@ func expandRange(text string) ([]string, error) {
 	first, firstErr := strconv.ParseInt(begin, 10, 60)
 	last, lastErr := strconv.ParseInt(end, 10, 60)
 	if firstErr != nil || lastErr != nil {
-		return nil, fmt.Errorf("host range [%s] must go from a number to a number or from a letter to a letter", text)
+		return nil, fmt.Errorf("%w, unlike [%s]", errRangeKind, text)
 	}
 	if (last-first)/step >= maxHosts {
 		return nil, errTooManyHosts

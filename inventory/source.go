@@ -179,9 +179,12 @@ func (g *graph) readHostList(list string, allowRanges bool) error {
 		address, port, _ := parseAddress(item, false)
 		names := []string{address}
 		if allowRanges {
-			var err error
-			if names, port, err = expandHosts(item); err != nil {
+			if expanded, commonPort, err := expandHosts(item); err == nil {
+				names, port = expanded, commonPort
+			} else if errors.Is(err, errRangeKind) || errors.Is(err, errTooManyHosts) {
 				return err
+			} else {
+				g.warnf("Unable to parse address from hostname, leaving unchanged: %v", err)
 			}
 		}
 		names = slices.DeleteFunc(names, func(name string) bool { return g.hosts[name] != nil })
