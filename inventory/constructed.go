@@ -103,7 +103,8 @@ func (c constructor) varsOf(h *host) (*value.Dict, error) {
 	s.add("", h.source)
 	s.add("", h.vars)
 	short, _, _ := strings.Cut(h.name, ".")
-	s.add("", value.NewDict("inventory_hostname", h.name, "inventory_hostname_short", short, "group_names", h.groupNames()))
+	magic := value.NewDict("inventory_hostname", h.name, "inventory_hostname_short", short, "group_names", h.groupNames())
+	s.add("", value.Mark(magic, value.Trusted).(*value.Dict))
 	s.addFiles("", dirs, "host_vars", h.name)
 	if c.CachedFacts != nil {
 		s.add("", c.CachedFacts(h.name))

@@ -132,7 +132,7 @@ func shortName(plugin string) string {
 }
 
 func (g *graph) runPlugin(plugin, source string, info os.FileInfo) error {
-	extension := filepath.Ext(source)
+	extension := strings.ToLower(filepath.Ext(source))
 	isYAML := extension == "" || slices.Contains(g.VarsExtensions, extension)
 	switch {
 	case info == nil && strings.Contains(source, ",") && (plugin == "host_list" || plugin == "advanced_host_list"):

@@ -43,6 +43,19 @@ func TestLoadCachesUntilTheFileChanges(t *testing.T) {
 	}
 }
 
+func TestLoadVars(t *testing.T) {
+	for content, want := range map[string]string{"": "{}", "[{a: 1}, {a: 2, b: 3}]": "{'a': 2, 'b': 3}", "a=1": "refused", "[1]": "refused"} {
+		file := filepath.Join(t.TempDir(), "vars.yml")
+		if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		vars, err := new(Loader).LoadVars(file)
+		if (err != nil) != (want == "refused") || err == nil && value.Repr(vars) != want {
+			t.Errorf("%q gives %s, %v; want %s", content, value.Repr(vars), err, want)
+		}
+	}
+}
+
 func TestFindVars(t *testing.T) {
 	dir, files := t.TempDir(), fstest.MapFS{}
 	for name := range strings.FieldsSeq("a.yaml a.json b b.yml c.yml c/z.yml c/m/x c/a.json c/.hidden c/old.yml~ c/n.txt c/d.d/y.yml") {

@@ -71,13 +71,26 @@ func Marks(secret bool) value.Marks {
 	return value.Trusted
 }
 
-// LoadVars is Load for a file of variables. An empty file gives a nil dict.
+// LoadVars is Load for a file of variables: a dict, or a list of dicts as
+// vars_files allows. An empty file gives a nil dict.
 func (l *Loader) LoadVars(path string) (*value.Dict, error) {
 	content, err := l.Load(path)
 	if err != nil {
 		return nil, err
 	}
-	return AsVars(content, path)
+	items, isList := value.AsSlice(content)
+	if !isList {
+		return AsVars(content, path)
+	}
+	all := &value.Dict{}
+	for _, item := range items {
+		vars, err := AsVars(item, path)
+		if err != nil {
+			return nil, err
+		}
+		all.Update(vars)
+	}
+	return all, nil
 }
 
 // AsVars checks that the content of a file is a dict, or empty.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -13,7 +14,11 @@ import (
 // vaulted and unsafe text.
 func LoadJSON(data []byte, file string, marks value.Marks) (v value.Value, isJSON bool, err error) {
 	if data = trimBOM(data); !json.Valid(data) {
-		return nil, false, nil
+		if !bytes.Contains(data, []byte("NaN")) && !bytes.Contains(data, []byte("Infinity")) || bytes.Contains(data, []byte("__ansible_")) {
+			return nil, false, nil
+		}
+		v, err := pyjson.Loads(string(data)) // Python's JSON has these numbers too
+		return value.Mark(v, marks), err == nil, nil
 	}
 	r := jsonReader{Decoder: json.NewDecoder(bytes.NewReader(data)), data: data, marks: marks, at: value.Pos{File: file, Line: 1}}
 	r.UseNumber()

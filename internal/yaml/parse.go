@@ -146,6 +146,8 @@ func syntaxError(data []byte, file string, cause error) error {
 		message += " (save the file as UTF-8)"
 	case bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t")):
 		message += " (indent with spaces, not tabs)"
+	case bytes.Contains(data[:ends[index]], []byte(":\u00a0")):
+		message += " (a colon is followed by a no-break space)"
 	case bytes.Contains(line, []byte(": {{")) || bytes.Contains(line, []byte("- {{")):
 		message += unquotedTemplateHint
 	}

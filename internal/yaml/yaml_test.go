@@ -11,7 +11,8 @@ import (
 
 func TestLoad(t *testing.T) {
 	for source, want := range map[string]string{
-		"": "None",
+		`[NaN, -Infinity]`: "[nan, -inf]",
+		"":                 "None",
 		"[yes, No, ON, y, n, ~, '', 'yes', !!str 1]":                 "[True, False, True, 'y', 'n', None, '', 'yes', '1']",
 		"[0644, 0o644, 089, 0x1F, 0b11, 1_000, 22:22, 80:80, -1:30]": "[420, '0o644', '089', 31, 3, 1000, 1342, '80:80', -90]",
 		"[1.10, 1e3, 1.0e+3, .5, -.5, -.inf, 1:30.5, 1.2.3]":         "[1.1, '1e3', 1000.0, 0.5, '-.5', -inf, 90.5, '1.2.3']",

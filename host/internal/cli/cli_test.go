@@ -103,3 +103,17 @@ func TestVault(t *testing.T) {
 	expectRun(t, "ansible-inventory -i h, -e @v.yml --host h", "", 0, `"__ansible_vault": "$ANSIBLE_VAULT;1.1`)
 	expectRun(t, "ansible-inventory -i h, -e @v.yml --graph --vars --vault-id pw", "", 0, "{k = hidden}")
 }
+
+// The expected output is that of ansible-inventory 2.17.6.
+func TestConstructedInventory(t *testing.T) {
+	inProject(t, map[string]string{
+		"hosts": "[web]\nw1 n=1 tags=\"{'a': '', 'b': 'c-d'}\"\nw2 n=2\n",
+		"more.yml": "plugin: constructed\ncompose: {next: n + 1, broken: absent}\ngroups: {is-big: next | int > 2}\n" +
+			"keyed_groups: [{key: tags, prefix: t, parent_group: 'p{{ n }}'}]",
+		"strict.yml": "plugin: constructed\nstrict: true\ncompose: {broken: absent}",
+	})
+	expectRun(t, "ansible-inventory -i hosts -i more.yml --host w2", "", 0, "{\n    \"n\": 2,\n    \"next\": \"3\"\n}")
+	expectRun(t, "ansible-inventory -i hosts -i more.yml --graph", "", 0,
+		"  |--@p1:\n  |  |--@t_a_:\n  |  |  |--w1\n  |  |--@t_b_c_d:\n  |  |  |--w1\n  |--@is_big:\n  |  |--w2\n")
+	expectRun(t, "ansible-inventory -i hosts -i strict.yml --graph", "", 0, "strict.yml:3: Could not set broken for host w1")
+}

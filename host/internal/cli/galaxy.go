@@ -7,11 +7,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -126,7 +123,7 @@ func (c *galaxyCommand) install(args []string, roles, collections bool) error {
 	if err := c.configureInstaller(); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible()
 	defer stop()
 	rolePath, collectionPath := c.searchPath("DEFAULT_ROLES_PATH"), c.searchPath("COLLECTIONS_PATHS")
 	if len(rolePath) == 0 || len(collectionPath) == 0 {

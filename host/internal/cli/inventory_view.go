@@ -41,7 +41,14 @@ func (v *inventoryView) flatten(layers []inventory.Layer, err error) *value.Dict
 	for _, name := range hiddenVars {
 		vars.Delete(name)
 	}
-	return vars
+	// A plain string here is unsafe. As Text, it stands out from the listing's own names.
+	marked, _ := value.Transform(vars, func(leaf value.Value) (value.Value, error) {
+		if s, ok := leaf.(string); ok {
+			return value.Text{S: s}, nil
+		}
+		return leaf, nil
+	})
+	return marked.(*value.Dict)
 }
 
 func (v *inventoryView) hostVars(name string) *value.Dict {

@@ -29,7 +29,7 @@ func read(t *testing.T, content string, env map[string]string) (*Config, error) 
 func TestValues(t *testing.T) {
 	const content = `# comment
 [DEFAULT]
-retries = 3
+usetty = no
 [defaults]
 Forks: 7 ; comment
 timeout = 20
@@ -45,11 +45,14 @@ callbacks_enabled = x, 'y'
 	env := map[string]string{"HOME": "/home/u", "X": "/x", "ANSIBLE_SSH_TIMEOUT": "30", "ANSIBLE_TASK_TIMEOUT": ""}
 	for _, saved := range []string{content, "\ufeff" + strings.ReplaceAll(content, "\n", "\r\n")} {
 		c, err := read(t, saved, env)
-		if err != nil || len(c.Warnings) > 0 {
-			t.Fatal(c, err)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(c.Warnings) > 0 {
+			t.Error(c.Warnings)
 		}
 		for name, want := range map[string]string{
-			"DEFAULT_FORKS": "7", "DEFAULT_TIMEOUT": "20", "SSH_TIMEOUT": "30", "SSH_RETRIES": "3", "TASK_TIMEOUT": "0",
+			"DEFAULT_FORKS": "7", "DEFAULT_TIMEOUT": "20", "SSH_TIMEOUT": "30", "SSH_USE_TTY": "False", "TASK_TIMEOUT": "0",
 			"DEFAULT_REMOTE_USER": "deploy", "DEFAULT_MANAGED_STR": "a;b # c", "SSH_HOST_KEY_CHECKING": "False",
 			"DEFAULT_ROLES_PATH": "['DIR/roles', '/home/u/r', '/x/r', 'DIR/$UNSET/r']", "DEFAULT_HOST_LIST": "['DIR/a', '/b']",
 			"CALLBACKS_ENABLED": "['x', 'y']", "DEFAULT_LOCAL_TMP": "/home/u/.ansible/tmp", "DEFAULT_REMOTE_PORT": "None",
