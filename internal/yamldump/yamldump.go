@@ -39,8 +39,8 @@ type Options struct {
 	LineBreak     string // "\n" if empty
 	// NoAliases writes a list or dict in full each time that it occurs.
 	NoAliases bool
-	// Tagged gives the tag and text of a value that YAML has no form for, such
-	// as "!vault". It is written as a literal block.
+	// Tagged is offered every value. One for which it gives a tag, such as
+	// "!vault", is written as a literal block.
 	Tagged func(value.Value) (tag, text string, ok bool)
 }
 
@@ -78,6 +78,11 @@ type representer struct {
 func (r *representer) represent(v value.Value, depth int) (*node, error) {
 	if depth > maxDepth {
 		return nil, errors.New("the value is nested more than " + strconv.Itoa(maxDepth) + " levels deep")
+	}
+	if r.Tagged != nil {
+		if tag, text, ok := r.Tagged(v); ok {
+			return &node{tag: tag, text: text, style: '|'}, nil
+		}
 	}
 	switch x := v.(type) {
 	case *value.List:
@@ -165,13 +170,7 @@ func (r *representer) scalar(v value.Value) (*node, error) {
 			return nil, errors.New("cannot write text that is not UTF-8 as YAML")
 		}
 	default:
-		ok := r.Tagged != nil
-		if ok {
-			n.tag, n.text, ok = r.Tagged(v)
-		}
-		if n.style = '|'; !ok {
-			return nil, errors.New("cannot represent an object of type " + value.TypeName(v))
-		}
+		return nil, errors.New("cannot represent an object of type " + value.TypeName(v))
 	}
 	return n, nil
 }

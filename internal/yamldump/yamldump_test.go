@@ -10,7 +10,7 @@ import (
 // The recorded cases of plugins/filters cover scalars, widths and layouts.
 func TestDump(t *testing.T) {
 	shared := value.NewList(int64(1))
-	sealed := func(value.Value) (string, string, bool) { return "!vault", "a\nb\n", true }
+	sealed := func(v value.Value) (string, string, bool) { return "!vault", "a\nb\n", v == struct{}{} }
 	for _, c := range []struct {
 		v       value.Value
 		options Options

@@ -91,5 +91,13 @@ func toYAML(a *define.Args, flowStyle value.Value) (value.Value, error) {
 	if lineBreak := a.Text("line_break"); lineBreak == "\r" || lineBreak == "\r\n" {
 		options.LineBreak = lineBreak
 	}
+	options.Tagged = vaultText
 	return yamldump.Dump(a.Value("a"), options)
+}
+
+// vaultText knows the form in which Ansible passes an encrypted value as JSON.
+func vaultText(v value.Value) (tag, text string, ok bool) {
+	d, _ := v.(*value.Dict)
+	text, ok = d.At("__ansible_vault").(string)
+	return "!vault", text, ok && d.Len() == 1
 }

@@ -10,7 +10,9 @@ filters:
     pure: true
   to_yaml:
     description: Writes a value as YAML, with the innermost lists and dicts on one line.
+    sees_repeats: true
     pure: true
   to_nice_yaml:
     description: Writes a value as YAML in block style.
+    sees_repeats: true
     pure: true

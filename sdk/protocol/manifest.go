@@ -44,6 +44,8 @@ type Entry struct {
 	Pure bool `json:"pure,omitempty"`
 	// TakesUndefined says that a function may be given undefined arguments.
 	TakesUndefined bool `json:"takes_undefined,omitempty"`
+	// SeesRepeats says that a function is told where its input holds one list or dict twice.
+	SeesRepeats bool `json:"sees_repeats,omitempty"`
 
 	// An Extism plugin that does not speak the protocol names its export, and
 	// whether that reads and writes "text" or "json".

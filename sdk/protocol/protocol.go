@@ -25,6 +25,8 @@ type Request struct {
 	// Options are keyword arguments. A module's have been checked against its
 	// manifest: typed, under their main names, with defaults filled in.
 	Options *value.Dict `json:"options,omitempty"`
+	// Repeats, for an entry that asks, are what FindRepeats gives for the input.
+	Repeats []int `json:"repeats,omitempty"`
 
 	// The rest is for modules.
 	Given     []string `json:"given,omitempty"`    // the options that the task itself set

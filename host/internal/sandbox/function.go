@@ -30,7 +30,11 @@ func (f *Function) Call(ctx context.Context, caller Caller, args []value.Value, 
 	if keywords.Len() == 0 {
 		keywords = nil
 	}
-	request, err := f.encode(&protocol.Request{Kind: f.Kind, Name: f.Name, Args: args, Options: keywords})
+	var repeats []int
+	if f.SeesRepeats && len(args) > 0 {
+		repeats = protocol.FindRepeats(args[0])
+	}
+	request, err := f.encode(&protocol.Request{Kind: f.Kind, Name: f.Name, Args: args, Options: keywords, Repeats: repeats})
 	if err != nil {
 		return nil, err
 	}

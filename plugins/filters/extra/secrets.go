@@ -32,10 +32,8 @@ func vaultSecret(a *define.Args) vault.Secret {
 	return vault.Secret{ID: id, Password: secretText(a, "secret", "Secret passed is required to be a string, instead we got: ")}
 }
 
+// encryptVault always gives text. The template engine marks it for wrap_object.
 func encryptVault(a *define.Args) (value.Value, error) {
-	if a.Bool("wrap_object") {
-		return nil, errors.New("wasible does not support wrap_object=true")
-	}
 	var salt []byte
 	if a.Value("salt") != nil {
 		if salt = []byte(a.Text("salt")); !a.Bool("salt") {

@@ -33,6 +33,9 @@ func respond(wire []byte, host func([]byte) []byte) (response protocol.Response)
 	if request.Options == nil {
 		request.Options = &value.Dict{}
 	}
+	if len(request.Repeats) > 0 && len(request.Args) > 0 {
+		protocol.LinkRepeats(request.Args[0], request.Repeats)
+	}
 	if run, ok := functions[entryKey{request.Kind, request.Name}]; ok {
 		call := Call{Host: Host{transport: host}, Name: request.Name, Args: request.Args, Options: request.Options}
 		v, err := run(&call)
