@@ -19,6 +19,7 @@ type Loader struct {
 	Extensions []string
 
 	loaded sync.Map // fileVersion → func() (value.Value, error)
+	opened sync.Map // the plaintexts of inline vaults
 }
 
 // A play may rewrite a file and load it again, so the cache notices changes.
@@ -108,5 +109,12 @@ func (l *Loader) Open(v yaml.Vaulted) (string, error) {
 	if err != nil {
 		return "", diag.Errorf(v.Pos, "%w", err)
 	}
+	l.opened.Store(string(plaintext), true)
 	return string(plaintext), nil
+}
+
+// Opened reports whether Open has given this text.
+func (l *Loader) Opened(text string) bool {
+	_, ok := l.opened.Load(text)
+	return ok
 }

@@ -28,6 +28,7 @@ func pure(params string, run func(a *py.Args) (value.Value, error)) *builtin {
 // callable is a named builtin or plugin.
 type callable struct {
 	name    string
+	short   string // without ansible.builtin
 	builtin *builtin
 	plugin  Func
 	// verbatim is set for Ansible's string-type filters.
@@ -49,17 +50,20 @@ func (e *Environment) test(name string) (*callable, error) {
 }
 
 func find(kind, name string, plugins func(string) (Func, error), builtins map[string]*builtin) (c *callable, err error) {
-	c = &callable{name: name, verbatim: kind == "filter" && slices.Contains(stringTypeFilters, name)}
+	c = &callable{name: name, short: shortName(name), verbatim: kind == "filter" && slices.Contains(stringTypeFilters, name)}
 	if plugins != nil {
 		if c.plugin, err = plugins(name); c.plugin != nil || err != nil {
 			return c, err
 		}
 	}
-	short := strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
-	if c.builtin = builtins[short]; c.builtin == nil {
+	if c.builtin = builtins[c.short]; c.builtin == nil {
 		return nil, unknownPlugin{kind, name}
 	}
 	return c, nil
+}
+
+func shortName(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
 }
 
 // apply calls c, which takes over args.
@@ -72,6 +76,10 @@ func (r *renderer) apply(c *callable, args []value.Value, kwargs *value.Dict) (v
 		}
 	case c.name == "ternary" || c.name == "ansible.builtin.ternary":
 		v, err = r.choose(c.plugin, args, kwargs)
+	case c.short == "vault":
+		v, err = r.seal(c.plugin, args, kwargs)
+	case writesYAML(c.short):
+		v, err = r.dumpYAML(c.plugin, args, kwargs)
 	default:
 		v, err = r.callOut(c.plugin, args, kwargs)
 	}
@@ -114,7 +122,7 @@ func (r *renderer) evalPlugin(find func(string) (*callable, error), name string,
 	if err != nil {
 		return nil, err
 	}
-	v, err := r.eval(subject, f)
+	v, err := r.evalSubject(c, subject, f)
 	if err != nil {
 		return nil, err
 	}

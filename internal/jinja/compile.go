@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -23,7 +24,8 @@ type template struct {
 	headerLines int
 	// lone is the variable's name if the source is only {{ name }}.
 	lone string
-	// mayMutate is set if the template can call a method that changes a value.
+	// mayMutate is set if the template can call a method that changes a value,
+	// or otherwise tell a value from its copy.
 	mayMutate bool
 }
 
@@ -135,7 +137,7 @@ func compile(key fileKey) (*template, error) {
 	if m := lonePattern.FindStringSubmatch(key.src); m != nil && len(t.Body) == 1 && t.config.VariableStart == "{{" {
 		t.lone = m[1]
 	}
-	t.mayMutate = t.Opaque
+	t.mayMutate = t.Opaque || slices.ContainsFunc(t.Filters, writesYAML)
 	for member := range t.Members {
 		t.mayMutate = t.mayMutate || py.IsMutator(member)
 	}

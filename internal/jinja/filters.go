@@ -136,6 +136,9 @@ func typeDebug(a *py.Args) (value.Value, error) {
 		if py.IsMarkup(v) {
 			return "Markup", nil
 		}
+		if isSealed(v) {
+			return "AnsibleVaultEncryptedUnicode", nil
+		}
 		return "NativeJinjaText", nil
 	case Func:
 		return "method", nil

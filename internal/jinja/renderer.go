@@ -17,6 +17,8 @@ type renderer struct {
 	load   func(name string) (string, error)
 	// owning is set if the template may change values, and so gets copies.
 	owning bool
+	// hasSealed is set once the template has made an encrypted string.
+	hasSealed bool
 	// asked holds the Scope's answers so far.
 	asked bindings
 

@@ -15,6 +15,8 @@ var definedTest = predicate(isDefined)
 // The table is filled here because the test named test reads it.
 func init() {
 	tests = map[string]*builtin{
+		"vault_encrypted": def("value", isVaultEncrypted),
+
 		"defined":   definedTest,
 		"undefined": predicate(func(v value.Value) bool { return !isDefined(v) }),
 		"none":      predicate(func(v value.Value) bool { return v == nil }),

@@ -71,6 +71,21 @@ func (e *Evaluation) IsTemplated(name string) bool {
 	return isTemplate(definition)
 }
 
+// Ciphertext gives Jinja a variable that is an inline vault, still encrypted.
+func (e *Evaluation) Ciphertext(name string) (string, bool) {
+	definition, _ := e.Scope.Definition(name)
+	vaulted, ok := definition.(yaml.Vaulted)
+	if ok {
+		e.Read(value.Trusted | value.Secret)
+	}
+	return vaulted.Ciphertext, ok
+}
+
+// CameFromVault tells Jinja whether text that it has read was an inline vault.
+func (e *Evaluation) CameFromVault(text string) bool {
+	return e.IsSecret() && e.Scope.renderer.Files.Opened(text)
+}
+
 func isTemplate(v value.Value) bool {
 	text, ok := v.(value.Text)
 	return ok && text.Marks&value.Trusted != 0 && jinja.IsTemplate(text.S)

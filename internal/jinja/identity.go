@@ -1,0 +1,89 @@
+package jinja
+
+import (
+	"github.com/wasible/wasible/internal/jinja/py"
+	"github.com/wasible/wasible/internal/jinja/syntax"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// A few of Ansible's filters and tests see more of a value than its content:
+// that it is encrypted, or that it is the same object as another.
+
+// Vaults is what a Scope adds to let a template ask about inline !vault values.
+type Vaults interface {
+	// Ciphertext gives a variable that is defined as one, without decrypting it.
+	Ciphertext(name string) (string, bool)
+	// CameFromVault reports whether text that was read is the content of one.
+	CameFromVault(text string) bool
+}
+
+// sealed marks ciphertext that stands for Ansible's encrypted string.
+const sealed value.Marks = 1 << 5
+
+func isSealed(v value.Value) bool {
+	text, ok := v.(value.Text)
+	return ok && text.Marks&sealed != 0
+}
+
+func writesYAML(filter string) bool {
+	return shortName(filter) == "to_yaml" || shortName(filter) == "to_nice_yaml"
+}
+
+// evalSubject leaves an encrypted variable closed for the two that take it so.
+func (r *renderer) evalSubject(c *callable, subject syntax.Expr, f *frame) (value.Value, error) {
+	if name, ok := subject.(*syntax.Name); ok && (c.short == "unvault" || c.short == "vault_encrypted") {
+		if vaults, ok := r.scope.(Vaults); ok && !isLocal(name.Name, f) {
+			if ciphertext, ok := vaults.Ciphertext(name.Name); ok {
+				return value.Text{S: ciphertext, Marks: sealed}, nil
+			}
+		}
+	}
+	return r.eval(subject, f)
+}
+
+func isLocal(name string, f *frame) bool {
+	return f != nil && (f.find(name) != nil || isLocal(name, f.parent))
+}
+
+func isVaultEncrypted(r *renderer, a *py.Args) (value.Value, error) {
+	if undefined, ok := py.AsUndefined(a.Values[0]); ok {
+		return nil, undefined
+	}
+	text, isText := value.AsString(a.Values[0])
+	vaults, ok := r.scope.(Vaults)
+	return isSealed(a.Values[0]) || (isText && ok && vaults.CameFromVault(text)), nil
+}
+
+// seal calls the vault filter, and marks the result if wrap_object asks for that.
+func (r *renderer) seal(f Func, args []value.Value, kwargs *value.Dict) (value.Value, error) {
+	const wrapPosition = 4
+	wrap := value.Truthy(kwargs.At("wrap_object")) || (len(args) > wrapPosition && value.Truthy(args[wrapPosition]))
+	v, err := r.callOut(f, args, kwargs)
+	if ciphertext, ok := v.(string); ok && wrap {
+		r.hasSealed = true
+		return value.Text{S: ciphertext, Marks: sealed}, err
+	}
+	return v, err
+}
+
+// dumpYAML calls a filter that writes an anchor for a repeated object. Variables
+// share objects where Ansible's do not, so only repeats among the template's own
+// copies may show.
+func (r *renderer) dumpYAML(f Func, args []value.Value, kwargs *value.Dict) (value.Value, error) {
+	if !r.owning || r.hasSealed {
+		plain, err := py.Export(args[0]) // this reads lazy views, and refuses what is too large to copy
+		if err != nil {
+			return nil, err
+		}
+		if r.hasSealed {
+			plain = args[0] // Export drops marks
+		}
+		args[0], _ = value.Transform(plain, func(leaf value.Value) (value.Value, error) {
+			if isSealed(leaf) {
+				return value.NewDict("__ansible_vault", value.Str(leaf)), nil
+			}
+			return leaf, nil
+		})
+	}
+	return r.callOut(f, args, kwargs)
+}
