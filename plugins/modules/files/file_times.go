@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/internal/pytime"
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -38,7 +39,7 @@ func stampFromTask(t *plugin.Task, option string) (stamp, error) {
 	case text == "now", text == "preserve":
 		return stamp{now: text == "now"}, nil
 	}
-	clock, err := strptime(text, format)
+	clock, err := pytime.Strptime(text, format)
 	if err != nil {
 		return stamp{}, errors.New("Error while obtaining timestamp for time " + text + " using format " + format + ": " + err.Error())
 	}
