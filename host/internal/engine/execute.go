@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -33,7 +34,7 @@ func (st *step) execute(ctx context.Context, h *host) *outcome {
 // errorOutcome reports an error that came before or instead of any result.
 func (c *call) errorOutcome(err error) *outcome {
 	message := err.Error()
-	if pos := c.task.Pos; pos.Line > 0 {
+	if pos := c.task.Pos; pos.Line > 0 && errors.As(err, new(value.Undefined)) { // playbooks compare other messages whole
 		message += fmt.Sprintf("\n\nThe error appears to be in '%s': line %d, column %d", pos.File, pos.Line, pos.Col)
 	}
 	result := failure(message)
