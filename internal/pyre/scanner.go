@@ -156,7 +156,7 @@ func (s *scanner) simpleEscape(start int) (r rune, known bool) {
 
 // escapedChar reads an escape of a pattern that stands for one character.
 func (s *scanner) escapedChar(start int) rune {
-	digits := 0
+	var digits int
 	switch {
 	case s.take("x"):
 		digits = 2

@@ -30,7 +30,8 @@ func (re *Regexp) parseTemplate(template string) ([]part, error) {
 
 func (re *Regexp) templateEscape(s *scanner) part {
 	start := s.at - 1
-	group, at := 0, s.at
+	var group int
+	at := s.at
 	switch {
 	case s.take("g"):
 		if !s.take("<") {

@@ -14,7 +14,7 @@ import (
 	"github.com/GehirnInc/crypt/md5_crypt"
 	"github.com/GehirnInc/crypt/sha256_crypt"
 	"github.com/GehirnInc/crypt/sha512_crypt"
-	"golang.org/x/crypto/blowfish"
+	"golang.org/x/crypto/blowfish" //nolint:staticcheck // bcrypt is defined on it
 
 	"github.com/wasible/wasible/plugins/filters/internal/define"
 	"github.com/wasible/wasible/sdk/value"
