@@ -25,6 +25,8 @@ type loop struct {
 	// passed are the items so far that meet the test.
 	passed []value.Value
 	index  int
+	// trial is the frame in which the test sees an item.
+	trial *frame
 
 	lastChanged value.Value
 }
@@ -70,12 +72,15 @@ func (l *loop) through(i int) ([]value.Value, error) {
 	if l.node.Test == nil {
 		return l.source.Items, nil
 	}
-	for trial := l.outer.child(); len(l.passed) <= i && l.read < len(l.source.Items); l.read++ {
+	if l.trial == nil {
+		l.trial = l.outer.child()
+	}
+	for ; len(l.passed) <= i && l.read < len(l.source.Items); l.read++ {
 		item := l.source.Items[l.read]
-		if err := l.r.assign(l.node.Target, item, trial); err != nil {
+		if err := l.r.assign(l.node.Target, item, l.trial); err != nil {
 			return nil, err
 		}
-		if holds, err := l.r.evalTruth(l.node.Test, trial); err != nil {
+		if holds, err := l.r.evalTruth(l.node.Test, l.trial); err != nil {
 			return nil, err
 		} else if holds {
 			l.passed = append(l.passed, item)

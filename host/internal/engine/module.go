@@ -9,6 +9,7 @@ import (
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -171,7 +172,10 @@ func (c controller) Var(host, name string) (value.Value, bool, error) {
 			}
 			v, found, err = view.Lookup(key)
 		}
-		return v, err
+		if err != nil {
+			return nil, err
+		}
+		return jinja.Plain(v)
 	})
 	if c.evaluation.Read(read.Marks); read.Marks&value.Secret != 0 {
 		c.secrets.addAll(read.Value)

@@ -103,13 +103,9 @@ func HasTemplate(v value.Value) bool {
 	return err != nil
 }
 
-// expand renders every trusted string in v. top applies if v is itself one.
-func (e *Evaluation) expand(v value.Value, top jinja.Options) (value.Value, error) {
-	switch v.(type) {
-	case *value.Dict, *value.List, value.Tuple:
-		top.KeepVerbatim = false
-	}
-	return value.Transform(v, func(leaf value.Value) (value.Value, error) { return e.expandLeaf(leaf, top) })
+// expand renders every trusted string in v.
+func (e *Evaluation) expand(v value.Value, options jinja.Options) (value.Value, error) {
+	return value.Transform(v, func(leaf value.Value) (value.Value, error) { return e.expandLeaf(leaf, options) })
 }
 
 func (e *Evaluation) expandLeaf(leaf value.Value, options jinja.Options) (value.Value, error) {
@@ -134,9 +130,6 @@ func (e *Evaluation) expandLeaf(leaf value.Value, options jinja.Options) (value.
 		} else if ok && e.Scope.lenient {
 			return leaf.S, nil
 		}
-		if view, ok := v.(value.Mapping); ok && err == nil {
-			return value.Materialize(view)
-		}
 		return v, err
 	}
 	return leaf, nil
@@ -144,15 +137,10 @@ func (e *Evaluation) expandLeaf(leaf value.Value, options jinja.Options) (value.
 
 // finish turns what Lookup gives into a plain value.
 func finish(v value.Value) (value.Value, error) {
-	switch v := v.(type) {
-	case value.Undefined:
-		return nil, v
-	case value.Text:
-		return v.S, nil
-	case value.Mapping:
-		return value.Materialize(v)
+	if undefined, ok := v.(value.Undefined); ok {
+		return nil, undefined
 	}
-	return v, nil
+	return jinja.Plain(v)
 }
 
 // Render renders the templates in v. The result has plain strings.
@@ -165,7 +153,8 @@ func (s *Scope) Render(v value.Value) (Settled, error) {
 // RenderDefinition is Render for a value that will define a variable.
 func (s *Scope) RenderDefinition(v value.Value) (Settled, error) {
 	e := s.Evaluation()
-	out, err := e.expand(v, jinja.Options{KeepVerbatim: true})
+	_, isText := value.AsString(v)
+	out, err := e.expand(v, jinja.Options{KeepVerbatim: isText})
 	return Settled{out, e.marks}, err
 }
 

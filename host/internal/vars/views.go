@@ -30,6 +30,10 @@ func (v hostsView) Has(name string) bool {
 	return found
 }
 
+func (v hostsView) Missing(name string) value.Undefined {
+	return value.Undefined{Message: `"hostvars['` + name + `']" is undefined`}
+}
+
 func (v hostsView) Lookup(name string) (value.Value, bool, error) {
 	outer := v.reader.Scope
 	scope, ok := outer.others[name]
@@ -56,15 +60,15 @@ func (v hostView) Keys() []string { return withoutViews(v.scope) }
 
 func (v hostView) Has(name string) bool { return isListed(v.scope, name) }
 
+func (v hostView) Missing(name string) value.Undefined {
+	return value.Undefined{Message: "'ansible.vars.hostvars.HostVarsVars object' has no attribute " + value.Repr(name)}
+}
+
 func (v hostView) Lookup(name string) (value.Value, bool, error) {
 	if !isListed(v.scope, name) {
 		return nil, false, nil
 	}
-	found, ok, err := v.reader.lookupIn(v.scope, name)
-	if text, isVerbatim := found.(value.Text); isVerbatim {
-		found = text.S
-	}
-	return found, ok, err
+	return v.reader.lookupIn(v.scope, name)
 }
 
 func isListed(scope *Scope, name string) bool {
