@@ -29,7 +29,12 @@ _look() {
 	_follow=$1
 	shift
 	_access "$@" || return 0
-	stat -c "S$_format" "$@" 2>/dev/null || _access "$@"
+	# A file may come or go between the two; look again until they agree.
+	until stat -c "S$_format" "$@" 2>/dev/null; do
+		_seen=$_flags
+		_access "$@"
+		[ "$_flags" != "$_seen" ] || break
+	done
 	_links "$_follow" "$@"
 }
 
