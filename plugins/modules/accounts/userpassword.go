@@ -24,7 +24,8 @@ func looksHashed(text string) bool {
 	if len(parts) == 1 {
 		return len(text) == 13
 	}
-	if len(parts) < 3 {
+	const alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789./="
+	if len(parts) < 3 || strings.Trim(parts[len(parts)-1], alphabet) != "" {
 		return false
 	}
 	length, known := map[string]int{"1": 22, "5": 43, "6": 86}[parts[1]]
