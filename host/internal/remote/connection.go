@@ -3,8 +3,6 @@ package remote
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -244,59 +242,6 @@ func (c *connection) open(ctx context.Context, become Become) (*shell, error) {
 	c.terminal[become] = true
 	c.mu.Unlock()
 	return c.open(ctx, become)
-}
-
-func (l *login) startShell(ctx context.Context, t transport, d dialogue) (*shell, error) {
-	command, err := d.command()
-	if err != nil {
-		return nil, err
-	}
-	limit := l.timeout() + 2*time.Second
-	if !d.active() || d.Password == "" {
-		limit *= 5 // no prompt can have been missed, and a busy host is slow
-	}
-	limited, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	changes := l.machine.changes.Load()
-	p, err := t.start(limited, command, d.terminal)
-	if err != nil {
-		return nil, explainStart(ctx, t, d, err, limit, "")
-	}
-	s := newShell(p, d.Become)
-	s.checkedAt = changes
-	if d.active() {
-		err = d.hold(limited, s)
-	}
-	if err == nil {
-		go func() { _, _ = io.WriteString(s.stdin, s.greeting(l.machine.tag)) }()
-		err = s.readHello(limited)
-	}
-	if errors.Is(err, errShellEnded) {
-		s.drain(limited, time.Second)
-	}
-	if err != nil {
-		s.close()
-		return nil, explainStart(ctx, t, d, err, limit, string(s.outBuf)+string(s.errBuf))
-	}
-	return s, nil
-}
-
-func explainStart(ctx context.Context, t transport, d dialogue, err error, limit time.Duration, said string) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if lost := t.probe(ctx); lost != nil {
-		return &UnreachableError{lost}
-	}
-	switch timedOut := errors.Is(err, context.DeadlineExceeded); {
-	case timedOut && d.active():
-		return promptTimeout(limit)
-	case timedOut:
-		return &UnreachableError{fmt.Errorf("no shell started within %s: %s", limit, lastWords(said))}
-	case errors.Is(err, errShellEnded):
-		return &UnreachableError{fmt.Errorf("the login does not start /bin/sh: %s", lastWords(said))}
-	}
-	return err
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

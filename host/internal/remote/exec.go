@@ -55,7 +55,7 @@ func (tr *trip) receiveRun(ctx context.Context, c *call, input *upload) error {
 	interrupted := make(chan struct{})
 	timer := time.AfterFunc(c.timeout(0), func() {
 		defer close(interrupted)
-		target.interrupt(conn, s)
+		target.interrupt(conn, s, false)
 	})
 	err := tr.receiveOutput(ctx, c, input)
 	if !timer.Stop() {

@@ -28,7 +28,7 @@ echo 'root:toor
 strict:strict' | chpasswd
 printf 'Defaults:strict requiretty\nstrict ALL=(ALL) ALL\nother ALL=(ALL) NOPASSWD: ALL\n' >/etc/sudoers.d/more
 printf 'permit nopass deploy\npermit asker\n' >/etc/doas.conf
-/usr/sbin/sshd -p 2200 -o PidFile=none -o PasswordAuthentication=no -o KbdInteractiveAuthentication=yes
+systemd-run -q /usr/sbin/sshd -D -p 2200 -o PidFile=none -o PasswordAuthentication=no -o KbdInteractiveAuthentication=yes
 
 # A system of BusyBox alone, in which Dropbear serves port 2222.
 mkdir -p /bb && cd /bb && mkdir -p bin dev etc proc root tmp && chmod 1777 tmp
@@ -136,8 +136,9 @@ func TestLabKeptShellsDoNotShow(t *testing.T) {
 	before := root.shellPID()
 	root.sh("touch /etc/unrelated")
 	equal(t, "shell", root.shellPID(), before)
-	root.sh("echo NOTE=new >>/etc/environment")
-	equal(t, "environment", root.sh("echo $NOTE"), "new\n")
+	su := &site{TB: t, pool: root.pool, endpoint: labEndpoint(t, node2, "root"), become: Become{Method: "su", SameUser: true}}
+	su.sh("echo NOTE=new >>/etc/environment") // Debian's sudo does not read it
+	equal(t, "environment", su.sh("echo $NOTE"), "new\n")
 	root.sh("echo 'root soft nofile 777' >/etc/security/limits.d/few.conf")
 	equal(t, "limit", root.sh("ulimit -n"), "777\n")
 

@@ -92,7 +92,7 @@ func (t *Target) relay(ctx context.Context, address string, probing bool) (net.C
 	case errors.Is(err, errShellEnded):
 		return nil, relayComplaint(s.outBuf)
 	}
-	t.interrupt(conn, s)
+	t.interrupt(conn, s, true)
 	return nil, err
 }
 

@@ -197,8 +197,9 @@ func (t *Target) reconnect(ctx context.Context, c *call) error {
 	}
 }
 
-// interrupt ends whatever the shell is running, from a second shell.
-func (t *Target) interrupt(conn *connection, s *shell) {
+// interrupt ends whatever the shell is running, from a second shell. Unless
+// forGood, the shell goes on.
+func (t *Target) interrupt(conn *connection, s *shell, forGood bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), t.login.timeout())
 	defer cancel()
 	d := dialogue{s.become, randomName(), s.stderr == nil}
@@ -215,7 +216,7 @@ func (t *Target) interrupt(conn *connection, s *shell) {
 		return
 	}
 	defer other.close()
-	if _, err := other.stdin.Write([]byte("{ " + invoke("_interrupt", s.pid) + "; exit; }\n")); err == nil {
+	if _, err := other.stdin.Write([]byte("{ " + invoke("_interrupt", s.pid, flag(forGood)) + "; exit; }\n")); err == nil {
 		other.drain(ctx, t.login.timeout())
 	}
 }

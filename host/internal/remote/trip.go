@@ -88,7 +88,7 @@ func (tr *trip) abandon(ctx context.Context, calls []*call, cause error) (int, e
 	if !errors.Is(cause, errRetired) && !errors.Is(cause, errShellEnded) && tr.conn.lost() == nil {
 		// Closed first, the shell dies of its next mark instead of going on with the batch.
 		tr.s.close()
-		tr.interrupt(tr.conn, tr.s)
+		tr.interrupt(tr.conn, tr.s, true)
 	}
 	tr.dropShell()
 	switch {

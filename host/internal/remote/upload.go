@@ -25,7 +25,7 @@ func (u *upload) start(tr *trip, c *call) {
 			u.err = err
 			u.mu.Unlock()
 			// A command must not take half of its input for the whole.
-			target.interrupt(conn, s)
+			target.interrupt(conn, s, true)
 			s.close()
 		}
 	}()

@@ -74,7 +74,7 @@ _run() {
 	fi 2>/dev/null
 	_verdict=$?
 	[ $_verdict -le 1 ] || { _said=; _report; } # it was killed along with the command
-	_alone "$_first" || _bye=bye
+	_alone "$_first" || _bye=bye _linger=1
 	if [ -n "$_tty" ]; then cat <&5; _m stderr; else _m >&4; fi
 }
 
@@ -105,8 +105,12 @@ _kill() {
 	kill -KILL "$1" 2>/dev/null
 }
 
-# _interrupt SHELL ends what another kept shell is running.
-_interrupt() { for _p in $(_children "$1"); do _kill "$_p"; done; return 0; }
+# _interrupt SHELL FOR-GOOD ends what another kept shell is running. The signal
+# makes that shell tidy up and leave, instead of going on with its batch.
+_interrupt() {
+	[ "$2" = 0 ] || kill -TERM "$1"
+	for _p in $(_children "$1"); do _kill "$_p"; done
+}
 
 # _detach PREFIX SECONDS ARGV... The shell retires afterwards, so that no later
 # command shares a process group with the job.

@@ -7,7 +7,7 @@
 exec 3>&1 4>&2 2>&1
 _login_path=${PATH-} _login_lc=${LC_ALL-} _login_has_lc=${LC_ALL+1}
 export LC_ALL=C PATH="${PATH:+$PATH:}/usr/bin:/bin"
-_bad= _why= _bye= _tmp= _base= _accounts=
+_bad= _why= _bye= _linger= _tmp= _base= _accounts=
 _umask=$(umask)
 cd -P . 2>/dev/null
 _cwd=$PWD
@@ -25,8 +25,12 @@ _end() {
 	if [ $? = 0 ]; then _why=ok; else _why=${_why:-failed} _bad=$1; _unstage; fi
 	_m end $_why $_bye
 	_why=
+	[ -n "$_bye" ] || return 0
 	# The task goes on in another shell, and still needs its temporary folders.
-	[ -z "$_bye" ] || { _base=; exit; }
+	_base=
+	# Dropbear passes on no more output once the shell is gone, and the command's children may have some.
+	if [ -n "$_linger" ] && [ -z "$_tty" ]; then exec >&- 2>&- 3>&- 4>&-; while read -r _c; do :; done; fi
+	exit
 }
 
 _tidy() { _unstage; [ -z "$_base" ] || rm -rf "$_base/wasible-$_tag-$$-"*; }
