@@ -88,6 +88,11 @@ func (t *Task) readArguments(sources []value.Value, isCommand bool) error {
 		}
 		t.Args.Update(options)
 	}
+	for _, key := range t.Args.Keys() {
+		if name := value.Str(key); strings.HasPrefix(name, "_ansible_") {
+			return diag.Errorf(t.Pos, "Invalid parameter '%s' for action '%s'. The prefix '_ansible_' is reserved for internal use only.", name, t.Action)
+		}
+	}
 	raw := t.Args.At(RawParams)
 	if raw == nil || isCommand || slices.Contains(bareTextActions, t.Builtin) || isTemplate(t.Action) {
 		return nil

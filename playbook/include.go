@@ -74,6 +74,9 @@ func checkIncludeArgs(task *Task) error {
 		if !slices.Contains(allowed, value.Str(key)) || (key == "apply" && !task.IsInclude()) {
 			return diag.Parsef(task.Pos, "Invalid options for %s: %s", task.Action, value.Str(key))
 		}
+		if _, isText := value.AsString(task.Args.At(key)); !isText && strings.HasSuffix(value.Str(key), "_from") {
+			return diag.Parsef(task.Pos, "Expected a string for %s but got %s instead", value.Str(key), value.TypeName(task.Args.At(key)))
+		}
 	}
 	if apply := task.Args.At("apply"); apply != nil {
 		if _, ok := apply.(*value.Dict); !ok {

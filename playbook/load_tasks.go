@@ -37,6 +37,9 @@ func (l *Loader) loadTasks(data value.Value, parent *Task, pos value.Pos) ([]*Ta
 }
 
 func (l *Loader) loadBlock(source *value.Dict, block *Task) (*Task, error) {
+	if block.Handler && block.parent.Own("block") != nil {
+		return nil, diag.Parsef(block.Pos, "Using a block as a handler is not supported.")
+	}
 	err := block.readKeywords(source, blockKeywords, "Block")
 	for _, part := range []struct {
 		key   string

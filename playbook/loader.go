@@ -74,7 +74,9 @@ func (l *Loader) loadPlaybook(path, collection string, imported *Task) ([]*Play,
 	}
 	entries, isList := value.AsSlice(data)
 	switch {
-	case data == nil || (isList && len(entries) == 0):
+	case isList && len(entries) == 0:
+		return nil, diag.Parsef(value.Pos{File: path}, "A playbook must contain at least one play")
+	case data == nil:
 		return nil, diag.Parsef(value.Pos{File: path}, "Empty playbook, nothing to do")
 	case !isList:
 		return nil, diag.Parsef(value.Pos{File: path, Line: 1}, "A playbook must be a list of plays, got a %s instead", value.TypeName(data))

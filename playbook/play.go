@@ -23,6 +23,7 @@ type Play struct {
 	mu       sync.Mutex // includes add roles and handlers while the play runs
 	roles    []*Role
 	handlers []*Task
+	ranked   []*Task
 	exported *Layers
 }
 
@@ -48,7 +49,7 @@ func (l *Loader) loadPlay(source *value.Dict, dir, collection string, imported *
 	}
 	if user := source.At("user"); user != nil {
 		if source.Has("remote_user") {
-			return nil, diag.Parsef(root.Pos, "both 'user' and 'remote_user' are set for this play")
+			return nil, diag.Parsef(root.Pos, "both 'user' and 'remote_user' are set for this play. Use only 'remote_user'.")
 		}
 		root.keywords.Set("remote_user", user)
 	}
@@ -70,7 +71,7 @@ func (l *Loader) loadSections(play *Play, source *value.Dict) error {
 	pre, main, post := play.Root.Block[0], play.Root.Block[1], play.Root.Block[2]
 	entries, ok := value.AsSlice(source.At("roles"))
 	if !ok && source.At("roles") != nil {
-		return diag.Parsef(source.KeyPos("roles"), "A malformed role declaration was encountered: roles must be a list")
+		return diag.Parsef(source.KeyPos("roles"), "A malformed role declaration was encountered. roles must be a list")
 	}
 	for _, entry := range entries {
 		block, err := l.loadRoleEntry(entry, main, nil, source.KeyPos("roles"))
@@ -95,6 +96,10 @@ func (l *Loader) loadSections(play *Play, source *value.Dict) error {
 }
 
 func (l *Loader) loadSection(section *Task, source *value.Dict, key string) error {
+	if _, ok := value.AsSlice(source.At(key)); !ok && source.At(key) != nil {
+		return diag.Parsef(source.KeyPos(key), "A malformed block was encountered while loading %s: %s should be a list or None",
+			key, value.Str(source.At(key)))
+	}
 	tasks, err := l.loadTasks(source.At(key), section, source.KeyPos(key))
 	section.Block = append(section.Block, tasks...)
 	return err
@@ -139,6 +144,23 @@ func (p *Play) addHandlers(block *Task) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.handlers = slices.AppendSeq(p.handlers, block.Actions())
+	var group []*Task
+	for _, task := range block.Block {
+		if task.Own("block") != nil {
+			p.ranked, group = slices.Concat(slices.Collect(task.Actions()), group, p.ranked), nil
+		} else {
+			group = slices.AppendSeq(group, task.Actions())
+		}
+	}
+	p.ranked = slices.Concat(group, p.ranked)
+}
+
+// HandlersByRank returns the handlers in the order in which they claim a name:
+// the last file or block first, and each from its top.
+func (p *Play) HandlersByRank() []*Task {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.ranked
 }
 
 // Roles returns the roles that the play has listed, imported or included so far.

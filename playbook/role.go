@@ -51,6 +51,9 @@ func (l *Loader) isPublic(static bool) bool {
 func (l *Loader) loadRoleEntry(entry value.Value, parent *Task, dependent *Role, pos value.Pos) (*Task, error) {
 	source, ok := entry.(*value.Dict)
 	if !ok {
+		if strings.Contains(value.Str(entry), ",") && !isTemplate(entry) {
+			return nil, diag.Errorf(pos, "Invalid old style role requirement: %s", value.Str(entry))
+		}
 		source = value.NewDict("role", entry)
 		source.SetPos(pos)
 	}

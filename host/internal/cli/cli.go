@@ -74,7 +74,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		fmt.Fprintf(stderr, "usage: %s\n%s: error: %v\n", cmd.UseLine(), cmd.CommandPath(), err)
 		return diag.ExitFailed
 	}
-	fmt.Fprintf(stderr, "ERROR! %v\n", err)
+	fmt.Fprintf(stderr, "ERROR! %s\n", explain(err))
 	return diag.ExitStatus(err)
 }
 

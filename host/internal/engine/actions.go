@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -94,7 +95,7 @@ func (c *call) debug(context.Context) (*outcome, error) {
 	case !isText:
 		result.data.Set("<class '"+value.TypeName(name)+"'>", name)
 	case c.argMarks["var"]&value.Trusted == 0 && !variablePath.MatchString(expression):
-		return nil, actionErrorf("debug will not evaluate '%s', which came from a result, a fact or a lookup", expression)
+		result.data.Set(expression, "{{"+expression+"}}")
 	default:
 		v, err := c.scope.Expression(expression)
 		if undefined, ok := errors.AsType[value.Undefined](err); ok {
@@ -208,11 +209,16 @@ func (c *call) setStats(context.Context) (*outcome, error) {
 	if !isDict && c.arg("data") != nil {
 		return nil, actionError("The 'data' option needs to be a dictionary/hash")
 	}
-	perHost, perHostErr := c.flagArg("per_host", false)
-	aggregate, aggregateErr := c.flagArg("aggregate", true)
-	if err := errors.Join(c.allow("data", "per_host", "aggregate"), perHostErr, aggregateErr); err != nil {
+	if err := c.allow("data", "per_host", "aggregate"); err != nil {
 		return nil, err
 	}
+	for _, key := range data.Keys() {
+		if _, err := c.variableName(value.Str(key)); err != nil {
+			return nil, err
+		}
+	}
+	perHost, _ := value.AsBool(c.arg("per_host"))
+	aggregate, _ := value.AsBool(cmp.Or(c.arg("aggregate"), value.Value(true)))
 	result := succeeded("changed", false, "ansible_stats", value.NewDict("data", data.Clone(), "per_host", perHost, "aggregate", aggregate))
 	result.defines = func(h *host) {
 		owner := "_run"

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"context"
+	"net"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/wasible/wasible/playbook"
@@ -32,6 +34,13 @@ func (c *call) addHost(context.Context) (*outcome, error) {
 		if !slices.Contains([]value.Value{"name", "hostname", "groupname", "groups"}, key) {
 			shown.Set(key, v)
 			defined.Set(key, value.Mark(v, c.argMarks[value.Str(key)]))
+		}
+	}
+	if address, port, err := net.SplitHostPort(value.Str(name)); err == nil {
+		if n, err := strconv.Atoi(port); err == nil {
+			name = address
+			shown.Set("ansible_ssh_port", n)
+			defined.Set("ansible_ssh_port", n)
 		}
 	}
 	changed, err := c.inventory.AddHost(value.Str(name), groups, defined)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -152,26 +154,54 @@ func (c *call) become(endpoint remote.Endpoint) (remote.Become, error) {
 	return become, nil
 }
 
+func isUndefined(v value.Value) bool {
+	_, ok := v.(value.Undefined)
+	return ok
+}
+
 // environment joins the environment keywords, from the play inwards.
 func (c *call) environment() (map[string]string, error) {
 	env := map[string]string{}
 	for _, written := range c.task.Gathered("environment") {
-		rendered, err := c.scope.Render(written)
-		if err != nil && c.action == "gather_facts" && strings.Contains(err.Error(), "ansible_") {
-			continue // it uses the facts that this task is about to gather
+		render := c.scope.Render
+		if c.action == "gather_facts" || c.action == "setup" {
+			render = c.scope.RenderEach // it may use the very facts that are to be gathered
 		}
+		rendered, err := render(written)
 		if err != nil {
 			return nil, fmt.Errorf("The field 'environment' has an invalid value: %w", err)
 		}
 		for _, part := range playbook.Listed(withoutOmitted(rendered.Value)) {
 			variables, ok := part.(*value.Dict)
-			if !ok && !isOmit(part) && part != "" {
+			if !ok && !isOmit(part) && !isUndefined(part) && part != "" {
 				c.warn("could not parse environment value, skipping: " + value.Repr(part))
 			}
 			for name, v := range variables.All() {
-				env[value.Str(name)] = value.Str(v)
+				if !isUndefined(v) {
+					env[value.Str(name)] = value.Str(v)
+				}
 			}
 		}
 	}
 	return env, nil
+}
+
+// leaveRemoteTmp makes Ansible's remote_tmp folder where a play turns pipelining
+// off. wasible has no use for it, but Ansible then leaves it behind, and plays rely on that.
+func (c *call) leaveRemoteTmp(ctx context.Context, endpoint remote.Endpoint) {
+	byDefault := !c.config.Given("SSH_PIPELINING") || c.config.Bool("SSH_PIPELINING")
+	if endpoint.Local || c.variableFlag(byDefault, "ansible_ssh_pipelining", "ansible_pipelining") {
+		return
+	}
+	if _, done := c.remoteTmps.LoadOrStore(endpoint, true); done {
+		return
+	}
+	target := c.pool.Target(endpoint, remote.Become{}, nil)
+	defer target.Close()
+	// Whatever goes wrong with the host is the module's to report.
+	if dir, err := target.ExpandPath(ctx, cmp.Or(c.variable("ansible_remote_tmp"), c.config.String("SHELL_REMOTE_TMP"))); err == nil {
+		if stat, _ := target.Do(ctx, []remote.Op{{Op: protocol.Op{Op: protocol.OpStat, Path: dir}}}); stat != nil && !stat[0].Info.Exists() {
+			_, _ = target.Do(ctx, []remote.Op{{Op: protocol.Op{Op: protocol.OpMkdir, Path: dir, Parents: true, Mode: new(0o700)}}})
+		}
+	}
 }

@@ -63,6 +63,7 @@ type Engine struct {
 	python        pythonPlugins
 	jobs          jobs
 	secrets       secrets
+	remoteTmps    sync.Map
 	pluginFolders sync.Map
 	forks         int
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -33,11 +34,11 @@ func (st *step) notify(m *member, names []string) bool {
 	return true
 }
 
-// handlersFor returns the last handler of that name, and those that listen to it.
+// handlersFor returns the handler that wins that name, and those that listen to it.
 func (p *playRun) handlersFor(notification string) (found []*playbook.Task) {
 	named := false
 	var listeners []string
-	for _, handler := range slices.Backward(p.play.Handlers()) {
+	for _, handler := range p.play.HandlersByRank() {
 		name := p.handlerName(handler)
 		titles := []string{name, taskTitle(handler, name)}
 		if handler.Role != nil {
@@ -59,7 +60,15 @@ func (p *playRun) handlersFor(notification string) (found []*playbook.Task) {
 func (p *playRun) handlerName(handler *playbook.Task) string {
 	name, ok := p.handlerNames.Load(handler)
 	if !ok {
-		name = p.describe(handler.Own("name"), p.settings(handler).scope)
+		rendered, err := p.settings(handler).scope.Render(cmp.Or(handler.Own("name"), value.Value("")))
+		if err != nil {
+			if handler.Own("listen") == nil {
+				p.warn("Handler '" + rawName(handler) + "' is unusable because it has no listen topics and the name " +
+					"could not be templated (host-specific variables are not supported in handler names). The error: " + err.Error())
+			}
+			return ""
+		}
+		name = rendered.Value
 		p.handlerNames.Store(handler, name)
 	}
 	return value.Str(name)

@@ -36,7 +36,7 @@ func (c *call) includeVars(context.Context) (*outcome, error) {
 		if more, err = c.files.LoadVars(path); err != nil {
 			break
 		}
-		loaded = datafile.Combine(loaded, more.Clone(), c.arg("hash_behaviour") == "merge")
+		loaded = datafile.Combine(loaded, more.Clone(), false)
 	}
 	if err != nil {
 		return succeeded("failed", true, "message", err.Error(), "msg", err.Error(),
@@ -94,7 +94,7 @@ func (c *call) varsPaths(file value.Value) ([]string, error) {
 		return c.varsInDir(root, int(depth))
 	}
 	if file == nil {
-		return nil, actionError("include_vars needs a file or a dir")
+		return nil, actionError("Could not find file: include_vars was given neither a file nor a dir")
 	}
 	path, err := search.Find("vars", strings.TrimRight(value.Str(file), "\n"))
 	if err != nil {
@@ -115,7 +115,7 @@ func (c *call) varsInDir(dir string, depth int) (paths []string, err error) {
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			if depth != 1 && entry.IsDir() {
+			if depth != 1 {
 				more, err := c.varsInDir(path, max(depth-1, 0))
 				if nested = append(nested, more...); err != nil {
 					return nil, err

@@ -115,8 +115,8 @@ func unique(names []string) (out []string) {
 func (p *playRun) newTaskMagic(task *playbook.Task) *value.Dict {
 	magic := settle(
 		"ansible_search_path", vars.Lazy(func(*vars.Evaluation) value.Value {
-return value.Strings(unique(append(task.SearchPath(), task.Play.Dir)))
-}),
+			return value.Strings(unique(append(task.SearchPath(), task.Play.Dir)))
+		}),
 		"environment", vars.Lazy(func(*vars.Evaluation) value.Value {
 			plain, _ := value.Strip(value.NewList(task.Gathered("environment")...))
 			return plain

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/playbook"
@@ -13,6 +14,11 @@ var (
 	// The other meta actions run once, and the first host decides their condition.
 	metaForEachHost   = []string{"noop", "reset_connection", "end_host", "flush_handlers"}
 	metaUnconditional = []string{"noop", "reset_connection", "refresh_inventory"}
+	metaNotices       = map[string]string{
+		"noop": "noop", "flush_handlers": "triggered running handlers for HOST", "refresh_inventory": "inventory successfully refreshed",
+		"clear_facts": "facts cleared", "clear_host_errors": "cleared host errors", "reset_connection": "reset connection",
+		"end_batch": "ending batch", "end_play": "ending play", "end_host": "ending play for HOST",
+	}
 )
 
 func (st *step) runMeta(ctx context.Context, hosts []*member) {
@@ -35,11 +41,14 @@ func (st *step) runMeta(ctx context.Context, hosts []*member) {
 		switch {
 		case err != nil:
 		case skip:
-			st.emit(event.Result{Task: &banner, Host: m.name, Status: event.Skipped, Data: &value.Dict{}})
-		case action == "flush_handlers":
-			flushing = append(flushing, m)
+			reason := action + " conditional evaluated to False, continuing execution for " + m.name
+			st.emit(event.Notice{Message: "META: " + reason, Verbosity: 2})
+			st.emit(event.Result{Task: &banner, Host: m.name, Status: event.Skipped, Data: value.NewDict("skip_reason", reason)})
 		default:
-			err = c.meta(ctx, action, m)
+			st.emit(event.Notice{Message: "META: " + strings.ReplaceAll(metaNotices[action], "HOST", m.name), Verbosity: 2})
+			if err = c.meta(ctx, action, m); action == "flush_handlers" {
+				flushing = append(flushing, m)
+			}
 		}
 		if err != nil {
 			st.abort(st.errorf("%w", err))
@@ -51,7 +60,7 @@ func (st *step) runMeta(ctx context.Context, hosts []*member) {
 
 func (c *call) meta(ctx context.Context, action string, m *member) error {
 	switch action {
-	case "noop":
+	case "noop", "flush_handlers":
 	case "refresh_inventory":
 		return c.refreshInventory()
 	case "clear_facts":

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/argspec"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -30,12 +32,15 @@ func (c *call) runModule(ctx context.Context) (*outcome, error) {
 		data, err = c.await(ctx, id, seconds(limit), seconds(poll))
 	}
 	if isUnreachable(err) {
-		return succeeded("unreachable", true, "msg", "Failed to connect to the host via ssh: "+err.Error()), nil
+		return succeeded("unreachable", true, "msg", err.Error()), nil
 	}
 	if err != nil {
 		return nil, err
 	}
 	result := &outcome{data: data}
+	if c.options.Verbosity > 2 || (c.locals != nil && c.task.Own("register") != nil) {
+		c.addInvocation(name, data)
+	}
 	if facts, ok := data.At("ansible_facts").(*value.Dict); ok {
 		if c.action == "gather_facts" {
 			facts.Set(gatheredMark, true)
@@ -48,6 +53,24 @@ func (c *call) runModule(ctx context.Context) (*outcome, error) {
 		}
 	}
 	return result, nil
+}
+
+// addInvocation adds the options as the module saw them. Ansible shows them at
+// -vvv, and leaves them in the registered items of a loop.
+func (c *call) addInvocation(name string, data *value.Dict) {
+	module, _ := c.find(protocol.KindModule, name, c.task)
+	if module == nil {
+		return
+	}
+	task, _ := c.moduleTask(name, module, c.args)
+	checked := argspec.Validate(name, module.Spec, task.Options)
+	options, _ := value.Transform(checked.Options.Clone(), func(leaf value.Value) (value.Value, error) {
+		if leaf != nil && slices.Contains(checked.Secrets, value.Str(leaf)) {
+			return "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER", nil
+		}
+		return leaf, nil
+	})
+	data.Set("invocation", value.NewDict("module_args", options))
 }
 
 // factsInReach picks the definitions of fresh facts, for the rest of the task that gathered them.
@@ -93,6 +116,9 @@ func (c *call) invoke(ctx context.Context, name string, args *value.Dict, async 
 	c.secrets.add(endpoint.Password, become.Password)
 	if name != "wait_for_connection" {
 		c.pool.Preconnect(endpoint, become) // while the plugin compiles
+	}
+	if !task.Check && found.Name != "raw" {
+		c.leaveRemoteTmp(ctx, endpoint)
 	}
 	run := func(ctx context.Context) (*value.Dict, error) {
 		target := c.pool.Target(endpoint, become, env)

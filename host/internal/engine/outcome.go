@@ -38,8 +38,12 @@ func failure(message string) *outcome {
 func (o *outcome) is(key string) bool { return value.Truthy(o.data.At(key)) }
 
 func (o *outcome) status() event.Status {
+	failed := "failed"
+	if o.data.Has("failed_when_result") { // it overrules even retries that ran out
+		failed = "failed_when_result"
+	}
 	switch {
-	case o.is("failed"):
+	case o.is(failed):
 		return event.Failed
 	case o.is("unreachable"):
 		return event.Unreachable

@@ -66,18 +66,21 @@ func (p *playRun) varsFiles(caller *caller, top, below []*value.Dict) ([]*value.
 		return *known, nil
 	}
 	var files []*value.Dict
+	complete := true
 	for _, entry := range playbook.Listed(written) {
 		scope := p.renderer.NewScope(slices.Concat(top, files, below), caller)
 		file, err := p.firstVarsFile(scope, playbook.Listed(entry))
-		if errors.As(err, new(value.Undefined)) && (caller.host == nil || !p.variables(caller.host).facts.Has(gatheredMark)) {
-			continue // it may be named after a fact
+		if err != nil && (caller.host == nil ||
+			errors.As(err, new(value.Undefined)) && !p.variables(caller.host).facts.Has(gatheredMark)) {
+			complete = false // it may be named after the host, or one of its facts
+			continue
 		}
 		if err != nil {
 			return nil, diag.Errorf(p.play.Root.Pos, "vars_files: %w", err)
 		}
 		files = slices.Insert(files, 0, file)
 	}
-	if !vars.HasTemplate(written) {
+	if complete && !vars.HasTemplate(written) {
 		p.sharedFiles.Store(&files)
 	}
 	return files, nil

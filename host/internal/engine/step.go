@@ -200,11 +200,19 @@ func (st *step) store(result *outcome, receivers []*member) {
 		if !playbook.IsVariableName(value.Str(name)) {
 			st.abort(st.errorf("Invalid variable name in 'register' specified: '%s'", value.Str(name)))
 		}
-		registered := value.NewDict(value.Str(name), vars.Settled{Value: result.data})
+		registered := value.NewDict(value.Str(name), vars.Settled{Value: without(result.data, "invocation")})
 		for _, m := range receivers {
 			st.define(m.host, setFacts, registered)
 		}
 	}
+}
+
+func without(d *value.Dict, key string) *value.Dict {
+	if d.Has(key) {
+		d = d.Clone()
+		d.Delete(key)
+	}
+	return d
 }
 
 // applyThresholds fails every host for any_errors_fatal or max_fail_percentage.

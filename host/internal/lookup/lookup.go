@@ -113,10 +113,8 @@ func LoopTerms(name string, v value.Value) ([]value.Value, error) {
 	switch name = strings.TrimPrefix(shortName(name), "community.general."); name {
 	case "dict":
 		return []value.Value{v}, nil
-	case "indexed_items":
-		return nil, errors.New("with_indexed_items expects a list")
-	case "flattened":
-		return nil, errors.New("with_flattened expects a list")
+	case "indexed_items", "flattened", "list":
+		return nil, errors.New("with_" + name + " expects a list")
 	}
 	return iterate(v), nil
 }

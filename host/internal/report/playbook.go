@@ -105,7 +105,7 @@ func (p *playbookFormat) result(r event.Result) {
 			text += " "
 		}
 	}
-	if (r.AlwaysShow || p.Verbosity > 0) && r.Task.Action != "meta" {
+	if r.AlwaysShow || p.Verbosity > 0 {
 		data := r.Data
 		if r.Summary {
 			data = data.Clone()
