@@ -1,0 +1,63 @@
+package lock
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+func TestVersion1(t *testing.T) {
+	want := &File{Plugins: map[string]*Plugin{"motd": {
+		File: "library/motd.wasm", Source: "oci://registry.example/motd:1.0.0", Digest: Digest(nil), Local: true,
+		Shadows: []Entry{{"module", "copy"}},
+		Grants: map[Entry]protocol.Needs{{"lookup", "on"}: {}, {"module", "motd"}: {
+			Write:      []string{"{path}", `/etc/é "x"/*`},
+			Exec:       []protocol.Command{{Argv: []string{"test", "no", "0644", "..."}, Query: true}},
+			Controller: protocol.ControllerNeeds{Env: []string{"HOME"}},
+		}},
+	}}}
+	fixture, err := os.ReadFile("testdata/v1/wasible.lock")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range []string{string(fixture), "\ufeff" + strings.ReplaceAll(string(fixture), "\n", "\r\n")} {
+		if got, err := Parse([]byte(text), Name); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("Parse gave %+v, %v", got, err)
+		}
+	}
+	dir := t.TempDir()
+	if err := want.Save(dir); err != nil {
+		t.Fatal(err)
+	}
+	if saved, _ := os.ReadFile(filepath.Join(dir, Name)); string(saved) != string(fixture) {
+		t.Errorf("Save wrote:\n%s", saved)
+	}
+	if err := os.Chmod(dir, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Load(dir); !errors.Is(err, ErrWorldWritable) {
+		t.Errorf("in a world-writable folder, Load gave %v", err)
+	}
+}
+
+func TestBadLocks(t *testing.T) {
+	const head = "version: 1\nplugins:\n  p:\n"
+	for text, want := range map[string]string{
+		"version: 2":                              `"version: 1", not 2`,
+		"[]":                                      `"version: 1", not None`,
+		head + "    local: true":                  "wasible.lock:3: p: it needs a digest",
+		head + "    locale: true":                 "wasible.lock:4: locale: unknown key",
+		head + "    local: maybe":                 "wasible.lock:4: local: it cannot be of type str",
+		head + "    shadows: [copy]":              "wasible.lock:4: shadows: expected a list such as",
+		head + "    modules:\n      m: {wr: [/]}": `wasible.lock:5: m: unknown field "wr"`,
+	} {
+		if _, err := Parse([]byte(text), Name); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v; want %s", text, err, want)
+		}
+	}
+}
