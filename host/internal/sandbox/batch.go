@@ -33,13 +33,11 @@ type queued struct {
 const outsideTrip = 32
 
 func isChange(op *protocol.Op) bool {
-	switch op.Op {
-	case protocol.OpWrite, protocol.OpMkdir, protocol.OpRemove, protocol.OpLink, protocol.OpRename, protocol.OpAttrs, protocol.OpTemp, protocol.OpSave:
-		return true
-	case protocol.OpExec:
-		return !op.Query
+	harmless := []string{
+		protocol.OpIdentity, protocol.OpEnv, protocol.OpConnect,
+		protocol.OpSource, protocol.OpRender, protocol.OpVar, protocol.OpLog, protocol.OpSleep,
 	}
-	return op.Op == protocol.OpHTTP && op.Path != ""
+	return !onlyLooks(op) && !slices.Contains(harmless, op.Op) && (op.Op != protocol.OpExec || !op.Query)
 }
 
 // onlyLooks reports whether an operation can run before its probes are known, as withholding its result undoes it.

@@ -20,7 +20,7 @@ func when(condition bool, how use) use {
 func (r *Review) query(op *protocol.Op) {
 	switch op.Op {
 	case protocol.OpStat:
-		r.access(op.Path, when(op.Checksum == "", looking)|when(op.Follow || op.Checksum != "", following)|orParent)
+		r.access(op.Path, when(op.Checksum == "", looking|orParent)|when(op.Follow || op.Checksum != "", following))
 	case protocol.OpRead:
 		r.access(op.Path, reading|following)
 	case protocol.OpResolve:

@@ -1,0 +1,185 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+
+	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/internal/gobuild"
+	"github.com/wasible/wasible/internal/manifest"
+	"github.com/wasible/wasible/internal/yaml"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// scratch holds the compile cache and the puppets, for all tests.
+var scratch string
+
+func TestMain(m *testing.M) {
+	var err error
+	if scratch, err = os.MkdirTemp("", "sandbox-test-"); err != nil {
+		panic(err)
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	m.Run()
+}
+
+const puppetManifest = `
+name: puppet
+modules:
+  puppet:
+    open: true
+    check_mode: true
+    options:
+      path: {type: path}
+      fallback: {type: path, default: "$HOME"}
+      token: {no_log: true}
+  blind: {open: true}
+  echo: {export: echo, open: true}
+filters:
+  puppet:
+  echo_text: {export: echo}
+  echo_json: {export: echo, input: json, output: json}
+`
+
+var abis = []string{"direct", "extism"}
+
+// puppetFiles builds testdata/puppet for each ABI.
+var puppetFiles = sync.OnceValues(func() (map[string]string, error) {
+	files := map[string]string{}
+	for _, abi := range abis {
+		wasm, err := gobuild.Wasm(context.Background(), "testdata/puppet", abi)
+		if err != nil {
+			return nil, err
+		}
+		files[abi] = filepath.Join(scratch, abi+".wasm")
+		if err := writePlugin(files[abi], wasm, puppetManifest); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+})
+
+func writePlugin(file string, wasm []byte, manifestText string) error {
+	m, err := manifest.FromYAML([]byte(manifestText), "manifest.yml")
+	if err != nil {
+		return err
+	}
+	if wasm, err = manifest.Embed(wasm, m); err != nil {
+		return err
+	}
+	return errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, wasm, 0o644))
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// A stage is a sandbox with the puppet in it.
+type stage struct{ *Sandbox }
+
+func newStage(t *testing.T, abi string, options Options) stage {
+	options.ProjectDir, options.CacheDir, options.Packs = scratch, scratch, fstest.MapFS{}
+	s := must(New(options))
+	t.Cleanup(s.Close)
+	if err := s.AddFile(must(puppetFiles())[abi]); err != nil {
+		t.Fatal(err)
+	}
+	return stage{s}
+}
+
+func forEachABI(t *testing.T, options Options, test func(*testing.T, stage)) {
+	for _, abi := range abis {
+		t.Run(abi, func(t *testing.T) { test(t, newStage(t, abi, options)) })
+	}
+}
+
+// granted returns the puppet with a grant, as if a lock had it.
+func (s stage) granted(kind, grant string) *Definition {
+	d := *s.Find(kind, "puppet")
+	if err := manifest.FromValue(dict(grant), &d.grant); err != nil {
+		panic(err)
+	}
+	return &d
+}
+
+func (s stage) run(t *testing.T, grant, options string, task Task) *value.Dict {
+	task.Options = dict(options)
+	return must((&Module{s.granted(protocol.KindModule, grant)}).Run(t.Context(), task))
+}
+
+// dict reads the inside of a YAML flow mapping.
+func dict(text string) *value.Dict {
+	return must(yaml.Load([]byte("{"+text+"}"), "test", 0)).(*value.Dict)
+}
+
+// resultsOf returns the results of the operations that the puppet sent.
+func resultsOf(t *testing.T, result *value.Dict) []protocol.Result {
+	t.Helper()
+	var reply protocol.Reply
+	if err := manifest.FromValue(value.NewDict("results", result.At("results")), &reply); err != nil || len(reply.Results) == 0 {
+		t.Fatalf("no results in %s: %v", value.Repr(result), err)
+	}
+	return reply.Results
+}
+
+func wantText(t *testing.T, got any, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if text := fmt.Sprint(got); !strings.Contains(text, part) {
+			t.Errorf("%q is not in: %.2000s", part, text)
+		}
+	}
+}
+
+func localTarget(t *testing.T) *remote.Target {
+	return targetAt(t, remote.Endpoint{Name: "localhost", Local: true})
+}
+
+func targetAt(t *testing.T, endpoint remote.Endpoint) *remote.Target {
+	pool := remote.NewPool(remote.Options{})
+	target := pool.Target(endpoint, remote.Become{}, nil)
+	t.Cleanup(func() { target.Close(); pool.Close() })
+	return target
+}
+
+// A countingTarget counts round trips. Without a Target of its own it answers every operation with nothing.
+type countingTarget struct {
+	Target
+	trips int
+	err   error
+}
+
+func (c *countingTarget) Do(ctx context.Context, ops []remote.Op) ([]protocol.Result, error) {
+	if c.trips++; c.Target == nil {
+		return make([]protocol.Result, len(ops)), c.err
+	}
+	return c.Target.Do(ctx, ops)
+}
+
+// project is a Controller over a folder. A variable's value says whose it is.
+type project string
+
+func (p project) FindFile(folder, name string) (string, error) {
+	return filepath.Join(string(p), folder, name), nil
+}
+
+func (p project) ReadFile(string) ([]byte, error) { return []byte("decrypted"), nil }
+
+func (p project) Render(_ context.Context, path string, options *value.Dict) ([]byte, error) {
+	return fmt.Appendf(nil, "%s with %v", filepath.Base(path), options.Keys()), nil
+}
+
+func (p project) Var(host, name string) (value.Value, bool, error) {
+	return name + " of " + host, name != "missing", nil
+}
