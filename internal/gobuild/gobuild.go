@@ -23,7 +23,11 @@ func Wasm(ctx context.Context, dir string, tags ...string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return os.ReadFile(out)
+	wasm, err := os.ReadFile(out)
+	if err != nil {
+		return nil, err
+	}
+	return joinData(wasm)
 }
 
 // Go runs the go command for the guest's platform and returns its output.

@@ -10,6 +10,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/wasible/wasible/internal/wasmfile"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -85,7 +86,7 @@ func locate(wasm io.ReaderAt, size int64) (span, error) {
 		end := contents + int64(length)
 		switch {
 		case width <= 0 || end > size:
-			return span{}, errors.New("the WebAssembly module is cut short or corrupt")
+			return span{}, wasmfile.ErrCorrupt
 		case count == maxSections:
 			return span{}, fmt.Errorf("the WebAssembly module has more than %d sections", maxSections)
 		case head[0] == 0 && bytes.Equal(peek(wasm, contents, min(int(length), len(sectionPrefix))), sectionPrefix):

@@ -11,7 +11,6 @@
 package value
 
 import (
-	"crypto/rand"
 	"encoding/hex"
 	"math/big"
 	"strings"
@@ -53,11 +52,7 @@ const omitPrefix = "__omit_place_holder__"
 
 // Omit is the text of the omit variable. It is random so that no managed host
 // can print it and so drop a task's argument.
-var Omit = func() string {
-	var suffix [20]byte
-	_, _ = rand.Read(suffix[:]) // documented never to fail
-	return omitPrefix + hex.EncodeToString(suffix[:])
-}()
+var Omit = omitPrefix + hex.EncodeToString(omitSuffix())
 
 // IsOmit tells a plugin whether v is the omit variable of the host that called it.
 func IsOmit(v Value) bool {

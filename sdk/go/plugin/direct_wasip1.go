@@ -18,10 +18,16 @@ func hostCall(batch unsafe.Pointer, size uint32) (replySize uint32)
 // lastResponse stays alive until the host has read it.
 var lastResponse []byte
 
+// sinceYield grows with the work done, so that small calls share the cost of yielding.
+var sinceYield int
+
 //go:wasmexport wasible_call
 func call(requestSize uint32) uint64 {
 	// Nothing else lets the collector's own goroutines run in a reused instance.
-	runtime.Gosched()
+	if sinceYield += 1<<10 + int(requestSize); sinceYield > 1<<14 {
+		sinceYield = 0
+		runtime.Gosched()
+	}
 	lastResponse = Handle(read(requestSize), exchange)
 	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(lastResponse))))<<32 | uint64(len(lastResponse))
 }

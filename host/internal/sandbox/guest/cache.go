@@ -11,8 +11,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/tetratelabs/wazero"
 )
 
 const (
@@ -22,34 +20,43 @@ const (
 	uncheckedHead = 256 << 10
 )
 
+// A compiler compiles a module with wazero's cache in dir, or with none if dir is "".
+type compiler func(wasm []byte, dir string) (abi, error)
+
 // throughCache compiles with the disk cache if it can be used, and else without.
-func throughCache(root string, wasm []byte, config wazero.RuntimeConfig, compile func(wazero.RuntimeConfig) (abi, error)) (abi, error) {
+func throughCache(root string, wasm []byte, trusted bool, compile compiler) (abi, error) {
 	if root == "" || !makePrivate(root) {
-		return compile(config)
+		return compile(wasm, "")
 	}
 	// wazero keys its files by SHA-256. This name only keeps one program's files together.
 	entry := cacheEntry(filepath.Join(root, fmt.Sprintf("%s%08x", entryPrefix, crc32.ChecksumIEEE(wasm))))
-	if !entry.intact() {
-		unlock, err := entry.lock()
-		if err != nil {
-			return compile(config)
-		}
-		defer unlock()
-		if !entry.intact() { // another run may have filled it meanwhile
-			entry.clear()
-			prune(root)
+	key := wasm
+	if trusted {
+		var err error
+		if key, err = outline(wasm); err != nil {
+			return nil, err
 		}
 	}
-	cache, err := wazero.NewCompilationCacheWithDir(entry.code())
-	if err != nil {
-		return compile(config)
+	if compiled := entry.load(key, compile); compiled != nil {
+		return compiled, nil
 	}
-	compiled, err := compile(config.WithCompilationCache(cache))
+	unlock, err := entry.lock()
 	if err != nil {
-		entry.clear()
-		return compile(config)
+		return compile(wasm, "")
 	}
-	entry.seal()
+	defer unlock()
+	if compiled := entry.load(key, compile); compiled != nil { // another run has filled it meanwhile
+		return compiled, nil
+	}
+	_ = os.RemoveAll(entry.code())
+	prune(root)
+	compiled, err := compile(wasm, entry.code())
+	if err != nil {
+		return compile(wasm, "")
+	}
+	if !trusted || entry.refile(key, compile) == nil {
+		_ = os.WriteFile(entry.sealFile(), []byte(entry.fingerprint()), 0o600)
+	}
 	return compiled, nil
 }
 
@@ -70,26 +77,35 @@ type cacheEntry string
 
 func (e cacheEntry) code() string     { return filepath.Join(string(e), "code") }
 func (e cacheEntry) sealFile() string { return filepath.Join(string(e), "seal") }
-func (e cacheEntry) clear()           { _ = os.RemoveAll(e.code()) }
 
 func (e cacheEntry) intact() bool {
 	seal, err := os.ReadFile(e.sealFile())
 	return err == nil && len(seal) > 0 && string(seal) == e.fingerprint()
 }
 
-func (e cacheEntry) seal() {
+// load returns nil unless the code really came from the cache. On a miss, as after
+// a change of processor, wazero compiles and adds a file, which breaks the seal.
+func (e cacheEntry) load(key []byte, compile compiler) abi {
 	if !e.intact() {
-		_ = os.WriteFile(e.sealFile(), []byte(e.fingerprint()), 0o600)
+		return nil
+	}
+	compiled, err := compile(key, e.code())
+	if err != nil || !e.intact() {
+		return nil
 	}
 	_ = os.Chtimes(string(e), time.Time{}, time.Now())
+	return compiled
+}
+
+func cachedFiles(dir string) []string {
+	names, _ := fs.Glob(os.DirFS(dir), "*/*")
+	return names
 }
 
 func (e cacheEntry) fingerprint() string {
 	var lines strings.Builder
-	code := os.DirFS(e.code())
-	names, _ := fs.Glob(code, "*/*")
-	for _, name := range names {
-		file, err := code.Open(name)
+	for _, name := range cachedFiles(e.code()) {
+		file, err := os.Open(filepath.Join(e.code(), name))
 		if err != nil {
 			return ""
 		}

@@ -66,6 +66,24 @@ func TestACorruptCacheIsRebuilt(t *testing.T) {
 	}
 }
 
+func TestAMissNeverRunsTheOutline(t *testing.T) {
+	cache := filepath.Join(t.TempDir(), "cache")
+	file := cacheFiles(t, cache)[0]
+	before, _ := os.Stat(file)
+	if after, _ := os.Stat(cacheFiles(t, cache)[0]); !os.SameFile(before, after) || !before.ModTime().Equal(after.ModTime()) {
+		t.Error("a warm cache was written again")
+	}
+	// As if another processor's code had been sealed.
+	entry := cacheEntry(filepath.Join(file, "../../.."))
+	if os.Rename(file, file+"0") != nil || os.WriteFile(entry.sealFile(), []byte(entry.fingerprint()), 0o600) != nil {
+		t.Fatal("cannot set up")
+	}
+	cacheFiles(t, cache)
+	if files := cacheFiles(t, cache); len(files) != 1 || files[0] != file {
+		t.Errorf("the cache has %q", files)
+	}
+}
+
 func TestAnUnfitCacheIsNotUsed(t *testing.T) {
 	shared, blocked := t.TempDir(), filepath.Join(t.TempDir(), "file")
 	if os.Chmod(shared, 0o777) != nil || os.WriteFile(blocked, nil, 0o600) != nil {

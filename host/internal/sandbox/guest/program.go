@@ -53,9 +53,16 @@ func Compile(wasm []byte, limits *Limits, cacheDir string) (*Program, error) {
 		wasm, config = hardened, config.WithCloseOnContextDone(true)
 	}
 	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
-	compiled, err := throughCache(cacheDir, wasm, config, func(config wazero.RuntimeConfig) (_ abi, err error) {
+	compiled, err := throughCache(cacheDir, wasm, limits == nil, func(wasm []byte, dir string) (_ abi, err error) {
 		defer contain(&err)
-		return compile(ctx, wasm, config)
+		if dir == "" {
+			return compile(ctx, wasm, config)
+		}
+		cache, err := wazero.NewCompilationCacheWithDir(dir)
+		if err != nil {
+			return nil, err
+		}
+		return compile(ctx, wasm, config.WithCompilationCache(cache))
 	})
 	if err != nil {
 		return nil, err
