@@ -20,9 +20,6 @@ import (
 // runModule hands the task to a plugin.
 func (c *call) runModule(ctx context.Context) (*outcome, error) {
 	limit, poll := c.number("async", 0), c.number("poll", float64(c.config.Int("DEFAULT_POLL_INTERVAL")))
-	if check, _ := c.flagOr("check_mode", c.options.Check); check && limit > 0 {
-		return nil, actionError("check mode and async cannot be used on same task.")
-	}
 	name := c.task.Action
 	if strings.Contains(name, "{{") {
 		name = c.action
