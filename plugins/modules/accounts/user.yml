@@ -54,6 +54,7 @@ modules:
     notes:
       - It works on Linux, with shadow's tools, libuser's or BusyBox's.
       - With BusyBox, `umask`, `seuser`, `move_home` and a change of `uid` are refused.
+      - BusyBox's account tools are not tested on a real host; the command lines follow their usage text.
     needs:
       write: ["**"] # a home folder can be anywhere
       owners: true

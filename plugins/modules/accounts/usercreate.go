@@ -12,10 +12,6 @@ import (
 func (a *account) create() error {
 	a.Set("system", a.Bool("system"))
 	a.Set("create_home", a.Bool("create_home"))
-	if a.Bool("local") {
-		a.Warn("'local: true' specified and user '" + a.name + "' was not found in /etc/passwd. " +
-			"The local user account may already exist if the local account database exists somewhere other than /etc/passwd.")
-	}
 	groups, err := a.groupNames()
 	if err != nil {
 		return err

@@ -23,6 +23,23 @@ const (
 
 var jobOutputs = []string{".rc", ".out", ".err"}
 
+// Check mode writes nothing, so there the job's id tells its outcome.
+const (
+	skippedJob   = "j0.0"
+	unchangedJob = "j0.1"
+	changedJob   = "j0.2"
+)
+
+func predictJob(t *plugin.Task) {
+	id := unchangedJob
+	if t.Result.Has("skipped") {
+		id = skippedJob
+	} else if value.Truthy(t.Result.At("changed")) {
+		id = changedJob
+	}
+	t.Result = value.NewDict("changed", true, "started", 1, "finished", 0, "ansible_job_id", id)
+}
+
 func jobFile(t *plugin.Task, id string) (string, error) {
 	results, _ := t.Do(
 		protocol.Op{Op: protocol.OpVar, Name: "ansible_async_dir"},
@@ -45,7 +62,13 @@ func jobFile(t *plugin.Task, id string) (string, error) {
 
 // startJob detaches op. Without one, the job is born finished, with the task's result and failure.
 func startJob(t *plugin.Task, op *protocol.Op, failure error) error {
-	id := "j" + strconv.FormatInt(rand.Int64N(1e12), 10) + "." + strconv.Itoa(rand.IntN(1e5))
+	if t.Check {
+		if failure == nil {
+			predictJob(t)
+		}
+		return failure
+	}
+	id := "j" + strconv.FormatInt(1+rand.Int64N(1e12), 10) + "." + strconv.Itoa(rand.IntN(1e5))
 	file, err := jobFile(t, id)
 	if err != nil {
 		return err
@@ -92,6 +115,13 @@ func asyncStatus(t *plugin.Task) error {
 		return err
 	}
 	t.Result.Update(value.NewDict("started", 1, "finished", 1, "stdout", "", "stderr", "", "ansible_job_id", id, "results_file", file))
+	if id == skippedJob || id == unchangedJob || id == changedJob {
+		t.Result.Update(value.NewDict("rc", 0, "changed", id == changedJob))
+		if id == skippedJob {
+			skip(t, wouldHaveRun)
+		}
+		return nil
+	}
 	results, _ := t.Do(protocol.Op{Op: protocol.OpRead, Path: file}, protocol.Op{Op: protocol.OpRead, Path: file + ".rc"})
 	job, status := results[0], results[1]
 	switch {

@@ -20,7 +20,7 @@ func runCommand(t *plugin.Task, viaShell bool) error {
 	t.Result.Update(value.NewDict("changed", false, "stdout", "", "stderr", "", "rc", nil, "cmd", nil,
 		"start", nil, "end", nil, "delta", nil, "msg", ""))
 	op, err := prepare(t, viaShell)
-	if t.Async > 0 && !t.Check {
+	if t.Async > 0 {
 		return startJob(t, op, err)
 	}
 	if op == nil {
@@ -45,7 +45,7 @@ func prepare(t *plugin.Task, viaShell bool) (*protocol.Op, error) {
 	}
 	if t.Check {
 		t.Set("rc", 0)
-		t.Set("msg", "Command would have run if not in check mode")
+		t.Set("msg", wouldHaveRun)
 		if t.String("creates") == "" && t.String("removes") == "" {
 			t.Set("skipped", true)
 		} else {

@@ -18,7 +18,10 @@ func Register() {
 	plugin.Module("async_status", asyncStatus)
 }
 
-const defaultShell = "/bin/sh"
+const (
+	defaultShell = "/bin/sh"
+	wouldHaveRun = "Command would have run if not in check mode"
+)
 
 var errNonZero = errors.New("non-zero return code")
 

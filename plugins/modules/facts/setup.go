@@ -30,7 +30,12 @@ type host struct {
 }
 
 func gatherFacts(t *plugin.Task) error {
-	configured, _ := t.Var("ansible_facts_modules")
+	results, _ := t.Do(protocol.Op{Op: protocol.OpVar, Name: "ansible_facts_modules"},
+		protocol.Op{Op: protocol.OpEnv, Name: "ANSIBLE_FACTS_MODULES", Controller: true})
+	configured := results[0].Value
+	if env, _ := results[1].Value.(*value.Dict); configured == nil {
+		configured = env.At("ANSIBLE_FACTS_MODULES")
+	}
 	modules, isList := value.AsSlice(configured)
 	if text, ok := configured.(string); ok && !isList {
 		modules = value.Strings(strings.Split(text, ",")).Items

@@ -16,6 +16,7 @@ modules:
       read: ["**"]
       env: ["*"]
       vars: [ansible_python_interpreter, ansible_facts_modules]
+      controller: {env: [ANSIBLE_FACTS_MODULES]}
       facts: ["*"]
     examples: |
       - setup: {gather_subset: [network], filter: ansible_default_ipv4}
