@@ -5,7 +5,8 @@ package config
 var coreSettings = []setting{
 	{"ACTION_WARNINGS", boolean, "true", "ANSIBLE_ACTION_WARNINGS", "action_warnings"},
 	{"AGNOSTIC_BECOME_PROMPT", boolean, "true", "ANSIBLE_AGNOSTIC_BECOME_PROMPT", "privilege_escalation.agnostic_become_prompt"},
-	{"ANSIBLE_COW_ACCEPTLIST", list, "", "ANSIBLE_COW_ACCEPTLIST", "cowsay_enabled_stencils"},
+	{"ANSIBLE_COW_ACCEPTLIST", list, "bud-frogs,bunny,cheese,daemon,default,dragon,elephant-in-snake,elephant,eyes,hellokitty,kitty,luke-koala,meow," +
+		"milk,moofasa,moose,ren,sheep,small,stegosaurus,stimpy,supermilker,three-eyes,turkey,turtle,tux,udder,vader-koala,vader,www", "ANSIBLE_COW_ACCEPTLIST", "cowsay_enabled_stencils"},
 	{"ANSIBLE_FORCE_COLOR", boolean, "false", "ANSIBLE_FORCE_COLOR", "force_color"},
 	{"ANSIBLE_HOME", path, "~/.ansible", "ANSIBLE_HOME", "home"},
 	{"ANSIBLE_NOCOLOR", boolean, "false", "ANSIBLE_NOCOLOR NO_COLOR", "nocolor"},
