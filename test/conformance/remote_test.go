@@ -4,6 +4,7 @@ package conformance
 
 import (
 	"os"
+	"os/exec"
 	"testing"
 )
 
@@ -11,6 +12,10 @@ import (
 func TestRemote(t *testing.T) {
 	if os.Getenv("LAB_INVENTORY") == "" {
 		t.Fatal("these cases need the lab: run make test-lab")
+	}
+	// Other packages' tests have used these hosts.
+	if out, err := exec.CommandContext(t.Context(), os.Getenv("LAB_TOOL"), "reset").CombinedOutput(); err != nil {
+		t.Fatalf("lab reset: %v\n%s", err, out)
 	}
 	bin := build(t)
 	for _, name := range allCases(t) {
