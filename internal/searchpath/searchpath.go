@@ -6,6 +6,7 @@ import (
 	"os/user"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -62,9 +63,13 @@ func (p Path) candidates(subfolder, name string) []string {
 }
 
 // IncludeDirs lists the folders in which a template's includes are looked for.
-func (p Path) IncludeDirs(template string) []string {
-	dirs := []string{filepath.Dir(template)}
-	for _, dir := range p.Dirs {
+// The template's own folder comes last, but first for the template lookup.
+func (p Path) IncludeDirs(template string, forLookup bool) []string {
+	var dirs []string
+	if forLookup {
+		dirs = append(dirs, filepath.Dir(template))
+	}
+	for _, dir := range slices.Concat(p.Dirs, []string{p.Base, filepath.Dir(template)}) {
 		dirs = append(dirs, Join(dir, "templates"), dir)
 	}
 	return dirs

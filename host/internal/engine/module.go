@@ -170,7 +170,7 @@ func (c controller) ReadFile(path string) ([]byte, error) {
 
 func (c controller) Render(_ context.Context, path string, options *value.Dict) ([]byte, error) {
 	extra := value.NewDict("template_destpath", vars.Settled{Value: options.At("dest")})
-	rendered, err := c.renderFile(c.evaluation.Scope, path, extra, templateOptions(options), false)
+	rendered, err := c.renderFile(c.evaluation.Scope, path, extra, templateOptions(options), templateUse{})
 	if errors.As(err, new(value.Undefined)) {
 		err = fmt.Errorf("AnsibleUndefinedVariable: %w", err)
 	}

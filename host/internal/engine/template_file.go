@@ -19,8 +19,11 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
+// templateUse says who renders a file, and whether the result may be more than text.
+type templateUse struct{ lookup, typed bool }
+
 // renderFile renders a template file. extra ranks above the scope's variables.
-func (c *caller) renderFile(scope *vars.Scope, path string, extra *value.Dict, options jinja.FileOptions, typed bool) (vars.Settled, error) {
+func (c *caller) renderFile(scope *vars.Scope, path string, extra *value.Dict, options jinja.FileOptions, use templateUse) (vars.Settled, error) {
 	scope = scope.With(c.templateVariables(path)).With(extra)
 	return scope.Evaluate(func(e *vars.Evaluation) (value.Value, error) {
 		read := func(path string) (string, error) {
@@ -37,7 +40,7 @@ func (c *caller) renderFile(scope *vars.Scope, path string, extra *value.Dict, o
 		options.Name = path
 		options.Load = func(name string) (string, error) {
 			if !slices.Contains(strings.Split(name, "/"), "..") {
-				for _, dir := range taskSearchPath(c.task).IncludeDirs(path) {
+				for _, dir := range taskSearchPath(c.task).IncludeDirs(path, use.lookup) {
 					if info, err := os.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
 						return read(filepath.Join(dir, name))
 					}
@@ -45,7 +48,7 @@ func (c *caller) renderFile(scope *vars.Scope, path string, extra *value.Dict, o
 			}
 			return "", fs.ErrNotExist
 		}
-		if typed {
+		if use.typed {
 			return c.renderer.Jinja.RenderValue(source, e, options)
 		}
 		return c.renderer.Jinja.Render(source, e, options)
@@ -111,7 +114,7 @@ func (c *lookupContext) RenderFile(path string, how lookup.Template) (value.Valu
 	}
 	rendered, err := c.renderFile(c.evaluation.Scope, path, extra, jinja.FileOptions{
 		VariableStart: how.VariableStart, VariableEnd: how.VariableEnd, CommentStart: how.CommentStart, CommentEnd: how.CommentEnd,
-	}, typed)
+	}, templateUse{lookup: true, typed: typed})
 	c.evaluation.Read(rendered.Marks)
 	return rendered.Value, err
 }
