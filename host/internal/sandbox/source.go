@@ -168,6 +168,9 @@ func (g *gate) loadFile(op *protocol.Op, path string, info *protocol.FileInfo) e
 	}
 	if vault.IsEncrypted(head) && !op.Raw {
 		data, err := g.task.Controller.ReadFile(path)
+		if errors.Is(err, vault.ErrNoSecrets) {
+			return errors.New("A vault password or secret must be specified to decrypt " + filepath.Clean(path))
+		}
 		g.hold(inMemory(data), info)
 		return err
 	}

@@ -92,7 +92,7 @@ func joinFragments(fragments [][]byte, delimiter string) []byte {
 			joined = append(joined, '\n')
 		}
 		if i > 0 && delimiter != "" {
-			joined = append(joined, delimiter+"\n"...)
+			joined = append(joined, strings.TrimSuffix(delimiter, "\n")+"\n"...)
 		}
 		joined = append(joined, fragment...)
 	}

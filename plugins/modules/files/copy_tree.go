@@ -162,7 +162,12 @@ func (c *treeCopy) planFolder(path string, entry, old *protocol.FileInfo) error 
 		}
 		c.changes, mode = append(c.changes, parent), cmp.Or(mode, fileattr.Exact(entry.Mode))
 	}
-	err := c.spec.WithMode(mode).Stamp(&mkdir, nil)
+	var err error
+	if mode.Symbolic() && !isRoot {
+		err = c.spec.WithMode(nil).Stamp(&mkdir, nil) // it is adjusted with the rest, once its first mode is known
+	} else {
+		err = c.spec.WithMode(mode).Stamp(&mkdir, nil)
+	}
 	c.changes = append(c.changes, mkdir)
 	return err
 }
@@ -205,8 +210,12 @@ func (c *treeCopy) write() error {
 		if result.Error != nil {
 			return c.spec.WriteError(c.changes[i].Path, result)
 		}
-		if result.Info != nil && (c.changes[i].Op != protocol.OpMkdir || len(c.changes[i].Path) >= len(c.root)) {
-			c.keep(c.changes[i].Path, result.Info, nil) // for a link's owner, and labels
+		// What was made may still lack labels, a link's owner or a folder's symbolic mode.
+		switch op := c.changes[i]; {
+		case op.Op != protocol.OpMkdir || op.Mode != nil && len(op.Path) >= len(c.root):
+			c.keep(op.Path, result.Info, nil)
+		case len(op.Path) >= len(c.root):
+			c.keep(op.Path, result.Info, c.dirMode)
 		}
 	}
 	return nil
