@@ -70,6 +70,7 @@ func keepDownload(d *download, response *webclient.Response, algorithm, expected
 		d.Set("checksum_dest", d.info.Checksum)
 	}
 	if expected != "" && d.sum != expected {
+		d.Changed() // as Ansible reports it, though here dest is left alone
 		return errors.New("The checksum for " + d.dest + " did not match " + expected + "; it was " + d.sum + ".")
 	}
 	if err := d.install(); err != nil {
