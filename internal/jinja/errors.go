@@ -31,9 +31,10 @@ func (e *Error) Error() string {
 	message := e.Err.Error()
 	switch e.Err.(type) { //nolint:errorlint // a wrapped one is from another template, which has put it in words
 	case *syntax.Error, unknownPlugin:
-		message = "template error while templating string: " + message
 		if e.Name == "" {
-			message += ". String: " + e.src
+			message = "template error while templating string: " + message + ". String: " + e.src
+		} else {
+			message = "template error while templating string: TemplateSyntaxError: " + message
 		}
 	case py.TypeError:
 		if e.Name == "" {
@@ -55,6 +56,9 @@ func (e *Error) Error() string {
 type unknownPlugin struct{ kind, name string }
 
 func (u unknownPlugin) Error() string {
+	if strings.ContainsFunc(u.name, py.IsSpace) {
+		return fmt.Sprintf("Could not load %q: 'invalid plugin name: ansible.builtin.%s'", u.name, u.name)
+	}
 	return fmt.Sprintf("Could not load %q: No %s named '%s'", u.name, u.kind, u.name)
 }
 

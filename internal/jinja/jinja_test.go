@@ -177,18 +177,18 @@ func TestRender(t *testing.T) {
 
 func TestErrorWording(t *testing.T) {
 	for src, want := range map[string]string{
-		"{{ nope.a }}":              "'nope' is undefined",
-		"a\n{{ list[3] }}":          "list object has no element 3 (line 2 of the template)",
-		"{{ nope | mandatory }}":    "Mandatory variable 'nope'  not defined.",
-		"{{ unset | mandatory }}":   "Mandatory variable 'unset'  not defined.",
-		"{{ undef() | mandatory }}": "Mandatory variable  not defined.",
-		"{{ 1 // 0 }}":              "integer division or modulo by zero",
-		"{{ 'a' + 1 }}":             `Unexpected templating type error occurred on ({{ 'a' + 1 }}): can only concatenate str (not "int") to str`,
-		"{{ 1 > 'a' }}":             "Unexpected templating type error occurred on ({{ 1 > 'a' }}): '>' not supported between instances of 'int' and 'str'",
-		"{{ 1 + }}":                 "template error while templating string: unexpected 'end of print statement'. String: {{ 1 + }}",
-		"{{ 1 | nope }}":            `template error while templating string: Could not load "nope": No filter named 'nope'. String: {{ 1 | nope }}`,
-		"{{ ''.__class__ }}":        "'str object' has no attribute '__class__'",
-		"{{ list.Items }}":          "'list object' has no attribute 'Items'",
+		"{{ nope.a }}":               "'nope' is undefined",
+		"a\n{{ list[3] }}":           "list object has no element 3 (line 2 of the template)",
+		"{{ nope | mandatory }}":     "Mandatory variable 'nope'  not defined.",
+		"{{ unset | mandatory }}":    "Mandatory variable 'unset'  not defined.",
+		"{{ undef() | mandatory }}":  "Mandatory variable  not defined.",
+		"{{ 1 // 0 }}":               "integer division or modulo by zero",
+		"{{ 'a' + 1 }}":              `Unexpected templating type error occurred on ({{ 'a' + 1 }}): can only concatenate str (not "int") to str`,
+		"{{ 1 > 'a' }}":              "Unexpected templating type error occurred on ({{ 1 > 'a' }}): '>' not supported between instances of 'int' and 'str'",
+		"{{ 1 + }}":                  "template error while templating string: unexpected 'end of print statement'. String: {{ 1 + }}",
+		"{{ 1 | nope }}":             `template error while templating string: Could not load "nope": No filter named 'nope'. String: {{ 1 | nope }}`,
+		"{{ ''.__class__.__mro__ }}": "'type object' has no attribute '__mro__'",
+		"{{ list.Items }}":           "'list object' has no attribute 'Items'",
 	} {
 		if _, err := new(Environment).Template(src, watchedScope()); err == nil || err.Error() != want {
 			t.Errorf("%q: got %v, want %s", src, err, want)
@@ -202,7 +202,7 @@ func TestErrorsNameTheFileAndKeepTheirCause(t *testing.T) {
 		"#jinja2:trim_blocks:False\n\n{% if one %}\n{{ broken }}{% endif %}": "main.j2:4: failed outside",
 		"{% macro m() %}\n{{ fails() }}{% endmacro %}\n\n{{ m() }}":          "main.j2:2: failed outside",
 		"{% include 'broken.j2' %}":                                          "broken.j2:2: 'missing' is undefined",
-		"{% raw %}\n\n{% endraw %}{# \n #}\n{{ ) }}":                         "main.j2:5: template error while templating string: unexpected ')'",
+		"{% raw %}\n\n{% endraw %}{# \n #}\n{{ ) }}":                         "main.j2:5: template error while templating string: TemplateSyntaxError: unexpected ')'",
 		"#jinja2:trim_blocks:false\n":                                        "main.j2:1: bad value for the jinja2 override 'trim_blocks': false is not a suitable Python literal",
 	} {
 		_, err := new(Environment).Render(src, watchedScope(), file)

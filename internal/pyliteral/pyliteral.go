@@ -36,8 +36,8 @@ func (d Dialect) Eval(src string) (value.Value, error) {
 
 type parser struct {
 	Dialect
-	rest      string
-	depth     int
+	rest  string
+	depth int
 }
 
 func (p *parser) document() (value.Value, error) {

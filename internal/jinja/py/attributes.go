@@ -63,6 +63,9 @@ func (table methods[T]) bind(name string, v Value, self T) (Value, bool) {
 // Attr is Python's getattr(v, name). Only what the tables of this package list
 // can be reached, never a field or method of Go.
 func Attr(v Value, name string) (attr Value, found bool, err error) {
+	if _, undefined := AsUndefined(v); name == "__class__" && !undefined {
+		return class(value.TypeName(v)), true, nil
+	}
 	switch x := v.(type) {
 	case string:
 		attr, found = stringMethods.bind(name, v, x)
@@ -102,6 +105,14 @@ func Attr(v Value, name string) (attr Value, found bool, err error) {
 	}
 	return attr, found, nil
 }
+
+// class is the type of a value, of which a template can learn only the name.
+type class string
+
+func (class) TypeName() string { return "type" }
+func (c class) String() string { return "<class '" + string(c) + "'>" }
+
+func (c class) Attr(name string) (Value, bool, error) { return string(c), name == "__name__", nil }
 
 // keepingMarkup makes a method of Markup give Markup where it would give a string.
 func keepingMarkup(attr Value) Value {

@@ -28,9 +28,10 @@ func encode(s string, a *Args) (Value, error) {
 		return value.Bytes(s), nil
 	case "utf16", "utf16le", "utf16be":
 		var order binary.AppendByteOrder = binary.LittleEndian
-		if name == "utf16be" {
+		if strings.HasSuffix(name, "be") {
 			order = binary.BigEndian
-		} else if name == "utf16" {
+		}
+		if name == "utf16" {
 			s = "\ufeff" + s
 		}
 		for _, unit := range utf16.Encode([]rune(s)) {
@@ -70,9 +71,8 @@ func decode(b value.Bytes, a *Args) (Value, error) {
 		return nil, unsupportedCodec(a)
 	}
 	var out strings.Builder
-	for i, size := 0, 0; i < len(b); i += size {
-		var c rune
-		c, size = utf8.DecodeRune(b[i:])
+	for i := 0; i < len(b); {
+		c, size := utf8.DecodeRune(b[i:])
 		valid := c != utf8.RuneError || size > 1
 		if singleByte {
 			c, size, valid = rune(b[i]), 1, rune(b[i]) < limit
@@ -85,6 +85,7 @@ func decode(b value.Bytes, a *Args) (Value, error) {
 		case handler != "ignore":
 			return nil, fmt.Errorf("'%s' codec can't decode byte %#x in position %d", a.String(0), b[i], i)
 		}
+		i += size
 	}
 	return out.String(), nil
 }

@@ -25,12 +25,12 @@ func init() {
 		"istitle":      mapping(func(s string) bool { return strings.ContainsFunc(s, isCased) && title(s) == s }),
 		"isprintable":  mapping(func(s string) bool { return s == "" || consistsOf(s, unicode.IsPrint) }),
 		"isidentifier": mapping(isIdentifier),
-		"isalpha":      class(unicode.IsLetter), "isspace": class(IsSpace),
-		"isdecimal": class(unicode.IsDigit), "isnumeric": class(unicode.IsNumber),
-		"isdigit": class(func(c rune) bool {
+		"isalpha":      allOf(unicode.IsLetter), "isspace": allOf(IsSpace),
+		"isdecimal": allOf(unicode.IsDigit), "isnumeric": allOf(unicode.IsNumber),
+		"isdigit": allOf(func(c rune) bool {
 			return unicode.IsDigit(c) || strings.ContainsRune("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", c)
 		}),
-		"isalnum": class(func(c rune) bool { return unicode.IsLetter(c) || unicode.IsNumber(c) }),
+		"isalnum": allOf(func(c rune) bool { return unicode.IsLetter(c) || unicode.IsNumber(c) }),
 
 		"strip": stripper(strings.TrimFunc), "lstrip": stripper(strings.TrimLeftFunc), "rstrip": stripper(strings.TrimRightFunc),
 		"removeprefix": def("prefix, /", func(s string, a *Args) (Value, error) { return strings.TrimPrefix(s, a.String(0)), nil }),
@@ -71,7 +71,7 @@ func consistsOf(s string, want func(rune) bool) bool {
 	return s != "" && strings.TrimLeftFunc(s, want) == ""
 }
 
-func class(want func(rune) bool) *method[string] {
+func allOf(want func(rune) bool) *method[string] {
 	return mapping(func(s string) bool { return consistsOf(s, want) })
 }
 

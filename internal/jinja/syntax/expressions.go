@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/sdk/value"
@@ -276,6 +277,9 @@ func (p *parser) arguments() (args Args) {
 		case p.peek().kind == name && p.second().text == "=":
 			keyword := p.next().text
 			p.next()
+			if slices.ContainsFunc(args.Keywords, func(b Binding) bool { return b.Name == keyword }) {
+				p.fail("keyword argument repeated: %s", keyword)
+			}
 			args.Keywords = append(args.Keywords, Binding{keyword, p.expression()})
 		default:
 			valid = valid && args.Star == nil && args.Keywords == nil
