@@ -17,6 +17,7 @@ type auditLine struct {
 	Version    int      `json:"version"`
 	Time       string   `json:"time"`
 	Host       string   `json:"host,omitempty"`
+	Delegate   string   `json:"delegate,omitempty"`
 	Plugin     string   `json:"plugin"`
 	Kind       string   `json:"kind"`
 	Name       string   `json:"name"`
@@ -38,7 +39,8 @@ func (g *gate) record(op *protocol.Op, result *protocol.Result) {
 		return
 	}
 	line := auditLine{
-		Version: 1, Time: time.Now().UTC().Format(time.RFC3339Nano), Host: g.task.Host, Plugin: d.Plugin, Kind: d.Kind, Name: d.Name,
+		Version: 1, Time: time.Now().UTC().Format(time.RFC3339Nano), Host: g.task.Host, Delegate: g.task.Delegate,
+		Plugin: d.Plugin, Kind: d.Kind, Name: d.Name,
 		Op: g.redact(op.Op), Controller: op.Controller, Check: g.task.Check, Allowed: true,
 	}
 	if result.Error != nil {
@@ -46,9 +48,7 @@ func (g *gate) record(op *protocol.Op, result *protocol.Result) {
 		line.Allowed = line.Error != protocol.Refused && line.Error != protocol.Skipped
 	}
 	if !g.task.NoLog {
-		for _, text := range subject(op) {
-			line.Subject = append(line.Subject, g.redact(text))
-		}
+		line.Subject = g.redactAll(subject(op))
 	}
 	s.audit.Lock()
 	defer s.audit.Unlock()
@@ -62,6 +62,14 @@ func (g *gate) redact(text string) string {
 		text = redact(text)
 	}
 	return mask(text, g.secrets)
+}
+
+func (g *gate) redactAll(texts []string) []string {
+	redacted := make([]string, len(texts))
+	for i, text := range texts {
+		redacted[i] = g.redact(text)
+	}
+	return redacted
 }
 
 // subject returns what an operation acts on.
@@ -93,9 +101,9 @@ func withoutCredentials(text string) string {
 }
 
 // describe names an operation in a message.
-func describe(op *protocol.Op) string {
+func describe(op *protocol.Op, subject []string) string {
 	words := []string{strings.Trim(strconv.Quote(op.Op), `"`)}
-	for _, text := range subject(op) {
+	for _, text := range subject {
 		words = append(words, strconv.Quote(text))
 	}
 	if op.Controller {

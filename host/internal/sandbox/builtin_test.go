@@ -1,9 +1,12 @@
 package sandbox
 
 import (
+	"path"
+	"slices"
 	"strconv"
 	"testing"
 
+	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -16,6 +19,41 @@ func builtins(tb testing.TB, cache string) *Sandbox {
 	}
 	tb.Cleanup(s.Close)
 	return s
+}
+
+// A module is not a shell script in a Wasm wrapper. Before you add to this list, try an exec pattern.
+var needAShell = map[string]string{
+	"command": "runs the task's command",
+	"expect":  "runs the task's command",
+	"git":     "sets the task's umask",
+	"pip":     "runs the task's executable, with its umask",
+	"raw":     "runs the task's command",
+	"reboot":  "runs the task's reboot and test commands",
+	"script":  "runs the task's script",
+	"setup":   "runs executable fact files",
+	"shell":   "runs the task's command",
+}
+
+func TestOnlyTheListedBuiltinsNeedAShell(t *testing.T) {
+	s, found := builtins(t, ""), map[string]bool{}
+	for _, kind := range manifest.Kinds {
+		for _, d := range s.All(kind) {
+			if d.Needs.Shell != "" || slices.ContainsFunc(slices.Concat(d.Needs.Exec, d.Needs.Controller.Exec), isAShell) {
+				if found[d.Name] = true; needAShell[d.Name] == "" {
+					t.Errorf("%s needs a shell and is not listed: %s", d, d.Needs.Shell)
+				}
+			}
+		}
+	}
+	for name := range needAShell {
+		if !found[name] {
+			t.Errorf("%s is listed but needs no shell", name)
+		}
+	}
+}
+
+func isAShell(command protocol.Command) bool {
+	return slices.Contains([]string{"sh", "bash", "dash", "ash", "*", "**"}, path.Base(command.Argv[0]))
 }
 
 func BenchmarkNew(b *testing.B) {

@@ -137,11 +137,15 @@ func failed(code, format string, args ...any) protocol.Result {
 const maxRefusalsShown = 10
 
 func (g *gate) refuse(op *protocol.Op, refusal *grant.Refusal) protocol.Result {
-	message := fmt.Sprintf("%s was refused %s: %s", g.definition, describe(op), refusal.Reason)
-	if refusal.Grant != "" && g.definition.Builtin {
-		message += "; its manifest lacks " + refusal.Grant
-	} else if refusal.Grant != "" {
-		message += "; to allow it, grant " + refusal.Grant + " in " + lock.Name
+	shown, remedy := g.redactAll(subject(op)), refusal.Grant
+	if before, _, quotes := strings.Cut(remedy, `"`); quotes && !slices.Equal(shown, subject(op)) {
+		remedy = before + "...]" // once quoted, a secret might not be recognised
+	}
+	message := fmt.Sprintf("%s was refused %s: %s", g.definition, describe(op, shown), refusal.Reason)
+	if remedy != "" && g.definition.Builtin {
+		message += "; its manifest lacks " + remedy
+	} else if remedy != "" {
+		message += "; to allow it, grant " + remedy + " in " + lock.Name
 	}
 	if len(g.refusals) < maxRefusalsShown && !slices.Contains(g.refusals, message) {
 		g.refusals = append(g.refusals, message)

@@ -106,6 +106,13 @@ func TestSecretsStayOutOfResultsAndLogs(t *testing.T) {
 	}
 }
 
+func TestARefusalHidesASecretThatQuotingWouldChange(t *testing.T) {
+	result := newStage(t, "direct", Options{}).run(t, ``, `token: 'hun"ter', batches: [[{op: exec, argv: [login, 'hun"ter']}]]`, Task{})
+	if warnings := value.Repr(result.At("warnings")); strings.Contains(warnings, "hun") || !strings.Contains(warnings, "grant exec:") {
+		t.Errorf("got %s", warnings)
+	}
+}
+
 func TestProjectFiles(t *testing.T) {
 	s, dir := newStage(t, "direct", Options{}), t.TempDir()
 	task := Task{Host: "web", Target: localTarget(t), Controller: project(dir), Dir: dir}
