@@ -23,15 +23,18 @@ func builtins(tb testing.TB, cache string) *Sandbox {
 
 // A module is not a shell script in a Wasm wrapper. Before you add to this list, try an exec pattern.
 var needAShell = map[string]string{
-	"command": "runs the task's command",
-	"expect":  "runs the task's command",
-	"git":     "sets the task's umask",
-	"pip":     "runs the task's executable, with its umask",
-	"raw":     "runs the task's command",
-	"reboot":  "runs the task's reboot and test commands",
-	"script":  "runs the task's script",
-	"setup":   "runs executable fact files",
-	"shell":   "runs the task's command",
+	"command":      "runs the task's command",
+	"expect":       "runs the task's command",
+	"gather_facts": "runs executable fact files",
+	"service":      "runs init scripts",
+	"sysvinit":     "runs init scripts",
+	"git":          "sets the task's umask",
+	"pip":          "runs the task's executable, with its umask",
+	"raw":          "runs the task's command",
+	"reboot":       "runs the task's reboot and test commands",
+	"script":       "runs the task's script",
+	"setup":        "runs executable fact files",
+	"shell":        "runs the task's command",
 }
 
 func TestOnlyTheListedBuiltinsNeedAShell(t *testing.T) {

@@ -80,7 +80,7 @@ func (p *Policy) matchAddress(bound, address string) bool {
 		bound, _ = addressOf(bound)
 	}
 	switch {
-	case p.Builtin && (bound == wild || matchGlob(bound, address)):
+	case p.Builtin && !strings.HasPrefix(bound, "/") && matchGlob(bound, address):
 		return true
 	case strings.HasPrefix(address, "/"):
 		return strings.HasPrefix(bound, "/") && newScope(bound).covers(steps(address), false)
