@@ -148,7 +148,8 @@ func (c *call) become(endpoint remote.Endpoint) (remote.Become, error) {
 		Password: cmp.Or(c.variable("ansible_"+method+"_pass", "ansible_become_pass", "ansible_become_password"),
 			login.BecomePassword, setting("PASS")),
 	}
-	if become.User == endpoint.User && !c.config.Bool("BECOME_ALLOW_SAME_USER") {
+	become.SameUser = c.config.Bool("BECOME_ALLOW_SAME_USER")
+	if become.User == endpoint.User && !become.SameUser {
 		return remote.Become{}, nil
 	}
 	return become, nil

@@ -62,6 +62,12 @@ func (t *Target) home(ctx context.Context, user string) (string, error) {
 	if user != "" && !userName.MatchString(user) {
 		return "", nil
 	}
+	if err := t.ready(ctx); err != nil {
+		return "", err
+	}
+	if user == "" && t.shell.checkedAt == t.login.machine.changes.Load() {
+		return t.shell.home, nil
+	}
 	result, err := t.one(ctx, Op{Op: protocol.Op{Op: opHome, Name: user}})
 	return result.Path, err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
 	"regexp"
 	"strings"
@@ -58,6 +59,15 @@ func TestStat(t *testing.T) {
 		equal(s, "inode", r[2].Info.Inode, f.Inode)
 		equal(s, "device number", r[7].Info.Rdev, 259)
 	})
+}
+
+func TestNativeAnswersMatchTheShells(t *testing.T) {
+	s := newSite(t, Endpoint{Local: true}, Become{})
+	s.sh("printf hello >f; chmod 2751 f; touch -d @1000000000.5 f")
+	stat := op{Op: protocol.OpStat, Path: s.path("f")}
+	r := s.do(stat, op{Op: protocol.OpWhich, Name: "sh"}, stat) // the second goes with its trip
+	r[0].Info.Ctime, r[2].Info.Ctime = math.Round(r[0].Info.Ctime*10), math.Round(r[2].Info.Ctime*10)
+	equal(t, "info", *r[0].Info, *r[2].Info)
 }
 
 func TestOddNames(t *testing.T) {
@@ -221,6 +231,8 @@ func TestFailedWritesLeaveNothing(t *testing.T) {
 		eventually(s, "the staged files are gone", func() bool { return s.sh("ls -A") == "f.conf\n" })
 		equal(s, "content", s.read("f.conf"), "old")
 
+		daemon := op{Op: protocol.OpWrite, Path: s.path("g"), Data: []byte("new"), Validate: []string{"sh", "-c", "sleep 1 &", "%s"}}
+		equal(s, "size after a validator that leaves a daemon", s.ok(daemon).Info.Size, 3)
 		backup := s.ok(write(op{IfDigest: digest("old"), Backup: true, Validate: []string{"grep", "-q", "new", "%s"}})).Backup
 		equal(s, "name of "+backup, regexp.MustCompile(`/f\.conf\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~$`).MatchString(backup), true)
 		equal(s, "backup", s.read(strings.TrimPrefix(backup, s.dir))+s.read("f.conf"), "oldnew")

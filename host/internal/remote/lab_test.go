@@ -4,9 +4,11 @@ package remote
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -147,6 +149,33 @@ func TestLabKeptShellsDoNotShow(t *testing.T) {
 	defer other.sh("mv /root/deploy /etc/sudoers.d")
 	_, err := root.try(Op{Op: shOp("true")})
 	equal(t, "after losing sudo", fmt.Sprint(err), "Missing sudo password")
+}
+
+// A lab host has process ids of its own, so the last one given out counts what a task starts.
+func TestLabProcessesOfAConvergedTask(t *testing.T) {
+	s := newSite(t, labEndpoint(t, node2, "deploy"), Become{Method: "sudo"})
+	s.write("f", "content")
+	lastPID := func() int {
+		fields := strings.Fields(string(s.ok(op{Op: protocol.OpRead, Path: "/proc/loadavg"}).Data))
+		pid, err := strconv.Atoi(fields[4])
+		must(t, err)
+		return pid
+	}
+	count := func(ops ...op) int {
+		least := math.MaxInt
+		for range 10 {
+			before := lastPID()
+			s.do(ops...)
+			least = min(least, lastPID()-before)
+		}
+		return least
+	}
+	looking := count()
+	stat := op{Op: protocol.OpStat, Path: s.path("f"), Checksum: "sha1"}
+	equal(t, "a missing file", count(op{Op: protocol.OpStat, Path: s.path("missing")})-looking, 0)
+	equal(t, "three checksums", count(stat, stat, stat)-looking, 2)
+	equal(t, "a read", count(op{Op: protocol.OpRead, Path: s.path("f")})-looking, 2)
+	equal(t, "a command and its subshell", count(op{Op: protocol.OpExec, Argv: []string{"true"}})-looking, 2)
 }
 
 func TestLabFullAndNoexecDisks(t *testing.T) {

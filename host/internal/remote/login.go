@@ -116,9 +116,12 @@ func (l *login) establish(ctx context.Context, patient bool) (*connection, error
 	return newConnection(l, link, 8), nil
 }
 
-// warm logs in ahead of the first task. It spends no password on becoming:
-// the task might not need it, and failures count against an account.
+// warm logs in ahead of the first task. It spends no password: the task would
+// try a wrong one again, and failures count against an account.
 func (l *login) warm(become Become) {
+	if l.endpoint.Password != "" {
+		return
+	}
 	ctx := l.pool.ctx
 	c, err := l.connect(ctx)
 	if err != nil {

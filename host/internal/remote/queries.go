@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"io"
 	"maps"
+	"math"
 	"path"
 	"regexp"
 	"slices"
@@ -43,7 +44,7 @@ func (tr *trip) queryScript(c *call) string {
 		}
 		return invoke("_locate", c.Name) + " " + folders + `:/sbin:/usr/sbin:/usr/local/sbin; printf %s "$_to"`
 	case protocol.OpIdentity:
-		return "id"
+		return `{ [ -n "$_id" ] || _id=$(id); } && printf %s "$_id"`
 	case opHome:
 		return "printf %s ~" + c.Name
 	default:
@@ -101,7 +102,7 @@ func (t *Target) digestPartialReads(ctx context.Context, calls []*call) error {
 	results, err := t.Do(ctx, ops)
 	for i, r := range results {
 		was, is := calls[i].result.Info, r.Info
-		if was.Exists() && is.Exists() && was.Inode == is.Inode && was.Size == is.Size && was.Ctime == is.Ctime {
+		if was.Exists() && is.Exists() && was.Inode == is.Inode && was.Size == is.Size && math.Abs(was.Ctime-is.Ctime) < 1e-6 {
 			calls[i].result.Digest = is.Checksum
 		}
 	}
@@ -152,16 +153,9 @@ func (tr *trip) accept(c *call, body []byte) {
 		}
 		uid, _ := strconv.Atoi(id[1])
 		gid, _ := strconv.Atoi(id[3])
-		tr.s.identity = &protocol.Identity{User: id[2], UID: uid, GID: gid, Home: tr.s.home, Dir: tr.s.dir, Umask: tr.s.umask}
-		c.result.Identity = new(*tr.s.identity)
+		c.result.Identity = &protocol.Identity{User: id[2], UID: uid, GID: gid, Home: tr.s.home, Dir: tr.s.dir, Umask: tr.s.umask}
 	case protocol.OpEnv:
-		tr.s.environ = map[string]string{}
-		for entry := range strings.SplitSeq(text, "\x00") {
-			if name, content, found := strings.Cut(entry, "="); found {
-				tr.s.environ[name] = content
-			}
-		}
-		c.result.Value = tr.environment(c.Name)
+		c.result.Value = tr.environment(text, c.Name)
 	}
 }
 
@@ -178,9 +172,14 @@ func matchesDots(pattern, match string) bool {
 	return dots(match) > dots(pattern)
 }
 
-// environment is the task's variables whose names match. The shell's must be known.
-func (t *Target) environment(pattern string) *value.Dict {
-	all := maps.Clone(t.shell.environ)
+// environment is the task's variables whose names match. login is the output of env -0.
+func (t *Target) environment(login, pattern string) *value.Dict {
+	all := map[string]string{}
+	for entry := range strings.SplitSeq(login, "\x00") {
+		if name, content, found := strings.Cut(entry, "="); found {
+			all[name] = content
+		}
+	}
 	maps.Copy(all, t.env)
 	matching := value.NewDict()
 	for _, name := range slices.Sorted(maps.Keys(all)) {

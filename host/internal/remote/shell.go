@@ -11,8 +11,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/wasible/wasible/sdk/protocol"
 )
 
 // maxOutput bounds what one operation may bring into memory from a host.
@@ -46,8 +44,6 @@ type shell struct {
 	pid       string
 	umask     int
 	dir, home string
-	identity  *protocol.Identity
-	environ   map[string]string
 	checkedAt uint64 // the machine's count of changes when the shell was last known to be fresh
 }
 

@@ -66,6 +66,9 @@ func (t *Target) advance(ctx context.Context, calls []*call) (int, error) {
 		first.fail(protocol.Invalid, problem)
 		return 1, nil
 	}
+	if t.answerNatively(first) {
+		return 1, nil
+	}
 	if direct := t.direct(first); direct != nil {
 		return 1, direct(ctx, first)
 	}
@@ -78,7 +81,16 @@ func (t *Target) advance(ctx context.Context, calls []*call) (int, error) {
 	if errors.Is(err, errLinkLost) && !slices.ContainsFunc(calls[:n], (*call).unrepeatable) {
 		return t.trip(ctx, calls[:n])
 	}
-	return done, err
+	if err != nil {
+		return 0, err
+	}
+	// A shell that retires after a write does not stay to describe the file.
+	if last := calls[done-1]; last.wantsInfo() && last.result.Error == nil && last.result.Info == nil {
+		described, err := t.one(ctx, Op{Op: protocol.Op{Op: protocol.OpStat, Path: last.Path, Follow: last.follows(), Checksum: last.Checksum}})
+		last.result.Info = described.Info
+		return done, err
+	}
+	return done, nil
 }
 
 // direct returns the way to carry out a call that is no script for the shell.

@@ -31,6 +31,7 @@ var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 32<<10
 // trip is one script sent to a shell, and the reading of its answer.
 type trip struct {
 	*Target
+	conn *connection // the sender may still be running when the Target has let go of these
 	s    *shell
 	done int // calls that have their result
 }
@@ -41,7 +42,7 @@ func (t *Target) trip(ctx context.Context, calls []*call) (int, error) {
 		if err := t.ready(ctx); err != nil {
 			return 0, err
 		}
-		tr := &trip{Target: t, s: t.shell}
+		tr := &trip{Target: t, conn: t.conn, s: t.shell}
 		err := tr.run(ctx, calls)
 		if errors.Is(err, errStale) {
 			t.shell.exit()
@@ -212,7 +213,9 @@ func (tr *trip) receiveQueries(ctx context.Context, group []*call) error {
 	}
 	for _, c := range group {
 		if !c.is(protocol.OpStat) {
-			if err := tr.receiveOne(ctx, c); err != nil {
+			if err := tr.receiveOne(ctx, c); errors.Is(err, errRetired) {
+				return errGarbled // no query ends a shell
+			} else if err != nil {
 				return err
 			}
 		}

@@ -7,9 +7,11 @@
 exec 3>&1 4>&2 2>&1
 _login_path=${PATH-} _login_lc=${LC_ALL-} _login_has_lc=${LC_ALL+1}
 export LC_ALL=C PATH="${PATH:+$PATH:}/usr/bin:/bin"
-_bad= _why= _bye= _linger= _tmp= _base= _accounts=
+_bad= _why= _bye= _linger= _tmp= _base= _accounts= _id=
 _umask=$(umask)
-cd -P . 2>/dev/null
+# Like Ansible, leave a folder that the user whom we have become may not read.
+for _p in "$PWD" "${HOME-}" /tmp /; do [ -r "$_p" ] && cd -P "$_p" 2>/dev/null && break; done
+unset OLDPWD
 _cwd=$PWD
 
 _m() { printf '%s%s\n' "$_N" "$*"; }
