@@ -99,6 +99,9 @@ func convert(v Value, conversion byte) (string, error) {
 	if conversion == 's' {
 		return Str(v)
 	}
+	if undefined, ok := v.(value.Undefined); ok {
+		return "AnsibleUndefined(hint=" + value.Repr(undefined.Message) + ")", nil
+	}
 	s, err := Repr(v)
 	if conversion == 'a' {
 		s = asciiEscape(s)
