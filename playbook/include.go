@@ -173,7 +173,7 @@ func (l *Loader) includeRole(block, statement *Task, args *value.Dict) error {
 	role.validate = flag("rolespec_validate", true)
 	role.public = flag("public", l.isPublic(!statement.sealed))
 	if includer := block.Role; includer != nil {
-		role.chain = append(slices.Clone(includer.chain[max(len(includer.chain)-1, 0):]), includer)
+		role.chain = append(slices.Clone(includer.chain), includer)
 	}
 	for _, part := range []string{"tasks", "vars", "defaults", "handlers"} {
 		if file := args.At(part + "_from"); file != nil {

@@ -23,6 +23,7 @@ type Role struct {
 	Dependencies    []*Role
 
 	chain       []*Role // the roles that led to this one, outermost first
+	depth       int     // below the role that a play or an include named
 	collections []string
 	from        map[string]string // tasks_from and its like
 	public      bool
@@ -94,8 +95,11 @@ func (l *Loader) loadRoleEntry(entry value.Value, parent *Task, dependent *Role,
 
 // loadRole fills block with the role's dependencies, then its own tasks.
 func (l *Loader) loadRole(role *Role, name string, block *Task, dependent *Role) error {
-	const maxChain = 100
-	if len(role.chain) > maxChain {
+	const maxDependencyDepth = 100
+	if dependent != nil {
+		role.depth = dependent.depth + 1
+	}
+	if role.depth > maxDependencyDepth || block.depth > maxDepth {
 		return diag.Errorf(block.Pos, "A recursion loop was detected with the roles specified. Make sure child "+
 			"roles do not have dependencies on parent roles")
 	}

@@ -79,6 +79,7 @@ func (c *call) resolveDelegate(ctx context.Context) error {
 		return err
 	}
 	c.where = where.With(c.locals)
+	c.scope = c.scope.With(value.NewDict("ansible_delegated_vars", c.where.AsHost(c.delegate)))
 	if c.delegate != c.host.name {
 		c.delegateLabel = c.delegate
 		if address, _, _ := c.where.Get("ansible_host"); address != nil && value.Str(address) != c.delegate {

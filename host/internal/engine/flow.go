@@ -76,18 +76,18 @@ func (p *playRun) rescue(hosts []*member) (rescued []*member) {
 
 // evenIfFailing runs work on hosts, and then lets any earlier failure go on its way.
 func (p *playRun) evenIfFailing(hosts []*member, work func([]*member)) {
-	var failing []*member
+	failing := map[*member]int{}
 	p.mu.Lock()
 	for _, m := range hosts {
 		if m.failing {
-			m.failing, failing = false, append(failing, m)
+			m.failing, failing[m] = false, m.pardons
 		}
 	}
 	p.mu.Unlock()
 	work(hosts)
 	p.mu.Lock()
-	for _, m := range failing {
-		m.failing = true
+	for m, pardons := range failing {
+		m.failing = m.failing || m.pardons == pardons
 	}
 	p.mu.Unlock()
 }

@@ -40,16 +40,15 @@ func (p *playRun) handlersFor(notification string) (found []*playbook.Task) {
 	var listeners []string
 	for _, handler := range p.play.HandlersByRank() {
 		name := p.handlerName(handler)
-		titles := []string{name, taskTitle(handler, name)}
-		if handler.Role != nil {
-			titles = append(titles, handler.Role.Name+" : "+name)
+		answers := func(title value.Value) bool {
+			text, role := value.Str(title), handler.Role
+			return notification == text ||
+				(role != nil && (notification == role.Name+" : "+text || notification == role.FullName()+" : "+text))
 		}
-		if !named && name != "" && slices.Contains(titles, notification) {
+		if !named && name != "" && answers(name) {
 			named, found = true, append(found, handler)
 		}
-		listens := slices.ContainsFunc(playbook.Listed(handler.Own("listen")), func(topic value.Value) bool {
-			return value.Str(topic) == notification
-		})
+		listens := slices.ContainsFunc(playbook.Listed(handler.Own("listen")), answers)
 		if listens && (name == "" || !slices.Contains(listeners, name)) {
 			listeners, found = append(listeners, name), append(found, handler)
 		}

@@ -93,7 +93,7 @@ func (c *call) varsPaths(file value.Value) ([]string, error) {
 		depth, _ := toNumber(cmp.Or(c.arg("depth"), value.Value(int64(0))))
 		return c.varsInDir(root, int(depth))
 	}
-	if file == nil {
+	if !value.Truthy(file) {
 		return nil, actionError("Could not find file: include_vars was given neither a file nor a dir")
 	}
 	path, err := search.Find("vars", strings.TrimRight(value.Str(file), "\n"))

@@ -50,6 +50,7 @@ func (c *call) loop(ctx context.Context) (*outcome, error) {
 			carried.Set(value.Str(name), vars.Settled{Value: result.data.Clone()})
 		}
 		carried.Update(result.visible)
+		item.scope = item.scope.With(carried).With(loopVars) // the label may use the item's own result
 		item.finishItem(result, control, loopVars, withoutTuples(items.values[i]))
 		results = append(results, result)
 	}

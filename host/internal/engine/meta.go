@@ -89,10 +89,11 @@ func (p *playRun) steer(action string, m *member) {
 	defer p.mu.Unlock()
 	switch action {
 	case "clear_host_errors":
-		// The hosts take part again from the next play on.
+		// A host in an always section goes on. The others take part again from the next play on.
 		for _, each := range p.members {
 			each.ended = each.ended || each.failing
 			each.failed, each.unreachable = false, false
+			each.pardons++
 		}
 	case "end_host":
 		m.ended = true

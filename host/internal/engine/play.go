@@ -44,6 +44,7 @@ type member struct {
 	*host
 	failing bool // it is on its way to the next rescue or always
 	ended   bool
+	pardons int  // how often clear_host_errors has run
 	removed bool // from ansible_play_hosts
 
 	notifications []string

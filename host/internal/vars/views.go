@@ -18,6 +18,22 @@ func HostVars(hosts Hosts) Lazy {
 	return func(e *Evaluation) value.Value { return hostsView{e, hosts} }
 }
 
+// AsHost defines a variable like hostvars, whose one host has the variables of s.
+func (s *Scope) AsHost(name string) Lazy {
+	return func(e *Evaluation) value.Value { return oneHostView{name, hostView{e, s}} }
+}
+
+type oneHostView struct {
+	name string
+	host hostView
+}
+
+func (v oneHostView) Keys() []string { return []string{v.name} }
+
+func (v oneHostView) Lookup(name string) (value.Value, bool, error) {
+	return v.host, name == v.name, nil
+}
+
 type hostsView struct {
 	reader *Evaluation
 	hosts  Hosts
