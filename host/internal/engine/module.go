@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/lookup"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/vars"
@@ -177,7 +178,8 @@ func (c controller) Render(_ context.Context, path string, options *value.Dict) 
 	if err != nil {
 		return nil, err
 	}
-	return []byte(value.Str(rendered.Value)), nil
+	encoding, _ := value.AsString(options.At("output_encoding"))
+	return lookup.Encode(value.Str(rendered.Value), encoding)
 }
 
 func (c controller) Var(host, name string) (value.Value, bool, error) {
