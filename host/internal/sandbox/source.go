@@ -186,6 +186,8 @@ func (g *gate) loadFolder(op *protocol.Op, root, below string, parents []fs.File
 	if err != nil {
 		return nil, err
 	}
+	// A folder's own files come first, so that an error names the file that Ansible's would.
+	slices.SortStableFunc(names, func(a, b fs.DirEntry) int { return cmp.Compare(a.Type()&fs.ModeDir, b.Type()&fs.ModeDir) })
 	var entries []protocol.FileInfo
 	for _, name := range names {
 		stat, err := name.Info()

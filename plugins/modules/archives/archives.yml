@@ -12,9 +12,9 @@ modules:
       exec:
         - {argv: [head, -c, "6", "*"], query: true}
         - {argv: [date, +%z], query: true}
-        - {argv: [tar, --list, ...], query: true}
-        - {argv: [tar, --diff, ...], query: true}
-        - {argv: [tar, --extract, ...]}
+        - {argv: ["*tar", --list, ...], query: true}
+        - {argv: ["*tar", --diff, ...], query: true}
+        - {argv: ["*tar", --extract, ...]}
         - {argv: [unzip, -Z, ...], query: true}
         - {argv: [unzip, -o, ...]}
     options:

@@ -18,6 +18,7 @@ type unpacking struct {
 	*plugin.Task
 	spec      *fileattr.Spec
 	src, dest string // on the target
+	program   string // GNU tar
 	me        *protocol.Identity
 }
 
@@ -111,7 +112,9 @@ func (u *unpacking) download(address string) error {
 
 // handler tells the kind of archive from its first bytes, under Ansible's name for it.
 func (u *unpacking) handler() (string, error) {
-	found, _ := u.Do(statOp(u.src), fileattr.Query("head", "-c", "6", u.src))
+	found, _ := u.Do(statOp(u.src), fileattr.Query("head", "-c", "6", u.src),
+		protocol.Op{Op: protocol.OpWhich, Name: "gtar"}, protocol.Op{Op: protocol.OpWhich, Name: "tar"})
+	u.program = cmp.Or(found[2].Path, found[3].Path, "tar")
 	switch info := found[0].Info; {
 	case found[0].Error != nil:
 		return "", found[0].Error

@@ -12,7 +12,7 @@ import (
 
 // tar runs GNU tar, which tells the compression by itself.
 func (u *unpacking) tar(query bool, action ...string) protocol.Op {
-	argv := slices.Concat([]string{"tar", action[0], "-C", u.dest}, action[1:], u.Strings("extra_opts"))
+	argv := slices.Concat([]string{u.program, action[0], "-C", u.dest}, action[1:], u.Strings("extra_opts"))
 	for _, pattern := range u.Strings("exclude") {
 		argv = append(argv, "--exclude="+strings.TrimSuffix(pattern, "/"))
 	}
