@@ -3,6 +3,7 @@ package program
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/sdk/go/plugin"
@@ -62,9 +63,23 @@ func (b *Batch) Send(t *plugin.Task) {
 	}
 	results, _ := t.Do(b.ops...)
 	for i, answer := range b.answers {
-		answer.Result = results[i]
+		if answer.Result = results[i]; answer.Missing() && len(answer.op.Argv) > 0 {
+			answer.retryInSbin(t)
+		}
 	}
 	*b = Batch{}
+}
+
+// retryInSbin finds the programs that are not on an ordinary user's PATH.
+func (a *Answer) retryInSbin(t *plugin.Task) {
+	op := a.op
+	if !slices.Contains([]string{"sysctl", "service", "update-rc.d", "chkconfig"}, op.Argv[0]) {
+		return
+	}
+	if found, _ := t.One(Which(op.Argv[0])); found.Path != "" {
+		op.Argv = append([]string{found.Path}, op.Argv[1:]...)
+		a.Result, _ = t.One(op) // its error is in the result
+	}
 }
 
 // Missing reports that there is no such program or file.

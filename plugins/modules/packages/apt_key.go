@@ -193,6 +193,7 @@ func importKey(t *plugin.Task, ring *keyring, id string, keys []*publicKey) (err
 		}
 	}
 	if !slices.ContainsFunc(keys, func(key *publicKey) bool { return key.has(id) && !key.expired() }) {
+		t.Changed() // as in Ansible, which finds this out only after importing them
 		return errors.New("failed to add the key: " + id + " is not among the keys given, or has expired")
 	}
 	for _, key := range keys {
