@@ -9,6 +9,7 @@ import (
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -78,7 +79,8 @@ func (c *call) resolveDelegate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.where = where.With(c.locals)
+	// Even the delegate's own variables see the original inventory_hostname.
+	c.where = where.With(c.locals).With(settle("inventory_hostname", c.host.name))
 	c.scope = c.scope.With(value.NewDict("ansible_delegated_vars", c.where.AsHost(c.delegate)))
 	if c.delegate != c.host.name {
 		c.delegateLabel = c.delegate
@@ -207,6 +209,14 @@ func (c *call) moduleDefaults() *value.Dict {
 	names := []string{c.canonicalName(c.action, c.task)}
 	if c.action == "gather_facts" {
 		names = []string{c.canonicalName("setup", c.task), names[0]}
+	}
+	for _, key := range byName.Keys() {
+		group, isGroup := strings.CutPrefix(value.Str(key), "group/")
+		collection := group[:strings.LastIndexByte(group, '.')+1]
+		if found, _ := c.find(protocol.KindModule, c.action, c.task); isGroup && found != nil && !found.Builtin &&
+			strings.HasPrefix(found.FullName, collection) {
+			c.note("module_defaults", fmt.Errorf("action groups such as '%s' are not supported; name the module instead", group))
+		}
 	}
 	defaults := &value.Dict{}
 	for _, name := range names {

@@ -46,6 +46,9 @@ func (p *playRun) runStep(ctx context.Context, task *playbook.Task, hosts []*mem
 	if !p.confirmStep(st.banner.Name) {
 		return
 	}
+	if debugger := first.text("debugger"); debugger != "" && debugger != "never" {
+		p.warn("The debugger keyword is not supported, so the run will not stop at a prompt")
+	}
 	st.runOnce = first.flag("run_once")
 	fatal, _ := first.flagOr("any_errors_fatal", p.config.Bool("ANY_ERRORS_FATAL"))
 	throttle := int(first.number("throttle", 0))
