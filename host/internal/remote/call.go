@@ -2,6 +2,7 @@ package remote
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -80,7 +81,7 @@ func (c *call) copyContent(w io.Writer) error {
 	}
 	defer func() { _ = body.Close() }()
 	// The last byte is held back until the content is known to end there.
-	if _, err := io.CopyN(w, body, max(0, c.size()-1)); err != nil && err != io.EOF {
+	if _, err := io.CopyN(w, body, max(0, c.size()-1)); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	last, err := io.ReadAll(io.LimitReader(body, 2))

@@ -77,7 +77,7 @@ func (tr *trip) writeScript(c *call, file string) string {
 	if len(c.Validate) > 0 {
 		name += plainSuffix(path.Ext(file)) // some validators go by the extension
 	}
-	fill := ""
+	var fill string
 	switch {
 	case c.isBulk():
 		script.WriteString("_bye=bye; ")

@@ -178,6 +178,12 @@ func TestLabProcessesOfAConvergedTask(t *testing.T) {
 	equal(t, "a command and its subshell", count(op{Op: protocol.OpExec, Argv: []string{"true"}})-looking, 2)
 }
 
+func TestLabAnotherUsersDaemonStaysOutOfLaterOutput(t *testing.T) {
+	s := newSite(t, labEndpoint(t, node2, "deploy"), Become{})
+	s.sh("sudo setsid -f sh -c 'for i in $(seq 60); do echo noise; sleep 0.05; done'")
+	equal(t, "output", s.sh("sleep 0.3; echo quiet"), "quiet\n")
+}
+
 func TestLabFullAndNoexecDisks(t *testing.T) {
 	s := newSite(t, labEndpoint(t, node2, "root"), Become{})
 	s.sh("mkdir small; mount -t tmpfs -o size=64k none small; printf old >small/f; head -c 1000000 /dev/zero >small/filler || :")

@@ -91,7 +91,7 @@ func TestBecomeFailures(t *testing.T) {
 		{User: "someone", Exe: sudo, Password: "open sesame"}: "<nil>",
 		{User: "someone", Exe: sudo, Password: "wrong"}:       "Incorrect sudo password",
 		{User: "someone", Exe: sudo}:                          "Missing sudo password",
-		{User: "someone", Exe: "no-such-sudo"}:                "not found",
+		{User: "someone", Exe: "/no-such-sudo"}:               "not found",
 		{User: "someone", Method: "pbrun"}:                    `"pbrun" is not supported`,
 	} {
 		s.become = become

@@ -21,7 +21,7 @@ _alone() {
 	[ "$_pid" -gt "$1" ] && [ $((_pid - $1)) -lt 2000 ] || return
 	while [ "$_pid" -gt "$1" ]; do
 		if [ -d /proc/$_pid ]; then
-			[ -r /proc/$_pid/fd ] || [ ! -d /proc/$_pid ] || _stranger $_pid || return
+			[ -r /proc/$_pid/fd ] || _stranger $_pid || return
 			for _p in /proc/$_pid/fd/1 /proc/$_pid/fd/2; do
 				if [ $_p -ef /proc/$$/fd/3 ] || [ $_p -ef /proc/$$/fd/4 ]; then return 1; fi
 			done
@@ -30,8 +30,17 @@ _alone() {
 	done
 }
 
-# A kernel thread has no command line.
-_stranger() { _c=; read -r _c <"/proc/$1/cmdline"; [ -z "$_c" ]; } 2>/dev/null
+# _stranger PID judges another user's process, whose descriptors we may not see.
+# Whatever a command has left behind is an orphan or still in our session.
+_stranger() {
+	read -r _c </proc/$$/stat || return
+	# After the name come the state, the parent, the group and the session.
+	set -- "$1" ${_c##*) }
+	_ours=$5
+	read -r _c <"/proc/$1/stat" || return 0
+	set -- ${_c##*) }
+	[ "$2" != 1 ] && [ "$4" != "$_ours" ]
+} 2>/dev/null
 
 # _ready ARGV... enters the command's surroundings and finds its program.
 _ready() {

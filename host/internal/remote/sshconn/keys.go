@@ -146,10 +146,10 @@ func (l *login) certified(paths []string, signers []ssh.Signer) (certified []ssh
 }
 
 func (h *host) agentSocket() string {
-	switch setting := h.get("identityagent"); {
-	case setting == "none":
+	switch setting := h.get("identityagent"); setting {
+	case "none":
 		return ""
-	case setting == "" || setting == "SSH_AUTH_SOCK":
+	case "", "SSH_AUTH_SOCK":
 		return os.Getenv("SSH_AUTH_SOCK")
 	default:
 		return h.socketPath(setting)
