@@ -191,7 +191,7 @@ func (v *validator) convertOption(name string, option *protocol.Option, options 
 		items := make([]value.Value, len(list.Items))
 		for i, item := range list.Items {
 			if items[i], err = convert(option.Elements, item); err != nil {
-				v.Errors = append(v.Errors, fmt.Errorf("Elements value for option '%s'%s is of type %s and %w", name, foundIn, class(item), err)) //nolint:staticcheck // Ansible's wording
+				v.Errors = append(v.Errors, fmt.Errorf("Elements value for option '%s'%s is of type %s and %w", name, foundIn, class(item), err))
 			}
 		}
 		converted = value.NewList(items...)

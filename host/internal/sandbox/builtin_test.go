@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/wasible/wasible/internal/manifest"
@@ -26,8 +27,6 @@ var needAShell = map[string]string{
 	"command":      "runs the task's command",
 	"expect":       "runs the task's command",
 	"gather_facts": "runs executable fact files",
-	"service":      "runs init scripts",
-	"sysvinit":     "runs init scripts",
 	"git":          "sets the task's umask",
 	"pip":          "runs the task's executable, with its umask",
 	"raw":          "runs the task's command",
@@ -56,7 +55,8 @@ func TestOnlyTheListedBuiltinsNeedAShell(t *testing.T) {
 }
 
 func isAShell(command protocol.Command) bool {
-	return slices.Contains([]string{"sh", "bash", "dash", "ash", "*", "**"}, path.Base(command.Argv[0]))
+	program := command.Argv[0]
+	return strings.Trim(program, "*/") == "" || slices.Contains([]string{"sh", "bash", "dash", "ash"}, path.Base(program))
 }
 
 func BenchmarkNew(b *testing.B) {

@@ -129,7 +129,7 @@ func (e cacheEntry) lock() (unlock func(), err error) {
 	// A run that is suspended while it compiles must not hold the others up for ever.
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
 		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-		if err != syscall.EWOULDBLOCK || time.Now().After(deadline) { //nolint:errorlint // Flock returns a bare Errno
+		if err != syscall.EWOULDBLOCK || time.Now().After(deadline) {
 			return func() { _ = file.Close() }, nil
 		}
 	}

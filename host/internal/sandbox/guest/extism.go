@@ -68,6 +68,7 @@ func (m extismModule) call(ctx context.Context, c *call, export string, request 
 	if !m.plugin.FunctionExists(export) {
 		return nil, Failure("the plugin has no export named " + export)
 	}
+	clear(m.plugin.Var) // or a value would depend on how often a template had been rendered
 	status, output, err := m.plugin.CallWithContext(ctx, export, request)
 	if err != nil {
 		// A trap and an error that the guest set come back alike.
