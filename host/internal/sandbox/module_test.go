@@ -119,7 +119,7 @@ func TestProjectFiles(t *testing.T) {
 	shell(t, task.Target, dir, `mkdir -p files/tree/sub templates out && echo plain > files/tree/sub/a && touch templates/t &&
 		echo '$ANSIBLE_VAULT;1.1;AES256' > files/tree/vault && ln -s .. files/tree/sub/up && ln -s sub/a files/tree/link && ln -s ../files out/away`)
 	results := resultsOf(t, s.run(t, `source: [src], render: [t], write: ["{path}"], vars: [x], hostvars: [z]`, `src: tree, t: t, path: `+dir+`/copy, batches: [[
-		{op: source, option: src, follow: true}, {op: write, path: `+dir+`/copy, handle: 1}, {op: read, handle: 3, offset: 2},
+		{op: source, option: src, follow: true}, {op: write, path: `+dir+`/copy, handle: 1}, {op: read, handle: 2, offset: 2},
 		{op: render, option: t}, {op: read, handle: 4}, {op: var, name: x}, {op: var, name: z, host: db}, {op: read, handle: 5}]]`, task))
 	var got []any
 	for _, entry := range results[0].Entries {
