@@ -68,6 +68,9 @@ func (c *call) addInvocation(name string, data *value.Dict) {
 		}
 		return leaf, nil
 	})
+	if shown := options.(*value.Dict); module.Name == "copy" && shown.At("content") != nil {
+		shown.Set("content", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER") // it is often a key or a password
+	}
 	data.Set("invocation", value.NewDict("module_args", options))
 }
 
