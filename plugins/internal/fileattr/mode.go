@@ -36,7 +36,8 @@ type modeStep struct {
 // Exact returns the mode that sets these bits and no others.
 func Exact(bits int) *Mode { return &Mode{bits: bits & allBits} }
 
-// ParseMode reads a number, octal text or a symbolic mode. It gives nil for nil.
+// ParseMode reads a number, octal text or a symbolic mode. It gives nil for
+// one that asks for nothing, such as "".
 func ParseMode(v value.Value) (*Mode, error) {
 	if v == nil {
 		return nil, nil
@@ -59,21 +60,21 @@ func ParseMode(v value.Value) (*Mode, error) {
 func parseSymbolic(text string) (*Mode, error) {
 	mode := &Mode{}
 	for clause := range strings.SplitSeq(text, ",") {
-		start := strings.IndexAny(clause, "+-=")
-		if start < 0 {
-			return nil, badClause(clause)
-		}
+		start := strings.IndexAny(clause+"=", "+-=")
 		who, rest := clause[:start], clause[start:]
 		masked := who == ""
 		if masked || who == "a" {
 			who = "ugo"
+		}
+		if strings.Trim(who, "ugo") != "" {
+			return nil, badClause(clause)
 		}
 		for rest != "" {
 			end := len(rest)
 			if next := strings.IndexAny(rest[1:], "+-="); next >= 0 {
 				end = next + 1
 			}
-			if strings.Trim(who, "ugo") != "" || strings.Trim(rest[1:end], "rwxXstugo") != "" {
+			if strings.Trim(rest[1:end], "rwxXstugo") != "" {
 				return nil, badClause(clause)
 			}
 			for _, class := range []byte(who) {
@@ -81,6 +82,9 @@ func parseSymbolic(text string) (*Mode, error) {
 			}
 			rest = rest[end:]
 		}
+	}
+	if len(mode.steps) == 0 {
+		return nil, nil
 	}
 	return mode, nil
 }

@@ -17,7 +17,7 @@ func TestModeBits(t *testing.T) {
 		{"a+r", false, 0o600, 0o644}, {"g=u", false, 0o644, 0o664}, {"u+xs,o-r", false, 0o664, 0o4760}, {"ug-w", false, 0o4760, 0o4540},
 		{"u=rwX,g=rX,o=", false, 0o600, 0o640}, {"u=rwX,g=rX,o=", false, 0o700, 0o750}, {"u=rwX,g=rX,o=", true, 0o600, 0o750},
 		{"+w", false, 0o444, 0o644}, {"a+w", false, 0o444, 0o666}, {"=rw", false, 0o777, 0o644}, {"+t", true, 0o755, 0o1755},
-		{"u+t,o+s", false, 0o644, 0o644}, {"g=rx", true, 0o2775, 0o755}, {"u+rwX-x,g-rwx,o=x", false, 0o777, 0o601},
+		{"u+r,", false, 0o240, 0o640}, {"u+t,o+s", false, 0o644, 0o644}, {"g=rx", true, 0o2775, 0o755}, {"u+rwX-x,g-rwx,o=x", false, 0o777, 0o601},
 	} {
 		mode, err := ParseMode(c.mode)
 		if err != nil {
@@ -29,9 +29,17 @@ func TestModeBits(t *testing.T) {
 }
 
 func TestBadModes(t *testing.T) {
-	for _, mode := range []value.Value{"u+q", "foo=r", "ao=r", "u", "0999", "u+r,", "077777", int64(-1)} {
+	for _, mode := range []value.Value{"u+q", "foo=r", "ao=r", "0999", "077777", int64(-1)} {
 		if _, err := ParseMode(mode); err == nil {
 			t.Errorf("%v was accepted", mode)
+		}
+	}
+}
+
+func TestEmptyModeAsksForNothing(t *testing.T) {
+	for _, text := range []string{"", "u", "a"} {
+		if mode, err := ParseMode(text); mode != nil || err != nil {
+			t.Errorf("%q: got %v, %v", text, mode, err)
 		}
 	}
 }

@@ -70,7 +70,7 @@ func newCheckout(t *plugin.Task) (*checkout, error) {
 	}
 	if t.Has("umask") {
 		mode, err := fileattr.ParseMode(t.Options.At("umask"))
-		if err != nil || mode.Symbolic() {
+		if err != nil || mode == nil || mode.Symbolic() {
 			return nil, errors.New("umask must be an octal integer")
 		}
 		c.umask = fileattr.Octal(mode.Bits(0, false, 0), 4)

@@ -7,8 +7,8 @@ modules:
       write: ["{archive}"]
       shell: a umask can only be set by a shell
       exec:
-        - {argv: [git, ...], query: true}
-        - {argv: ["{executable}", ...], query: true}
+        - {argv: [git, ...]}
+        - {argv: ["{executable}", ...]}
     options:
       repo: {required: true, aliases: [name], description: The repository's URL or path.}
       dest: {type: path, description: The folder of the checkout.}
