@@ -1,12 +1,15 @@
 package files
 
 import (
+	"strings"
 	"testing"
-	"time"
+
+	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // The outcomes are those of Python's time.strptime.
-func TestStrptime(t *testing.T) {
+func TestTimeOptions(t *testing.T) {
 	for _, c := range []struct{ text, format, want string }{
 		{"200102030405.06", "%Y%m%d%H%M.%S", "2001-02-03 04:05:06"},
 		{"202001011200.0", "%Y%m%d%H%M.%S", "2020-01-01 12:00:00"},
@@ -17,10 +20,11 @@ func TestStrptime(t *testing.T) {
 		{"soon", "%Y", "time data 'soon' does not match format '%Y'"},
 		{"2001x", "%Y", "unconverted data remains: x"},
 	} {
-		clock, err := strptime(c.text, c.format)
-		got := clock.Format(time.DateTime)
+		task := &plugin.Task{Options: value.NewDict("access_time", c.text, "access_time_format", c.format)}
+		parsed, err := stampFromTask(task, "access_time")
+		got := parsed.local
 		if err != nil {
-			got = err.Error()
+			_, got, _ = strings.Cut(err.Error(), c.format+": ")
 		}
 		if got != c.want {
 			t.Errorf("%q as %q: got %q, want %q", c.text, c.format, got, c.want)
