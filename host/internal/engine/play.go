@@ -209,7 +209,7 @@ func (p *playRun) gatherFacts(ctx context.Context, hosts []*member) {
 	if gathering == "smart" {
 		hosts = slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool { return p.variables(m.host).facts.Has(gatheredMark) })
 	}
-	args, keywords := &value.Dict{}, value.NewDict("name", "Gathering Facts")
+	args, keywords := &value.Dict{}, value.NewDict("name", "Gathering Facts", "run_once", false)
 	for keyword, setting := range map[string]string{
 		"gather_subset": "DEFAULT_GATHER_SUBSET", "gather_timeout": "DEFAULT_GATHER_TIMEOUT", "fact_path": "DEFAULT_FACT_PATH",
 	} {
