@@ -8,8 +8,8 @@ import (
 
 // The errors of Split, in Python's words.
 var (
-	ErrOpenQuote  = errors.New("No closing quotation") //nolint:staticcheck // playbooks match on the text
-	ErrOpenEscape = errors.New("No escaped character") //nolint:staticcheck // as above
+	ErrOpenQuote  = errors.New("No closing quotation")
+	ErrOpenEscape = errors.New("No escaped character")
 )
 
 // Split is shlex.split(text). Nothing is expanded, and # is an ordinary character.

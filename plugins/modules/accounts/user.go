@@ -104,17 +104,34 @@ func (a *account) read() error {
 		if slices.ContainsFunc(shadowOptions, a.Has) {
 			a.shadow = find(parseEntries(s.File("/etc/shadow")), nameField, a.name)
 		}
-		if a.Has("group") || a.Has("groups") || a.passwd == nil && !s.Waiting() {
-			a.known = lookup(s, "group", append(a.wantedGroups(), cmp.Or(a.String("group"), a.name))...)
-		}
-		if a.Has("groups") {
-			a.memberOf = memberships(slices.Concat(lookup(s, "group"), a.known), a.name)
-		}
+		a.readGroups()
 		a.homeExists = s.Exists(survey.Literal(a.home()))
 		if a.Bool("generate_ssh_key") {
 			a.readKey()
 		}
 	})
+}
+
+func (a *account) readGroups() {
+	s := a.survey
+	if a.known = nil; a.Has("groups") {
+		a.known = lookup(s, "group")
+	}
+	keys := a.wantedGroups()
+	if a.Has("group") || a.passwd == nil && !s.Waiting() {
+		keys = append(keys, cmp.Or(a.String("group"), a.name))
+	}
+	// A directory service may answer for groups that it does not list.
+	keys = slices.DeleteFunc(keys, func(key string) bool {
+		_, err := a.group(key)
+		return err == nil
+	})
+	if len(keys) > 0 && (!a.Has("groups") || !s.Waiting()) {
+		a.known = append(a.known, lookup(s, "group", keys...)...)
+	}
+	if a.Has("groups") {
+		a.memberOf = memberships(a.known, a.name)
+	}
 }
 
 // home is the user's folder; before the entry is known, the likeliest one.

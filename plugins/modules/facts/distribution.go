@@ -93,11 +93,9 @@ func identify(files map[string]string) release {
 	switch {
 	case id == "ol":
 		r.file, r.variety, r.search = "/etc/oracle-release", "OracleLinux", "Oracle Linux"
+		r.codename = "NA" // the one in redhat-release is Red Hat's
 	case id == "amzn":
-		r.variety, r.minor = "Amazon", "NA"
-		if major, minor, dotted := strings.Cut(r.version, "."); dotted {
-			r.major, r.minor = major, minor
-		}
+		r.variety = "Amazon"
 	case redHat != "":
 		r.fromRedHatFile(redHat, os["NAME"])
 	case id == "alpine":
@@ -137,7 +135,7 @@ func (r *release) fromSUSE(id string) {
 	switch {
 	case id == "sles" || id == "sled" || id == "sles_sap":
 		r.name, r.codename = strings.ToUpper(id), cmp.Or(servicePack, "0")
-	case servicePack != "":
+	case servicePack != "" || id == "opensuse-tumbleweed":
 		r.codename = servicePack
 	}
 }
@@ -147,7 +145,7 @@ func (r *release) fromDebian(id, prettyName, exact string) {
 	if id != "debian" && id != "raspbian" {
 		return
 	}
-	r.codename = cmp.Or(inParentheses(prettyName), r.codename)
+	r.codename, r.version = cmp.Or(inParentheses(prettyName), r.codename), cmp.Or(r.version, exact)
 	if _, minor, dotted := strings.Cut(exact, "."); dotted {
 		r.minor = minor
 		if id == "debian" {

@@ -25,6 +25,7 @@ type networkFacts struct {
 
 func network(h *host, facts *value.Dict) {
 	layout := sysfsLayout(h)
+	h.Which("ethtool") // asked for now, so that the answer comes with the list of interfaces
 	n := networkFacts{
 		interfaces: value.NewDict(),
 		defaultV4:  parseRoute(h.Tool("ip", "-4", "route", "get", outsideV4), outsideV4),

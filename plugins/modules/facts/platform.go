@@ -61,14 +61,13 @@ const pythonProgram = `import sys;print("%s %s %s %s %s" % tuple(sys.version_inf
 
 // pythonReport gives the lines that pythonProgram prints; all are empty on a host without Python.
 func (h *host) pythonReport() (lines [4]string) {
-	configured, _ := h.Ask(protocol.Op{Op: protocol.OpVar, Name: "ansible_python_interpreter"}).Value.(string)
-	words, _ := shlex.Split(configured)
+	words, _ := shlex.Split(h.interpreter)
 	discovered := cmp.Or(strings.Join(h.Glob("/usr/bin/python3"), ""), strings.Join(h.Glob("/usr/libexec/platform-python"), ""),
 		h.Which("python3"), h.Which("python"))
 	if h.Waiting() {
 		return lines
 	}
-	if len(words) > 0 && !strings.HasPrefix(configured, "auto") {
+	if len(words) > 0 && !strings.HasPrefix(h.interpreter, "auto") {
 		discovered = words[len(words)-1] // "/usr/bin/env python3" too
 	}
 	if discovered != "" {

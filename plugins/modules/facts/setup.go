@@ -23,10 +23,11 @@ func Register() {
 // host is what a collector asks. Collectors are steps of a survey.
 type host struct {
 	*survey.Survey
-	filters  []string
-	factPath string
-	timeout  float64
-	warnings []string
+	filters     []string
+	factPath    string
+	interpreter string
+	timeout     float64
+	warnings    []string
 }
 
 func gatherFacts(t *plugin.Task) error {
@@ -55,6 +56,8 @@ func setup(t *plugin.Task) error {
 		return err
 	}
 	h := &host{Survey: survey.New(&t.Host), filters: t.Strings("filter"), factPath: t.String("fact_path"), timeout: float64(t.Int("gather_timeout"))}
+	interpreter, _ := t.Var("ansible_python_interpreter") // inside a batch, it would cut the round trip in two
+	h.interpreter, _ = interpreter.(string)
 	found := make([]*value.Dict, len(chosen))
 	steps := make([]func(), len(chosen))
 	for i, c := range chosen {

@@ -135,21 +135,29 @@ func (u *ufwRun) setRule(action string) error {
 		pass(pair[0], pair[1])
 	}
 	output, err := u.call(u.Check, args...)
-	if err == nil && u.Check && wouldChangeRules(output, u.rules, u.Bool("delete")) {
+	if err == nil && u.Check && wouldChangeRules(output, u.rules) {
 		u.Changed()
 	}
 	return err
 }
 
 // wouldChangeRules reads a dry run, which prints the whole new rule file of each address family that it touches.
-func wouldChangeRules(dryRun, current string, deleting bool) bool {
-	known := strings.Split(current, "\n")
-	for line := range strings.SplitSeq(dryRun, "\n") {
-		if strings.HasPrefix(line, rulePrefix) && !slices.Contains(known, line) {
+func wouldChangeRules(dryRun, current string) bool {
+	for line := range strings.Lines(dryRun) {
+		isV6 := strings.Contains(line, "(v6)")
+		if strings.HasPrefix(line, "Rule") && !slices.Equal(familyRules(dryRun, isV6), familyRules(current, isV6)) {
 			return true
 		}
 	}
-	return deleting && strings.Contains(dryRun, "### RULES ###") && !strings.Contains(dryRun, "Could not delete")
+	return false
+}
+
+func familyRules(text string, v6 bool) []string {
+	const destination = 6
+	return slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool {
+		words := strings.Fields(line)
+		return !strings.HasPrefix(line, rulePrefix) || len(words) <= destination || strings.Contains(words[destination], ":") != v6
+	})
 }
 
 const atTheEnd = math.MaxInt
