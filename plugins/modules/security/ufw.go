@@ -49,7 +49,7 @@ func ufw(t *plugin.Task) (err error) {
 	if err == nil && (status != u.status || rules != u.rules) {
 		t.Changed()
 	}
-	t.Set("msg", strings.TrimRight(status, "\n"))
+	t.Set("msg", strings.TrimSpace(status))
 	return err
 }
 
