@@ -41,7 +41,7 @@ func build(ctx context.Context, sources, project string) error {
 	}
 	for _, example := range examples {
 		dir := filepath.Join(sources, example.name)
-		m, err := manifest.Load(filepath.Join(dir, "manifest.yml"))
+		m, err := manifest.Load(filepath.Join(dir, "plugin.yml"))
 		if err != nil {
 			return err
 		}

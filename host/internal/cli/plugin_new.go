@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wasible/wasible/host/internal/scaffold"
+)
+
+func init() { registerPlugin(pluginNewCommand) }
+
+func pluginNewCommand(a *app) *cobra.Command {
+	var lang, kind string
+	languages := strings.Join(scaffold.Languages(), ", ")
+	cmd := subcommand("new --lang LANGUAGE [--kind KIND] DIR", "Start a working plugin, named after DIR", cobra.ExactArgs(1), func(args []string) error {
+		if lang = strings.ToLower(lang); !slices.Contains(scaffold.Languages(), lang) {
+			return usagef("--lang must be one of %s, not %q", languages, lang)
+		}
+		names, err := scaffold.New(args[0], lang, kind)
+		if err != nil {
+			return err
+		}
+		return a.println(fmt.Sprintf("Made the %s %s in %s.\nBuild it with \"wasible plugin build\", then run \"wasible plugin test\".", kind, names.Entry, args[0]))
+	})
+	cmd.Flags().StringVar(&lang, "lang", "", "the language: "+languages)
+	cmd.Flags().StringVar(&kind, "kind", "module", "module or filter")
+	return cmd
+}

@@ -1,0 +1,7 @@
+// The AssemblyScript SDK for wasible plugins. A plugin registers its entry points at
+// the top level, and has the line: export { wasible_call } from "./sdk";
+export { wasible_call } from "./abi";
+export { Call, Task, registerFilter, registerLookup, registerModule, registerTest, warn } from "./entry";
+export { Http, Op, batch, log } from "./op";
+export { Code, Failure, FileInfo, Outcome } from "./outcome";
+export { Kind, Value, sameBytes } from "./value";
