@@ -33,8 +33,8 @@ func lineinfile(t *plugin.Task) error {
 		if present && !exists && !t.Bool("create") {
 			return "", missing(t, "Destination", " !")
 		}
-		return belowMark(old, func(text string) (string, error) {
-			lines, err := splitLines(text), error(nil)
+		return belowMark(old, func(text string) (_ string, err error) {
+			lines := splitLines(text)
 			if present {
 				lines, message, err = e.ensure(lines)
 			} else if lines, found, err = e.remove(lines); found > 0 {
