@@ -107,7 +107,7 @@ func aptKey(t *plugin.Task) error {
 	t.Set("fp", longID)
 	t.Set("key_id", id)
 	t.Set("before", before)
-	changed := false
+	var changed bool
 	if t.String("state") == "absent" {
 		changed, err = dropKey(t, rings, longID)
 	} else if changed = !slices.Contains(before, longID); changed && !t.Check {

@@ -229,7 +229,7 @@ func (j *pacmanJob) remove(names []string) error {
 	flags := program.Flags(j.Task, "force", "--nodeps", "force", "--nodeps", "remove_nosave", "--nosave")
 	err := j.change("failed to remove package(s)", "extra_args", slices.Concat([]string{"--remove", "--noprogressbar"}, flags, names)...)
 	if err == nil {
-		j.report("Removed", names, j.versions(names), "")
+		j.report("Removed", strings.Fields(j.versions(names)), j.versions(names), "")
 	}
 	return err
 }

@@ -70,6 +70,9 @@ func (u *unit) systemctl(verb string, operands ...string) protocol.Op {
 		argv = append(argv, "--"+scope)
 	}
 	argv = append(argv, program.Flags(u.Task, "no_block", "--no-block", "force", "--force")...)
+	if verb == "is-enabled" {
+		argv = append(argv, "--full") // lists links below the state, which shows an indirect unit to be in use
+	}
 	if len(operands) > 0 {
 		argv = append(append(argv, "--"), operands...)
 	}
@@ -173,7 +176,7 @@ func (u *unit) change(verb string) (program.Output, error) {
 }
 
 func (u *unit) setMasked() error {
-	if masked := strings.TrimSpace(u.enablement.Stdout) == "masked"; masked == u.Bool("masked") {
+	if masked := strings.HasPrefix(u.enablement.Stdout, "masked\n"); masked == u.Bool("masked") {
 		return nil
 	}
 	verb := "unmask"
@@ -199,7 +202,7 @@ func (u *unit) setEnabled() error {
 	}
 	word := strings.TrimSpace(u.enablement.Stdout)
 	enabled := u.enablement.RC == 0 && word != "indirect" && word != "alias" ||
-		u.enablement.RC == 1 && u.sysvEnabled && !strings.HasSuffix(word, "disabled")
+		u.enablement.RC == 1 && u.sysvEnabled && !strings.Contains(word, "disabled")
 	u.Set("enabled", u.Bool("enabled"))
 	if enabled == u.Bool("enabled") {
 		return nil
