@@ -7,7 +7,7 @@ LINKS := ansible ansible-playbook ansible-inventory ansible-vault ansible-doc an
 # Committed packs are used as they are. A tree that has none builds them first.
 NEED_PACKS := $(if $(shell git ls-files 'plugins/*.wasm' 2>/dev/null),,packs)
 
-.PHONY: build packs test test-lab lint
+.PHONY: build packs test test-lab lint lint-sdks
 
 build: $(NEED_PACKS)
 	CGO_ENABLED=0 go build -trimpath -o bin/wasible ./host/cmd/wasible
@@ -27,3 +27,11 @@ test-lab: $(NEED_PACKS)
 
 lint:
 	golangci-lint run ./...
+
+# cargo-clippy is called by name, as "cargo clippy" would prefer a copy in ~/.cargo.
+# asc checks only code that is used, so it gets a file that uses the rest.
+lint-sdks:
+	cd sdk/rust && cargo-clippy clippy --quiet --target wasm32-unknown-unknown -- -D warnings
+	out=$$(mktemp -d) && trap 'rm -r "$$out"' EXIT && for file in sdk/c/*.c; do \
+		zig cc -target wasm32-wasi -std=c11 -Wall -Wextra -Werror -c -o "$$out/lint.o" $$file || exit; done
+	asc sdk/assemblyscript/test/uses.ts --noEmit
