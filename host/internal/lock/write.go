@@ -3,14 +3,13 @@ package lock
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 
+	"github.com/wasible/wasible/host/internal/atomicfile"
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -100,14 +99,5 @@ func (f *File) Save(dir string) error {
 	if err != nil {
 		return err
 	}
-	staged, err := os.CreateTemp(dir, "."+Name+"-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(staged.Name()) }() // already gone after the rename
-	_, err = staged.Write(text)
-	if err := errors.Join(err, staged.Chmod(0o644), staged.Close()); err != nil {
-		return err
-	}
-	return os.Rename(staged.Name(), filepath.Join(dir, Name))
+	return atomicfile.Write(filepath.Join(dir, Name), text)
 }

@@ -58,6 +58,10 @@ func (b *batch) admit(i int) {
 	if op.Op != protocol.OpRead || op.Handle == 0 {
 		review = b.policy.Review(op)
 	}
+	if b.task.Replay != nil && review.Refusal == nil && op.Op != protocol.OpLog {
+		b.replay(i)
+		return
+	}
 	serve := b.server(op)
 	provesFirst := len(review.Probes) > 0 && !onlyLooks(op)
 	if review.Refusal != nil || serve != nil || provesFirst || op.Controller != b.controller || len(b.waiting) == outsideTrip && !b.definition.Builtin {
@@ -80,6 +84,14 @@ func (b *batch) admit(i int) {
 	default:
 		b.enqueue(i, review)
 	}
+}
+
+func (b *batch) replay(i int) {
+	var err error
+	if b.results[i], err = b.task.Replay(b.ops[i]); err != nil {
+		b.abort(err)
+	}
+	b.policy.Observe(&b.ops[i], &b.results[i])
 }
 
 func plain(ops []protocol.Op) []remote.Op {

@@ -16,6 +16,9 @@ type Caller struct {
 	Check      bool
 	NoLog      bool
 	Controller Controller
+	// Observe and Replay are as in Task.
+	Observe func(op protocol.Op, result protocol.Result)
+	Replay  func(op protocol.Op) (protocol.Result, error)
 }
 
 // Call calls a filter or test, whose input is args[0], or a lookup, which returns
@@ -66,7 +69,10 @@ func (f *Function) respond(ctx context.Context, caller Caller, request []byte) (
 			return f.decode(wire)
 		}
 	}
-	g := f.newGate(ctx, &Task{Host: caller.Host, Check: caller.Check, NoLog: caller.NoLog, Controller: caller.Controller})
+	g := f.newGate(ctx, &Task{
+		Host: caller.Host, Check: caller.Check, NoLog: caller.NoLog, Controller: caller.Controller,
+		Observe: caller.Observe, Replay: caller.Replay,
+	})
 	response, wire, err := g.invoke(request)
 	if err != nil {
 		return nil, err

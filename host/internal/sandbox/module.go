@@ -35,6 +35,9 @@ type Task struct {
 	Secrets func(values []string)
 	// Observe, if set, sees each operation that the module asks for, with its result.
 	Observe func(op protocol.Op, result protocol.Result)
+	// Replay, if set, answers each operation that the grant allows, and none is
+	// carried out. An error from it ends the module.
+	Replay func(op protocol.Op) (protocol.Result, error)
 }
 
 const maxHandovers = 4

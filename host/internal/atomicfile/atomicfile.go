@@ -1,0 +1,22 @@
+// Package atomicfile replaces a file so that a reader sees the old content or the new, and never part of either.
+package atomicfile
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces or creates a file that anyone may read.
+func Write(path string, data []byte) error {
+	staged, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(staged.Name()) }() // already gone after the rename
+	_, err = staged.Write(data)
+	if err := errors.Join(err, staged.Chmod(0o644), staged.Sync(), staged.Close()); err != nil {
+		return err
+	}
+	return os.Rename(staged.Name(), path)
+}

@@ -1,0 +1,178 @@
+// Package plugintest runs a plugin's cases with no host, by replaying the
+// host calls that were recorded from a real one.
+package plugintest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/internal/manifest"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Options configure a test.
+type Options struct {
+	// Record, if set, opens a real host for one case, whose files are in dir. The cases are recorded anew.
+	Record func(ctx context.Context, dir string, vars *value.Dict) (task sandbox.Task, release func(), err error)
+	// Report learns of each case, with the reason if it failed.
+	Report func(file, name string, failure error)
+	// Log takes what the plugin logs. It is optional.
+	Log func(host, plugin, text string)
+}
+
+type suite struct {
+	Options
+	sandbox    *sandbox.Sandbox
+	controller *machine
+	pool       *remote.Pool
+}
+
+// Run runs the cases of the plugin in dir, with all that it asks for granted. A case that fails is no error.
+func Run(ctx context.Context, dir string, options Options) error {
+	file, err := builtFile(dir)
+	if err != nil {
+		return err
+	}
+	s := &suite{Options: options, controller: &machine{}, pool: remote.NewPool(remote.Options{})}
+	defer s.pool.Close()
+	grants := &lock.File{Plugins: map[string]*lock.Plugin{}}
+	if s.sandbox, err = sandbox.New(sandbox.Options{Lock: grants, Machine: s.controller, Log: options.Log}); err != nil {
+		return err
+	}
+	defer s.sandbox.Close()
+	wasm, m, err := sandbox.ReadPlugin(file)
+	if err != nil {
+		return err
+	}
+	grant := lock.Approve(wasm, m)
+	grant.Local, grant.Shadows, grants.Plugins[m.Name] = true, s.sandbox.Shadowed(m), grant
+	if err := s.sandbox.AddFile(file); err != nil {
+		return err
+	}
+	files, err := caseFiles(filepath.Join(dir, "tests"))
+	for i := 0; err == nil && i < len(files); i++ {
+		err = s.runFile(ctx, files[i])
+	}
+	return err
+}
+
+// builtFile returns DIR/NAME.wasm, named after the manifest or else after the folder.
+func builtFile(dir string) (string, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	names := []string{filepath.Base(absolute)}
+	if m, err := manifest.Load(filepath.Join(dir, "manifest.yml")); err == nil {
+		names = []string{m.Name, names[0]}
+	}
+	for _, name := range names {
+		file := filepath.Join(dir, name+".wasm")
+		if _, err := os.Stat(file); !errors.Is(err, fs.ErrNotExist) {
+			return file, err
+		}
+	}
+	return "", fmt.Errorf("there is no %s; build it with: wasible plugin build %s", filepath.Join(dir, names[0]+".wasm"), dir)
+}
+
+func caseFiles(dir string) (files []string, err error) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if extension := strings.ToLower(filepath.Ext(entry.Name())); (extension == ".yml" || extension == ".yaml") && entry.Name()[0] != '.' {
+			files = append(files, filepath.Join(dir, entry.Name()))
+		}
+	}
+	if len(files) == 0 && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+		return nil, fmt.Errorf("there are no cases: %s has no .yml file", dir)
+	}
+	return files, err
+}
+
+func (s *suite) runFile(ctx context.Context, file string) error {
+	cases, err := loadCases(file)
+	if err != nil {
+		return err
+	}
+	path := strings.TrimSuffix(file, filepath.Ext(file)) + ".recording.json"
+	recorded := &recording{Version: recordingVersion, Cases: map[string]*take{}}
+	if s.Record == nil {
+		if recorded, err = loadRecording(path); err != nil {
+			return err
+		}
+	}
+	passed := true
+	for _, c := range cases {
+		failure := s.runCase(ctx, c, filepath.Dir(file), recorded)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		s.Report(file, c.name, failure)
+		passed = passed && failure == nil
+	}
+	if s.Record != nil && passed {
+		return recorded.save(path)
+	}
+	return nil
+}
+
+func (s *suite) runCase(ctx context.Context, c *testCase, dir string, recorded *recording) error {
+	t := &trial{testCase: c, definition: s.sandbox.Find(c.kind, c.entry), take: recorded.Cases[c.name], live: s.Record != nil}
+	if t.definition == nil || t.definition.Builtin {
+		return fmt.Errorf("the plugin has no %s named %s", c.kind, c.entry)
+	}
+	// A plugin that cannot be loaded must not pass for one that fails as its case expects.
+	if err := t.definition.Compile(ctx); err != nil {
+		return err
+	}
+	if t.live {
+		return s.record(ctx, t, dir, recorded)
+	}
+	if t.take == nil {
+		t.take = &take{Host: "localhost", Scratch: "/tmp/case"}
+	} else if !value.Equal(t.take.Setting.Value, c.setting()) {
+		return errors.New("its files or vars have changed since it was recorded; " + recordHint)
+	}
+	t.task = sandbox.Task{Host: t.take.Host, Target: &machine{paths: t.take.Paths}}
+	*s.controller = machine{paths: t.take.ControllerPaths}
+	return t.runAll(ctx)
+}
+
+func (s *suite) record(ctx context.Context, t *trial, dir string, recorded *recording) error {
+	task, release, err := s.Record(ctx, dir, t.vars)
+	if err != nil {
+		return err
+	}
+	defer release()
+	local := s.pool.Target(remote.Endpoint{Name: "localhost", Local: true}, remote.Become{}, nil)
+	defer local.Close()
+	t.take = &take{
+		Host: task.Host, Setting: wireValue{t.setting()},
+		Paths: map[string]string{}, ControllerPaths: map[string]string{}, Runs: map[string]*run{},
+	}
+	*s.controller = machine{local, t.take.ControllerPaths}
+	t.task = task
+	t.task.Target = &machine{task.Target, t.take.Paths}
+	home := t.task.Target
+	if t.kind != protocol.KindModule {
+		home = local
+	}
+	if t.take.Scratch, err = t.makeScratch(ctx, home); err != nil {
+		return err
+	}
+	if err := t.runAll(ctx); err != nil {
+		return err
+	}
+	if t.kind == protocol.KindModule || len(t.take.Runs[firstRun].Calls) > 0 {
+		recorded.Cases[t.name] = t.take
+	}
+	return nil
+}
