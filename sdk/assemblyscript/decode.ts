@@ -1,12 +1,11 @@
 // Reads the host's JSON. The host bounds its depth.
 import { fromBase64 } from "./base64";
-import { taggedKind } from "./encode";
+import { BACKSLASH, QUOTE, taggedKind } from "./encode";
 import { parseExactly } from "./float";
 import { Kind, Value } from "./value";
 
 const MALFORMED = "the host sent a malformed message";
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
+const LETTER_U = 0x75;
 
 export function decode(wire: string): Value {
   return new Parser(wire).value();
@@ -67,27 +66,38 @@ class Parser {
     return isFloat ? Value.float(parseExactly(text)) : Value.int(i64.parse(text, 10));
   }
 
+  // This uses load and store, as a call for each character would be most of the cost.
   private text(): string {
-    const units: u16[] = [];
-    for (let unit = this.next(); unit != QUOTE; unit = this.next()) {
-      units.push(u16(unit == BACKSLASH ? this.escape() : unit));
-    }
-    return String.UTF16.decodeUnsafe(units.dataStart, 2 * units.length);
-  }
+    const units = changetype<usize>(this.wire);
+    const size = this.wire.length;
+    let end = this.at;
+    while (end < size && load<u16>(units + 2 * end) != QUOTE) end += load<u16>(units + 2 * end) == BACKSLASH ? 2 : 1;
+    if (end >= size) throw new Error(MALFORMED);
 
-  private escape(): i32 {
-    const letter = this.next();
-    if (letter == "u".charCodeAt(0)) {
-      this.at += 4;
-      return i32.parse(this.wire.substring(this.at - 4, this.at), 16);
+    const text = new ArrayBuffer(2 * (end - this.at));
+    let out = changetype<usize>(text);
+    for (let at = this.at; at < end; out += 2) {
+      let unit = i32(load<u16>(units + 2 * at++));
+      if (unit == BACKSLASH) {
+        const letter = load<u16>(units + 2 * at++);
+        unit = letter == LETTER_U ? i32.parse(this.wire.substring(at, at + 4), 16) : unescape(letter);
+        if (letter == LETTER_U) at += 4;
+      }
+      store<u16>(out, unit);
     }
-    const control = "bfnrt".indexOf(String.fromCharCode(letter));
-    return control < 0 ? letter : "\b\f\n\r\t".charCodeAt(control);
+    this.at = end + 1;
+    return String.UTF16.decode(text.slice(0, i32(out - changetype<usize>(text))));
   }
+}
 
-  private next(): i32 {
-    if (this.at >= this.wire.length) throw new Error(MALFORMED);
-    return this.wire.charCodeAt(this.at++);
+function unescape(letter: i32): i32 {
+  switch (letter) {
+    case 0x62: return 0x08; // b
+    case 0x66: return 0x0c; // f
+    case 0x6e: return 0x0a; // n
+    case 0x72: return 0x0d; // r
+    case 0x74: return 0x09; // t
+    default: return letter;
   }
 }
 

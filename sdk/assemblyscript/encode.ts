@@ -1,6 +1,12 @@
 // Writes values as JSON, with tagged forms for what JSON lacks.
 import { toBase64 } from "./base64";
-import { Kind, Value, utf8 } from "./value";
+import { Kind, Value } from "./value";
+
+export const QUOTE: u8 = 0x22;
+export const BACKSLASH: u8 = 0x5c;
+const NEWLINE: u8 = 0x0a;
+const LONGEST_ESCAPE = 6;
+const CHUNK: usize = 4096;
 
 // The tag of each Kind, in their order.
 const TAGS: StaticArray<string> = [
@@ -15,7 +21,7 @@ export function taggedKind(key: string): Kind {
 export function encode(value: Value): Uint8Array {
   const writer = new Writer();
   writer.value(value);
-  return utf8(writer.finish());
+  return writer.finish();
 }
 
 function needsTag(value: Value): bool {
@@ -25,10 +31,11 @@ function needsTag(value: Value): bool {
 }
 
 class Writer {
-  private units: u16[] = [];
+  private buffer: Uint8Array = new Uint8Array(256);
+  private size: i32 = 0;
 
-  finish(): string {
-    return String.UTF16.decodeUnsafe(this.units.dataStart, 2 * this.units.length);
+  finish(): Uint8Array {
+    return this.buffer.subarray(0, this.size);
   }
 
   value(value: Value): void {
@@ -42,27 +49,52 @@ class Writer {
     else if (kind == Kind.RawText || kind == Kind.Bytes) this.quote(toBase64(value.asBytes()));
     else if (kind == Kind.List || kind == Kind.Tuple) this.items(value.items);
     else if (kind == Kind.Dict) this.dict(value, tagged);
-    else this.quote(value.asText());
+    else this.quote(value.asBytes());
     if (tagged) this.put("}");
   }
 
-  private put(text: string): void {
-    for (let i = 0; i < text.length; i++) this.units.push(u16(text.charCodeAt(i)));
+  /** Makes room, and returns the address of the next byte. */
+  private reserve(more: i32): usize {
+    if (this.size + more > this.buffer.length) {
+      const larger = new Uint8Array(max(this.size + more, 2 * this.size));
+      larger.set(this.finish());
+      this.buffer = larger;
+    }
+    return this.buffer.dataStart + this.size;
+  }
+
+  private put(ascii: string): void {
+    const out = this.reserve(ascii.length);
+    this.size += i32(String.UTF8.encodeUnsafe(changetype<usize>(ascii), ascii.length, out));
   }
 
   private float(number: f64): void {
-    if (!isFinite(number)) this.quote(isNaN(number) ? "nan" : number > 0 ? "inf" : "-inf");
+    if (!isFinite(number)) this.put(isNaN(number) ? '"nan"' : number > 0 ? '"inf"' : '"-inf"');
     else this.put(number == 0 && 1 / number < 0 ? "-0.0" : number.toString());
   }
 
-  private quote(text: string): void {
+  // This uses load and store, as a call for each byte would be most of the cost.
+  private quote(text: Uint8Array): void {
     this.put('"');
-    for (let i = 0; i < text.length; i++) {
-      const unit = text.charCodeAt(i);
-      if (unit == 0x22 || unit == 0x5c) this.put("\\");
-      if (unit == 0x0a) this.put("\\n");
-      else if (unit < 0x20) this.put("\\u" + unit.toString(16).padStart(4, "0"));
-      else this.units.push(u16(unit));
+    const end = text.dataStart + text.length;
+    for (let at = text.dataStart; at < end; ) {
+      const stop = min(at + CHUNK, end);
+      const start = this.reserve(LONGEST_ESCAPE * i32(stop - at));
+      let out = start;
+      for (; at < stop; at++) {
+        const byte = load<u8>(at);
+        if (byte == QUOTE || byte == BACKSLASH || byte < 0x20) store<u8>(out++, BACKSLASH);
+        if (byte == NEWLINE) {
+          store<u8>(out++, 0x6e); // n
+        } else if (byte < 0x20) {
+          store<u32>(out, 0x30303075 | (u32(byte >> 4) << 24)); // u000 or u001
+          store<u8>(out, "0123456789abcdef".charCodeAt(byte & 15), 4);
+          out += 5;
+        } else {
+          store<u8>(out++, byte);
+        }
+      }
+      this.size += i32(out - start);
     }
     this.put('"');
   }

@@ -93,6 +93,6 @@ func compileC(ctx context.Context, dir string) ([]byte, error) {
 
 func compileAssemblyScript(ctx context.Context, dir string) ([]byte, error) {
 	// --debug keeps the names of functions.
-	return runToFile(ctx, dir, "asc", "plugin.ts", "--debug", "--exportStart", "_initialize", "--stackSize", stackSize,
+	return runToFile(ctx, dir, "asc", "plugin.ts", "--debug", "--optimizeLevel", "2", "--shrinkLevel", "1", "--exportStart", "_initialize", "--stackSize", stackSize,
 		"--use", "abort=sdk/abi/reportAbort", "--use", "seed=sdk/abi/randomSeed")
 }
