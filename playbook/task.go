@@ -60,6 +60,9 @@ func (t *Task) Implicit(action string, args, keywords *value.Dict) *Task {
 // Own returns a keyword that is set on t itself, or nil.
 func (t *Task) Own(keyword string) value.Value { return t.keywords.At(keyword) }
 
+// Keywords returns those that are set on t itself, with their places. It must not be changed.
+func (t *Task) Keywords() *value.Dict { return t.keywords }
+
 // Inherited yields the values of a keyword, from t outwards to the play.
 func (t *Task) Inherited(keyword string) iter.Seq[value.Value] {
 	return func(yield func(value.Value) bool) {

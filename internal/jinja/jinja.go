@@ -7,6 +7,7 @@
 package jinja
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/internal/jinja/py"
@@ -88,7 +89,10 @@ type FileOptions struct {
 }
 
 // Uses lists the filters and tests that a template names.
-type Uses struct{ Filters, Tests []string }
+type Uses struct {
+	Filters, Tests []string
+	Mentions       []syntax.Mention
+}
 
 // IsTemplate reports whether s has anything for Jinja to do.
 func IsTemplate(s string) bool {
@@ -214,5 +218,9 @@ func (e *Environment) Check(src string) (Uses, error) {
 	if err != nil {
 		return Uses{}, err
 	}
-	return Uses{t.Filters, t.Tests}, nil
+	mentions := slices.Clone(t.Mentions)
+	for i := range mentions {
+		mentions[i].Line += t.headerLines
+	}
+	return Uses{t.Filters, t.Tests, mentions}, nil
 }

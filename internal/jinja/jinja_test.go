@@ -245,7 +245,7 @@ func TestLimits(t *testing.T) {
 
 func TestCheckListsFiltersAndTests(t *testing.T) {
 	uses, err := new(Environment).Check("{{ a | x.y | z if a is b }}{% filter z %}{% endfilter %}")
-	if got := fmt.Sprint(uses); err != nil || got != "{[x.y z] [b]}" {
+	if got := fmt.Sprint(uses.Filters, uses.Tests); err != nil || got != "[x.y z] [b]" {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/unsandboxed"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/datafile"
 	"github.com/wasible/wasible/internal/diag"
@@ -64,6 +65,7 @@ type Engine struct {
 	jobs          jobs
 	secrets       secrets
 	remoteTmps    sync.Map
+	allowed       map[string]*unsandboxed.Module
 	pluginFolders sync.Map
 	forks         int
 

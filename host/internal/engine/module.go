@@ -94,12 +94,15 @@ func (c *call) invoke(ctx context.Context, name string, args *value.Dict, async 
 			return status, nil
 		}
 	}
+	if fullName, module := c.allowedModule(name); module != nil {
+		return c.runUnsandboxed(ctx, fullName, module, async)
+	}
 	found, err := c.find(protocol.KindModule, name, c.task)
 	if err != nil {
 		return nil, err
 	}
 	if found == nil {
-		return nil, fmt.Errorf("wasible has no module '%s'", name)
+		return nil, fmt.Errorf("wasible has no module '%s'. To run Ansible's outside the sandbox: wasible plugin allow %[1]s", name)
 	}
 	endpoint, become, err := c.connection()
 	if err != nil {

@@ -55,6 +55,9 @@ func (e *Engine) openPlugins() error {
 	if err != nil {
 		return err
 	}
+	if err := e.readAllowed(project); err != nil {
+		return err
+	}
 	for _, place := range pluginPlaces {
 		dirs := e.config.List(place.setting)
 		if place.folder == "library" {
@@ -206,5 +209,5 @@ func (e loadEnvironment) Module(name string, at *playbook.Task) (known, freeForm
 	if found != nil {
 		return true, found.FreeForm != ""
 	}
-	return err != nil || ansibleKnows(name), false
+	return err != nil || ansibleKnows(name) || e.allowed[name] != nil, false
 }

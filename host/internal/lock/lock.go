@@ -30,7 +30,8 @@ var ErrWorldWritable = errors.New("anyone can write to it or its folder")
 
 // File is a lock. The zero File grants nothing.
 type File struct {
-	Plugins map[string]*Plugin // by the name in the manifest
+	Plugins     map[string]*Plugin      // by the name in the manifest
+	Unsandboxed map[string]*Unsandboxed // by the name that tasks use
 }
 
 // Plugin is what the operator has approved of one .wasm file.
@@ -102,6 +103,8 @@ func Parse(data []byte, path string) (*File, error) {
 		switch key {
 		case "version":
 			return nil
+		case "unsandboxed":
+			return f.parseUnsandboxed(v)
 		case "plugins":
 			return each(v, func(name string, v value.Value) error {
 				p := &Plugin{Grants: map[Entry]protocol.Needs{}}

@@ -25,6 +25,7 @@ func (f *File) Format() ([]byte, error) {
 			return nil, err
 		}
 	}
+	f.formatUnsandboxed(&out)
 	return out.Bytes(), nil
 }
 

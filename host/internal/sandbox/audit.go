@@ -39,7 +39,7 @@ func (g *gate) record(op *protocol.Op, result *protocol.Result) {
 		return
 	}
 	line := auditLine{
-		Version: 1, Time: time.Now().UTC().Format(time.RFC3339Nano), Host: g.task.Host, Delegate: g.task.Delegate,
+		Host: g.task.Host, Delegate: g.task.Delegate,
 		Plugin: d.Plugin, Kind: d.Kind, Name: d.Name,
 		Op: g.redact(op.Op), Controller: op.Controller, Check: g.task.Check, Allowed: true,
 	}
@@ -50,11 +50,30 @@ func (g *gate) record(op *protocol.Op, result *protocol.Result) {
 	if !g.task.NoLog {
 		line.Subject = g.redactAll(subject(op))
 	}
+	if err := s.writeAudit(line); err != nil {
+		g.abort(err)
+	}
+}
+
+// AuditUnsandboxed notes that a module is about to run outside the sandbox, where nothing more of it is seen.
+func (s *Sandbox) AuditUnsandboxed(task Task, name string) error {
+	if s.options.Audit == nil {
+		return nil
+	}
+	return s.writeAudit(auditLine{
+		Host: task.Host, Delegate: task.Delegate, Plugin: name, Kind: protocol.KindModule, Name: name,
+		Op: "unsandboxed", Check: task.Check, Allowed: true,
+	})
+}
+
+func (s *Sandbox) writeAudit(line auditLine) error {
+	line.Version, line.Time = 1, time.Now().UTC().Format(time.RFC3339Nano)
 	s.audit.Lock()
 	defer s.audit.Unlock()
 	if err := json.NewEncoder(s.options.Audit).Encode(line); err != nil {
-		g.abort(fmt.Errorf("cannot write the audit log: %w", err))
+		return fmt.Errorf("cannot write the audit log: %w", err)
 	}
+	return nil
 }
 
 func (g *gate) redact(text string) string {

@@ -261,7 +261,7 @@ func (p *parser) call(fn Expr) Expr {
 	default:
 		p.tree.Opaque = true
 	}
-	return &Call{fn, p.arguments()}
+	return p.mentionLookup(&Call{fn, p.arguments()})
 }
 
 func (p *parser) arguments() (args Args) {
@@ -311,8 +311,10 @@ func (p *parser) filters(x Expr) Expr {
 func (p *parser) filter(x Expr) Expr {
 	n := &Filter{X: x, Name: p.dottedName()}
 	p.tree.Filters = appendNew(p.tree.Filters, n.Name)
+	p.mention("filter", n.Name)
 	if p.at("(") {
 		n.Args = p.arguments()
+		p.mentionArgument(namedByArgument[n.Name].kind, n.Args, namedByArgument[n.Name].index)
 	}
 	return n
 }
@@ -321,6 +323,7 @@ func (p *parser) test(x Expr) Expr {
 	negated := p.accept("not")
 	n := &Test{X: x, Name: p.dottedName()}
 	p.tree.Tests = appendNew(p.tree.Tests, n.Name)
+	p.mention("test", n.Name)
 	switch k := p.peek().kind; {
 	case p.at("("):
 		n.Args = p.arguments()

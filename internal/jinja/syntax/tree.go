@@ -9,6 +9,8 @@ type Template struct {
 	Blocks map[string]*Block
 	// Filters and Tests are the names used, each once, in order.
 	Filters, Tests []string
+	// Mentions are the places of those, and of the names given to map, select and lookup.
+	Mentions []Mention
 	// Members are the attribute names and literal strings used: the methods
 	// that the template can be seen to reach are among them.
 	Members map[string]bool

@@ -1,0 +1,113 @@
+// Package check finds what a project uses that wasible lacks. It needs no host,
+// and runs none of the project's code: no lookup, no script and no plugin.
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/wasible/wasible/host/internal/engine"
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// The levels of a finding.
+const (
+	Error   = "error"   // the run fails, or may, whatever the conditions
+	Warning = "warning" // the run fails only if a condition lets the task run
+	Note    = "note"    // something could not be followed
+)
+
+// Finding is one problem at one place.
+type Finding struct {
+	Level   string `json:"level"`
+	Kind    string `json:"kind"` // module, option, filter, test, lookup, plugin, syntax or include
+	Name    string `json:"name,omitempty"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+	Advice  string `json:"advice,omitempty"`
+}
+
+// Report is all that was found in some playbooks.
+type Report struct {
+	Version  int       `json:"version"`
+	OK       bool      `json:"ok"` // no finding is an error
+	Tasks    int       `json:"tasks"`
+	Findings []Finding `json:"findings"`
+}
+
+type checker struct {
+	playbook.Environment
+	inspector *engine.Inspector
+	loader    playbook.Loader
+
+	found    map[Finding]bool
+	tasks    map[value.Pos]bool
+	scanned  map[any]bool // variables, and the paths of templates and folders
+	included map[string]bool
+}
+
+// Playbooks checks playbooks and all that they lead to.
+func Playbooks(inspector *engine.Inspector, paths []string) Report {
+	c := &checker{
+		inspector: inspector, loader: inspector.Loader(),
+		found: map[Finding]bool{}, tasks: map[value.Pos]bool{}, scanned: map[any]bool{}, included: map[string]bool{},
+	}
+	c.Environment, c.loader.Env = c.loader.Env, c
+	for _, path := range paths {
+		plays, err := c.loader.Load(path)
+		if err != nil {
+			c.failed(Error, "syntax", value.Pos{File: path}, err)
+		}
+		for _, play := range plays {
+			c.play(play)
+		}
+	}
+	return c.report()
+}
+
+// Module lets every name load, so that one run lists all that are missing.
+func (c *checker) Module(name string, at *playbook.Task) (known, freeForm bool) {
+	known, freeForm = c.Environment.Module(name, at)
+	return true, freeForm || !known
+}
+
+// AddPlugins goes on past a plugin that may not run.
+func (c *checker) AddPlugins(dir string) error {
+	if err := c.Environment.AddPlugins(dir); err != nil {
+		c.failed(Error, "plugin", value.Pos{File: dir}, err)
+	}
+	return nil
+}
+
+func (c *checker) add(level, kind, name string, pos value.Pos, advice, format string, args ...any) {
+	c.found[Finding{level, kind, name, pos.File, pos.Line, fmt.Sprintf(format, args...), advice}] = true
+}
+
+func (c *checker) failed(level, kind string, pos value.Pos, err error) {
+	if placed, ok := errors.AsType[*diag.Error](err); ok && placed.Pos.File != "" {
+		pos, err = placed.Pos, placed.Err
+	}
+	c.add(level, kind, "", pos, "", "%v", err)
+}
+
+func (c *checker) report() Report {
+	report := Report{Version: 1, OK: true, Tasks: len(c.tasks), Findings: []Finding{}}
+	for finding := range maps.Keys(c.found) {
+		// A task may be reached both under a condition and without one.
+		certain := finding
+		if certain.Level = Error; finding.Level == Error || !c.found[certain] {
+			report.Findings = append(report.Findings, finding)
+			report.OK = report.OK && finding.Level != Error
+		}
+	}
+	slices.SortFunc(report.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Message, b.Message))
+	})
+	return report
+}

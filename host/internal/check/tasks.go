@@ -1,0 +1,120 @@
+package check
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/internal/argspec"
+	"github.com/wasible/wasible/internal/jinja"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+var conditionKeywords = []string{"when", "changed_when", "failed_when", "until"}
+
+func (c *checker) play(play *playbook.Play) {
+	c.variables(play.Vars)
+	c.varsFiles(play)
+	for _, folder := range []string{"group_vars", "host_vars"} {
+		c.varsFolder(filepath.Join(play.Dir, folder))
+	}
+	c.task(play.Root, Error)
+	for i := 0; i < len(play.Handlers()); i++ { // includes add more
+		c.task(play.Handlers()[i], Error)
+	}
+}
+
+// task checks a task or block. level is what something missing in it counts as.
+func (c *checker) task(task *playbook.Task, level string) {
+	c.keywords(task, level)
+	if len(playbook.Listed(task.Own("when"))) > 0 {
+		level = Warning
+	}
+	layers := task.Layers()
+	for _, layer := range slices.Concat(layers.Params, layers.Vars, layers.Defaults) {
+		c.variables(layer)
+	}
+	if role := task.Completes; role != nil {
+		c.varsFolder(filepath.Join(role.Path, "vars"))
+	}
+	for _, child := range slices.Concat(task.Block, task.Rescue, task.Always) {
+		c.task(child, level)
+	}
+	if task.Action == "" {
+		return
+	}
+	c.tasks[task.Pos] = true
+	c.module(task, level)
+	c.text(task.Args, task.Pos, level)
+	c.text(task.ArgsTemplate, task.Pos, level)
+	if task.LoopWith != "" {
+		c.function(protocol.KindLookup, task.LoopWith, task.Keywords().KeyPos("loop"), level)
+	}
+	switch task.Builtin {
+	case "assert":
+		c.expressions(task.Args.At("that"), task.Args.KeyPos("that"), level)
+	case "debug":
+		c.expressions(task.Args.At("var"), task.Args.KeyPos("var"), level)
+	case "include_tasks", "include_role":
+		c.include(task, level)
+	}
+}
+
+func (c *checker) keywords(task *playbook.Task, level string) {
+	keywords := task.Keywords()
+	for key, written := range keywords.All() {
+		name, pos := value.Str(key), keywords.KeyPos(key)
+		if pos.File == "" {
+			pos = task.Pos
+		}
+		switch {
+		case slices.Contains(conditionKeywords, name):
+			c.expressions(written, pos, level)
+		case !slices.Contains(strings.Fields("name vars block rescue always tasks pre_tasks post_tasks handlers roles"), name):
+			c.text(written, pos, level)
+		}
+	}
+}
+
+func (c *checker) module(task *playbook.Task, level string) {
+	if jinja.IsTemplate(task.Action) {
+		c.add(Note, "module", task.Action, task.Pos, "", "not followed: the module's name is a template")
+		return
+	}
+	definition, err := c.inspector.Find(protocol.KindModule, task.Action, task)
+	if err != nil {
+		advice := "Port it to WebAssembly, or run it outside the sandbox: wasible plugin allow " + task.Action
+		if known, _ := c.Environment.Module(task.Action, task); !known {
+			level, advice = Error, "Check the spelling, or add a plugin that has it: wasible plugin add FILE"
+		}
+		c.add(level, "module", task.Action, task.Pos, advice, "%v", err)
+	}
+	if definition == nil {
+		return
+	}
+	for key := range task.Args.All() {
+		name, pos := value.Str(key), task.Args.KeyPos(key)
+		if pos.File == "" {
+			pos = task.Pos
+		}
+		advice := "See its options: wasible doc " + task.Action
+		if option := definition.Options[name]; option != nil && option.Unsupported != "" {
+			if given, _ := value.Strip(task.Args.At(key)); !value.Equal(given, option.Default) {
+				c.add(level, "option", name, pos, advice, "the option '%s' of %s is not supported: %s", name, task.Action, option.Unsupported)
+			}
+		} else if name != playbook.RawParams && !definition.Open && !argspec.Knows(&definition.Spec, key) {
+			c.add(level, "option", name, pos, advice, "%s has no option '%s'", task.Action, name)
+		}
+	}
+	for _, option := range definition.Needs.Render {
+		c.templates(task, task.Args.At(option), level)
+	}
+}
+
+func (c *checker) function(kind, name string, pos value.Pos, level string) {
+	if _, err := c.inspector.Find(kind, name, nil); err != nil {
+		c.add(level, kind, name, pos, "Add a plugin that has it (wasible plugin add FILE), or write one (wasible plugin new)", "%v", err)
+	}
+}

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wasible/wasible/host/internal/check"
+	"github.com/wasible/wasible/host/internal/engine"
+	"github.com/wasible/wasible/host/internal/report"
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/inventory"
+)
+
+func init() { register("", newCheckCommand) }
+
+type checkCommand struct {
+	*app
+	vault     vaultFlags
+	extraVars extraVarsFlags
+	json      bool
+}
+
+func newCheckCommand(a *app) *cobra.Command {
+	c := &checkCommand{app: a}
+	cmd := &cobra.Command{
+		Use:   "check [flags] PLAYBOOK...",
+		Short: "List what a project uses that wasible lacks, without running anything",
+		Args:  cobra.MinimumNArgs(1),
+		RunE:  func(_ *cobra.Command, args []string) error { return c.run(args) },
+	}
+	c.vault.addTo(cmd.Flags())
+	c.extraVars.addTo(cmd.Flags())
+	cmd.Flags().BoolVar(&c.json, "json", false, "print the findings as JSON")
+	return cmd
+}
+
+func (c *checkCommand) run(paths []string) error {
+	files, err := c.vault.loader(c.app)
+	if err != nil {
+		return err
+	}
+	options := engine.Options{AnsibleVersion: ansibleVersion()}
+	if options.ExtraVars, err = c.extraVars.load(c.app, files); err != nil {
+		return err
+	}
+	e, err := engine.New(c.config, files, report.Playbook(c.reportOptions()), options)
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	// No source is read, since one could be a script.
+	nobody, err := inventory.Load(nil, inventory.Options{NoUnparsedWarning: true})
+	if err != nil {
+		return err
+	}
+	e.SetInventory(nobody)
+	found := check.Playbooks(e.Inspect(), paths)
+	if c.json {
+		encoder := json.NewEncoder(c.stdout)
+		encoder.SetIndent("", "  ")
+		err = encoder.Encode(found)
+	} else {
+		err = c.println(describeFindings(found))
+	}
+	if err == nil && !found.OK {
+		err = exitStatus(diag.ExitError)
+	}
+	return err
+}
+
+func describeFindings(found check.Report) string {
+	var out strings.Builder
+	counts := map[string]int{}
+	here, _ := os.Getwd() // without it, paths stay absolute
+	for _, level := range []string{check.Note, check.Warning, check.Error} {
+		for _, f := range found.Findings {
+			if f.Level != level {
+				continue
+			}
+			counts[level]++
+			if relative, err := filepath.Rel(here, f.File); err == nil && filepath.IsLocal(relative) {
+				f.File = relative
+			}
+			fmt.Fprintf(&out, "%s:%d: %s: %s\n", f.File, max(f.Line, 1), f.Level, f.Message)
+			if f.Advice != "" {
+				fmt.Fprintf(&out, "    %s\n", f.Advice)
+			}
+		}
+	}
+	fmt.Fprintf(&out, "Checked %d tasks: %d will fail, %d only if reached, %d notes.",
+		found.Tasks, counts[check.Error], counts[check.Warning], counts[check.Note])
+	return out.String()
+}
