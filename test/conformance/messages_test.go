@@ -54,27 +54,7 @@ func TestBadInputNamesPlaceAndCause(t *testing.T) {
 	for _, c := range badInput {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			dir := t.TempDir()
-			for name, content := range c.files {
-				path := filepath.Join(dir, name)
-				if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-					t.Fatal(err)
-				}
-				if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-					t.Fatal(err)
-				}
-			}
-			cmd := exec.CommandContext(t.Context(), filepath.Join(bin, "ansible-playbook"), "-i", "node,", "-c", "local", "site.yml")
-			cmd.Dir = dir
-			out, _ := cmd.CombinedOutput()
-			if cmd.ProcessState.ExitCode() != c.status {
-				t.Errorf("exit status %d, want %d:\n%s", cmd.ProcessState.ExitCode(), c.status, out)
-			}
-			for _, want := range c.want {
-				if !strings.Contains(string(out), want) {
-					t.Errorf("no %q in:\n%s", want, out)
-				}
-			}
+			newProject(t, bin, c.files).expect(runSite, c.status, c.want...)
 		})
 	}
 }

@@ -18,7 +18,7 @@ import (
 // The levels of a finding.
 const (
 	Error   = "error"   // the run fails, or may, whatever the conditions
-	Warning = "warning" // the run fails only if a condition lets the task run
+	Warning = "warning" // the run fails only if a condition, or a notification, lets the task run
 	Note    = "note"    // something could not be followed
 )
 

@@ -22,7 +22,7 @@ func (c *checker) play(play *playbook.Play) {
 	}
 	c.task(play.Root, Error)
 	for i := 0; i < len(play.Handlers()); i++ { // includes add more
-		c.task(play.Handlers()[i], Error)
+		c.task(play.Handlers()[i], Warning)
 	}
 }
 
