@@ -72,7 +72,7 @@ func builtFile(dir string) (string, error) {
 		return "", err
 	}
 	names := []string{filepath.Base(absolute)}
-	if m, err := manifest.Load(filepath.Join(dir, "manifest.yml")); err == nil {
+	if m, err := manifest.Load(filepath.Join(dir, "plugin.yml")); err == nil {
 		names = []string{m.Name, names[0]}
 	}
 	for _, name := range names {
