@@ -25,7 +25,7 @@ func TestNewModuleKeepsAFile(t *testing.T) {
 				t.Errorf("built %s", file)
 			}
 			checkKeeps(t, newStage(t, file))
-			checkOwnCases(t, dir)
+			shell(t, dir, "wasible plugin test .")
 		})
 	}
 }
@@ -75,7 +75,7 @@ func TestNewFilterMakesASlug(t *testing.T) {
 		}
 		_, err := s.call(t, protocol.KindFilter, "_2_slugs", nil, int64(1))
 		wantError(t, err, "takes text")
-		checkOwnCases(t, dir)
+		shell(t, dir, "wasible plugin test .")
 	})
 }
 
@@ -135,5 +135,3 @@ func wantError(t *testing.T, err error, part string) {
 		t.Errorf("got the error %v, want one with %q", err, part)
 	}
 }
-
-func checkOwnCases(t *testing.T, dir string) {}
