@@ -47,7 +47,7 @@ modules:
     extends: dnf_options
     aliases: [yum]
     description: Install, upgrade or remove rpm packages with dnf, or with yum where that is all there is.
-    notes: [The commands for yum 3 follow its manual; they have not been run against it.]
+    notes: [On a host with only yum 3 it sends the same commands. They have not been run against yum 3 or checked against its manual.]
     check_mode: true
     options:
       use_backend: {default: auto, choices: [auto, dnf, dnf4, dnf5, yum, yum4], description: dnf5 insists on that program; the others take what the host has.}

@@ -48,7 +48,12 @@ func (j *dnfJob) transactionFlags(verb string) []string {
 	if verb == "remove" || verb == "autoremove" {
 		return []string{"--setopt=clean_requirements_on_remove=" + strconv.FormatBool(j.Bool("autoremove"))}
 	}
-	flags := program.Flags(j.Task, "allowerasing", "--allowerasing", "skip_broken", "--skip-broken", "download_only", "--downloadonly")
+	flags := program.Flags(j.Task, "allowerasing", "--allowerasing", "download_only", "--downloadonly")
+	if j.Bool("skip_broken") && verb == "upgrade" { // dnf5's upgrade has no flag for it
+		flags = append(flags, "--setopt=skip_broken=true", "--setopt=strict=false")
+	} else if j.Bool("skip_broken") {
+		flags = append(flags, "--skip-broken")
+	}
 	if !j.Bool("install_weak_deps") {
 		flags = append(flags, "--setopt=install_weak_deps=false")
 	}
@@ -56,7 +61,7 @@ func (j *dnfJob) transactionFlags(verb string) []string {
 		flags = append(flags, "--setopt=best="+strconv.FormatBool(j.Bool("best") || j.Has("nobest") && !j.Bool("nobest")))
 	}
 	if dir := j.String("download_dir"); dir != "" && j.Bool("download_only") {
-		flags = append(flags, "--destdir="+dir)
+		flags = append(flags, "--setopt=destdir="+dir) // dnf5's install has no --destdir
 	}
 	if verb == "upgrade" {
 		flags = append(flags, program.Flags(j.Task, "security", "--security", "bugfix", "--bugfix")...)
