@@ -21,6 +21,7 @@ func (l *Loader) expand(task *Task) (*Task, error) {
 	if !isImport && !task.IsInclude() {
 		return task, nil
 	}
+	task.namesRole = strings.HasSuffix(task.Builtin, "_role")
 	if err := checkIncludeArgs(task); err != nil || !isImport {
 		return task, err
 	}
@@ -37,6 +38,7 @@ func (l *Loader) expand(task *Task) (*Task, error) {
 	if task.Builtin == "import_role" {
 		err = l.includeRole(task, task, args)
 	} else {
+		task.namedDir = filepath.Dir(includedName(args))
 		err = l.includeFile(task, task.IncludedFile(args))
 	}
 	task.Action, task.Builtin = "", ""
@@ -64,7 +66,7 @@ func modernize(task *Task) {
 
 func checkIncludeArgs(task *Task) error {
 	allowed, required := []string{"file", RawParams, "apply"}, "No file specified for %s"
-	if strings.HasSuffix(task.Builtin, "_role") {
+	if task.namesRole {
 		allowed, required = includeRoleOptions, "'name' is a required field for %s."
 	}
 	if task.Args.At(allowed[0]) == nil && task.Args.At(allowed[1]) == nil {
@@ -86,43 +88,12 @@ func checkIncludeArgs(task *Task) error {
 	return nil
 }
 
-// IncludedFile finds the file that an include's rendered arguments name: beside
-// the files that led here, then in the role, then beside the playbook.
-func (t *Task) IncludedFile(args *value.Dict) string {
-	name := args.At("file")
-	if name == nil {
-		name = args.At(RawParams)
-	}
-	folder := "tasks"
-	if t.Handler {
-		folder = "handlers"
-	}
-	var dirs []string
-	for node := t.parent; node != nil && node.Role == t.Role; node = node.parent {
-		if node.dir != "" {
-			dirs = append(dirs, node.dir, filepath.Join(node.dir, folder))
-		}
-	}
-	if t.Role != nil {
-		dirs = append(dirs, filepath.Join(t.Role.Path, folder), filepath.Join(t.Role.Path, "tasks"), t.Role.Path)
-	}
-	if len(dirs) > 0 {
-		dirs = append(dirs, filepath.Join(t.Play.Dir, folder))
-	}
-	var path string
-	for _, dir := range append(dirs, t.Play.Dir) {
-		if path = within(dir, strings.TrimSpace(value.Str(name))); firstFile(path) != "" {
-			break
-		}
-	}
-	return path
-}
-
 // Include loads what a dynamic include brings in, given its rendered arguments
 // and its loop variables, and returns it as a block.
 func (l *Loader) Include(task *Task, args, loopVars *value.Dict) (*Task, error) {
 	ran := task.parent.child(task.Pos)
 	ran.sealed, ran.keywords, ran.vars = true, task.keywords, task.vars.Clone()
+	ran.namesRole = task.namesRole
 	ran.vars.Update(loopVars)
 
 	block := ran.child(task.Pos)
@@ -141,6 +112,7 @@ func (l *Loader) Include(task *Task, args, loopVars *value.Dict) (*Task, error) 
 	if task.Builtin == "include_role" {
 		return block, l.includeRole(block, ran, args)
 	}
+	block.namedDir = filepath.Dir(includedName(args))
 	return block, l.includeFile(block, task.IncludedFile(args))
 }
 
@@ -152,7 +124,6 @@ func (l *Loader) includeFile(block *Task, path string) error {
 	if _, ok := value.AsSlice(data); !ok && data != nil {
 		return diag.Parsef(value.Pos{File: path, Line: 1}, "included task files must contain a list of tasks")
 	}
-	block.dir = filepath.Dir(path)
 	block.Block, err = l.loadTasks(data, block, value.Pos{File: path})
 	return err
 }

@@ -18,11 +18,12 @@ type Layers struct {
 func (t *Task) Layers() *Layers {
 	t.layersOnce.Do(func() {
 		var params, vars, defaults []*value.Dict
-		if t.IsInclude() {
-			params = append(params, t.vars)
-		}
 		for node := t; node != nil; node = node.parent {
-			if node.sealed {
+			// A role's parameters outrank the variables that it gives to a role that it brings in.
+			if node.namesRole && node.Role != nil {
+				params = append(params, node.Role.params)
+			}
+			if node.sealed || node.IsInclude() {
 				params = append(params, node.vars)
 			}
 			vars = append(vars, node.vars)

@@ -82,13 +82,16 @@ func (l *Loader) loadTask(source *value.Dict, task *Task) (*Task, error) {
 	if err := l.readAction(task, candidates); err != nil {
 		return nil, err
 	}
-	if err := checkTask(task); err != nil {
+	if err := l.checkTask(task); err != nil {
 		return nil, err
 	}
 	return l.expand(task)
 }
 
-func checkTask(task *Task) error {
+func (l *Loader) checkTask(task *Task) error {
+	if name := task.Own("register"); value.Truthy(name) && !IsVariableName(value.Str(name)) {
+		return diag.Parsef(task.Pos, "Invalid variable name in 'register' specified: '%s'", value.Str(name))
+	}
 	if control := task.Own("loop_control"); control != nil {
 		settings, ok := control.(*value.Dict)
 		if !ok {
@@ -107,11 +110,16 @@ func checkTask(task *Task) error {
 	}
 	if task.IsInclude() {
 		kind := map[string]string{"include_tasks": "TaskInclude", "include_role": "IncludeRole"}[task.Builtin]
-		allowed := includeKeywords
 		if task.Handler {
 			kind = "HandlerTaskInclude"
 		}
-		return new(Task).readKeywords(task.keywords, allowed, kind)
+		for _, key := range task.keywords.Keys() {
+			if l.IgnoreInvalid && !slices.Contains(includeKeywords, value.Str(key)) {
+				l.Env.Warn("Ignoring invalid attribute: " + value.Str(key))
+				task.keywords.Delete(key)
+			}
+		}
+		return new(Task).readKeywords(task.keywords, includeKeywords, kind)
 	}
 	return nil
 }

@@ -39,6 +39,8 @@ type Loader struct {
 	CollectionsPath []string
 	// PrivateRoleVars is the private_role_vars setting, if it was given.
 	PrivateRoleVars *bool
+	// IgnoreInvalid turns a keyword that an include cannot take into a warning.
+	IgnoreInvalid bool
 }
 
 // Load reads a playbook, given by path or by its name in a collection.

@@ -19,6 +19,9 @@ type Play struct {
 	Vars *value.Dict
 
 	collection string
+	// waiting are the handlers of roles that listed roles import. They rank after the play's own.
+	waiting        []*Task
+	hasOwnHandlers bool
 
 	mu       sync.Mutex // includes add roles and handlers while the play runs
 	roles    []*Role
@@ -85,14 +88,18 @@ func (l *Loader) loadSections(play *Play, source *value.Dict) error {
 	if err := l.loadSection(handlers, source, "handlers"); err != nil {
 		return err
 	}
-	play.addHandlers(handlers)
+	play.hasOwnHandlers = true
+	for _, block := range slices.Insert(play.waiting, 0, handlers) {
+		play.addHandlers(block)
+	}
 	if err := l.loadSection(pre, source, "pre_tasks"); err != nil {
 		return err
 	}
-	if err := l.loadSection(main, source, "tasks"); err != nil {
+	// The roles that tasks import outrank those that post_tasks import.
+	if err := l.loadSection(post, source, "post_tasks"); err != nil {
 		return err
 	}
-	return l.loadSection(post, source, "post_tasks")
+	return l.loadSection(main, source, "tasks")
 }
 
 func (l *Loader) loadSection(section *Task, source *value.Dict, key string) error {
@@ -143,6 +150,10 @@ func (p *Play) Handlers() []*Task {
 func (p *Play) addHandlers(block *Task) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if !p.hasOwnHandlers && !block.Role.isListed() {
+		p.waiting = append(p.waiting, block)
+		return
+	}
 	p.handlers = slices.AppendSeq(p.handlers, block.Actions())
 	var group []*Task
 	for _, task := range block.Block {
@@ -173,5 +184,9 @@ func (p *Play) Roles() []*Role {
 func (p *Play) addRole(role *Role) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.roles, p.exported = append(p.roles, role), nil
+	at := len(p.roles)
+	for role.isListed() && at > 0 && !p.roles[at-1].isListed() {
+		at--
+	}
+	p.roles, p.exported = slices.Insert(p.roles, at, role), nil
 }

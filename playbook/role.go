@@ -41,6 +41,11 @@ func (r *Role) FullName() string {
 	return r.Collection + "." + r.Name
 }
 
+// isListed reports whether the play's roles keyword alone led to the role.
+func (r *Role) isListed() bool {
+	return !r.included && !slices.ContainsFunc(r.chain, func(outer *Role) bool { return outer.included })
+}
+
 func (l *Loader) isPublic(static bool) bool {
 	if l.PrivateRoleVars != nil {
 		return !*l.PrivateRoleVars
@@ -107,7 +112,7 @@ func (l *Loader) loadRole(role *Role, name string, block *Task, dependent *Role)
 		return err
 	}
 	block.Role = role
-	role.Identity = fmt.Sprint(role.Path, role.from, role.included, value.Repr(value.Tuple{
+	role.Identity = fmt.Sprint(role.Name, role.Path, role.from, role.included, value.Repr(value.Tuple{
 		sortedByKey(role.params), sortedByKey(role.vars), block.Own("when"), block.Own("tags"),
 	}))
 	if role.Collection == "" {

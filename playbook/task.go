@@ -39,8 +39,10 @@ type Task struct {
 	vars     *value.Dict
 	// sealed marks a dynamic include that has run: it passes on variables, not keywords.
 	sealed bool
-	dir    string // of the file that an import or include read
-	depth  int
+	// namesRole marks an include_role or import_role.
+	namesRole bool
+	namedDir  string // the folder in an import's or include's file name, "." if there is none
+	depth     int
 
 	layersOnce sync.Once
 	layers     Layers
@@ -144,6 +146,17 @@ func (t *Task) walk(yield func(*Task) bool) bool {
 
 // IsInclude reports whether the task brings in more tasks when it runs.
 func (t *Task) IsInclude() bool { return t.Builtin == "include_tasks" || t.Builtin == "include_role" }
+
+// IsOutermost reports whether a block stands in a play or listed role itself,
+// with no other block, import or include around it.
+func (t *Task) IsOutermost() bool {
+	for node := t.parent; node != nil; node = node.parent {
+		if node.sealed || node.Args != nil || node.Own("block") != nil {
+			return false
+		}
+	}
+	return true
+}
 
 func builtinName(action string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(action, "ansible.builtin."), "ansible.legacy.")

@@ -8,7 +8,6 @@ import (
 	"context"
 	"io"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -70,7 +69,6 @@ type Engine struct {
 	forks         int
 
 	runMagic, functions *value.Dict
-	topDirs             map[*playbook.Play]string // of the playbook on the command line that led to each play
 
 	loading  sync.Mutex
 	loader   *playbook.Loader
@@ -93,8 +91,8 @@ func New(settings *config.Config, files *datafile.Loader, sink event.Sink, optio
 	}
 	e := &Engine{
 		options: options, config: settings, files: files, sink: sink, forks: cmp.Or(options.Forks, defaultForks),
-		topDirs: map[*playbook.Play]string{}, functions: templateFunctions(),
-		tallies: map[string]*event.Tally{}, custom: &value.Dict{}, startAt: options.StartAt, abort: func(error) {},
+		functions: templateFunctions(),
+		tallies:   map[string]*event.Tally{}, custom: &value.Dict{}, startAt: options.StartAt, abort: func(error) {},
 	}
 	e.stepping.Store(options.Step)
 	e.pool = remote.NewPool(remote.Options{Warn: e.warn, Prompt: options.Ask})
@@ -107,6 +105,7 @@ func New(settings *config.Config, files *datafile.Loader, sink event.Sink, optio
 	}
 	e.loader = &playbook.Loader{
 		Env: loadEnvironment{e}, RolesPath: settings.List("DEFAULT_ROLES_PATH"), CollectionsPath: settings.List("COLLECTIONS_PATHS"),
+		IgnoreInvalid: !settings.Bool("INVALID_TASK_ATTRIBUTE_FAILED"),
 	}
 	if settings.Given("DEFAULT_PRIVATE_ROLE_VARS") {
 		e.loader.PrivateRoleVars = new(settings.Bool("DEFAULT_PRIVATE_ROLE_VARS"))
@@ -138,13 +137,7 @@ func (e *Engine) Close() {
 
 // Load reads a playbook.
 func (e *Engine) Load(path string) ([]*playbook.Play, error) {
-	plays, err := e.loader.Load(path)
-	if dir, absErr := filepath.Abs(filepath.Dir(path)); absErr == nil {
-		for _, play := range plays {
-			e.topDirs[play] = dir
-		}
-	}
-	return plays, err
+	return e.loader.Load(path)
 }
 
 // LoadAdHoc makes the playbook of an ad-hoc command.
@@ -155,7 +148,7 @@ func (e *Engine) LoadAdHoc(source *value.Dict, dir string) ([]*playbook.Play, er
 
 // RenderWith renders a template with only the given variables, for the inventory.
 func (e *Engine) RenderWith(template string, variables *value.Dict) (value.Value, error) {
-	scope := e.renderer.NewScope([]*value.Dict{variables}, &caller{Engine: e, ctx: context.Background()})
+	scope := e.renderer.NewScope([]*value.Dict{variables, e.functions}, &caller{Engine: e, ctx: context.Background()})
 	rendered, err := scope.Render(value.Text{S: template, Marks: value.Trusted})
 	return value.Mark(rendered.Value, rendered.Marks), err
 }
@@ -220,19 +213,14 @@ func (e *Engine) givenSetting(name string) (value.Value, bool) {
 	return v, e.config.Given(name)
 }
 
-func (e *Engine) selectHosts(patterns value.Value, order string) ([]string, error) {
+func (e *Engine) selectHosts(patterns value.Value) ([]string, error) {
 	var texts []string
 	for _, item := range playbook.Listed(patterns) {
 		for _, pattern := range playbook.Listed(item) {
 			texts = append(texts, strings.TrimSpace(value.Str(pattern)))
 		}
 	}
-	hosts, err := e.inventory.Select(texts...)
-	if err != nil {
-		return nil, err
-	}
-	hosts = slices.Clone(hosts)
-	return hosts, inventory.Order(hosts, cmp.Or(order, "inventory"))
+	return e.inventory.Select(texts...)
 }
 
 func (st *step) errorf(format string, args ...any) error {

@@ -17,43 +17,69 @@ func (p *playRun) active(hosts []*member) []*member {
 	return slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool { return m.failing || m.ended })
 }
 
-// runTasks takes hosts through a list of tasks. rescuable says that a block
-// around them has a rescue section that a failure would reach.
-func (p *playRun) runTasks(ctx context.Context, tasks []*playbook.Task, hosts []*member, rescuable bool) {
+// guard says what the blocks around a task would do about its failure.
+type guard struct {
+	rescue, always bool
+	// innerRescue leaves out the outermost block, for which Ansible counts a
+	// handler's failure as such even though it then rescues it.
+	innerRescue bool
+}
+
+// runTasks takes hosts through a list of tasks.
+func (p *playRun) runTasks(ctx context.Context, tasks []*playbook.Task, hosts []*member, around guard) {
 	for _, task := range tasks {
 		if hosts = p.active(hosts); len(hosts) == 0 || ctx.Err() != nil {
 			return
 		}
 		switch {
 		case task.Action == "":
-			p.runBlock(ctx, task, hosts, rescuable)
+			p.runBlock(ctx, task, hosts, around)
 		case task.Handler || (p.hasStarted(task) && p.isSelected(task)):
-			p.runStep(ctx, task, hosts, rescuable)
+			p.runStep(ctx, task, hosts, around)
 		}
 	}
 }
 
-func (p *playRun) runBlock(ctx context.Context, block *playbook.Task, hosts []*member, rescuable bool) {
+func (p *playRun) runBlock(ctx context.Context, block *playbook.Task, hosts []*member, around guard) {
 	if role := block.Completes; role != nil {
-		p.runRole(ctx, block, hosts, rescuable)
+		p.runRole(ctx, block, hosts, around)
 		return
 	}
-	p.runTasks(ctx, block.Block, hosts, rescuable || len(block.Rescue) > 0)
-	if len(block.Rescue) > 0 {
-		p.runTasks(ctx, block.Rescue, p.rescue(hosts), rescuable)
+	rescues, cleansUp := p.anySelected(block.Rescue), p.anySelected(block.Always)
+	inRescue := around
+	inRescue.always = around.always || cleansUp
+	inBlock := inRescue
+	if rescues {
+		inBlock.rescue, inBlock.innerRescue = true, around.innerRescue || !block.IsOutermost()
 	}
-	if len(block.Always) > 0 {
-		p.evenIfFailing(hosts, func(hosts []*member) { p.runTasks(ctx, block.Always, hosts, rescuable) })
+	p.runTasks(ctx, block.Block, hosts, inBlock)
+	if rescues {
+		p.runTasks(ctx, block.Rescue, p.rescue(hosts), inRescue)
+	}
+	if cleansUp {
+		p.evenIfFailing(hosts, func(hosts []*member) { p.runTasks(ctx, block.Always, hosts, around) })
 	}
 }
 
+// anySelected reports whether the tags leave anything of a section. If not, the block has no such section.
+func (p *playRun) anySelected(section []*playbook.Task) bool {
+	for _, node := range section {
+		for task := range node.Actions() {
+			if task.Handler || p.isSelected(task) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // runRole skips the hosts on which the same use of the role has run to its end.
-func (p *playRun) runRole(ctx context.Context, block *playbook.Task, hosts []*member, rescuable bool) {
+func (p *playRun) runRole(ctx context.Context, block *playbook.Task, hosts []*member, around guard) {
 	role := block.Completes
 	if !role.AllowDuplicates {
 		hosts = slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool { return m.roles[role.Identity] == roleCompleted })
 	}
-	p.runTasks(ctx, block.Block, hosts, rescuable)
+	p.runTasks(ctx, block.Block, hosts, around)
 	for _, m := range p.active(hosts) {
 		if m.roles[role.Identity] == roleStarted {
 			m.roles[role.Identity] = roleCompleted
@@ -67,7 +93,7 @@ func (p *playRun) rescue(hosts []*member) (rescued []*member) {
 	defer p.mu.Unlock()
 	for _, m := range hosts {
 		if m.failing && !m.ended {
-			m.failing, m.failed = false, false
+			m.failing, m.failed, m.counted = false, false, false
 			rescued = append(rescued, m)
 		}
 	}
@@ -93,9 +119,9 @@ func (p *playRun) evenIfFailing(hosts []*member, work func([]*member)) {
 }
 
 // fail sends a host to the next rescue or always. The caller holds p.mu.
-func (p *playRun) fail(m *member, rescuable bool) {
-	if m.failing = true; !rescuable {
-		m.failed = true
+func (p *playRun) fail(m *member, around guard) {
+	if m.failing = true; !around.rescue {
+		m.failed, m.counted = true, !around.always
 		p.remove(m)
 	}
 }
@@ -103,5 +129,5 @@ func (p *playRun) fail(m *member, rescuable bool) {
 // remove takes a host out of ansible_play_hosts.
 func (p *playRun) remove(m *member) {
 	m.removed = true
-	p.magic.Store(nil)
+	p.forgetHostLists()
 }

@@ -74,7 +74,7 @@ func (p *playRun) handlerName(handler *playbook.Task) string {
 }
 
 // flushHandlers runs the notified handlers, in the order in which they were defined.
-func (p *playRun) flushHandlers(ctx context.Context, hosts []*member, rescuable bool) {
+func (p *playRun) flushHandlers(ctx context.Context, hosts []*member, around guard) {
 	hosts = p.active(hosts)
 	resolved := map[string][]*playbook.Task{}
 	pending := false
@@ -94,17 +94,10 @@ func (p *playRun) flushHandlers(ctx context.Context, hosts []*member, rescuable 
 		return
 	}
 	for _, handler := range p.play.Handlers() {
-		run := func(hosts []*member) {
-			notified := slices.DeleteFunc(p.active(hosts), func(m *member) bool { return !m.notified[handler] })
-			for _, m := range notified {
-				delete(m.notified, handler)
-			}
-			p.runTasks(ctx, []*playbook.Task{handler}, notified, rescuable)
+		notified := slices.DeleteFunc(p.active(hosts), func(m *member) bool { return !m.notified[handler] })
+		for _, m := range notified {
+			delete(m.notified, handler)
 		}
-		if p.forceHandlers {
-			p.evenIfFailing(hosts, run)
-		} else {
-			run(hosts)
-		}
+		p.runTasks(ctx, []*playbook.Task{handler}, notified, around)
 	}
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -142,31 +141,31 @@ func steersConnection(name string) bool {
 // listing is what the inventory says of a host, kept until the inventory changes.
 type listing struct {
 	groups *value.Dict // stands for the state of the inventory
-	play   *playbook.Play
+	dirs   []string
 	magic  *value.Dict
 	layers []*value.Dict
 }
 
-func (e *Engine) listing(h *host, play *playbook.Play) (*listing, error) {
+func (e *Engine) listing(h *host, dirs []string) (*listing, error) {
 	groups := e.inventory.Groups()
-	if known := h.listed.Load(); known != nil && known.groups == groups && known.play == play {
+	if known := h.listed.Load(); known != nil && known.groups == groups && slices.Equal(known.dirs, dirs) {
 		return known, nil
 	}
 	short, _, _ := strings.Cut(h.name, ".")
 	if isAddress(h.name) {
 		short = h.name
 	}
-	fresh := &listing{groups: groups, play: play, magic: value.NewDict(
+	fresh := &listing{groups: groups, dirs: dirs, magic: value.NewDict(
 		"inventory_hostname", vars.Trusted(h.name), "inventory_hostname_short", vars.Trusted(short),
 		"group_names", vars.Trusted(value.Strings(e.inventory.GroupNames(h.name))),
 	)}
 	name := h.name
 	if _, known := e.inventory.Host(name); !known { // a delegate outside the inventory
-		layers, err := e.inventory.GroupLayers("all", e.playbookDirs(play))
+		layers, err := e.inventory.GroupLayers("all", dirs)
 		fresh.layers = highestFirst(layers)
 		return fresh, err
 	}
-	layers, err := e.inventory.Layers(name, e.playbookDirs(play))
+	layers, err := e.inventory.Layers(name, dirs)
 	if err != nil {
 		return nil, &diag.Error{Exit: diag.ExitParse, Err: err}
 	}
@@ -175,8 +174,16 @@ func (e *Engine) listing(h *host, play *playbook.Play) (*listing, error) {
 	return fresh, nil
 }
 
-func (e *Engine) playbookDirs(play *playbook.Play) []string {
-	return slices.Compact([]string{cmp.Or(e.topDirs[play], play.Dir), play.Dir})
+// varsRootsOf lists the folders whose group_vars and host_vars a task sees, besides the inventory's.
+func (e *Engine) varsRootsOf(task *playbook.Task) []string {
+	root := e.config.String("PLAYBOOK_VARS_ROOT")
+	if root == "top" || task.Pos.File == "" {
+		return []string{task.Play.Dir}
+	}
+	if root == "bottom" {
+		return task.SearchPath()[:1]
+	}
+	return task.SearchPath()
 }
 
 // inventoryChanged forgets what was worked out from the inventory.

@@ -114,7 +114,7 @@ func (st *step) failInclude(include *inclusion, err error) {
 	defer st.mu.Unlock()
 	for _, m := range include.hosts {
 		st.tally(m.host).Failed++
-		st.fail(m, false)
+		st.fail(m, guard{})
 		result := succeeded("failed", true, "changed", false, "reason", err.Error())
 		result.noLog = include.request.noLog
 		st.sink.Emit(st.resultEvent(m.name, result))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/inventory"
@@ -59,7 +60,7 @@ func versionVariable(version string) *value.Dict {
 	return d
 }
 
-// playMagic is worked out again after a host has left the play or a role has joined it.
+// playMagic is worked out again after a role has joined the play.
 func (p *playRun) playMagic() *value.Dict {
 	if known := p.magic.Load(); known != nil {
 		return known
@@ -79,7 +80,18 @@ func (p *playRun) playMagic() *value.Dict {
 		"ansible_play_name", p.name, "role_names", roles, "ansible_play_role_names", roles,
 		"ansible_dependent_role_names", unique(dependencies), "ansible_role_names", unique(slices.Concat(dependencies, roles)),
 	))
-	if p.members != nil {
+	p.magic.Store(magic)
+	return magic
+}
+
+// hostLists gives the variables that list a play's hosts, worked out on first use.
+type hostLists func() *value.Dict
+
+// forgetHostLists is for when a host has left the play, or a batch has begun.
+func (p *playRun) forgetHostLists() {
+	p.lists.Store(new(hostLists(sync.OnceValue(func() *value.Dict {
+		p.mu.Lock()
+		defer p.mu.Unlock()
 		removed, batch := map[string]bool{}, []string{}
 		for _, m := range p.members {
 			if removed[m.name] = m.removed; !m.removed {
@@ -90,10 +102,17 @@ func (p *playRun) playMagic() *value.Dict {
 			h := p.host(name)
 			return removed[name] || h.failed || h.unreachable
 		})
-		magic.Update(settle("ansible_play_hosts_all", p.all, "ansible_play_hosts", left, "ansible_play_batch", batch, "play_hosts", batch))
+		return value.NewDict("ansible_play_hosts_all", p.all, "ansible_play_hosts", left, "ansible_play_batch", batch, "play_hosts", batch)
+	}))))
+}
+
+func (st *step) defineHostLists() {
+	if st.hostLists == nil { // the play has not begun
+		return
 	}
-	p.magic.Store(magic)
-	return magic
+	for _, name := range []string{"ansible_play_hosts_all", "ansible_play_hosts", "ansible_play_batch", "play_hosts"} {
+		st.taskMagic.Set(name, vars.Lazy(func(*vars.Evaluation) value.Value { return (*st.hostLists)().At(name) }))
+	}
 }
 
 func appendDependencies(names []string, role *playbook.Role) []string {

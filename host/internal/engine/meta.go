@@ -35,7 +35,8 @@ func (st *step) runMeta(ctx context.Context, hosts []*member) {
 	for _, m := range hosts {
 		banner := *st.banner // Ansible shows it again for each host
 		st.emit(&banner)
-		c := &call{step: st, host: m.host, settings: *st.settingsFor(m.host)}
+		own := st.newStep(st.task) // each host sees which of those before it have left
+		c := &call{step: own, host: m.host, settings: *own.settingsFor(m.host)}
 		c.where = c.scope
 		_, skip, err := firstFalse(c.scope, conditions)
 		switch {
@@ -43,7 +44,11 @@ func (st *step) runMeta(ctx context.Context, hosts []*member) {
 		case skip:
 			reason := action + " conditional evaluated to False, continuing execution for " + m.name
 			st.emit(event.Notice{Message: "META: " + reason, Verbosity: 2})
-			st.emit(event.Result{Task: &banner, Host: m.name, Status: event.Skipped, Data: value.NewDict("skip_reason", reason)})
+			data := value.NewDict("skip_reason", reason)
+			if action == "end_host" {
+				data.Set("msg", strings.Replace(reason, "False", "false", 1))
+			}
+			st.emit(event.Result{Task: &banner, Host: m.name, Status: event.Skipped, Data: data})
 		default:
 			st.emit(event.Notice{Message: "META: " + strings.ReplaceAll(metaNotices[action], "HOST", m.name), Verbosity: 2})
 			if err = c.meta(ctx, action, m); action == "flush_handlers" {
@@ -55,7 +60,7 @@ func (st *step) runMeta(ctx context.Context, hosts []*member) {
 			return
 		}
 	}
-	st.flushHandlers(ctx, flushing, st.rescuable)
+	st.flushHandlers(ctx, flushing, st.around)
 }
 
 func (c *call) meta(ctx context.Context, action string, m *member) error {
@@ -92,7 +97,7 @@ func (p *playRun) steer(action string, m *member) {
 		// A host in an always section goes on. The others take part again from the next play on.
 		for _, each := range p.members {
 			each.ended = each.ended || each.failing
-			each.failed, each.unreachable = false, false
+			each.failed, each.unreachable, each.counted = false, false, false
 			each.pardons++
 		}
 	case "end_host":

@@ -24,14 +24,14 @@ type OutlineTask struct {
 // Outline describes a play without running it.
 func (e *Engine) Outline(play *playbook.Play) (Outline, error) {
 	p := &playRun{Engine: e, play: play}
-	if _, err := p.prepare(); err != nil {
+	batches, err := p.prepare()
+	if err != nil {
 		return Outline{}, err
 	}
-	outline := Outline{Name: p.name, Hosts: p.all}
+	outline := Outline{Name: p.name, Hosts: slices.Concat(batches...)}
 	for _, pattern := range playbook.Listed(p.settings(play.Root).own("hosts")) {
 		outline.Patterns = append(outline.Patterns, value.Str(pattern))
 	}
-	var err error
 	if outline.Tags, err = p.tags(play.Root); err != nil {
 		return outline, err
 	}

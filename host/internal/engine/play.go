@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/inventory"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -21,10 +23,11 @@ type playRun struct {
 	play *playbook.Play
 	name string
 
-	all         []string // every host of the play, in all batches
+	all         []string // every host of the play, in the order of the inventory
 	members     []*member
 	prompted    *value.Dict
 	magic       atomic.Pointer[value.Dict]
+	lists       atomic.Pointer[hostLists]
 	sharedFiles atomic.Pointer[[]*value.Dict] // vars_files, if they are the same for every host
 
 	lockstep      bool
@@ -44,6 +47,7 @@ type member struct {
 	*host
 	failing bool // it is on its way to the next rescue or always
 	ended   bool
+	counted bool // towards max_fail_percentage: it failed with no always section to come
 	pardons int  // how often clear_host_errors has run
 	removed bool // from ansible_play_hosts
 
@@ -126,10 +130,14 @@ func (p *playRun) prepare() (batches [][]string, err error) {
 	default:
 		return nil, diag.Errorf(root.Pos, "Invalid play strategy specified: %s", strategy)
 	}
-	if p.all, err = p.selectHosts(patterns, order); err != nil {
+	if p.all, err = p.selectHosts(patterns); err != nil {
 		return nil, diag.Errorf(root.Pos, "%w", err)
 	}
-	if batches, err = splitBatches(p.all, playbook.Listed(serial)); err != nil {
+	ordered := slices.Clone(p.all)
+	if err := inventory.Order(ordered, cmp.Or(order, "inventory")); err != nil {
+		return nil, diag.Errorf(root.Pos, "%w", err)
+	}
+	if batches, err = splitBatches(ordered, playbook.Listed(serial)); err != nil {
 		return nil, diag.Errorf(root.Pos, "%w", err)
 	}
 	return batches, nil
@@ -166,7 +174,7 @@ func (p *playRun) runBatch(ctx context.Context, names []string) {
 			host: h, ended: lost, removed: lost, notified: map[*playbook.Task]bool{}, roles: map[string]roleProgress{},
 		})
 	}
-	p.magic.Store(nil)
+	p.forgetHostLists()
 	if p.startAt != "" && !p.holdsStartTask() {
 		return
 	}
@@ -187,14 +195,14 @@ func (p *playRun) runBatch(ctx context.Context, names []string) {
 func (p *playRun) runSections(ctx context.Context, hosts []*member) {
 	p.gatherFacts(ctx, hosts)
 	for _, section := range p.play.Root.Block {
-		flush := func(hosts []*member) { p.flushHandlers(ctx, hosts, false) }
+		flush := func(hosts []*member) { p.flushHandlers(ctx, hosts, guard{}) }
 		if !p.forceHandlers {
-			p.runTasks(ctx, section.Block, hosts, false)
+			p.runTasks(ctx, section.Block, hosts, guard{})
 			flush(hosts)
 			continue
 		}
 		entered := p.active(hosts)
-		p.runTasks(ctx, section.Block, entered, false)
+		p.runTasks(ctx, section.Block, entered, guard{always: true})
 		p.evenIfFailing(entered, flush)
 	}
 }
@@ -223,7 +231,7 @@ func (p *playRun) gatherFacts(ctx context.Context, hosts []*member) {
 		keywords.Set("tags", "always")
 	}
 	if task := root.Block[0].Implicit("gather_facts", args, keywords); p.isSelected(task) {
-		p.runStep(ctx, task, p.active(hosts), false)
+		p.runStep(ctx, task, p.active(hosts), guard{})
 	}
 }
 

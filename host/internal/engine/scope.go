@@ -20,7 +20,7 @@ func (st *step) scopeFor(ctx context.Context, h *host) (*vars.Scope, error) {
 	listed, learned := &listing{}, &hostVariables{}
 	if h != nil {
 		var err error
-		if listed, err = st.listing(h, st.play); err != nil {
+		if listed, err = st.listing(h, st.varsRoots); err != nil {
 			return nil, err
 		}
 		learned = st.variables(h)
@@ -130,7 +130,7 @@ func (v hostvars) Layers(name string) ([]*value.Dict, error) {
 		return nil, nil
 	}
 	h := v.host(name)
-	listed, err := v.listing(h, v.play)
+	listed, err := v.listing(h, []string{v.play.Dir})
 	if err != nil {
 		return nil, err
 	}

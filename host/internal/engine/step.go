@@ -16,21 +16,25 @@ type step struct {
 	taskName  string
 	banner    *event.Task
 	taskMagic *value.Dict
-	rescuable bool
+	hostLists *hostLists
+	varsRoots []string
+	around    guard
 	runOnce   bool
 }
 
 func (p *playRun) newStep(task *playbook.Task) *step {
-	return &step{playRun: p, task: task, taskMagic: p.newTaskMagic(task)}
+	st := &step{playRun: p, task: task, taskMagic: p.newTaskMagic(task), hostLists: p.lists.Load(), varsRoots: p.varsRootsOf(task)}
+	st.defineHostLists()
+	return st
 }
 
 // runStep runs a task on hosts, then whatever it included.
-func (p *playRun) runStep(ctx context.Context, task *playbook.Task, hosts []*member, rescuable bool) {
+func (p *playRun) runStep(ctx context.Context, task *playbook.Task, hosts []*member, around guard) {
 	if len(hosts) == 0 {
 		return
 	}
 	st := p.newStep(task)
-	st.rescuable = rescuable
+	st.around = around
 	// The first host's variables decide what holds for all.
 	first := st.settingsFor(hosts[0].host)
 	check, _ := first.flagOr("check_mode", p.options.Check)
@@ -60,6 +64,7 @@ func (p *playRun) runStep(ctx context.Context, task *playbook.Task, hosts []*mem
 	if once {
 		hosts = hosts[:1]
 	}
+	(*st.hostLists)() // now, so that no host sees who else has failed this very task
 	p.emit(st.banner)
 	workers := p.forks
 	if throttle > 0 {
@@ -132,12 +137,12 @@ func (st *step) record(m *member, result *outcome) {
 		m.unreachable, m.ended = true, true
 		st.remove(m)
 	case status == event.Failed:
-		if st.rescuable {
+		if st.countsAsRescued() {
 			tally.Rescued++
 		} else {
 			tally.Failed++
 		}
-		st.fail(m, st.rescuable)
+		st.fail(m, st.around)
 	case !st.task.IsInclude(): // counted when it has loaded
 		tally.OK++
 		if status == event.Changed {
@@ -148,6 +153,10 @@ func (st *step) record(m *member, result *outcome) {
 		m.roles[role.Identity] = max(m.roles[role.Identity], roleStarted)
 	}
 	st.sink.Emit(st.resultEvent(m.name, result))
+}
+
+func (st *step) countsAsRescued() bool {
+	return st.around.innerRescue || (st.around.rescue && !st.task.Handler)
 }
 
 // conclude stores what the hosts' results define. That waits until all have
@@ -164,7 +173,7 @@ func (st *step) conclude(ctx context.Context, hosts []*member, outcomes []*outco
 		}
 		st.store(result, receivers)
 		status := result.status()
-		if status == event.Failed && !result.ignored() && st.rescuable {
+		if status == event.Failed && !result.ignored() && st.countsAsRescued() {
 			st.define(hosts[i].host, setFacts, value.NewDict(
 				"ansible_failed_task", vars.Settled{Value: st.describeTask()},
 				"ansible_failed_result", vars.Settled{Value: result.data}))
@@ -181,7 +190,7 @@ func (st *step) conclude(ctx context.Context, hosts []*member, outcomes []*outco
 		st.applyThresholds(lost && fatal)
 	}
 	for _, include := range included {
-		st.runTasks(ctx, []*playbook.Task{include.block}, include.hosts, st.rescuable)
+		st.runTasks(ctx, []*playbook.Task{include.block}, include.hosts, st.around)
 	}
 }
 
@@ -200,9 +209,6 @@ func (st *step) store(result *outcome, receivers []*member) {
 		}
 	}
 	if name := st.task.Own("register"); value.Truthy(name) {
-		if !playbook.IsVariableName(value.Str(name)) {
-			st.abort(st.errorf("Invalid variable name in 'register' specified: '%s'", value.Str(name)))
-		}
 		registered := value.NewDict(value.Str(name), vars.Settled{Value: without(result.data, "invocation")})
 		for _, m := range receivers {
 			st.define(m.host, setFacts, registered)
@@ -225,7 +231,7 @@ func (st *step) applyThresholds(failAll bool) {
 	if st.maxFailed != nil && !failAll {
 		failed := 0
 		for _, m := range st.members {
-			if m.failed && !m.ended {
+			if m.counted && !m.ended {
 				failed++
 			}
 		}
@@ -238,7 +244,7 @@ func (st *step) applyThresholds(failAll bool) {
 		for _, m := range st.members {
 			if !m.ended && !m.failing {
 				// A rescue section that the host reaches clears this.
-				st.fail(m, false)
+				st.fail(m, guard{})
 			}
 		}
 	}
