@@ -82,6 +82,14 @@ var (
 		except finally for from global if import in is lambda nonlocal not or pass raise return try while with yield`)
 )
 
+var templateGlobals = strings.Fields(`range dict lipsum cycler joiner namespace lookup query q now undef`)
+
+// IsReserved reports whether a variable of this name deserves a warning.
+func IsReserved(name string) bool {
+	isKeyword := slices.Contains(playKeywords, name) || slices.Contains(blockKeywords, name) || slices.Contains(taskKeywords, name)
+	return slices.Contains(templateGlobals, name) || (isKeyword && !slices.Contains([]string{"vars", "user", "listen", "static"}, name))
+}
+
 // IsVariableName reports whether a playbook may give a variable this name.
 func IsVariableName(name string) bool {
 	return identifier.MatchString(name) && !slices.Contains(pythonKeywords, name)

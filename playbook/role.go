@@ -29,6 +29,7 @@ type Role struct {
 	public      bool
 	included    bool
 	validate    bool
+	handlers    *Task
 
 	defaults, fileVars, vars, params *value.Dict
 }
@@ -131,20 +132,28 @@ func (l *Loader) loadRole(role *Role, name string, block *Task, dependent *Role)
 	if err != nil {
 		return err
 	}
-	if dependent == nil {
-		block.Play.addRole(role)
+	if err := l.loadRoleTasks(role, block, meta); err != nil || dependent != nil {
+		return err
 	}
-	return l.loadRoleTasks(role, block, meta)
+	// Only now, so that it outranks the roles that it imports.
+	block.Play.addRole(role)
+	role.offerHandlers(block.Play)
+	return nil
+}
+
+func (r *Role) offerHandlers(play *Play) {
+	for _, dependency := range r.Dependencies {
+		dependency.offerHandlers(play)
+	}
+	play.addHandlers(r.handlers)
 }
 
 func (l *Loader) loadRoleTasks(role *Role, block *Task, meta *value.Dict) error {
-	handlers := block.child(block.Pos)
-	handlers.Handler = true
-	if err := l.loadRoleFile(role, "handlers", handlers); err != nil {
+	role.handlers = block.child(block.Pos)
+	role.handlers.Handler = true
+	if err := l.loadRoleFile(role, "handlers", role.handlers); err != nil {
 		return err
 	}
-	block.Play.addHandlers(handlers)
-
 	tasks := block.child(block.Pos)
 	tasks.Completes = role
 	block.Block = append(block.Block, tasks)

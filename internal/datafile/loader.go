@@ -16,7 +16,8 @@ import (
 type Loader struct {
 	Keyring *vault.Keyring
 	// Extensions are those of variable files; nil means .yml, .yaml and .json.
-	Extensions []string
+	Extensions  []string
+	OnDuplicate yaml.OnDuplicate
 
 	loaded sync.Map // fileVersion → func() (value.Value, error)
 	opened sync.Map // the plaintexts of inline vaults
@@ -61,7 +62,7 @@ func (l *Loader) LoadFresh(path string) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return yaml.Load(data, path, Marks(secret))
+	return yaml.LoadChecked(data, path, Marks(secret), l.OnDuplicate)
 }
 
 // Marks are those of the text in a project file.

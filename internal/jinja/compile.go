@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wasible/wasible/internal/jinja/py"
 	"github.com/wasible/wasible/internal/jinja/syntax"
@@ -26,7 +27,8 @@ type template struct {
 	lone string
 	// mayMutate is set if the template can call a method that changes a value,
 	// or otherwise tell a value from its copy.
-	mayMutate bool
+	mayMutate    bool
+	namesChecked atomic.Bool
 }
 
 type fileKey struct {
@@ -100,14 +102,22 @@ func (e *Environment) fileConfig(file *FileOptions) syntax.Config {
 		TrimBlocks: !file.NoTrimBlocks, LstripBlocks: file.LstripBlocks,
 	}
 	for _, extension := range e.Extensions {
-		switch strings.TrimSpace(extension) {
-		case "jinja2.ext.do", "jinja2.ext.ExprStmtExtension":
-			config.Do = true
-		case "jinja2.ext.loopcontrols", "jinja2.ext.LoopControlExtension":
-			config.LoopControls = true
-		}
+		config.Do = config.Do || slices.Contains(doExtension, strings.TrimSpace(extension))
+		config.LoopControls = config.LoopControls || slices.Contains(loopExtension, strings.TrimSpace(extension))
 	}
 	return config
+}
+
+var (
+	doExtension   = []string{"jinja2.ext.do", "jinja2.ext.ExprStmtExtension"}
+	loopExtension = []string{"jinja2.ext.loopcontrols", "jinja2.ext.LoopControlExtension"}
+)
+
+// UnknownExtensions lists the Extensions that have no effect.
+func (e *Environment) UnknownExtensions() []string {
+	return slices.DeleteFunc(slices.Clone(e.Extensions), func(name string) bool {
+		return slices.Contains(slices.Concat(doExtension, loopExtension), strings.TrimSpace(name))
+	})
 }
 
 var lonePattern = regexp.MustCompile(`^\{\{\s*([\pL\pN_]+)\s*\}\}\n?$`)

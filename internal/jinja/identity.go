@@ -13,6 +13,8 @@ import (
 type Vaults interface {
 	// Ciphertext gives a variable that is defined as one, without decrypting it.
 	Ciphertext(name string) (string, bool)
+	// WithVaultsClosed gives a variable whose definition holds any, each as {"__ansible_vault": ciphertext}.
+	WithVaultsClosed(name string) (v value.Value, found bool, err error)
 	// CameFromVault reports whether text that was read is the content of one.
 	CameFromVault(text string) bool
 }
@@ -29,7 +31,7 @@ func writesYAML(filter string) bool {
 	return shortName(filter) == "to_yaml" || shortName(filter) == "to_nice_yaml"
 }
 
-// evalSubject leaves an encrypted variable closed for the two that take it so.
+// evalSubject leaves an encrypted variable closed for those that take it so.
 func (r *renderer) evalSubject(c *callable, subject syntax.Expr, f *frame) (value.Value, error) {
 	if name, ok := subject.(*syntax.Name); ok && (c.short == "unvault" || c.short == "vault_encrypted") {
 		if vaults, ok := r.scope.(Vaults); ok && !isLocal(name.Name, f) {
@@ -38,7 +40,47 @@ func (r *renderer) evalSubject(c *callable, subject syntax.Expr, f *frame) (valu
 			}
 		}
 	}
+	if vaults, ok := r.scope.(Vaults); ok && writesYAML(c.short) {
+		f = f.child()
+		for _, name := range passedAlong(subject) {
+			if isLocal(name, f) {
+				continue
+			}
+			if v, found, err := vaults.WithVaultsClosed(name); err != nil {
+				return nil, err
+			} else if found {
+				f.set(name, v)
+			}
+		}
+	}
 	return r.eval(subject, f)
+}
+
+// passedAlong lists the variables that an expression only picks from or wraps. It is nil if the expression does more.
+func passedAlong(x syntax.Expr) (names []string) {
+	var parts []syntax.Expr
+	switch x := x.(type) {
+	case *syntax.Name:
+		return []string{x.Name}
+	case *syntax.Const:
+		return []string{}
+	case *syntax.Attr:
+		parts = []syntax.Expr{x.X}
+	case *syntax.Item:
+		parts = []syntax.Expr{x.X}
+	case *syntax.List:
+		parts = x.Items
+	case *syntax.Dict:
+		parts = x.Values
+	}
+	for _, part := range parts {
+		more := passedAlong(part)
+		if more == nil {
+			return nil
+		}
+		names = append(append([]string{}, names...), more...)
+	}
+	return names
 }
 
 func isLocal(name string, f *frame) bool {

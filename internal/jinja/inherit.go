@@ -28,6 +28,9 @@ func familyOf(f *frame) *family {
 
 // run executes a template in a frame of its own, and then its parents.
 func (r *renderer) run(t *template, top *frame) error {
+	if err := r.env.checkNames(t); err != nil {
+		return err
+	}
 	if !t.Opaque && t.Blocks == nil {
 		return r.execute(t.Body, top)
 	}

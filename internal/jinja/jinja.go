@@ -51,6 +51,9 @@ type Environment struct {
 	// Filter and Test find plugins, which win over Jinja's own. A nil Func means
 	// that there is none. A name that was found is not asked for again.
 	Filter, Test func(name string) (Func, error)
+	// CouldExist says which missing filters and tests fail only if they are
+	// reached. Any other fails every template that names it. Nil spares them all.
+	CouldExist func(name string) bool
 	// Native is the jinja2_native setting.
 	Native bool
 	// Extensions may hold jinja2.ext.do and jinja2.ext.loopcontrols.
@@ -174,6 +177,9 @@ func (e *Environment) evaluate(src string, scope Scope) (*renderer, value.Value,
 		x = node.Test
 	}
 	r := e.renderer(t, scope, e.typing(true))
+	if err := e.checkNames(t); err != nil {
+		return r, nil, err
+	}
 	v, err := r.eval(x, &r.root)
 	return r, v, err
 }

@@ -17,6 +17,8 @@ type builder struct {
 	aliased  int // the part of size that aliases added
 	depth    int
 	deepest  int
+
+	onDuplicate OnDuplicate
 }
 
 // An anchor is built again when an alias under !unsafe needs other marks.
@@ -34,8 +36,8 @@ type anchoredValue struct {
 // bytesPerValue weighs long text, so that aliases cannot multiply it freely.
 const bytesPerValue = 64
 
-func build(document *yamlv3.Node, file string, marks value.Marks) (value.Value, error) {
-	b := builder{file: file, anchored: map[anchorUse]*anchoredValue{}}
+func build(document *yamlv3.Node, file string, marks value.Marks, onDuplicate OnDuplicate) (value.Value, error) {
+	b := builder{onDuplicate: onDuplicate, file: file, anchored: map[anchorUse]*anchoredValue{}}
 	return b.node(document.Content[0], marks)
 }
 
@@ -156,6 +158,7 @@ func (b *builder) mapping(n *yamlv3.Node, marks value.Marks) (*value.Dict, error
 			}
 		}
 	}
+	merged := d.Clone()
 	for pair := range slices.Chunk(n.Content, 2) {
 		if isMergeKey(pair[0]) {
 			continue
@@ -170,6 +173,11 @@ func (b *builder) mapping(n *yamlv3.Node, marks value.Marks) (*value.Dict, error
 				hint = unquotedTemplateHint
 			}
 			return nil, diag.Parsef(b.pos(pair[0]), "Syntax Error while loading YAML: found unhashable key%s", hint)
+		}
+		if b.onDuplicate != nil && d.Has(key) && !merged.Has(key) {
+			if err := b.onDuplicate(key, b.pos(pair[0])); err != nil {
+				return nil, err
+			}
 		}
 		v, err := b.node(pair[1], marks)
 		if err != nil {

@@ -31,6 +31,14 @@ func (Vaulted) TypeName() string { return "AnsibleVaultEncryptedUnicode" }
 // The content of a file is read as JSON if it is JSON, where 1e3 is a number.
 // With no file name it is always YAML, as for the from_yaml filter.
 func Load(data []byte, file string, marks value.Marks) (value.Value, error) {
+	return LoadChecked(data, file, marks, nil)
+}
+
+// OnDuplicate learns of a key that a mapping has already. Unless it fails, the last value wins.
+type OnDuplicate func(key value.Value, pos value.Pos) error
+
+// LoadChecked is Load with a say about repeated keys. onDuplicate may be nil.
+func LoadChecked(data []byte, file string, marks value.Marks, onDuplicate OnDuplicate) (value.Value, error) {
 	if file != "" {
 		if v, isJSON, err := LoadJSON(data, file, marks); isJSON {
 			return v, err
@@ -44,7 +52,7 @@ func Load(data []byte, file string, marks value.Marks) (value.Value, error) {
 		return nil, diag.Parsef(value.Pos{File: file, Line: documents[1].Line},
 			"expected a single document in the stream, but found another document")
 	}
-	return build(documents[0], file, marks)
+	return build(documents[0], file, marks, onDuplicate)
 }
 
 // LoadAll reads every document of a YAML stream.
@@ -55,7 +63,7 @@ func LoadAll(data []byte, file string, marks value.Marks) ([]value.Value, error)
 	}
 	values := make([]value.Value, len(documents))
 	for i, document := range documents {
-		if values[i], err = build(document, file, marks); err != nil {
+		if values[i], err = build(document, file, marks, nil); err != nil {
 			return nil, err
 		}
 	}

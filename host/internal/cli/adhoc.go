@@ -75,7 +75,7 @@ func (c *adHocCommand) run(pattern string) error {
 	}
 	ctx, stop := interruptible()
 	defer stop()
-	status, err := r.Run(ctx, play)
+	status, err := r.Run(ctx, "", play)
 	if err != nil {
 		return err
 	}

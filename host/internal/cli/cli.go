@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/wasible/wasible/host/internal/config"
+	"github.com/wasible/wasible/host/internal/report"
 	"github.com/wasible/wasible/internal/diag"
 )
 
@@ -23,6 +24,7 @@ type app struct {
 	stdout, stderr io.Writer
 	config         *config.Config
 	verbosity      int
+	log            *report.Log
 
 	warned sync.Map
 }
@@ -56,6 +58,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // Main runs a command line, whose first word is the program, and returns the exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	defer func() { a.log.Close() }()
 	root := a.rootCommand(filepath.Base(args[0]))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -75,6 +78,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return diag.ExitFailed
 	}
 	fmt.Fprintf(stderr, "ERROR! %s\n", explain(err))
+	a.log.Print("ERROR! " + explain(err))
 	return diag.ExitStatus(err)
 }
 
@@ -142,6 +146,11 @@ func (a *app) loadConfig() (err error) {
 	if a.config, err = config.Load(); err != nil {
 		return err
 	}
+	if path := a.config.String("DEFAULT_LOG_PATH"); path != "" {
+		if a.log, err = report.OpenLog(path); err != nil {
+			a.warn("nothing will be logged: " + err.Error())
+		}
+	}
 	a.verbosity += a.config.Int("DEFAULT_VERBOSITY")
 	for _, warning := range a.config.Warnings {
 		a.warn(warning)
@@ -153,6 +162,7 @@ func (a *app) loadConfig() (err error) {
 func (a *app) warn(message string) {
 	if _, repeated := a.warned.LoadOrStore(message, true); !repeated {
 		fmt.Fprintf(a.stderr, "[WARNING]: %s\n", message)
+		a.log.Print("[WARNING]: " + message)
 	}
 }
 

@@ -7,7 +7,20 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/sdk/value"
 )
+
+// duplicateKey applies the duplicate_dict_key setting.
+func (a *app) duplicateKey(key value.Value, pos value.Pos) error {
+	err := diag.Parsef(pos, "found a duplicate dict key (%s).", value.Str(key))
+	switch a.config.String("DUPLICATE_YAML_DICT_KEY") {
+	case "error":
+		return err
+	case "warn":
+		a.warn(err.Error() + " Using last defined value only.")
+	}
+	return nil
+}
 
 // explain puts an error's cause first, as Ansible does, and then its place and the line there.
 func explain(err error) string {

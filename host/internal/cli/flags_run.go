@@ -137,6 +137,7 @@ func (f *runFlags) engineOptions(a *app) (options engine.Options, err error) {
 	if isTerminal(a.stdin) {
 		options.Ask = a.ask
 	}
+	options.AskStep = func(question string) (string, error) { return a.ask(question, false) }
 	login := &options.Login
 	if login.KeyFile != "" {
 		login.KeyFile = config.AbsPath(login.KeyFile)
@@ -184,7 +185,7 @@ func (a *app) reportOptions() report.Options {
 		Color:       c.Bool("ANSIBLE_FORCE_COLOR") || (isTerminal(a.stdout) && !c.Bool("ANSIBLE_NOCOLOR")),
 		HideSkipped: !c.Bool("DISPLAY_SKIPPED_HOSTS"), HideOK: !c.Bool("CALLBACK_DISPLAY_OK_HOSTS"),
 		FailedToStderr: c.Bool("CALLBACK_DISPLAY_FAILED_STDERR"), CheckMarkers: c.Bool("CALLBACK_CHECK_MODE_MARKERS"),
-		CustomStats: c.Bool("SHOW_CUSTOM_STATS"),
+		CustomStats: c.Bool("SHOW_CUSTOM_STATS"), DiffContext: c.Int("DIFF_CONTEXT"), Log: a.log,
 	}
 	if out, ok := a.stdout.(*os.File); ok {
 		width, _, _ := term.GetSize(int(out.Fd())) // 0 if it is not a terminal

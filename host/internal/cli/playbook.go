@@ -77,10 +77,7 @@ func (c *playbookCommand) run(paths []string) error {
 		if c.syntaxCheck || c.listHosts || c.listTasks || c.listTags {
 			err = c.list(r.Engine, paths[i], plays)
 		} else {
-			if c.verbosity > 1 {
-				fmt.Fprintf(c.stdout, "%d plays in %s\n", len(plays), paths[i])
-			}
-			status, err = r.Run(ctx, plays)
+			status, err = r.Run(ctx, paths[i], plays)
 		}
 		if err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -33,7 +34,7 @@ func (c *call) addHost(context.Context) (*outcome, error) {
 	for key, v := range args.All() {
 		if !slices.Contains([]value.Value{"name", "hostname", "groupname", "groups"}, key) {
 			shown.Set(key, v)
-			defined.Set(key, value.Mark(v, c.argMarks[value.Str(key)]))
+			defined.Set(key, vars.Marked(v, c.argMarks[value.Str(key)]))
 		}
 	}
 	if address, port, err := net.SplitHostPort(value.Str(name)); err == nil {
@@ -43,12 +44,31 @@ func (c *call) addHost(context.Context) (*outcome, error) {
 			defined.Set("ansible_ssh_port", n)
 		}
 	}
+	if err := refuseTemplates(append([]string{value.Str(name)}, groups...)); err != nil {
+		return nil, err
+	}
 	changed, err := c.inventory.AddHost(value.Str(name), groups, defined)
 	if err != nil {
 		return nil, actionError(err.Error())
 	}
-	c.inventoryChanged(value.Str(name))
+	if c.inventoryChanged(value.Str(name)); changed {
+		c.mu.Lock()
+		c.all = append(c.all, value.Str(name)) // Ansible lists it in ansible_play_hosts, though it runs no task
+		c.forgetHostLists()
+		c.mu.Unlock()
+	}
 	return succeeded("changed", changed, "add_host", value.NewDict("host_name", name, "groups", groups, "host_vars", shown)), nil
+}
+
+// refuseTemplates guards the names of hosts and groups, which are trusted
+// wherever they are used, though a managed host may have chosen them.
+func refuseTemplates(names []string) error {
+	for _, name := range names {
+		if strings.ContainsAny(name, "{}") {
+			return actionErrorf("the name of a host or group cannot hold braces: %s", name)
+		}
+	}
+	return nil
 }
 
 func groupList(v value.Value) (groups []string, err error) {
@@ -80,6 +100,9 @@ func (c *call) groupBy(context.Context) (*outcome, error) {
 	}
 	if len(parents) == 0 {
 		parents = []string{"all"}
+	}
+	if err := refuseTemplates(append([]string{group}, parents...)); err != nil {
+		return nil, err
 	}
 	isMember := slices.Contains(c.inventory.GroupNames(c.host.name), group)
 	result := succeeded("changed", !isMember, "add_group", group, "parent_groups", parents)

@@ -51,7 +51,10 @@ func (c *call) attempts(ctx context.Context) (*outcome, error) {
 			return result, nil
 		}
 		c.annotate(result)
-		c.emit(event.Retry{Task: c.banner, Host: c.host.name, Left: retries + 1 - attempt, Data: result.shown()})
+		result.data.Set("retries", retries+1)
+		c.emit(event.Retry{
+			Task: c.banner, Host: c.host.name, Left: retries + 1 - attempt, Data: result.shown(), AlwaysShow: result.alwaysShow && !result.noLog,
+		})
 		if !sleep(ctx, seconds(delay)) {
 			return nil, ctx.Err()
 		}
@@ -70,7 +73,9 @@ func (c *call) attempt(ctx context.Context) (result *outcome, final bool, err er
 		limited, cancel = context.WithTimeout(ctx, seconds(limit))
 		defer cancel()
 	}
-	if act, ok := actions[c.action]; ok {
+	if act, ok := actions[c.action]; ok && c.number("async", 0) > 0 {
+		err = actionErrorf("This action (%s) does not support async.", c.task.Action)
+	} else if ok {
 		result, err = act(c, limited)
 	} else {
 		result, err = c.runModule(limited)
@@ -85,9 +90,11 @@ func (c *call) attempt(ctx context.Context) (result *outcome, final bool, err er
 		result = failure(string(refusal))
 	case err != nil:
 		return nil, true, err
+	case c.task.IsInclude():
+		return result, true, nil
 	case !result.is("unreachable"):
 		completeResult(result.data)
-		return result, c.task.IsInclude(), nil
+		return result, false, nil
 	}
 	result.data.Set("changed", false)
 	return result, true, nil

@@ -9,7 +9,6 @@ import (
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/playbook"
-	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -45,6 +44,7 @@ func (c *call) run(ctx context.Context) (*outcome, error) {
 		return nil, err
 	}
 	problem := c.err
+	result.args = c.args
 	c.annotate(result)
 	if result.status() == event.Skipped {
 		return result, nil
@@ -73,12 +73,29 @@ func (c *call) skipUnlessWanted() (*outcome, error) {
 func (c *call) resolveDelegate(ctx context.Context) error {
 	probe := c.settings // an error counts only if the task is not skipped
 	if c.delegate = probe.text("delegate_to"); c.delegate == "" {
+		for written := range c.task.Inherited("delegate_to") {
+			if probe.value("delegate_to") == "" && vars.HasTemplate(written) {
+				return fmt.Errorf("Empty hostname produced from delegate_to: \"%s\"", value.Str(written))
+			}
+		}
 		return probe.err
 	}
 	where, err := c.scopeFor(ctx, c.Engine.host(c.delegate))
 	if err != nil {
 		return err
 	}
+	// Where the host has no such variable, templates see how the delegate is reached.
+	login := c.loginVariables(c.Engine.host(c.delegate), where)
+	for _, name := range login.Keys() {
+		_, has := c.where.Definition(value.Str(name))
+		_, hasOther := c.where.Definition(strings.Replace(value.Str(name), "_ssh_", "_", 1))
+		if has || hasOther {
+			login.Delete(name)
+		} else if _, defined := where.Definition(value.Str(name)); defined {
+			login.Set(name, where.Variable(value.Str(name)))
+		}
+	}
+	c.scope = c.scope.With(login)
 	// Even the delegate's own variables see the original inventory_hostname.
 	c.where = where.With(c.locals).With(settle("inventory_hostname", c.host.name))
 	c.scope = c.scope.With(value.NewDict("ansible_delegated_vars", c.where.AsHost(c.delegate)))
@@ -99,16 +116,16 @@ func (c *call) renderArguments() error {
 		if err != nil {
 			return err
 		}
-		c.action = strings.TrimPrefix(strings.TrimPrefix(value.Str(action.Value), "ansible.builtin."), "ansible.legacy.")
+		c.action = builtinName(value.Str(action.Value))
 	}
 	c.args, c.argMarks = &value.Dict{}, map[string]value.Marks{}
-	sources := []*value.Dict{c.moduleDefaults()}
+	sources := []*value.Dict{c.moduleDefaults(c.action)}
 	if template := c.task.ArgsTemplate; template != nil {
 		rendered, err := c.scope.Render(template)
 		if err != nil {
 			return undefinedOption(err)
 		}
-		options, ok := value.Mark(rendered.Value, rendered.Marks&^value.Trusted).(*value.Dict)
+		options, ok := asFinalOptions(rendered)
 		if !ok && rendered.Value != value.Omit {
 			return fmt.Errorf("invalid or malformed argument: '%s'", value.Str(rendered.Value))
 		}
@@ -133,11 +150,27 @@ func (c *call) renderArgument(name string, written value.Value) error {
 		render = c.scope.RenderDefinition
 	}
 	rendered, err := render(written)
-	if err == nil && !isOmit(rendered.Value) {
+	if err == nil && isOmit(rendered.Value) {
+		c.args.Delete(name) // its module default goes too
+	} else if err == nil {
 		c.args.Set(name, withoutOmitted(rendered.Value))
 		c.argMarks[name] = rendered.Marks
 	}
 	return err
+}
+
+// asFinalOptions keeps options that came from one variable from being rendered again.
+func asFinalOptions(rendered vars.Settled) (*value.Dict, bool) {
+	options, ok := rendered.Value.(*value.Dict)
+	final := &value.Dict{}
+	for name, v := range options.All() {
+		final.Set(name, vars.Settled{Value: v, Marks: rendered.Marks &^ value.Trusted})
+	}
+	return final, ok
+}
+
+func builtinName(action string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(action, "ansible.builtin."), "ansible.legacy.")
 }
 
 func undefinedOption(err error) error {
@@ -145,89 +178,4 @@ func undefinedOption(err error) error {
 		return fmt.Errorf("The task includes an option with an undefined variable.. %w", err)
 	}
 	return err
-}
-
-func isOmit(v value.Value) bool {
-	text, _ := value.AsString(v)
-	return text == value.Omit
-}
-
-// withoutOmitted drops omitted keys at every depth. It copies only what it changes.
-func withoutOmitted(v value.Value) value.Value {
-	if !holdsOmit(v) {
-		return v
-	}
-	switch v := v.(type) {
-	case *value.Dict:
-		out := &value.Dict{}
-		for key, item := range v.All() {
-			if !isOmit(item) {
-				out.Set(key, withoutOmitted(item))
-			}
-		}
-		return out
-	case *value.List:
-		out := value.NewList()
-		for _, item := range v.Items {
-			out.Items = append(out.Items, withoutOmitted(item))
-		}
-		return out
-	}
-	return v
-}
-
-func holdsOmit(v value.Value) bool {
-	switch v := v.(type) {
-	case *value.Dict:
-		for _, item := range v.All() {
-			if isOmit(item) || holdsOmit(item) {
-				return true
-			}
-		}
-	case *value.List:
-		for _, item := range v.Items {
-			if holdsOmit(item) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// moduleDefaults returns the nearest module_defaults entry for the task's module.
-func (c *call) moduleDefaults() *value.Dict {
-	byName := &value.Dict{}
-	for _, item := range c.task.Gathered("module_defaults") {
-		entries, _ := item.(*value.Dict)
-		for name, options := range entries.All() {
-			byName.Set(c.canonicalName(value.Str(name), c.task), options)
-		}
-	}
-	if byName.Len() == 0 {
-		return nil
-	}
-	names := []string{c.canonicalName(c.action, c.task)}
-	if c.action == "gather_facts" {
-		names = []string{c.canonicalName("setup", c.task), names[0]}
-	}
-	for _, key := range byName.Keys() {
-		group, isGroup := strings.CutPrefix(value.Str(key), "group/")
-		collection := group[:strings.LastIndexByte(group, '.')+1]
-		if found, _ := c.find(protocol.KindModule, c.action, c.task); isGroup && found != nil && !found.Builtin &&
-			strings.HasPrefix(found.FullName, collection) {
-			c.note("module_defaults", fmt.Errorf("action groups such as '%s' are not supported; name the module instead", group))
-		}
-	}
-	defaults := &value.Dict{}
-	for _, name := range names {
-		written := byName.At(name)
-		if _, isText := value.AsString(written); isText {
-			rendered, err := c.scope.Render(written)
-			c.note("module_defaults", err)
-			written = value.Mark(rendered.Value, rendered.Marks&^value.Trusted)
-		}
-		options, _ := written.(*value.Dict)
-		defaults.Update(options)
-	}
-	return defaults
 }

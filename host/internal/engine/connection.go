@@ -28,7 +28,9 @@ type Login struct {
 // loginVariables are what templates see of the connection where no variable
 // says: each variable's other name, then the keyword, then the default.
 func (st *step) loginVariables(h *host, scope *vars.Scope) *value.Dict {
-	login, d := st.options.Login, &value.Dict{}
+	login := st.options.Login
+	d := settle("ansible_timeout", cmp.Or(login.Timeout, st.config.Int("SSH_TIMEOUT")),
+		"ansible_pipelining", st.config.Bool("SSH_PIPELINING"), "ansible_shell_executable", "/bin/sh")
 	for _, v := range []struct{ name, keyword, fallback string }{
 		{"host", "", h.name},
 		{"port", "port", ""},
@@ -93,7 +95,7 @@ func (c *call) connection() (remote.Endpoint, remote.Become, error) {
 	login, settings := c.options.Login, c.config
 	endpoint := remote.Endpoint{Name: cmp.Or(c.delegate, c.host.name)}
 	kind := cmp.Or(c.variable("ansible_connection"), c.text("connection"), login.Connection, settings.String("DEFAULT_TRANSPORT"))
-	switch strings.TrimPrefix(strings.TrimPrefix(kind, "ansible.builtin."), "ansible.legacy.") {
+	switch builtinName(kind) {
 	case "local":
 		endpoint.Local, endpoint.Dir = true, c.play.Dir
 	case "ssh", "smart", "paramiko", "paramiko_ssh":

@@ -6,8 +6,10 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -48,6 +50,8 @@ type Options struct {
 	AuditLog       io.Writer
 	// Ask puts a question to the operator. It is nil without a terminal.
 	Ask func(question string, secret bool) (string, error)
+	// AskStep reads an answer for Step, from a terminal or not.
+	AskStep func(question string) (string, error)
 }
 
 // Engine runs playbooks against one inventory.
@@ -97,11 +101,15 @@ func New(settings *config.Config, files *datafile.Loader, sink event.Sink, optio
 	e.stepping.Store(options.Step)
 	e.pool = remote.NewPool(remote.Options{Warn: e.warn, Prompt: options.Ask})
 	e.renderer = &vars.Renderer{
-		Files: files, Warn: e.warn, Merge: settings.String("DEFAULT_HASH_BEHAVIOUR") == "merge",
+		Lenient: !settings.Bool("DEFAULT_UNDEFINED_VAR_BEHAVIOR"),
+		Files:   files, Warn: e.warn, Merge: settings.String("DEFAULT_HASH_BEHAVIOUR") == "merge",
 		Jinja: &jinja.Environment{
-			Filter: e.findFilter, Test: e.findTest,
+			Filter: e.findFilter, Test: e.findTest, CouldExist: e.couldExist,
 			Native: settings.Bool("DEFAULT_JINJA2_NATIVE"), Extensions: settings.List("DEFAULT_JINJA2_EXTENSIONS"),
 		},
+	}
+	for _, name := range e.renderer.Jinja.UnknownExtensions() {
+		e.warn("the Jinja extension '" + name + "' is not supported and has no effect")
 	}
 	e.loader = &playbook.Loader{
 		Env: loadEnvironment{e}, RolesPath: settings.List("DEFAULT_ROLES_PATH"), CollectionsPath: settings.List("COLLECTIONS_PATHS"),
@@ -157,10 +165,15 @@ func (e *Engine) RenderWith(template string, variables *value.Dict) (value.Value
 func (e *Engine) CachedFacts(host string) *value.Dict { return e.cache.load(host) }
 
 // Run runs plays, and returns the exit status that the hosts have earned so far.
-func (e *Engine) Run(ctx context.Context, plays []*playbook.Play) (status int, err error) {
+// path is that of their playbook, if they have one.
+func (e *Engine) Run(ctx context.Context, path string, plays []*playbook.Play) (status int, err error) {
 	ctx, e.abort = context.WithCancelCause(ctx)
 	defer e.abort(nil)
 	e.preload(plays)
+	if path != "" {
+		e.emit(event.Heading{Title: "PLAYBOOK: " + filepath.Base(path), Verbosity: 2})
+		e.emit(event.Notice{Message: fmt.Sprintf("%d plays in %s", len(plays), path), Verbosity: 2})
+	}
 	for _, play := range plays {
 		goOn, err := e.runPlay(ctx, play)
 		if err != nil {
@@ -169,6 +182,9 @@ func (e *Engine) Run(ctx context.Context, plays []*playbook.Play) (status int, e
 		if !goOn {
 			break
 		}
+	}
+	if path != "" && e.config.Bool("RETRY_FILES_ENABLED") {
+		e.writeRetryFile(path)
 	}
 	recap := event.Recap{Custom: e.custom}
 	for _, name := range slices.Sorted(maps.Keys(e.tallies)) {

@@ -54,10 +54,17 @@ func (c *call) annotate(result *outcome) {
 // holds a template is rendered again when it is used, as in Ansible.
 func definition(rendered vars.Settled) value.Value {
 	rendered.Value = withoutTuples(rendered.Value)
-	if _, isVerbatim := rendered.Value.(value.Text); rendered.Marks&value.Trusted != 0 && !isVerbatim {
-		if marked := value.Mark(rendered.Value, rendered.Marks); vars.HasTemplate(marked) {
-			return marked
+	if rendered.Marks&value.Trusted == 0 {
+		return rendered
+	}
+	marked, _ := value.Transform(rendered.Value, func(leaf value.Value) (value.Value, error) {
+		if _, isVerbatim := leaf.(value.Text); isVerbatim {
+			return vars.Settled{Value: leaf, Marks: rendered.Marks}, nil
 		}
+		return value.Mark(leaf, rendered.Marks), nil
+	})
+	if vars.HasTemplate(marked) {
+		return marked
 	}
 	return rendered
 }

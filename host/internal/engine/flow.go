@@ -34,8 +34,10 @@ func (p *playRun) runTasks(ctx context.Context, tasks []*playbook.Task, hosts []
 		switch {
 		case task.Action == "":
 			p.runBlock(ctx, task, hosts, around)
-		case task.Handler || (p.hasStarted(task) && p.isSelected(task)):
+		case task.Handler:
 			p.runStep(ctx, task, hosts, around)
+		case p.hasStarted(task) && p.isSelected(task):
+			p.runStep(ctx, task, slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool { return m.repeats[task.Role] }), around)
 		}
 	}
 }
@@ -73,11 +75,14 @@ func (p *playRun) anySelected(section []*playbook.Task) bool {
 	return false
 }
 
-// runRole skips the hosts on which the same use of the role has run to its end.
+// runRole skips a role's own tasks on the hosts where the same use of it has
+// run to its end. The roles that it imports run again.
 func (p *playRun) runRole(ctx context.Context, block *playbook.Task, hosts []*member, around guard) {
 	role := block.Completes
-	if !role.AllowDuplicates {
-		hosts = slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool { return m.roles[role.Identity] == roleCompleted })
+	for _, m := range hosts {
+		if !role.AllowDuplicates && m.roles[role.Identity] == roleCompleted {
+			m.repeats[role] = true
+		}
 	}
 	p.runTasks(ctx, block.Block, hosts, around)
 	for _, m := range p.active(hosts) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -29,6 +30,7 @@ func (st *step) notify(m *member, names []string) bool {
 		case !slices.Contains(m.notifications, name):
 			// Kept by name: a role that is included later may bring a handler that wins.
 			m.notifications = append(m.notifications, name)
+			st.emit(event.Notice{Message: "Notification for handler " + name + " has been saved.", Verbosity: 2})
 		}
 	}
 	return true
@@ -84,6 +86,9 @@ func (p *playRun) flushHandlers(ctx context.Context, hosts []*member, around gua
 				resolved[name] = p.handlersFor(name)
 			}
 			for _, handler := range resolved[name] {
+				if !m.notified[handler] && p.options.Verbosity > 1 {
+					p.emit(event.Notice{Message: "NOTIFIED HANDLER " + taskTitle(handler, p.handlerName(handler)) + " for " + m.name, Verbosity: 2})
+				}
 				m.notified[handler] = true
 			}
 		}

@@ -18,7 +18,10 @@ type inclusion struct {
 }
 
 func (c *call) include(context.Context) (*outcome, error) {
-	result := succeeded("changed", false)
+	result := succeeded()
+	if c.locals == nil {
+		result.data.Set("changed", false)
+	}
 	result.includeArgs = c.args
 	args := c.args.Clone()
 	if c.action == "include_tasks" {
@@ -96,8 +99,8 @@ func (st *step) reportInclude(include *inclusion) {
 	default:
 		report.Name = value.Str(args.At("role"))
 	}
-	if !include.request.noLog {
-		report.Label = include.request.label
+	if report.Label = include.request.label; include.request.noLog && include.request.loopVars != nil {
+		report.Label = "(censored due to no_log)"
 	}
 	st.mu.Lock()
 	defer st.mu.Unlock()

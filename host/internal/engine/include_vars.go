@@ -45,12 +45,12 @@ func (c *call) includeVars(context.Context) (*outcome, error) {
 	if name := c.arg("name"); value.Truthy(name) {
 		loaded = value.NewDict(name, loaded)
 	}
+	shown, marks := showable(loaded)
 	if c.arg("hash_behaviour") == "merge" {
 		loaded = c.mergeWithCurrent(loaded)
 	}
-	shown, marks := showable(loaded)
 	result := succeeded("ansible_included_var_files", paths, "ansible_facts", shown)
-	result.visible, result.secret = loaded, marks&value.Secret != 0
+	result.loaded, result.visible, result.secret = loaded, loaded, marks&value.Secret != 0
 	result.defines = func(h *host) { c.define(h, includedVars, loaded) }
 	return result, nil
 }
@@ -67,13 +67,13 @@ func showable(loaded *value.Dict) (value.Value, value.Marks) {
 }
 
 func (c *call) mergeWithCurrent(loaded *value.Dict) *value.Dict {
-	current := &value.Dict{}
-	for _, name := range loaded.Keys() {
-		if definition, ok := c.scope.Definition(value.Str(name)); ok {
-			current.Set(name, vars.Unsettle(definition))
+	merged := loaded.Clone()
+	for name, v := range loaded.All() {
+		if current, ok := c.scope.Definition(value.Str(name)); ok {
+			merged.Set(name, vars.Merge(current, v))
 		}
 	}
-	return datafile.Merge(current, loaded)
+	return merged
 }
 
 func (c *call) varsPaths(file value.Value) ([]string, error) {

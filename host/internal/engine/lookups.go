@@ -117,7 +117,7 @@ func (c *call) lookupItems(context.Context) (loopItems, error) {
 		}
 		return nil, err
 	})
-	return loopItems{items, rendered.Marks.Join(ran.Marks)}, err
+	return loopItems{items, rendered.Marks.Join(ran.Marks), items}, err
 }
 
 // lookupContext is what a built-in lookup sees.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -67,7 +68,8 @@ func (c *call) finishItem(result *outcome, control loopControl, loopVars *value.
 		}
 		result.data.Set(name, plain)
 	}
-	if control.label != nil {
+	result.data.Set(control.item, item)
+	if value.Truthy(control.label) {
 		label, err := c.scope.Render(control.label)
 		if result.label = label.Value; err != nil {
 			result.data.Set("failed", true)
@@ -113,13 +115,19 @@ func summarize(items []*outcome) *outcome {
 type loopItems struct {
 	values []value.Value
 	marks  value.Marks
+	// defined are the same values, with the marks that keep the text of to_json and its like as text.
+	defined []value.Value
 }
 
 func (c *call) loopItems(ctx context.Context) (loopItems, error) {
 	if c.task.LoopWith != "" {
 		return c.lookupItems(ctx)
 	}
-	rendered, err := c.scope.Render(c.task.Own("loop"))
+	written, render := c.task.Own("loop"), c.scope.Render
+	if isListValue(written) {
+		render = c.scope.RenderDefinition
+	}
+	rendered, err := render(written)
 	if err != nil {
 		return loopItems{}, err
 	}
@@ -129,7 +137,11 @@ func (c *call) loopItems(ctx context.Context) (loopItems, error) {
 			"passed a list/dict of just one element, try adding wantlist=True to your lookup invocation or use "+
 			"q/query instead of lookup.", value.Str(rendered.Value))
 	}
-	return loopItems{list.Items, rendered.Marks}, nil
+	plain := value.Value(list)
+	if isListValue(written) {
+		plain, _ = value.Strip(list)
+	}
+	return loopItems{playbook.Listed(plain), rendered.Marks, list.Items}, nil
 }
 
 type loopControl struct {
@@ -176,7 +188,7 @@ func (c *call) readLoopControl() (loopControl, error) {
 // variables defines the loop's variables for item i.
 func (control loopControl) variables(items loopItems, i int) *value.Dict {
 	all := items.values
-	d := value.NewDict(control.item, definition(vars.Settled{Value: all[i], Marks: items.marks}), "ansible_loop_var", vars.Trusted(control.item))
+	d := value.NewDict(control.item, definition(vars.Settled{Value: items.defined[i], Marks: items.marks}), "ansible_loop_var", vars.Trusted(control.item))
 	if control.index != "" {
 		d.Set(control.index, i)
 		d.Set("ansible_index_var", vars.Trusted(control.index))

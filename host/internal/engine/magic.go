@@ -98,11 +98,12 @@ func (p *playRun) forgetHostLists() {
 				batch = append(batch, m.name)
 			}
 		}
-		left := slices.DeleteFunc(slices.Clone(p.all), func(name string) bool {
+		all := unique(p.all)
+		left := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
 			h := p.host(name)
 			return removed[name] || h.failed || h.unreachable
 		})
-		return value.NewDict("ansible_play_hosts_all", p.all, "ansible_play_hosts", left, "ansible_play_batch", batch, "play_hosts", batch)
+		return value.NewDict("ansible_play_hosts_all", all, "ansible_play_hosts", left, "ansible_play_batch", batch, "play_hosts", batch)
 	}))))
 }
 
@@ -123,9 +124,10 @@ func appendDependencies(names []string, role *playbook.Role) []string {
 }
 
 func unique(names []string) (out []string) {
+	seen := map[string]bool{}
 	for _, name := range names {
-		if !slices.Contains(out, name) {
-			out = append(out, name)
+		if !seen[name] {
+			out, seen[name] = append(out, name), true
 		}
 	}
 	return out

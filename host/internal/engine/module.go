@@ -7,12 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/host/internal/lookup"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
-	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/argspec"
-	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -133,6 +130,8 @@ func (c *call) invoke(ctx context.Context, name string, args *value.Dict, async 
 	if async > 0 && !found.Detaches {
 		// The job renders on its own goroutine, so it gets a scope of its own.
 		task.Controller = controller{callerOf(c.scope), c.scope.Detached().Evaluation()}
+		frozen := *c
+		task.Defaults = frozen.handoverDefaults
 		return c.jobs.start(ctx, seconds(float64(async)), run), nil
 	}
 	return run(ctx)
@@ -149,6 +148,7 @@ func (c *call) moduleTask(name string, module *sandbox.Definition, args *value.D
 	task := sandbox.Task{
 		Host: c.host.name, Delegate: c.delegate, Action: name, Options: args, Dir: c.play.Dir, Verbosity: c.options.Verbosity,
 		Controller: controller{callerOf(c.scope), c.scope.Evaluation()},
+		Defaults:   c.handoverDefaults,
 		Secrets:    func(values []string) { c.secrets.add(values...) },
 	}
 	task.Check, _ = c.flagOr("check_mode", c.options.Check)
@@ -158,58 +158,4 @@ func (c *call) moduleTask(name string, module *sandbox.Definition, args *value.D
 		task.NoLog = task.NoLog || marks&value.Secret != 0
 	}
 	return task, c.err
-}
-
-// controller is what a plugin may ask of the play, once the gate has let it through.
-type controller struct {
-	*caller
-	evaluation *vars.Evaluation
-}
-
-func (c controller) FindFile(folder, name string) (string, error) {
-	return taskSearchPath(c.task).Find(folder, name)
-}
-
-func (c controller) ReadFile(path string) ([]byte, error) {
-	data, _, err := c.files.ReadFile(path)
-	return data, err
-}
-
-func (c controller) Render(_ context.Context, path string, options *value.Dict) ([]byte, error) {
-	extra := value.NewDict("template_destpath", vars.Settled{Value: options.At("dest")})
-	rendered, err := c.renderFile(c.evaluation.Scope, path, extra, templateOptions(options), templateUse{})
-	if errors.As(err, new(value.Undefined)) {
-		err = fmt.Errorf("AnsibleUndefinedVariable: %w", err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	encoding, _ := value.AsString(options.At("output_encoding"))
-	return lookup.Encode(value.Str(rendered.Value), encoding)
-}
-
-func (c controller) Var(host, name string) (value.Value, bool, error) {
-	found := false
-	read, err := c.evaluation.Scope.Evaluate(func(e *vars.Evaluation) (v value.Value, err error) {
-		if host == "" {
-			v, found, err = e.Get(name)
-			return v, err
-		}
-		v, found, err = e.Lookup("hostvars")
-		for _, key := range []string{host, name} {
-			view, ok := v.(value.Mapping)
-			if !ok {
-				return nil, err
-			}
-			v, found, err = view.Lookup(key)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return jinja.Plain(v)
-	})
-	if c.evaluation.Read(read.Marks); read.Marks&value.Secret != 0 {
-		c.secrets.addAll(read.Value)
-	}
-	return read.Value, found, err
 }

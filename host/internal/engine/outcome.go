@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -27,6 +30,8 @@ type outcome struct {
 	visible  *value.Dict
 
 	includeArgs, loopVars *value.Dict
+	args                  *value.Dict // as rendered
+	loaded                *value.Dict // by include_vars, and still to be rendered
 }
 
 func succeeded(pairs ...value.Value) *outcome { return &outcome{data: value.NewDict(pairs...)} }
@@ -66,6 +71,28 @@ func (o *outcome) parts() []*outcome {
 		return o.items
 	}
 	return []*outcome{o}
+}
+
+// registered defines the variable that register names.
+func (o *outcome) registered() value.Value {
+	data := without(o.data, "invocation")
+	if !slices.ContainsFunc(o.parts(), func(part *outcome) bool { return part.loaded != nil }) {
+		return vars.Settled{Value: data}
+	}
+	definition := &value.Dict{}
+	for key, v := range data.All() {
+		definition.Set(key, vars.Settled{Value: v})
+	}
+	if o.items == nil {
+		definition.Set("ansible_facts", o.loaded)
+		return definition
+	}
+	results := value.NewList()
+	for _, item := range o.items {
+		results.Items = append(results.Items, item.registered())
+	}
+	definition.Set("results", results)
+	return definition
 }
 
 func (o *outcome) notifications() (names []string) {

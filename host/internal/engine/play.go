@@ -23,7 +23,7 @@ type playRun struct {
 	play *playbook.Play
 	name string
 
-	all         []string // every host of the play, in the order of the inventory
+	all         []string // every host of the play, in the order of the inventory; add_host appends under Engine.mu
 	members     []*member
 	prompted    *value.Dict
 	magic       atomic.Pointer[value.Dict]
@@ -54,6 +54,7 @@ type member struct {
 	notifications []string
 	notified      map[*playbook.Task]bool
 	roles         map[string]roleProgress
+	repeats       map[*playbook.Role]bool
 }
 
 type roleProgress int
@@ -73,6 +74,7 @@ func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (goOn bool, e
 	if err != nil {
 		return false, err
 	}
+	p.warnOfReservedNames()
 	check, _ := p.settings(play.Root).flagOr("check_mode", e.options.Check)
 	start := event.PlayStart{Name: p.name, Check: check, Lockstep: p.lockstep}
 	if len(batches) == 0 {
@@ -94,6 +96,17 @@ func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (goOn bool, e
 		}
 	}
 	return true, nil
+}
+
+func (p *playRun) warnOfReservedNames() {
+	roles := p.play.Layers()
+	for _, layer := range slices.Concat([]*value.Dict{p.options.ExtraVars, p.prompted, p.play.Vars}, roles.Vars, roles.Defaults) {
+		for name := range layer.All() {
+			if playbook.IsReserved(value.Str(name)) {
+				p.warn("Found variable using reserved name: " + value.Str(name))
+			}
+		}
+	}
 }
 
 func (e *Engine) countLost(names []string) (lost int) {
@@ -171,7 +184,8 @@ func (p *playRun) runBatch(ctx context.Context, names []string) {
 		h := p.host(name)
 		lost := h.failed || h.unreachable
 		p.members = append(p.members, &member{
-			host: h, ended: lost, removed: lost, notified: map[*playbook.Task]bool{}, roles: map[string]roleProgress{},
+			host: h, ended: lost, removed: lost, notified: map[*playbook.Task]bool{},
+			roles: map[string]roleProgress{}, repeats: map[*playbook.Role]bool{},
 		})
 	}
 	p.forgetHostLists()
@@ -204,34 +218,6 @@ func (p *playRun) runSections(ctx context.Context, hosts []*member) {
 		entered := p.active(hosts)
 		p.runTasks(ctx, section.Block, entered, guard{always: true})
 		p.evenIfFailing(entered, flush)
-	}
-}
-
-func (p *playRun) gatherFacts(ctx context.Context, hosts []*member) {
-	root := p.play.Root
-	s := p.settings(root)
-	gathering := p.config.String("DEFAULT_GATHERING")
-	if wanted, _ := s.flagOr("gather_facts", gathering != "explicit"); !wanted {
-		return
-	}
-	if gathering == "smart" {
-		hosts = slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool { return p.variables(m.host).facts.Has(gatheredMark) })
-	}
-	args, keywords := &value.Dict{}, value.NewDict("name", "Gathering Facts", "run_once", false)
-	for keyword, setting := range map[string]string{
-		"gather_subset": "DEFAULT_GATHER_SUBSET", "gather_timeout": "DEFAULT_GATHER_TIMEOUT", "fact_path": "DEFAULT_FACT_PATH",
-	} {
-		if v := root.Own(keyword); v != nil {
-			args.Set(keyword, v)
-		} else if v, given := p.givenSetting(setting); given {
-			args.Set(keyword, v)
-		}
-	}
-	if !value.Truthy(root.Own("tags")) {
-		keywords.Set("tags", "always")
-	}
-	if task := root.Block[0].Implicit("gather_facts", args, keywords); p.isSelected(task) {
-		p.runStep(ctx, task, p.active(hosts), guard{})
 	}
 }
 

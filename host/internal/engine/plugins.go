@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -96,6 +95,12 @@ func (e *Engine) find(kind, name string, at *playbook.Task) (*sandbox.Definition
 	if path := e.python.find(kind, name); path != "" && (found == nil || found.Builtin) {
 		return nil, pythonError(kind, name, path)
 	}
+	if parts := strings.SplitN(name, ".", 3); found == nil && at != nil && len(parts) == 3 {
+		runtime := e.collectionRuntime(parts[0]+"."+parts[1], at)
+		if target := dig(runtime, "plugin_routing", "modules", parts[2], "redirect"); target != nil {
+			found = e.sandbox.Find(kind, value.Str(target))
+		}
+	}
 	return found, nil
 }
 
@@ -119,7 +124,7 @@ func (e *Engine) canonicalName(name string, at *playbook.Task) string {
 	if found, _ := e.find(protocol.KindModule, name, at); found != nil {
 		return found.FullName
 	}
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
+	return builtinName(name)
 }
 
 func (e *Engine) findFilter(name string) (jinja.Func, error) {
@@ -169,45 +174,4 @@ func (e *Engine) preload(plays []*playbook.Play) {
 			}
 		}
 	}
-}
-
-// loadEnvironment is the engine as the playbook loader sees it.
-type loadEnvironment struct{ *Engine }
-
-func (e loadEnvironment) LoadFile(path string) (value.Value, error) { return e.files.Load(path) }
-func (e loadEnvironment) Combine(low, high *value.Dict) *value.Dict { return e.combine(low, high) }
-func (e loadEnvironment) Warn(message string)                       { e.warn(message) }
-
-func (e loadEnvironment) VarsFiles(dir, name string) ([]string, error) {
-	return e.files.FindVars(dir, name)
-}
-
-func (e loadEnvironment) Render(v value.Value, at *playbook.Task) (value.Value, error) {
-	if !vars.HasTemplate(v) {
-		plain, _ := value.Strip(v)
-		return plain, nil
-	}
-	scope, err := (&playRun{Engine: e.Engine, play: at.Play}).newStep(at).scopeFor(context.Background(), nil)
-	if err != nil {
-		return nil, err
-	}
-	rendered, err := scope.Render(v)
-	return rendered.Value, err
-}
-
-func (e loadEnvironment) AddPlugins(dir string) error {
-	for _, place := range pluginPlaces {
-		if err := e.addPluginFolder(place.kind, filepath.Join(dir, place.folder)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (e loadEnvironment) Module(name string, at *playbook.Task) (known, freeForm bool) {
-	found, err := e.find(protocol.KindModule, name, at)
-	if found != nil {
-		return true, found.FreeForm != ""
-	}
-	return err != nil || ansibleKnows(name) || e.allowed[name] != nil, false
 }

@@ -26,7 +26,7 @@ func (e *Engine) ask(question string, secret bool) (string, error) {
 // prompt asks for the play's vars_prompt.
 func (p *playRun) prompt() error {
 	root := p.play.Root
-	p.prompted = &value.Dict{}
+	answers := &value.Dict{} // no prompt sees the answer to another
 	for _, written := range playbook.Listed(root.Own("vars_prompt")) {
 		rendered, err := p.settings(root).scope.Render(written)
 		if err != nil {
@@ -43,9 +43,9 @@ func (p *playRun) prompt() error {
 		if err != nil {
 			return diag.Errorf(root.Pos, "vars_prompt: %w", err)
 		}
-		p.prompted = p.prompted.Clone()
-		p.prompted.Set(spec.At("name"), answer)
+		answers.Set(spec.At("name"), answer)
 	}
+	p.prompted = answers
 	return nil
 }
 
@@ -87,10 +87,15 @@ func (e *Engine) confirmStep(name string) bool {
 	if !e.stepping.Load() {
 		return true
 	}
-	answer, err := e.ask("Perform task: TASK: "+name+" (N)o/(y)es/(c)ontinue: ", false)
+	question := "Perform task: TASK: " + name + " (N)o/(y)es/(c)ontinue: "
+	e.asking.Lock()
+	answer, err := e.options.AskStep(question)
+	e.asking.Unlock()
 	if err != nil {
 		e.abort(err)
+		return false
 	}
+	defer e.emit(event.Heading{Title: question})
 	switch strings.ToLower(strings.TrimSpace(answer)) {
 	case "c", "continue":
 		e.stepping.Store(false)

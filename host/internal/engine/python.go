@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -19,14 +20,24 @@ import (
 var foreignModules string
 
 func ansibleKnows(name string) bool {
-	short := strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
+	short := builtinName(name)
 	return strings.Count(short, ".") >= 2 || strings.Contains(foreignModules, "\n"+short+"\n")
+}
+
+// foreignFilters are the short names that Ansible passes on to a collection, and that wasible lacks.
+var foreignFilters = strings.Fields(`gcp_kms_encrypt gcp_kms_decrypt k8s_config_resource_name parse_cli parse_cli_textfsm
+	parse_xml type5_pw hash_salt comp_type5 vlan_parser`)
+
+// couldExist reports whether Ansible might have a filter or test that wasible lacks.
+func (e *Engine) couldExist(name string) bool {
+	return strings.Contains(builtinName(name), ".") || slices.Contains(foreignFilters, name) || e.python.hasFunctions.Load()
 }
 
 // pythonPlugins are the project's own plugins for Ansible. wasible cannot run
 // them, and must not run a built-in of the same name in their place.
 type pythonPlugins struct {
-	files sync.Map // pluginName → path
+	files        sync.Map    // pluginName → path
+	hasFunctions atomic.Bool // there are filters or tests, whose names may not all be known
 }
 
 type pluginName struct{ kind, name string }
@@ -48,6 +59,7 @@ func (p *pythonPlugins) add(kind, dir string) {
 		case kind == protocol.KindModule || kind == protocol.KindLookup:
 			p.files.LoadOrStore(pluginName{kind, strings.TrimSuffix(entry.Name(), extension)}, path)
 		default:
+			p.hasFunctions.Store(true)
 			source, _ := os.ReadFile(path) // Ansible skips a file that it cannot read
 			_, offers, _ := strings.Cut(string(source), "def "+kind+"s(")
 			for _, match := range offeredFunction.FindAllStringSubmatch(offers, -1) {

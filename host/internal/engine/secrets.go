@@ -12,6 +12,7 @@ import (
 // secrets are the texts that must stay out of logs.
 type secrets struct {
 	mu    sync.RWMutex
+	known map[string]bool
 	texts []string // longest first, so that one inside another leaves nothing behind
 }
 
@@ -19,9 +20,12 @@ func (s *secrets) add(texts ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, text := range texts {
-		if text != "" && !slices.Contains(s.texts, text) {
-			s.texts = append(s.texts, text)
-			slices.SortStableFunc(s.texts, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+		if text != "" && !s.known[text] {
+			if s.known == nil {
+				s.known = map[string]bool{}
+			}
+			at, _ := slices.BinarySearchFunc(s.texts, text, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+			s.texts, s.known[text] = slices.Insert(s.texts, at, text), true
 		}
 	}
 }

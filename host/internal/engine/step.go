@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"strings"
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/vars"
@@ -42,6 +43,12 @@ func (p *playRun) runStep(ctx context.Context, task *playbook.Task, hosts []*mem
 	st.banner = &event.Task{
 		Name: taskTitle(task, st.taskName), Action: task.Builtin,
 		Pos: task.Pos, Handler: task.Handler, Check: check,
+	}
+	if strings.Contains(task.Builtin, "{{") {
+		st.banner.Action = builtinName(p.describe(value.Text{S: task.Action, Marks: value.Trusted}, first.scope))
+	}
+	if p.config.Bool("DISPLAY_ARGS_TO_STDOUT") {
+		st.banner.Args = st.describeArgs(*first)
 	}
 	if task.Builtin == "meta" {
 		st.runMeta(ctx, hosts)
@@ -175,7 +182,7 @@ func (st *step) conclude(ctx context.Context, hosts []*member, outcomes []*outco
 		status := result.status()
 		if status == event.Failed && !result.ignored() && st.countsAsRescued() {
 			st.define(hosts[i].host, setFacts, value.NewDict(
-				"ansible_failed_task", vars.Settled{Value: st.describeTask()},
+				"ansible_failed_task", vars.Settled{Value: st.describeTask(result)},
 				"ansible_failed_result", vars.Settled{Value: result.data}))
 		}
 		lost = lost || (!result.ignored() && (status == event.Failed || status == event.Unreachable))
@@ -209,7 +216,7 @@ func (st *step) store(result *outcome, receivers []*member) {
 		}
 	}
 	if name := st.task.Own("register"); value.Truthy(name) {
-		registered := value.NewDict(value.Str(name), vars.Settled{Value: without(result.data, "invocation")})
+		registered := value.NewDict(value.Str(name), result.registered())
 		for _, m := range receivers {
 			st.define(m.host, setFacts, registered)
 		}
@@ -259,18 +266,4 @@ func (st *step) warnings(result *outcome) {
 			st.warn(value.Str(warning))
 		}
 	}
-}
-
-// describeTask is the value of ansible_failed_task.
-func (st *step) describeTask() *value.Dict {
-	d := value.NewDict("name", st.taskName, "action", st.task.Action, "args", st.task.Args)
-	for _, keyword := range []string{"when", "tags", "notify", "changed_when", "failed_when", "until"} {
-		d.Set(keyword, value.NewList(st.task.Gathered(keyword)...))
-	}
-	for _, keyword := range []string{"register", "loop", "delegate_to", "become", "become_user", "ignore_errors", "no_log"} {
-		d.Set(keyword, st.task.Own(keyword))
-	}
-	plain, _ := value.Strip(d)
-	d, _ = plain.(*value.Dict)
-	return d
 }

@@ -27,6 +27,7 @@ type NoHostsLeft struct{}
 type Task struct {
 	Name    string
 	Action  string // without ansible.builtin in front
+	Args    string // to follow the name, if arguments are to be shown
 	Pos     value.Pos
 	Handler bool
 	Check   bool
@@ -63,10 +64,11 @@ type Result struct {
 
 // Retry says that an attempt did not meet its until condition.
 type Retry struct {
-	Task *Task
-	Host string
-	Left int
-	Data *value.Dict
+	Task       *Task
+	Host       string
+	Left       int
+	Data       *value.Dict
+	AlwaysShow bool
 }
 
 // AsyncPoll says that a background job was looked at, and AsyncDone that it ended.
@@ -95,6 +97,12 @@ type Tally struct {
 type Recap struct {
 	Hosts  []Tally
 	Custom *value.Dict // from set_stats, by host or under "_run"
+}
+
+// Heading is a banner that belongs to no play or task.
+type Heading struct {
+	Title     string
+	Verbosity int
 }
 
 // Warning does not stop the run.

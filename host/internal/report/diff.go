@@ -3,8 +3,6 @@ package report
 import (
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -56,11 +54,12 @@ func (p *printer) unified(change *value.Dict) {
 	}
 	beforeLabel, before := side("before")
 	afterLabel, after := side("after")
-	lines := udiff.Unified(beforeLabel, afterLabel, before, after)
-	for line := range strings.Lines(lines) {
+	lines := hunks(before, after, p.DiffContext)
+	if lines == nil {
+		return
+	}
+	for _, line := range append([]string{"--- " + beforeLabel, "+++ " + afterLabel}, lines...) {
 		p.lineTo(p.Out, map[byte]color{'+': green, '-': red, '@': cyan}[line[0]], line)
 	}
-	if lines != "" {
-		p.line(plain, "\n")
-	}
+	p.line(plain, "\n")
 }

@@ -25,6 +25,10 @@ func (p *playbookFormat) Emit(e event.Event) {
 		p.banner(strings.TrimSuffix("PLAY ["+e.Name+"]", " []") + p.checkMarker(e.Check))
 	case event.NoHostsMatched:
 		p.line(cyan, "skipping: no hosts matched")
+	case event.Heading:
+		if p.Verbosity >= e.Verbosity {
+			p.banner(strings.TrimSpace(e.Title))
+		}
 	case event.NoHostsLeft:
 		p.banner("NO MORE HOSTS LEFT")
 	case *event.Task:
@@ -35,8 +39,8 @@ func (p *playbookFormat) Emit(e event.Event) {
 		p.result(e)
 	case event.Retry:
 		text := fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", e.Host, e.Task.Name, e.Left)
-		if p.Verbosity > 1 {
-			text += "Result was: " + p.dump(e.Data, e.Task.Action, false)
+		if p.Verbosity > 1 || e.AlwaysShow {
+			text += "Result was: " + p.dump(e.Data, "", e.AlwaysShow)
 		}
 		p.line(grey, "%s", text)
 	case event.AsyncPoll:
@@ -77,7 +81,7 @@ func (p *playbookFormat) taskBanner(task *event.Task) {
 	if task.Handler {
 		kind = "RUNNING HANDLER"
 	}
-	p.banner(kind + " [" + strings.TrimSpace(task.Name) + "]" + p.checkMarker(task.Check))
+	p.banner(kind + " [" + strings.TrimSpace(task.Name) + task.Args + "]" + p.checkMarker(task.Check))
 	if p.Verbosity > 1 {
 		p.line(grey, "task path: %s", task.Pos)
 	}
@@ -107,7 +111,7 @@ func (p *playbookFormat) result(r event.Result) {
 	}
 	if r.AlwaysShow || p.Verbosity > 0 {
 		data := r.Data
-		if r.Summary {
+		if r.Status == event.Skipped && !r.Item {
 			data = data.Clone()
 			data.Delete("results")
 		}

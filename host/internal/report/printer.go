@@ -13,10 +13,12 @@ import (
 
 // Options are the settings that every format shares.
 type Options struct {
-	Out, Err  io.Writer
-	Verbosity int
-	Color     bool
-	Width     int // of banners
+	Out, Err    io.Writer
+	Verbosity   int
+	Color       bool
+	Width       int // of banners
+	DiffContext int
+	Log         *Log
 
 	HideSkipped, HideOK bool
 	FailedToStderr      bool
@@ -59,6 +61,7 @@ func (p *printer) paint(c color, text string) string {
 // A run must not stop half way because its output was closed, so write errors are dropped.
 func (p *printer) lineTo(w io.Writer, c color, text string) {
 	_, _ = io.WriteString(w, p.paint(c, strings.TrimSuffix(text, "\n"))+"\n")
+	p.Log.Print(strings.Trim(text, "\n"))
 }
 
 func (p *printer) line(c color, format string, args ...any) {
@@ -98,7 +101,28 @@ func (p *printer) dump(data *value.Dict, action string, indent bool) string {
 	for _, key := range hidden {
 		data.Delete(key)
 	}
-	return toJSON(data, indent || p.Verbosity > 2)
+	return toJSON(withoutInternalKeys(data), indent || p.Verbosity > 2)
+}
+
+func withoutInternalKeys(v value.Value) value.Value {
+	if d, ok := v.(*value.Dict); ok {
+		out := &value.Dict{}
+		for key, item := range d.All() {
+			if name, _ := key.(string); !strings.HasPrefix(name, "_ansible_") {
+				out.Set(key, withoutInternalKeys(item))
+			}
+		}
+		return out
+	}
+	items, ok := value.AsSlice(v)
+	if !ok {
+		return v
+	}
+	out := make([]value.Value, len(items))
+	for i, item := range items {
+		out[i] = withoutInternalKeys(item)
+	}
+	return value.NewList(out...)
 }
 
 func toJSON(v value.Value, indent bool) string {

@@ -31,6 +31,8 @@ type Task struct {
 	Local      bool // the target is the controller
 	Controller Controller
 
+	// Defaults, if set, gives the play's module_defaults for a module that a built-in hands over to.
+	Defaults func(module string) (*value.Dict, error)
 	// Secrets, if set, learns the values of no_log options before the module runs.
 	Secrets func(values []string)
 	// Observe, if set, sees each operation that the module asks for, with its result.
@@ -90,7 +92,14 @@ func (r *run) follow(ctx context.Context, m *Module) (*value.Dict, error) {
 		if !m.Builtin {
 			r.original = r.task.Options.Clone()
 		}
-		m, name, options = next, "", handover.Options
+		options = handover.Options
+		if r.original == nil && r.task.Defaults != nil {
+			if options, err = r.task.Defaults(handover.Module); err != nil {
+				return nil, err
+			}
+			options.Update(handover.Options)
+		}
+		m, name = next, ""
 	}
 	return nil, fmt.Errorf("the task was handed over more than %d times", maxHandovers)
 }

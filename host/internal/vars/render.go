@@ -22,6 +22,7 @@ type Evaluation struct {
 	templated bool
 	// keepUndefined turns an undefined string into value.Undefined instead of failing.
 	keepUndefined bool
+	keepVaults    bool
 }
 
 // Evaluation begins an evaluation in the scope.
@@ -81,6 +82,22 @@ func (e *Evaluation) Ciphertext(name string) (string, bool) {
 	return vaulted.Ciphertext, ok
 }
 
+// WithVaultsClosed gives Jinja a variable that holds inline vaults, with each of them still encrypted.
+func (e *Evaluation) WithVaultsClosed(name string) (v value.Value, found bool, err error) {
+	definition, _ := e.Scope.Definition(name)
+	if !holds(unsettle(definition), func(leaf value.Value) bool { _, ok := leaf.(yaml.Vaulted); return ok }) {
+		return nil, false, nil
+	}
+	closed, err := e.Scope.Evaluate(func(inner *Evaluation) (value.Value, error) {
+		inner.keepVaults = true
+		v, err := inner.expand(definition, jinja.Options{})
+		e.volatile = e.volatile || inner.volatile
+		return v, err
+	})
+	e.Read(closed.Marks)
+	return closed.Value, true, err
+}
+
 // CameFromVault tells Jinja whether text that it has read was an inline vault.
 func (e *Evaluation) CameFromVault(text string) bool {
 	return e.IsSecret() && e.Scope.renderer.Files.Opened(text)
@@ -92,10 +109,12 @@ func isTemplate(v value.Value) bool {
 }
 
 // HasTemplate reports whether rendering v could change it.
-func HasTemplate(v value.Value) bool {
+func HasTemplate(v value.Value) bool { return holds(v, isTemplate) }
+
+func holds(v value.Value, wanted func(leaf value.Value) bool) bool {
 	found := errors.New("found")
 	_, err := value.Transform(v, func(leaf value.Value) (value.Value, error) {
-		if isTemplate(leaf) {
+		if wanted(leaf) {
 			return nil, found
 		}
 		return leaf, nil
@@ -115,8 +134,13 @@ func (e *Evaluation) expandLeaf(leaf value.Value, options jinja.Options) (value.
 	case Settled:
 		e.Read(leaf.Marks)
 		return leaf.Value, nil
+	case distrusted:
+		e.Read(0)
+		return e.expand(leaf.definition, options)
 	case yaml.Vaulted:
-		e.Read(value.Trusted | value.Secret)
+		if e.Read(value.Trusted | value.Secret); e.keepVaults {
+			return value.NewDict("__ansible_vault", leaf.Ciphertext), nil
+		}
 		return e.Scope.renderer.Files.Open(leaf)
 	case value.Text:
 		e.Read(leaf.Marks)
@@ -127,7 +151,7 @@ func (e *Evaluation) expandLeaf(leaf value.Value, options jinja.Options) (value.
 		v, err := e.Scope.renderer.Jinja.Expand(leaf.S, e, options)
 		if undefined, ok := errors.AsType[value.Undefined](err); ok && e.keepUndefined {
 			return undefined, nil
-		} else if ok && e.Scope.lenient {
+		} else if ok && (e.Scope.lenient || e.Scope.renderer.Lenient) {
 			return leaf.S, nil
 		}
 		return v, err
@@ -150,11 +174,10 @@ func (s *Scope) Render(v value.Value) (Settled, error) {
 	return Settled{out, e.marks}, err
 }
 
-// RenderDefinition is Render for a value that will define a variable.
+// RenderDefinition is Render for a value that will define a variable. Text from to_json and its like stays marked.
 func (s *Scope) RenderDefinition(v value.Value) (Settled, error) {
 	e := s.Evaluation()
-	_, isText := value.AsString(v)
-	out, err := e.expand(v, jinja.Options{KeepVerbatim: isText})
+	out, err := e.expand(v, jinja.Options{KeepVerbatim: true})
 	return Settled{out, e.marks}, err
 }
 
@@ -196,7 +219,7 @@ func (s *Scope) Condition(condition value.Value) (bool, error) {
 		return true, nil
 	}
 	holds, err := s.condition(condition)
-	if err == nil {
+	if err == nil || (s.renderer.Lenient && errors.As(err, new(value.Undefined))) {
 		return holds, nil
 	}
 	text := describe(condition)

@@ -22,7 +22,9 @@ type Renderer struct {
 	Files *datafile.Loader
 	// Merge is hash_behaviour=merge.
 	Merge bool
-	Warn  func(message string)
+	// Lenient is error_on_undefined_vars=false.
+	Lenient bool
+	Warn    func(message string)
 
 	constants sync.Map // a list or dict with no template in it → Settled
 }
@@ -106,21 +108,59 @@ func (s *Scope) Definition(name string) (value.Value, bool) {
 func mergeDown(top, key value.Value, lower []*value.Dict) value.Value {
 	for _, layer := range lower {
 		if v, ok := layer.Get(key); ok {
-			high, highIsDict := Unsettle(top).(*value.Dict)
-			low, lowIsDict := Unsettle(v).(*value.Dict)
+			_, highIsDict := unsettle(top).(*value.Dict)
+			_, lowIsDict := unsettle(v).(*value.Dict)
 			if !highIsDict || !lowIsDict {
 				break
 			}
-			top = datafile.Merge(low, high)
+			top = Merge(v, top)
 		}
 	}
 	return top
 }
 
-// Unsettle returns a definition as a value whose strings carry their own marks.
-func Unsettle(definition value.Value) value.Value {
-	if settled, ok := definition.(Settled); ok {
-		return value.Mark(settled.Value, settled.Marks)
+// Merge lays one definition over another, key by key if both are dicts.
+func Merge(low, high value.Value) value.Value {
+	lowDict, lowIsDict := unsettle(low).(*value.Dict)
+	highDict, highIsDict := unsettle(high).(*value.Dict)
+	if !lowIsDict || !highIsDict {
+		return high
+	}
+	merged := datafile.Merge(lowDict, highDict)
+	if isDistrusted(low) || isDistrusted(high) {
+		return distrusted{merged}
+	}
+	return merged
+}
+
+// distrusted is a definition whose keys may come from a managed host. Keys carry no marks of their own.
+type distrusted struct{ definition value.Value }
+
+func isDistrusted(definition value.Value) bool {
+	settled, isSettled := definition.(Settled)
+	_, ok := definition.(distrusted)
+	return ok || (isSettled && settled.Marks&value.Trusted == 0)
+}
+
+// Marked is value.Mark, except that distrust survives in a value that has no string to carry it.
+func Marked(v value.Value, marks value.Marks) value.Value {
+	marked := value.Mark(v, marks)
+	switch v.(type) {
+	case *value.Dict, *value.List:
+		if _, carried := value.Strip(marked); carried&^marks&value.Trusted != 0 {
+			return Settled{v, marks}
+		}
+	}
+	return marked
+}
+
+// unsettle returns a definition as a value whose strings carry their own marks.
+func unsettle(definition value.Value) value.Value {
+	switch d := definition.(type) {
+	case Settled:
+		return value.Mark(d.Value, d.Marks)
+	case distrusted:
+		return d.definition
 	}
 	return definition
 }
@@ -188,7 +228,7 @@ func (s *Scope) resolve(name string, definition value.Value) (result Settled, vo
 // describe shows a definition in an error, unless it is long or came from a vault.
 func describe(definition value.Value) string {
 	const limit = 500
-	plain, marks := value.Strip(definition)
+	plain, marks := value.Strip(unsettle(definition))
 	if marks&value.Secret != 0 {
 		return "a vaulted value"
 	}

@@ -23,6 +23,17 @@ func (s *Scope) AsHost(name string) Lazy {
 	return func(e *Evaluation) value.Value { return oneHostView{name, hostView{e, s}} }
 }
 
+// Variable defines a variable by the one of that name in s.
+func (s *Scope) Variable(name string) Lazy {
+	return func(e *Evaluation) value.Value {
+		v, _, err := e.lookupIn(s, name)
+		if err != nil {
+			return value.Undefined{Message: err.Error()}
+		}
+		return v
+	}
+}
+
 type oneHostView struct {
 	name string
 	host hostView
@@ -121,13 +132,15 @@ func (v rawView) Lookup(name string) (value.Value, bool, error) {
 	case Lazy:
 		return v.reader.Lookup(name)
 	}
-	raw, err := value.Transform(Unsettle(definition), func(leaf value.Value) (value.Value, error) {
+	raw, err := value.Transform(unsettle(definition), func(leaf value.Value) (value.Value, error) {
 		if _, ok := leaf.(yaml.Vaulted); ok {
 			return v.reader.expandLeaf(leaf, jinja.Options{})
 		}
 		return leaf, nil
 	})
 	plain, marks := value.Strip(raw)
-	v.reader.Read(marks)
+	if v.reader.Read(marks); isDistrusted(definition) {
+		v.reader.Read(0)
+	}
 	return plain, found, err
 }

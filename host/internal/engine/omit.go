@@ -1,0 +1,50 @@
+package engine
+
+import "github.com/wasible/wasible/sdk/value"
+
+func isOmit(v value.Value) bool {
+	text, _ := value.AsString(v)
+	return text == value.Omit
+}
+
+// withoutOmitted drops omitted keys at every depth. It copies only what it changes.
+func withoutOmitted(v value.Value) value.Value {
+	if !holdsOmit(v) {
+		return v
+	}
+	switch v := v.(type) {
+	case *value.Dict:
+		out := &value.Dict{}
+		for key, item := range v.All() {
+			if !isOmit(item) {
+				out.Set(key, withoutOmitted(item))
+			}
+		}
+		return out
+	case *value.List:
+		out := value.NewList()
+		for _, item := range v.Items {
+			out.Items = append(out.Items, withoutOmitted(item))
+		}
+		return out
+	}
+	return v
+}
+
+func holdsOmit(v value.Value) bool {
+	switch v := v.(type) {
+	case *value.Dict:
+		for _, item := range v.All() {
+			if isOmit(item) || holdsOmit(item) {
+				return true
+			}
+		}
+	case *value.List:
+		for _, item := range v.Items {
+			if holdsOmit(item) {
+				return true
+			}
+		}
+	}
+	return false
+}
