@@ -188,6 +188,7 @@ func (p *playRun) runBatch(ctx context.Context, names []string) {
 			roles: map[string]roleProgress{}, repeats: map[*playbook.Role]bool{},
 		})
 	}
+	p.magic.Store(nil) // it may date from before the play had its name
 	p.forgetHostLists()
 	if p.startAt != "" && !p.holdsStartTask() {
 		return
