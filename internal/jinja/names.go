@@ -1,6 +1,10 @@
 package jinja
 
-import "errors"
+import (
+	"errors"
+	"maps"
+	"slices"
+)
 
 // checkNames fails if a template names a filter or test that cannot exist, even in a branch that is not taken.
 func (e *Environment) checkNames(t *template) error {
@@ -28,3 +32,8 @@ func HasFilter(name string) bool { return filters[name] != nil }
 
 // HasTest reports whether the engine itself has a test of this short name.
 func HasTest(name string) bool { return tests[name] != nil }
+
+// Names returns the short names of the engine's own filters and tests.
+func Names() (filterNames, testNames []string) {
+	return slices.Sorted(maps.Keys(filters)), slices.Sorted(maps.Keys(tests))
+}

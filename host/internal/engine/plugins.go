@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,11 +27,16 @@ var pluginPlaces = []struct{ kind, folder, setting string }{
 	{protocol.KindLookup, "lookup_plugins", "DEFAULT_LOOKUP_PLUGIN_PATH"},
 }
 
+// NativeActions returns the short names of the actions that live in the host.
+func NativeActions() []string {
+	return slices.AppendSeq([]string{"meta", "include", "import_tasks", "import_role"}, maps.Keys(actions))
+}
+
 // IsNative reports whether the host itself, and no plugin, answers to a name.
 func IsNative(kind, name string) bool {
 	switch kind {
 	case protocol.KindModule:
-		return actions[name] != nil || slices.Contains([]string{"meta", "include", "import_tasks", "import_role"}, name)
+		return slices.Contains(NativeActions(), name)
 	case protocol.KindLookup:
 		_, ok := lookup.Find(name)
 		return ok
@@ -55,6 +61,9 @@ func (e *Engine) openPlugins() error {
 		return err
 	}
 	if err := e.readAllowed(project); err != nil {
+		return err
+	}
+	if err := e.sandbox.AddLocked(); err != nil {
 		return err
 	}
 	for _, place := range pluginPlaces {

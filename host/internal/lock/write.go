@@ -44,7 +44,7 @@ func (p *Plugin) format(out *bytes.Buffer) error {
 			fmt.Fprintf(out, "      - %q\n", entry)
 		}
 	}
-	entries := slices.SortedFunc(maps.Keys(p.Grants), func(a, b Entry) int { return cmp.Compare(a.String(), b.String()) })
+	entries := p.Granted()
 	for i, entry := range entries {
 		if i == 0 || entries[i-1].Kind != entry.Kind {
 			fmt.Fprintf(out, "    %ss:\n", entry.Kind)
@@ -54,6 +54,11 @@ func (p *Plugin) format(out *bytes.Buffer) error {
 		}
 	}
 	return nil
+}
+
+// Granted returns the entries that have a grant, sorted.
+func (p *Plugin) Granted() []Entry {
+	return slices.SortedFunc(maps.Keys(p.Grants), func(a, b Entry) int { return cmp.Compare(a.String(), b.String()) })
 }
 
 func formatGrant(out *bytes.Buffer, name string, grant protocol.Needs) error {

@@ -84,6 +84,17 @@ var communityGeneral = map[string]Func{
 	"random_string": randomString,
 }
 
+// Names returns the full name of every lookup.
+func Names() (names []string) {
+	for name := range builtin {
+		names = append(names, "ansible.builtin."+name)
+	}
+	for name := range communityGeneral {
+		names = append(names, "community.general."+name)
+	}
+	return names
+}
+
 // Find returns a lookup by its short or full name.
 func Find(name string) (Func, bool) {
 	if short, ok := strings.CutPrefix(name, "community.general."); ok {

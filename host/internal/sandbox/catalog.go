@@ -93,8 +93,8 @@ func (s *Sandbox) All(kind string) []*Definition {
 // Preload starts compiling the definition's plugin in the background.
 func (d *Definition) Preload() { d.program.start() }
 
-// names returns all that a definition answers to, its main name first.
-func (d *Definition) names() []string {
+// Names returns all that a definition answers to, its main name first.
+func (d *Definition) Names() []string {
 	names := []string{d.Name, d.FullName}
 	collection := strings.TrimSuffix(d.FullName, d.Name)
 	for _, alias := range d.Aliases {
@@ -142,7 +142,7 @@ func (s *Sandbox) addPacks() error {
 		s.programs = append(s.programs, p)
 		for _, d := range s.define(m, p, "") {
 			d.Builtin, d.local, d.grant = true, true, d.Needs
-			for _, name := range d.names() {
+			for _, name := range d.Names() {
 				// Two collections can have one short name. It goes to ansible.builtin's.
 				if key := (lock.Entry{Kind: d.Kind, Name: name}); s.builtin[key] == nil || d.FullName == builtinPrefix+name {
 					s.builtin[key] = d

@@ -1,9 +1,11 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,7 +22,8 @@ import (
 // PluginFolders are where a project or a role keeps its plugins.
 var PluginFolders = []string{"library", "filter_plugins", "test_plugins", "lookup_plugins"}
 
-const maxPluginSize = 64 << 20
+// MaxPluginSize is the size of the largest .wasm file, in bytes.
+const MaxPluginSize = 64 << 20
 
 // AddProject adds the plugin folders of a playbook's or a role's folder.
 func (s *Sandbox) AddProject(dir string) error {
@@ -47,17 +50,38 @@ func (s *Sandbox) AddFolder(dir string) error {
 }
 
 func (s *Sandbox) addFolder(dir string) error {
+	files, err := PluginFiles(dir)
+	for i := 0; err == nil && i < len(files); i++ {
+		err = s.addFile(files[i])
+	}
+	return err
+}
+
+// PluginFiles returns the .wasm files in dir, which need not exist.
+func PluginFiles(dir string) (files []string, err error) {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return nil
-	} else if err != nil {
-		return err
+		return nil, nil
 	}
 	for _, entry := range entries {
 		if name := entry.Name(); strings.EqualFold(filepath.Ext(name), ".wasm") && name[0] != '.' {
-			if err := s.addFile(filepath.Join(dir, name)); err != nil {
-				return err
-			}
+			files = append(files, filepath.Join(dir, name))
+		}
+	}
+	return files, err
+}
+
+// AddLocked adds the plugins that the lock names, so that they serve a playbook wherever it lies.
+func (s *Sandbox) AddLocked() error {
+	for _, name := range slices.Sorted(maps.Keys(s.lock.Plugins)) {
+		file := s.lock.Plugins[name].File
+		if file == "" {
+			continue
+		}
+		if err := s.AddFile(filepath.Join(s.options.ProjectDir, file)); errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s names the plugin %s, but there is no %s; restore it with: wasible plugin install", lock.Name, name, file)
+		} else if err != nil {
+			return err
 		}
 	}
 	return nil
@@ -76,8 +100,8 @@ func ReadPlugin(file string) ([]byte, *protocol.Manifest, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if !info.Mode().IsRegular() || info.Size() > maxPluginSize {
-		return nil, nil, diag.Errorf(value.Pos{File: file}, "a plugin must be a regular file of at most %d MiB", maxPluginSize>>20)
+	if !info.Mode().IsRegular() || info.Size() > MaxPluginSize {
+		return nil, nil, diag.Errorf(value.Pos{File: file}, "a plugin must be a regular file of at most %d MiB", MaxPluginSize>>20)
 	}
 	wasm, err := os.ReadFile(file)
 	if err != nil {
@@ -105,7 +129,7 @@ func (s *Sandbox) addFile(file string) error {
 	}
 	s.programs = append(s.programs, p)
 	for _, d := range definitions {
-		for _, name := range d.names() {
+		for _, name := range d.Names() {
 			key := lock.Entry{Kind: d.Kind, Name: name}
 			if first := s.outside[key]; first == nil {
 				s.outside[key] = d
@@ -121,7 +145,8 @@ func (s *Sandbox) addFile(file string) error {
 func (s *Sandbox) approve(file, name, digest string, definitions []*Definition) error {
 	for pinnedName, pinned := range s.lock.Plugins {
 		if pinned.Digest != digest && (pinnedName == name || s.isInstalledAt(pinned, file)) {
-			return fmt.Errorf("plugin %s has changed: its digest is %s, but %s pins %s", pinnedName, digest, lock.Name, pinned.Digest)
+			return fmt.Errorf("plugin %s has changed: its digest is %s, but %s pins %s; "+
+				"restore it with \"wasible plugin install\", or approve the change with \"wasible plugin add\"", pinnedName, digest, lock.Name, pinned.Digest)
 		}
 	}
 	pinned := s.lock.Plugins[name]
@@ -135,15 +160,42 @@ func (s *Sandbox) approve(file, name, digest string, definitions []*Definition) 
 			return fmt.Errorf("%s needs %s and has no grant in %s; approve it with: wasible plugin add %s", d, needs, lock.Name, file)
 		}
 		d.grant, d.local = grant, pinned.Local
-		for _, name := range d.names() {
-			if strings.HasPrefix(name, builtinPrefix) || strings.HasPrefix(name, "ansible.legacy.") {
-				return fmt.Errorf("%s cannot answer to %s, a name that is reserved", d, name)
-			}
+		if err := d.checkNames(); err != nil {
+			return err
 		}
 		for _, entry := range s.shadowedBy(d) {
 			if !slices.Contains(pinned.Shadows, entry) {
-				return fmt.Errorf("%s shadows the built-in %s, and %s does not approve that with \"shadows: [%s]\"", d, entry, lock.Name, entry)
+				return fmt.Errorf("%s shadows the built-in %s, and %s does not approve that with \"shadows: [%s]\"; approve it with: wasible plugin add %s",
+					d, entry, lock.Name, entry, file)
 			}
+		}
+	}
+	return nil
+}
+
+func (d *Definition) checkNames() error {
+	for _, name := range d.Names() {
+		if strings.HasPrefix(name, builtinPrefix) || strings.HasPrefix(name, "ansible.legacy.") {
+			return fmt.Errorf("%s cannot answer to %s, a name that is reserved", d, name)
+		}
+		if native := d.sandbox.options.Native; d.Kind == protocol.KindModule && native != nil && native(d.Kind, name) {
+			return fmt.Errorf("%s shadows the built-in module %s, which steers the play and cannot be replaced", d, name)
+		}
+	}
+	return nil
+}
+
+// Describe returns what a plugin offers, to be shown and not to be run.
+func (s *Sandbox) Describe(m *protocol.Manifest, file string) []*Definition {
+	return s.define(m, nil, file)
+}
+
+// Try reports why a plugin could not be loaded whatever its grant. It compiles the plugin, and runs none of it.
+func (s *Sandbox) Try(ctx context.Context, wasm []byte, m *protocol.Manifest, origin string) error {
+	p := s.newProgram(func() ([]byte, error) { return wasm, nil }, false)
+	for _, d := range s.define(m, p, origin) {
+		if err := errors.Join(d.checkNames(), d.Compile(ctx)); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -169,7 +221,7 @@ func (s *Sandbox) Shadowed(m *protocol.Manifest) []lock.Entry {
 
 func (s *Sandbox) shadowedBy(d *Definition) []lock.Entry {
 	var shadowed []lock.Entry
-	for _, name := range d.names() {
+	for _, name := range d.Names() {
 		entry := lock.Entry{Kind: d.Kind, Name: name}
 		if builtin := s.builtin[entry]; builtin != nil {
 			entry.Name = builtin.Name

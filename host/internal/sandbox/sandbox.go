@@ -35,7 +35,7 @@ type Options struct {
 	// Log takes what plugins log and print.
 	Log func(host, plugin, text string)
 	// Native reports whether the host itself has a module, filter, test or lookup
-	// of this name. Like a built-in, it can be shadowed only with approval.
+	// of this name. Like a built-in, it can be shadowed only with approval, and a module not at all.
 	Native func(kind, name string) bool
 
 	// CacheDir holds compiled code. The default is $WASIBLE_CACHE_DIR, or else wasible in the user's cache folder.

@@ -3,6 +3,7 @@ package guest
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/wasible/wasible/internal/wasmfile"
 )
@@ -30,7 +31,7 @@ func harden(wasm []byte) (hardened []byte, direct bool, err error) {
 		case wasmfile.Code:
 			return addLoops(section)
 		case wasmfile.Export:
-			direct = exportsDirect(section)
+			direct = slices.Contains(exportedFunctions(section), directExport)
 		case wasmfile.Start, wasmfile.DataCount:
 		default:
 			section.Count() // wazero allocates for a count before it reads the items
@@ -38,15 +39,6 @@ func harden(wasm []byte) (hardened []byte, direct bool, err error) {
 		return contents
 	})
 	return hardened, direct, err
-}
-
-func exportsDirect(r *wasmfile.Reader) (found bool) {
-	for n := r.Count(); n > 0 && r.Err == nil; n-- {
-		found = string(r.Sized()) == directExport || found
-		r.Byte()
-		r.Number()
-	}
-	return found
 }
 
 func boundTables(r *wasmfile.Reader) []byte {

@@ -1,0 +1,189 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/plugindoc"
+	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/manifest"
+	"github.com/wasible/wasible/internal/pyjson"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+func init() { register("ansible-doc", newDocCommand) }
+
+type docCommand struct {
+	*app
+	kind, playbookDir   string
+	modulePath          []string
+	list, snippet, json bool
+	lenient             bool // ansible-doc succeeds even if it finds nothing
+}
+
+func newDocCommand(a *app) *cobra.Command {
+	c := &docCommand{app: a}
+	cmd := &cobra.Command{
+		Use: "doc [flags] NAME|FILE.wasm...", Short: "Show the options, examples and needs of a module, filter, test or lookup",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c.lenient = !cmd.HasParent()
+			return c.run(args)
+		},
+		Args: cobra.ArbitraryArgs,
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&c.kind, "type", "t", "", "look only at this `KIND`: module, filter, test or lookup")
+	flags.BoolVarP(&c.list, "list", "l", false, "list the modules, or those of the collections that are named")
+	flags.BoolVarP(&c.snippet, "snippet", "s", false, "print a task or a lookup to fill in")
+	flags.BoolVarP(&c.json, "json", "j", false, "print JSON")
+	flags.StringArrayVarP(&c.modulePath, "module-path", "M", nil, "look for plugins in `DIRS` too")
+	flags.StringVar(&c.playbookDir, "playbook-dir", "", "look for plugins as a playbook in `DIR` would")
+	return cmd
+}
+
+func (c *docCommand) run(names []string) error {
+	switch {
+	case c.kind != "" && !slices.Contains(manifest.Kinds, c.kind):
+		return usagef("wasible has no plugins of the type %q; choose from %s", c.kind, strings.Join(manifest.Kinds, ", "))
+	case c.list && c.snippet:
+		return usagef("--list does not go with --snippet")
+	case !c.list && len(names) == 0:
+		return diag.Optionsf("Missing name(s): give one, or --list")
+	}
+	catalog, err := c.catalog()
+	if err != nil {
+		return err
+	}
+	if c.list {
+		all := catalog.All(cmp.Or(c.kind, protocol.KindModule), names...)
+		if c.json {
+			return c.printJSON(plugindoc.Summaries(all))
+		}
+		return c.println(plugindoc.Listing(all))
+	}
+	var found []askedEntry
+	var failure error
+	for _, name := range names {
+		entries, err := c.find(catalog, name)
+		if err != nil {
+			return err
+		}
+		if found = append(found, entries...); len(entries) == 0 {
+			if c.warn(name + " was not found"); !c.lenient {
+				failure = exitStatus(diag.ExitError)
+			}
+		}
+	}
+	return cmp.Or(c.print(found), failure)
+}
+
+func (c *docCommand) catalog() (*plugindoc.Catalog, error) {
+	catalog, err := plugindoc.NewCatalog()
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range c.pluginFiles() {
+		if _, err := catalog.AddFile(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			c.warn(err.Error())
+		}
+	}
+	return catalog, nil
+}
+
+// pluginFiles returns the outside plugins in the order in which a run finds them.
+func (c *docCommand) pluginFiles() (files []string) {
+	if pinned, err := lock.Load("."); err != nil {
+		c.warn(err.Error())
+	} else {
+		for _, name := range slices.Sorted(maps.Keys(pinned.Plugins)) {
+			if file := pinned.Plugins[name].File; file != "" {
+				files = append(files, file)
+			}
+		}
+	}
+	dirs := splitAll(c.modulePath, ":")
+	for _, setting := range []string{"MODULE", "FILTER_PLUGIN", "TEST_PLUGIN", "LOOKUP_PLUGIN"} {
+		dirs = append(dirs, c.config.List("DEFAULT_"+setting+"_PATH")...)
+	}
+	for _, folder := range sandbox.PluginFolders {
+		dirs = append(dirs, filepath.Join(cmp.Or(c.playbookDir, c.config.String("PLAYBOOK_DIR")), folder))
+	}
+	for _, dir := range dirs {
+		found, err := sandbox.PluginFiles(dir)
+		if files = append(files, found...); err != nil {
+			c.warn(err.Error())
+		}
+	}
+	return files
+}
+
+// An askedEntry has the name by which it was asked for, which is its key in JSON.
+type askedEntry struct {
+	plugindoc.Entry
+	name string
+}
+
+// find tries every kind unless one is named, and takes a file for all that it offers.
+func (c *docCommand) find(catalog *plugindoc.Catalog, name string) (found []askedEntry, err error) {
+	wanted := func(kind string) bool { return c.kind == "" || c.kind == kind }
+	if strings.EqualFold(filepath.Ext(name), ".wasm") {
+		entries, err := catalog.AddFile(name)
+		for _, e := range entries {
+			if wanted(e.Kind) {
+				found = append(found, askedEntry{e, e.FullName})
+			}
+		}
+		return found, err
+	}
+	for _, kind := range manifest.Kinds {
+		if e, ok := catalog.Find(kind, name); ok && wanted(kind) {
+			return []askedEntry{{e, name}}, nil
+		}
+	}
+	return nil, nil
+}
+
+func (c *docCommand) print(found []askedEntry) error {
+	var pages []string
+	data := &value.Dict{}
+	for _, e := range found {
+		switch {
+		case c.json:
+			v, err := e.Data()
+			if err != nil {
+				return err
+			}
+			data.Set(e.name, v)
+		case !c.snippet:
+			pages = append(pages, e.Text())
+		case e.Kind == protocol.KindModule || e.Kind == protocol.KindLookup:
+			pages = append(pages, e.Snippet())
+		default:
+			return diag.Optionsf("Snippets are only for modules and lookups, and %s is a %s", e.name, e.Kind)
+		}
+	}
+	if c.json {
+		return c.printJSON(data)
+	}
+	_, err := fmt.Fprint(c.stdout, strings.Join(pages, "\n"))
+	return err
+}
+
+func (c *docCommand) printJSON(v value.Value) error {
+	text, err := pyjson.Dumps(v, pyjson.Options{Indent: "    ", SortKeys: true})
+	if err != nil {
+		return err
+	}
+	return c.println(text)
+}

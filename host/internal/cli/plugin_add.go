@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wasible/wasible/host/internal/engine"
+	"github.com/wasible/wasible/host/internal/installer"
+	"github.com/wasible/wasible/host/internal/lock"
+)
+
+func init() { registerPlugin(pluginAddCommand) }
+
+func pluginAddCommand(a *app) *cobra.Command {
+	var terms installer.Terms
+	var yes, local bool
+	cmd := &cobra.Command{
+		Use: "add [flags] FILE|URL|oci://REF", Short: "Show what a plugin asks for, install it here, and pin it in " + lock.Name, Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("local") {
+				terms.Local = &local
+			}
+			return withProject(func(project *installer.Project) error { return a.addPlugin(cmd.Context(), project, args[0], terms, yes) })
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVarP(&yes, "yes", "y", false, "approve all that is shown, without asking")
+	flags.BoolVar(&local, "local", false, "let the grant hold for tasks that run on this machine too")
+	flags.StringSliceVar(&terms.Deny, "deny", nil, "withhold a `NEED`, such as shell or controller.exec")
+	flags.StringArrayVar(&terms.Grant, "grant", nil, "grant other `SCOPES` than a need asks for, such as 'write: [/etc/motd]'")
+	return cmd
+}
+
+func withProject(use func(*installer.Project) error) error {
+	project, err := installer.Open(engine.IsNative)
+	if err != nil {
+		return err
+	}
+	defer project.Close()
+	return use(project)
+}
+
+func (a *app) addPlugin(ctx context.Context, project *installer.Project, source string, terms installer.Terms, yes bool) error {
+	plan, err := project.Plan(ctx, source, terms)
+	if err != nil {
+		return err
+	}
+	if err := a.println(plan.String()); err != nil {
+		return err
+	}
+	if !yes {
+		if err := a.confirmAdding(); err != nil {
+			return err
+		}
+	}
+	if err := plan.Apply(ctx); err != nil {
+		return err
+	}
+	return a.println(fmt.Sprintf("Installed %s as %s, and pinned it in %s.", plan.Manifest.Name, plan.Pinned.File, lock.Name))
+}
+
+func (a *app) confirmAdding() error {
+	if !isTerminal(a.stdin) {
+		return errors.New("nothing was installed: there is no terminal to ask on. Approve the plugin with --yes")
+	}
+	answer, err := a.ask("Add it? [y/N] ", false)
+	if answer = strings.ToLower(strings.TrimSpace(answer)); err != nil || answer != "y" && answer != "yes" {
+		return errors.New("nothing was installed")
+	}
+	return nil
+}

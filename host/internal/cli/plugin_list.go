@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wasible/wasible/host/internal/installer"
+	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/needs"
+)
+
+func init() { registerPlugin(pluginListCommand) }
+
+func pluginListCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: "list", Short: "List the plugins in " + lock.Name + ", with their grants", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return withProject(func(project *installer.Project) error {
+				var out strings.Builder
+				for _, name := range project.Names() {
+					for _, line := range pinnedLines(cmd.Context(), project, name) {
+						fmt.Fprintln(&out, needs.Printable(line))
+					}
+				}
+				return a.println(cmp.Or(out.String(), noPlugins))
+			})
+		},
+	}
+}
+
+func pinnedLines(ctx context.Context, project *installer.Project, name string) []string {
+	pinned, title := project.Lock.Plugins[name], name
+	if m, err := project.Installed(ctx, name); err != nil {
+		title += " (" + err.Error() + ")"
+	} else if m.Version != "" {
+		title += " " + m.Version
+	}
+	lines := []string{title}
+	for _, field := range [][2]string{{"file:  ", pinned.File}, {"source:", pinned.Source}, {"digest:", pinned.Digest}} {
+		if field[1] != "" {
+			lines = append(lines, "  "+field[0]+" "+field[1])
+		}
+	}
+	for _, entry := range pinned.Shadows {
+		lines = append(lines, "  shadows the built-in "+entry.String())
+	}
+	for _, entry := range pinned.Granted() {
+		for _, item := range needs.Split(pinned.Grants[entry]) {
+			lines = append(lines, "  "+entry.String()+" may "+item.Line())
+		}
+	}
+	if pinned.Local {
+		lines = append(lines, "  its grant holds on this machine too")
+	}
+	return lines
+}
