@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/remote"
@@ -70,8 +71,9 @@ func newStage(t *testing.T, file string) *stage {
 	s := &stage{}
 	s.Sandbox = must(sandbox.New(sandbox.Options{
 		Lock: &lock.File{Plugins: map[string]*lock.Plugin{m.Name: approved}}, CacheDir: t.TempDir(), Packs: fstest.MapFS{},
-		Log:  func(_, _, text string) { s.logs = append(s.logs, text) },
-		Warn: func(text string) { s.warnings = append(s.warnings, text) },
+		Limits: sandbox.Limits{GuestTime: time.Hour}, // a busy machine must not fail a test
+		Log:    func(_, _, text string) { s.logs = append(s.logs, text) },
+		Warn:   func(text string) { s.warnings = append(s.warnings, text) },
 	}))
 	t.Cleanup(s.Close)
 	check(t, s.AddFile(file))

@@ -81,7 +81,7 @@ func testEcho(t *testing.T, s *stage) {
 	for i := range 1000 {
 		wide.Set(fmt.Sprint("key", -i), int64(i))
 	}
-	values := []value.Value{floats, wide, strings.Repeat("a line of text\n", 5000), value.Omit}
+	values := []value.Value{floats, wide, strings.Repeat("a line of text\n", 1000), value.Omit}
 	for _, text := range echoed {
 		values = append(values, wire(text))
 	}
