@@ -78,6 +78,8 @@ func (o *Op) fields(c *codec) {
 	c.flag("raw", &o.Raw)
 	c.flag("first_word", &o.FirstWord)
 	c.str("host", &o.Host)
+	list(c, "args", &o.Args, codeValue)
+	c.dict("options", &o.Options)
 }
 
 func (r *Result) fields(c *codec) {
@@ -231,6 +233,7 @@ func (n *Needs) fields(c *codec) {
 	c.strs("hostvars", &n.Hostvars)
 	c.strs("facts", &n.Facts)
 	c.strs("handover", &n.Handover)
+	c.strs("filters", &n.Filters)
 }
 
 func (n *ControllerNeeds) fields(c *codec) {

@@ -110,6 +110,7 @@ type Needs struct {
 	Hostvars []string `json:"hostvars,omitempty"`
 	Facts    []string `json:"facts,omitempty"`
 	Handover []string `json:"handover,omitempty"` // module names
+	Filters  []string `json:"filters,omitempty"`  // built-in filters that it may call
 }
 
 // ControllerNeeds is what an entry may do on the machine that runs wasible.

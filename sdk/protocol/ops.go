@@ -53,6 +53,7 @@ const (
 	OpRender = "render" // Option, Index: the template that it names → Handle, Info
 	OpSave   = "save"   // the target's Path, or Data, to the file that Option names or From below it → Info, Changed
 	OpVar    = "var"    // Name, Host (default: this one) → Value
+	OpFilter = "filter" // Name, Args, Options: a pure built-in filter → Value
 	OpLog    = "log"    // Name, the text; shown at -vvv
 	OpSleep  = "sleep"  // Timeout
 )
@@ -107,6 +108,9 @@ type Op struct {
 	Raw       bool   `json:"raw,omitempty"`        // leave a vault encrypted
 	FirstWord bool   `json:"first_word,omitempty"` // the option is a command line; its first word (shlex) names the file
 	Host      string `json:"host,omitempty"`
+
+	Args    []value.Value `json:"args,omitempty"`    // a filter's input, then its arguments
+	Options *value.Dict   `json:"options,omitempty"` // its keyword arguments
 }
 
 // Result is the outcome of one Op.

@@ -35,7 +35,7 @@ const outsideTrip = 32
 func isChange(op *protocol.Op) bool {
 	harmless := []string{
 		protocol.OpIdentity, protocol.OpEnv, protocol.OpConnect,
-		protocol.OpSource, protocol.OpRender, protocol.OpVar, protocol.OpLog, protocol.OpSleep,
+		protocol.OpSource, protocol.OpRender, protocol.OpVar, protocol.OpFilter, protocol.OpLog, protocol.OpSleep,
 	}
 	return !onlyLooks(op) && !slices.Contains(harmless, op.Op) && (op.Op != protocol.OpExec || !op.Query)
 }

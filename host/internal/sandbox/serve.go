@@ -22,6 +22,8 @@ func (g *gate) server(op *protocol.Op) func(*protocol.Op) protocol.Result {
 		return g.save
 	case op.Op == protocol.OpVar:
 		return g.variable
+	case op.Op == protocol.OpFilter:
+		return g.filter
 	case op.Op == protocol.OpSleep:
 		return g.sleep
 	case op.Op == protocol.OpLog:
@@ -57,6 +59,19 @@ func (g *gate) variable(op *protocol.Op) protocol.Result {
 		return failure(err)
 	} else if !found {
 		return failed(protocol.NotFound, "'%s' is undefined", op.Name)
+	}
+	return protocol.Result{Value: v}
+}
+
+// filter lends a plugin a built-in filter. Only a pure one: any other has needs of its own.
+func (g *gate) filter(op *protocol.Op) protocol.Result {
+	f := g.definition.sandbox.Function(protocol.KindFilter, builtinPrefix+op.Name)
+	if f == nil || !f.Pure || len(op.Args) == 0 {
+		return failed(protocol.Invalid, "'%s' must be the short name of a pure built-in filter, and be given an input", op.Name)
+	}
+	v, err := f.Call(g.ctx, Caller{Host: g.task.Host, NoLog: g.task.NoLog}, op.Args, op.Options)
+	if err != nil {
+		return failed(protocol.Failed, "%s", err)
 	}
 	return protocol.Result{Value: v}
 }

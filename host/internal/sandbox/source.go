@@ -121,7 +121,10 @@ func (g *gate) source(op *protocol.Op) protocol.Result {
 	key := sourceKey{op.Op, path, op.Raw, op.Follow}
 	result, known := g.sources[key]
 	if !known {
-		if result, err = g.load(op, path); err != nil {
+		if result, err = g.load(op, path); err != nil && op.Op == protocol.OpRender && result.Info != nil {
+			// not_found would say that the template is missing, where it is only a file that it includes.
+			return failed(protocol.Failed, "%s", err)
+		} else if err != nil {
 			return failure(err)
 		}
 		if g.sources == nil {

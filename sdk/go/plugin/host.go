@@ -74,6 +74,12 @@ func (h *Host) Var(name string) (value.Value, error) {
 	return result.Value, err
 }
 
+// Filter calls a pure built-in filter, such as from_yaml. The keyword arguments may be nil.
+func (h *Host) Filter(name string, keywords *value.Dict, args ...value.Value) (value.Value, error) {
+	result, err := h.One(protocol.Op{Op: protocol.OpFilter, Name: name, Args: args, Options: keywords})
+	return result.Value, err
+}
+
 // Log writes a line that the operator sees at -vvv.
 func (h *Host) Log(text string) { h.send([]protocol.Op{{Op: protocol.OpLog, Name: text}}) }
 

@@ -99,6 +99,9 @@ func (p *Policy) Review(op *protocol.Op) *Review {
 	case protocol.OpLog, protocol.OpSleep:
 	case protocol.OpVar:
 		r.variable(op)
+	case protocol.OpFilter:
+		r.controller = false
+		r.require(slices.Contains(p.Needs.Filters, op.Name), "filters", op.Name)
 	case protocol.OpSource:
 		r.option("source", p.Needs.Source, op.Option)
 	case protocol.OpRender:
