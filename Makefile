@@ -7,7 +7,7 @@ LINKS := ansible ansible-playbook ansible-inventory ansible-vault ansible-doc an
 # Committed packs are used as they are. A tree that has none builds them first.
 NEED_PACKS := $(if $(shell git ls-files 'plugins/*.wasm' 2>/dev/null),,packs)
 
-.PHONY: build packs docs test test-lab lint lint-sdks
+.PHONY: build packs plugins docs test test-lab lint lint-sdks
 
 build: $(NEED_PACKS)
 	CGO_ENABLED=0 go build -trimpath -o bin/wasible ./host/cmd/wasible
@@ -19,6 +19,12 @@ packs:
 # The module reference comes from the manifests in the packs, so build those first.
 docs: $(NEED_PACKS)
 	go run ./host/internal/plugindoc/reference docs/modules.md
+
+# The outside plugins in ports/.
+plugins: build
+	@mkdir -p dist/plugins
+	for port in $(notdir $(wildcard ports/*)); do \
+		bin/wasible plugin build ports/$$port && mv ports/$$port/$$port.wasm dist/plugins/ || exit; done
 
 # -count=1: Go's test cache cannot see the programs and guests that tests build.
 test: $(NEED_PACKS)
