@@ -24,7 +24,9 @@ func pluginAddCommand(a *app) *cobra.Command {
 			if cmd.Flags().Changed("local") {
 				terms.Local = &local
 			}
-			return withProject(func(project *installer.Project) error { return a.addPlugin(cmd.Context(), project, args[0], terms, yes) })
+			return withProject(func(project *installer.Project) error {
+				return a.addPlugin(cmd.Context(), project, args[0], terms, yes)
+			})
 		},
 	}
 	flags := cmd.Flags()
