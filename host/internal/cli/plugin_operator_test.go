@@ -226,7 +226,7 @@ func TestDoc(t *testing.T) {
 		status int
 		want   string
 	}{
-		{"wasible doc copy", 0, "= dest"},
+		{"wasible doc lineinfile", 0, "= path"},
 		{"wasible doc ansible.builtin.set_fact", 0, "cacheable"},
 		{"wasible doc combine", 0, "> FILTER ansible.builtin.combine"},
 		{"ansible-doc -t lookup file", 0, "> LOOKUP ansible.builtin.file"},
