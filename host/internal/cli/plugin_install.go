@@ -12,7 +12,7 @@ import (
 
 func init() { registerPlugin(pluginInstallCommand) }
 
-const noPlugins = "There is no plugin in a " + lock.Name + " here."
+const noPlugins = "There is no WebAssembly plugin in a " + lock.Name + " here."
 
 func pluginInstallCommand(a *app) *cobra.Command {
 	return &cobra.Command{
@@ -37,7 +37,9 @@ func (a *app) eachPlugin(project *installer.Project, do func(name string) (strin
 		return a.println(noPlugins)
 	}
 	for _, name := range project.Names() {
-		if outcome, err := do(name); err != nil {
+		if project.Lock.Plugins[name].File == "" {
+			fmt.Fprintf(a.stdout, "%s: skipped, as %s names no file for it\n", name, lock.Name)
+		} else if outcome, err := do(name); err != nil {
 			fmt.Fprintf(a.stderr, "ERROR! %s: %v\n", name, err)
 			failure = exitStatus(diag.ExitError)
 		} else {

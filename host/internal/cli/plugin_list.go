@@ -26,6 +26,9 @@ func pluginListCommand(a *app) *cobra.Command {
 						fmt.Fprintln(&out, needs.Printable(line))
 					}
 				}
+				for _, name := range project.UnsandboxedNames() {
+					fmt.Fprintf(&out, "%s\n  file:   %s\n  [!] runs outside the sandbox\n", name, project.Lock.Unsandboxed[name].File)
+				}
 				return a.println(cmp.Or(out.String(), noPlugins))
 			})
 		},

@@ -116,7 +116,7 @@ func TestPluginLifeCycle(t *testing.T) {
 	expectRun(t, "wasible plugin remove vowels typo", "", 1, "no plugin named typo")
 	expectRun(t, "wasible plugin verify", "", 0, "vowels: ok")
 	expectRun(t, "wasible plugin remove vowels", "", 0, "Removed")
-	expectRun(t, "wasible plugin list", "", 0, "There is no plugin")
+	expectRun(t, "wasible plugin list", "", 0, "There is no WebAssembly plugin")
 	expectRun(t, "wasible doc count_vowels", "", 1, "not found")
 }
 
@@ -214,6 +214,17 @@ func TestPluginFromURL(t *testing.T) {
 	packAs(t, "v.wasm", vowelsManifest+"version: '2'")
 	expectRun(t, "wasible plugin install", "", 1, "v.wasm has changed")
 	expectRun(t, "wasible plugin verify", "", 1, "is missing")
+}
+
+func TestListAndVerifyCoverUnsandboxedModules(t *testing.T) {
+	inPluginProject(t, map[string]string{"library/old": "#!/bin/sh\necho '{}'\n"})
+	expectRun(t, "wasible plugin allow old --file library/old", "", 0, "")
+	packAs(t, "v.wasm", vowelsManifest)
+	expectRun(t, "wasible plugin add v.wasm --yes", "", 0, "Installed")
+	expectRun(t, "wasible plugin list", "", 0, "library/old\n  [!] runs outside the sandbox")
+	expectRun(t, "wasible plugin verify", "", 0, "")
+	putFile(t, "library/old", "#!/bin/sh\n")
+	expectRun(t, "wasible plugin verify", "", 1, "changed since it was allowed")
 }
 
 func TestDoc(t *testing.T) {

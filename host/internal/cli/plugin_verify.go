@@ -17,7 +17,7 @@ func pluginVerifyCommand(a *app) *cobra.Command {
 				if err := a.eachPlugin(project, func(name string) (string, error) { return "ok", project.Verify(cmd.Context(), name) }); err != nil {
 					return err
 				}
-				return project.VerifyFolders()
+				return project.VerifyRest()
 			})
 		},
 	}

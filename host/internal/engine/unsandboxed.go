@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/sandbox"
@@ -21,12 +20,9 @@ func (e *Engine) readAllowed(project string) error {
 	}
 	e.allowed = map[string]*unsandboxed.Module{}
 	for name, entry := range locked.Unsandboxed {
-		module, err := unsandboxed.Read(name, entry, project)
-		if err == nil && module.Digest() != entry.Digest {
-			err = errors.New("its files have changed since it was allowed")
-		}
+		module, err := unsandboxed.ReadPinned(name, entry, project)
 		if err != nil {
-			return fmt.Errorf("%s: the module %s: %w. To allow it as it is now: wasible plugin allow %s", lock.Name, name, err, name)
+			return err
 		}
 		e.allowed[name] = module
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/pluginsource"
 	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/unsandboxed"
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -80,17 +81,28 @@ func (p *Project) Installed(ctx context.Context, name string) (*protocol.Manifes
 
 // Verify reports why a run would refuse a pinned plugin.
 func (p *Project) Verify(ctx context.Context, name string) error {
-	if p.Lock.Plugins[name].File == "" {
-		return nil // it is checked wherever a run comes upon it
-	}
 	if _, err := p.Installed(ctx, name); err != nil {
 		return err
 	}
 	return p.sandbox.AddFile(p.Lock.Plugins[name].File)
 }
 
-// VerifyFolders reports why a run would refuse what lies in the project's plugin folders, pinned or not.
-func (p *Project) VerifyFolders() error { return p.sandbox.AddProject(".") }
+// UnsandboxedNames returns the modules that the lock lets run outside the sandbox, sorted.
+func (p *Project) UnsandboxedNames() []string { return slices.Sorted(maps.Keys(p.Lock.Unsandboxed)) }
+
+// VerifyRest reports why a run would refuse an unsandboxed module, or what lies in the project's plugin folders.
+func (p *Project) VerifyRest() error {
+	here, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	for _, name := range p.UnsandboxedNames() {
+		if _, err := unsandboxed.ReadPinned(name, p.Lock.Unsandboxed[name], here); err != nil {
+			return err
+		}
+	}
+	return p.sandbox.AddProject(".")
+}
 
 // Restore fetches a plugin whose file is missing or changed, and reports whether it did.
 func (p *Project) Restore(ctx context.Context, name string) (bool, error) {

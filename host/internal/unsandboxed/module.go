@@ -66,6 +66,18 @@ func Read(name string, entry *lock.Unsandboxed, dir string) (*Module, error) {
 	return m, errors.Join(err, m.addImportedCollections(collections, source))
 }
 
+// ReadPinned is Read, and refuses a module that is not as the lock pins it.
+func ReadPinned(name string, entry *lock.Unsandboxed, dir string) (*Module, error) {
+	module, err := Read(name, entry, dir)
+	if err == nil && module.Digest() != entry.Digest {
+		err = errors.New("its files have changed since it was allowed")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: the module %s: %w. To allow it as it is now: wasible plugin allow %s", lock.Name, name, err, name)
+	}
+	return module, nil
+}
+
 // NeedsCore reports whether a module is Python that imports Ansible's module_utils.
 func NeedsCore(source []byte) bool { return !isBinary(source) && usesModuleUtils.Match(source) }
 
