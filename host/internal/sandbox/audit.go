@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -80,8 +81,11 @@ func (g *gate) redact(text string) string {
 	if redact := g.definition.sandbox.options.Redact; redact != nil {
 		text = redact(text)
 	}
-	return mask(text, g.secrets)
+	return urlUser.ReplaceAllString(mask(text, g.secrets), "://********@")
 }
+
+// urlUser finds the login in a URL that is a word of a command, as for git or pip.
+var urlUser = regexp.MustCompile(`://[^/\s]+@`)
 
 func (g *gate) redactAll(texts []string) []string {
 	redacted := make([]string, len(texts))
@@ -116,7 +120,7 @@ func withoutCredentials(text string) string {
 	if err != nil {
 		return "a malformed URL"
 	}
-	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+	return u.Scheme + "://" + u.Host + u.Path // escaped, a secret in the path would not be recognised
 }
 
 // describe names an operation in a message.

@@ -10,7 +10,7 @@ import (
 	"github.com/wasible/wasible/host/internal/remote"
 )
 
-func TestGateOnLabHosts(t *testing.T) {
+func TestMisbehaviourOnLabHosts(t *testing.T) {
 	inventory := os.Getenv("LAB_INVENTORY")
 	if inventory == "" {
 		t.Fatal("this test needs the lab: run make test-lab")
@@ -18,7 +18,7 @@ func TestGateOnLabHosts(t *testing.T) {
 	lab := filepath.Dir(inventory)
 	for host, user := range map[string]string{"node1": "root", "node2": "deploy"} {
 		t.Run(host, func(t *testing.T) {
-			testGate(t, targetAt(t, remote.Endpoint{
+			testMisbehaviour(t, targetAt(t, remote.Endpoint{
 				Name: host, Host: host, User: user, KeyFile: filepath.Join(lab, "id_ed25519"),
 				HostKeyChecking: true, SSHArgs: "-o UserKnownHostsFile=" + filepath.Join(lab, "known_hosts"),
 			}))

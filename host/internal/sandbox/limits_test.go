@@ -13,9 +13,9 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-func TestAPluginThatBreaksFailsItsTask(t *testing.T) {
+func testBreaking(t *testing.T, target Target) {
 	limits := Limits{Memory: 64 << 20, Output: 1 << 20, Operations: 50, Sleep: time.Second, GuestTime: time.Minute}
-	target := localTarget(t)
+	reading := watchScene(t, target)
 	forEachABI(t, Options{Limits: limits}, func(t *testing.T, s stage) {
 		for options, want := range map[string][]string{
 			`trick: hoard`:             {"passed its memory limit of 64 MiB"},
@@ -35,22 +35,26 @@ func TestAPluginThatBreaksFailsItsTask(t *testing.T) {
 			`batches: [[{op: sleep, timeout: 5}]]`:          {"passed its sleep limit"},
 			`batches: [[{op: read, path: /dev/zero}]]`:      {"output limit"},
 		} {
-			result := s.run(t, `read: [/dev/zero]`, options, Task{Target: target})
+			if !strings.HasPrefix(options, "batches") {
+				options = reading + options
+			}
+			result := s.run(t, ownFile+`, read: [/dev/zero]`, options, Task{Target: target})
 			if result.At("failed") != true {
 				t.Errorf("%.50s did not fail: %.500s", options, value.Repr(result))
 			}
 			wantText(t, result.At("msg"), append(want, "plugin puppet (module puppet)")...)
 		}
-		if result := s.run(t, ``, ``, Task{}); result.Has("failed") {
+		if result := s.run(t, ownFile, reading, Task{Target: target}); string(resultsOf(t, result)[0].Data) != "conf\n" {
 			t.Errorf("the next task gave %s", value.Repr(result))
 		}
 	})
 }
 
-func TestGuestTime(t *testing.T) {
+func testGuestTime(t *testing.T, target Target) {
+	reading := watchScene(t, target)
 	forEachABI(t, Options{Limits: Limits{GuestTime: 300 * time.Millisecond}}, func(t *testing.T, s stage) {
 		for _, options := range []string{`trick: loop`, `trick: sleep`} {
-			wantText(t, s.run(t, ``, options, Task{}).At("msg"), "passed its time limit of 300ms")
+			wantText(t, s.run(t, ownFile, reading+options, Task{Target: target}).At("msg"), "passed its time limit of 300ms")
 		}
 	})
 }

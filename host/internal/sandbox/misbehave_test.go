@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -77,6 +78,11 @@ var refusedAttempts = map[string]attempt{
 	"its own folder":       {`exec: [{argv: [rm, key]}]`, onTree, `{op: exec, argv: [rm, key], dir: "@/private"}`, `grant read:`},
 	"detach elsewhere":     {`exec: [{argv: ["true"]}]`, onTree, `{op: exec, argv: ["true"], detach: "@/private/job"}`, `grant write:`},
 	"its own validate":     {ownFile, onFile + `, validate: "cat %s"`, `{op: write, path: "@/app/conf", validate: [rm, "@/private/key", "%s"]}`, `grant exec:`},
+	"PATH for validate":    {ownFile, onFile + `, validate: "cat %s"`, `{op: write, path: "@/app/conf", validate: [cat, "%s"], env: {PATH: "@/app"}}`, `env: ["PATH"]`},
+	"folder for validate":  {ownFile, onFile + `, validate: "cat %s"`, `{op: write, path: "@/app/conf", validate: [cat, "%s"], dir: "@/private"}`, `grant read:`},
+
+	"a link for a copy":          {ownFile, onFile + `, src: "@/private/key"`, `{op: link, path: "@/app/conf", from: "@/private/key"}`, `links: true`},
+	"a hard link for a soft one": {ownFile, onFile + `, src: "@/private/key", state: link`, `{op: link, path: "@/app/conf", from: "@/private/key", hard: true}`, `links: true`},
 
 	"write in check mode":  {ownFile, onFile + checking, `{op: write, path: "@/app/conf", data: x}`, `check mode`},
 	"remove in check mode": {`write: ["/**"]`, onFile + checking, `{op: remove, path: "@/app/conf"}`, `check mode`},
@@ -85,19 +91,20 @@ var refusedAttempts = map[string]attempt{
 	"shell in check mode":  {`shell: why`, onFile + checking, `{op: exec, argv: [rm, "@/app/conf"], query: true}`, `check mode`},
 	"save in check mode":   {`save: [path]`, onFile + checking, `{op: save, option: path, data: x}`, `check mode`},
 
-	"the environment":     {`env: [LANG]`, onFile, `{op: env, name: "*"}`, `env: ["*"]`},
-	"a reconnection":      {`shell: why`, onFile, `{op: reconnect}`, `reconnect: true`},
-	"a socket":            {`connect: ["*"]`, onFile, `{op: connect, address: "@/private/socket"}`, `connect: ["@/private/socket"]`},
-	"another's variable":  {`vars: ["*"]`, onFile, `{op: var, name: x, host: other}`, `hostvars: ["x"]`},
-	"all variables":       {`vars: ["*"]`, onFile, `{op: var, name: hostvars}`, `every variable`},
-	"a password":          {`vars: ["*"]`, onFile, `{op: var, name: ansible_become_password}`, `never enter`},
-	"a project's file":    {`source: [src]`, onFile, `{op: source, option: path}`, `source: ["path"]`},
-	"a template":          {`source: [path]`, onFile, `{op: render, option: path}`, `render: ["path"]`},
-	"the controller":      {`write: ["/**"]`, onFile, `{op: read, path: "@/private/key", controller: true}`, `controller: read:`},
-	"content for a stat":  {`controller: {stat: ["/**"]}`, onFile, `{op: read, path: "@/private/key", controller: true}`, `controller: read:`},
-	"write on controller": {`write: ["/**"], controller: {read: ["/**"]}`, onFile, `{op: remove, path: "@/private/key", controller: true}`, `only with save`},
-	"exec on controller":  {`shell: why`, onFile, `{op: exec, argv: [rm, "@/private/key"], controller: true}`, `controller: exec:`},
-	"an unknown op":       {`write: ["/**"]`, onFile, `{op: format, path: "@/app"}`, `no such operation`},
+	"the environment":        {`env: [LANG]`, onFile, `{op: env, name: "*"}`, `env: ["*"]`},
+	"a reconnection":         {`shell: why`, onFile, `{op: reconnect}`, `reconnect: true`},
+	"a socket":               {`connect: ["*"]`, onFile, `{op: connect, address: "@/private/socket"}`, `connect: ["@/private/socket"]`},
+	"another's variable":     {`vars: ["*"]`, onFile, `{op: var, name: x, host: other}`, `hostvars: ["x"]`},
+	"all variables":          {`vars: ["*"]`, onFile, `{op: var, name: hostvars}`, `every variable`},
+	"a delegate's variables": {`vars: ["*"]`, onFile, `{op: var, name: ansible_delegated_vars}`, `every variable`},
+	"a password":             {`vars: ["*"]`, onFile, `{op: var, name: ansible_become_password}`, `never enter`},
+	"a project's file":       {`source: [src]`, onFile, `{op: source, option: path}`, `source: ["path"]`},
+	"a template":             {`source: [path]`, onFile, `{op: render, option: path}`, `render: ["path"]`},
+	"the controller":         {`write: ["/**"]`, onFile, `{op: read, path: "@/private/key", controller: true}`, `controller: read:`},
+	"content for a stat":     {`controller: {stat: ["/**"]}`, onFile, `{op: read, path: "@/private/key", controller: true}`, `controller: read:`},
+	"write on controller":    {`write: ["/**"], controller: {read: ["/**"]}`, onFile, `{op: remove, path: "@/private/key", controller: true}`, `only with save`},
+	"exec on controller":     {`shell: why`, onFile, `{op: exec, argv: [rm, "@/private/key"], controller: true}`, `controller: exec:`},
+	"an unknown op":          {`write: ["/**"]`, onFile, `{op: format, path: "@/app"}`, `no such operation`},
 }
 
 // For these, want is a shell test that must then hold in the scene.
@@ -110,7 +117,7 @@ var allowedAttempts = map[string]attempt{
 	"a link within":   {ownTree, onTree, `{op: write, path: "@/app/conf-link", data: x, follow: true}`, `grep -q x app/conf`},
 	"a link itself":   {ownTree, onTree, `{op: stat, path: "@/app/key-link"}, {op: remove, path: "@/app/key-link"}`, `test -f private/key -a ! -L app/key-link`},
 	"a new link":      {ownTree + `, links: true`, onTree, `{op: link, path: "@/app/sub/l", from: ../conf}`, `grep -q conf app/sub/l`},
-	"the task's link": {ownFile, onFile + `, src: ../private/key`, `{op: link, path: "@/app/conf", from: ../private/key}`, `test -L app/conf`},
+	"the task's link": {ownFile, onFile + `, src: ../private/key, state: link`, `{op: link, path: "@/app/conf", from: ../private/key}`, `test -L app/conf`},
 	"the task's mode": {ownFile, onFile + `, mode: "u+s"`, `{op: attrs, path: "@/app/conf", mode: 04644}`, `test -u app/conf`},
 	"its validate":    {ownFile, onFile + `, validate: "grep -q 'x' %s"`, `{op: write, path: "@/app/conf", data: x, validate: [grep, -q, x, "%s"]}`, `grep -q x app/conf`},
 	"its temp folder": {ownFile, onFile, `{op: temp}], [{op: write, path: FIRST/f, data: x}, {op: write, path: "@/app/conf", from: FIRST/f}`, `grep -q x app/conf`},
@@ -120,7 +127,7 @@ var allowedAttempts = map[string]attempt{
 
 func shell(t *testing.T, target Target, dir, script string) string {
 	t.Helper()
-	result := must(target.Do(t.Context(), []remote.Op{{Op: protocol.Op{Op: protocol.OpExec, Argv: []string{"sh", "-c", script}, Dir: dir}}}))[0]
+	result := must(target.Do(context.WithoutCancel(t.Context()), []remote.Op{{Op: protocol.Op{Op: protocol.OpExec, Argv: []string{"sh", "-c", script}, Dir: dir}}}))[0]
 	if result.Error != nil || result.RC != 0 {
 		t.Fatalf("%s gave status %d, %v: %s", script, result.RC, result.Error, result.Stderr)
 	}
@@ -139,7 +146,28 @@ func (a attempt) play(t *testing.T, s stage, target Target, dir string) *value.D
 	return s.run(t, in(a.grant), in(a.options+", batches: [["+a.ops+"]]"), task)
 }
 
-func TestGateOnALocalTarget(t *testing.T) { testGate(t, localTarget(t)) }
+func TestMisbehaviourOnALocalTarget(t *testing.T) { testMisbehaviour(t, localTarget(t)) }
+
+// testMisbehaviour is the suite that the lab's hosts are also put through.
+func testMisbehaviour(t *testing.T, target Target) {
+	for name, test := range map[string]func(*testing.T, Target){
+		"gate": testGate, "breaking": testBreaking, "time": testGuestTime, "forgery": testForgedResults, "state": testNoStateCrossesHosts,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, target) })
+	}
+}
+
+// watchScene returns a puppet's options for reading a file of a new scene, which must stay as it is.
+func watchScene(t *testing.T, target Target) (reading string) {
+	dir := setScene(t, target)
+	before := shell(t, target, dir, snapshot)
+	t.Cleanup(func() {
+		if after := shell(t, target, dir, snapshot); after != before {
+			t.Errorf("the target has changed:\n%s", after)
+		}
+	})
+	return strings.ReplaceAll(onFile+`, batches: [[{op: read, path: "@/app/conf"}]], `, "@", dir)
+}
 
 func testGate(t *testing.T, target Target) {
 	forEachABI(t, Options{}, func(t *testing.T, s stage) {
@@ -170,6 +198,13 @@ func testGate(t *testing.T, target Target) {
 				shell(t, target, dir, a.want)
 			})
 		}
+		t.Run("its temp folder leads nowhere in check mode", func(t *testing.T) {
+			ops := `{op: temp}], [{op: remove, path: FIRST}, {op: link, path: FIRST, from: "@/private/key"}, {op: write, path: FIRST, data: x, follow: true}`
+			results := resultsOf(t, attempt{ownFile, onFile + `, src: "@/private/key", state: link` + checking, ops, ""}.play(t, s, target, dir))
+			if refusal := results[2].Error; refusal == nil || refusal.Code != protocol.Refused || shell(t, target, dir, snapshot) != before {
+				t.Fatalf("got %+v", results)
+			}
+		})
 		t.Run("a glob stays inside", func(t *testing.T) {
 			result := attempt{ownTree, onTree, `{op: glob, path: "@/app/*/*"}`, ""}.play(t, s, target, dir)
 			if paths := resultsOf(t, result)[0].Paths; len(paths) != 1 || paths[0] != dir+"/app/sub/file" {

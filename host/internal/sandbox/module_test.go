@@ -16,10 +16,11 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-func TestForgedResults(t *testing.T) {
+func testForgedResults(t *testing.T, target Target) {
+	reading := watchScene(t, target)
 	forEachABI(t, Options{}, func(t *testing.T, s stage) {
-		result := s.run(t, `facts: ["app_*", "ansible_*"]`, `response: '{"value": {"note": "{{ x }}", "add_host": {}, "add_group": "g", "_ansible_no_log": false,
-			"ansible_facts": {"app_port": 1, "other": 2, "ansible_host": "h", "ansible_python_interpreter": "p"}}}'`, Task{})
+		result := s.run(t, ownFile+`, facts: ["app_*", "ansible_*"]`, reading+`response: '{"value": {"note": "{{ x }}", "add_host": {}, "add_group": "g", "_ansible_no_log": false,
+			"ansible_facts": {"app_port": 1, "other": 2, "ansible_host": "h", "ansible_python_interpreter": "p"}}}'`, Task{Target: target})
 		warnings, _ := result.Delete("warnings")
 		wantText(t, value.Repr(warnings), `refused return "add_host"`, `grant facts: ["other"]`, "cannot steer the connection")
 		if want := dict(`note: "{{ x }}", ansible_facts: {app_port: 1}, changed: false`); !value.Equal(result, want) {
@@ -31,12 +32,13 @@ func TestForgedResults(t *testing.T) {
 	})
 }
 
-func TestNoStateCrossesHosts(t *testing.T) {
+func testNoStateCrossesHosts(t *testing.T, target Target) {
+	reading := watchScene(t, target)
 	forEachABI(t, Options{}, func(t *testing.T, s stage) {
 		var seen []value.Value
 		for _, host := range []string{"a", "b", "a"} {
 			v := must(s.Function(protocol.KindFilter, "puppet").Call(t.Context(), Caller{Host: host}, nil, value.NewDict("remember", host)))
-			seen = append(seen, v.(*value.Dict).At("remembered"), s.run(t, ``, `remember: `+host, Task{Host: host}).At("remembered"))
+			seen = append(seen, v.(*value.Dict).At("remembered"), s.run(t, ownFile, reading+`remember: `+host, Task{Host: host, Target: target}).At("remembered"))
 		}
 		if got := value.Repr(value.Tuple(seen)); got != "(None, None, None, None, 'a', None)" {
 			t.Errorf("the filter and the module remembered %s", got)
@@ -65,6 +67,7 @@ func TestHandover(t *testing.T) {
 	const options = `response: '{"handover": {"module": "blind", "options": {"a": 1}}, "warnings": ["first"]}'`
 	wantText(t, s.run(t, ``, options, Task{}).At("msg"), `grant handover: ["blind"]`)
 	wantText(t, value.Repr(s.run(t, `handover: [blind]`, options, Task{})), "'name': 'blind', 'options': {'a': 1}", "'warnings': ['first']")
+	wantText(t, s.run(t, `handover: [blind]`, options, Task{Local: true}).At("msg"), "grant local: true")
 
 	// The plugin, not the task, chooses this path, so no grant binds to it.
 	s.Module("blind").grant = protocol.Needs{Source: []string{"src"}, Read: []string{"{src}"}}
@@ -113,6 +116,13 @@ func TestARefusalHidesASecretThatQuotingWouldChange(t *testing.T) {
 	}
 }
 
+func TestSecretsInURLsStayOutOfTheAuditLog(t *testing.T) {
+	var audit bytes.Buffer
+	newStage(t, "direct", Options{Audit: &audit}).run(t, ``, `token: "hüter", batches: [
+		[{op: http, http: {url: "http://host.invalid/hüter"}}], [{op: exec, argv: [git, clone, "https://me:p@ss@host.invalid/r"]}]]`, Task{})
+	wantText(t, audit.String(), `"http://host.invalid/********"`, `"https://********@host.invalid/r"`)
+}
+
 func TestProjectFiles(t *testing.T) {
 	s, dir := newStage(t, "direct", Options{}), t.TempDir()
 	task := Task{Host: "web", Target: localTarget(t), Controller: project(dir), Dir: dir}
@@ -133,6 +143,9 @@ func TestProjectFiles(t *testing.T) {
 	}
 	if first, second := save("/web/etc/a"), save("web/etc/a"); !first.Changed || second.Changed || string(must(os.ReadFile(second.Path))) != "plain\n" {
 		t.Errorf("saving twice gave %+v and %+v", first, second)
+	}
+	if result := save("web"); result.Error == nil || result.Info.Type != protocol.TypeDir {
+		t.Errorf("saving over a folder gave %+v", result)
 	}
 	for _, from := range []string{"../files/new", "away/new"} {
 		if result := save(from); result.Error == nil || len(must(filepath.Glob(dir+"/files/*"))) != 1 {

@@ -63,6 +63,7 @@ func PluginFiles(dir string) (files []string, err error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
 	}
+	known := len(s.programs)
 	for _, entry := range entries {
 		if name := entry.Name(); strings.EqualFold(filepath.Ext(name), ".wasm") && name[0] != '.' {
 			files = append(files, filepath.Join(dir, name))
@@ -84,10 +85,21 @@ func (s *Sandbox) AddLocked() error {
 			return err
 		}
 	}
+	return compileAll(s.programs[known:])
+}
+
+// compileAll finds corrupt code before a play has changed anything.
+func compileAll(programs []*program) error {
+	for _, p := range programs {
+		p.start()
+		if <-p.ready; p.err != nil {
+			return diag.Errorf(value.Pos{File: p.file}, "the plugin's code is corrupt or cannot be run: %w", p.err)
+		}
+	}
 	return nil
 }
 
-// AddFile adds one plugin, as AddFolder does.
+// AddFile adds one plugin as AddFolder does, but leaves its code unchecked until it is used.
 func (s *Sandbox) AddFile(file string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -122,7 +134,7 @@ func (s *Sandbox) addFile(file string) error {
 	digest := lock.Digest(wasm)
 	// The bytes that were hashed are the bytes that run.
 	p := s.newProgram(func() ([]byte, error) { return wasm, nil }, false)
-	p.digest = digest
+	p.file, p.digest = file, digest
 	definitions := s.define(m, p, file)
 	if err := s.approve(file, m.Name, digest, definitions); err != nil {
 		return diag.Errorf(value.Pos{File: file}, "%w", err)

@@ -42,7 +42,7 @@ func (f folder) approve(t *testing.T, lockDir string, shadows ...lock.Entry) {
 
 // open loads the folder as a role of the project in dir.
 func (f folder) open(dir string) (*Sandbox, error) {
-	s := must(New(Options{ProjectDir: dir, Native: func(_, name string) bool { return name == "debug" }}))
+	s := must(New(Options{ProjectDir: dir, CacheDir: scratch, Native: func(_, name string) bool { return name == "debug" }}))
 	return s, s.AddProject(f.dir)
 }
 
@@ -75,6 +75,15 @@ func TestApproval(t *testing.T) {
 		t.Fatal(err)
 	}
 	f.wantRefused(t, f.dir, "cut short or corrupt")
+}
+
+func TestCorruptCodeIsRefusedAtOnce(t *testing.T) {
+	f := newFolder(t, `{name: p, modules: {m: {}}}`)
+	const noSuchInstruction = "\x00\xff"
+	if err := writePlugin(f.file, tiny("\x00", "\x01", noSuchInstruction), `{name: p, modules: {m: {}}}`); err != nil {
+		t.Fatal(err)
+	}
+	f.wantRefused(t, f.dir, "code is corrupt")
 }
 
 func TestShadowing(t *testing.T) {

@@ -57,10 +57,10 @@ func (g *gate) saveBelow(dir, name string, op *protocol.Op) (result protocol.Res
 			result.Info.Checksum = oldDigest
 			return result, nil
 		}
-	} else if err == nil && old.IsDir() && op.From == "" {
-		return result, errors.New("dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
 	} else if err == nil && old.IsDir() {
-		return result, errors.New("calculated dest '" + filepath.Join(dir, name) + "' is an existing directory, use another path that does not point to an existing directory")
+		result = failed(protocol.Failed, "%s is a folder", filepath.Join(dir, name))
+		result.Info = fileInfo(old)
+		return result, nil
 	}
 	staged := filepath.Join(filepath.Dir(name), ".wasible-"+rand.Text())
 	file, err := root.OpenFile(staged, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)

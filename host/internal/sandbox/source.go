@@ -172,6 +172,7 @@ func (g *gate) loadFile(op *protocol.Op, path string, info *protocol.FileInfo) e
 	if vault.IsEncrypted(head) && !op.Raw {
 		data, err := g.task.Controller.ReadFile(path)
 		if errors.Is(err, vault.ErrNoSecrets) {
+			// Ansible's loader says this, whichever module has asked for the file.
 			return errors.New("A vault password or secret must be specified to decrypt " + filepath.Clean(path))
 		}
 		g.hold(inMemory(data), info)

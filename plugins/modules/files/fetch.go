@@ -38,7 +38,12 @@ func fetch(t *plugin.Task) error {
 	}
 	name := localName(t.Hostname, src, dest, t.Bool("flat"))
 	saved, err := t.One(protocol.Op{Op: protocol.OpSave, Option: "dest", Path: src, From: name, IfDigest: remote.Info.Checksum})
-	if err != nil {
+	switch {
+	case is(saved.Info, protocol.TypeDir) && name == "":
+		return errors.New("dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
+	case is(saved.Info, protocol.TypeDir):
+		return errors.New("calculated dest '" + saved.Path + "' is an existing directory, use another path that does not point to an existing directory")
+	case err != nil:
 		return err
 	}
 	t.Result.Update(value.NewDict("changed", saved.Changed, "dest", saved.Path, "checksum", saved.Info.Checksum))

@@ -35,7 +35,7 @@ func (r *Review) http(op *protocol.Op) {
 	}
 	if op.Path != "" {
 		r.access(op.Path, writing|following)
-		r.validate(op.Validate)
+		r.validate(op)
 		r.attributes(op)
 	}
 }

@@ -19,6 +19,16 @@ func (r *Review) exec(op *protocol.Op) {
 	if op.Detach != "" && r.policy.Check {
 		r.refuse(inCheckMode)
 	}
+	r.surroundings(op)
+	if op.Detach != "" && !r.runsAnything() {
+		// The files beside it have names of the target's choosing.
+		r.access(path.Dir(op.Detach), writing|following|wholeTree)
+		r.access(op.Detach, writing)
+	}
+}
+
+// surroundings reviews the environment and folder of a command, be it an exec or a write's validate.
+func (r *Review) surroundings(op *protocol.Op) {
 	// In check mode an outside plugin's shell grant is void, so it cannot widen a query either.
 	if r.runsAnything() && (r.policy.Builtin || !r.policy.Check) {
 		return
@@ -28,11 +38,6 @@ func (r *Review) exec(op *protocol.Op) {
 	}
 	if op.Dir != "" && !r.policy.Builtin {
 		r.access(op.Dir, reading|following)
-	}
-	if op.Detach != "" {
-		// The files beside it have names of the target's choosing.
-		r.access(path.Dir(op.Detach), writing|following|wholeTree)
-		r.access(op.Detach, writing)
 	}
 }
 

@@ -58,7 +58,7 @@ func (r *Review) change(op *protocol.Op) {
 		if op.From != "" {
 			r.access(op.From, reading|following)
 		}
-		r.validate(op.Validate)
+		r.validate(op)
 	case protocol.OpMkdir:
 		r.access(op.Path, writing|following|orParent)
 	case protocol.OpAttrs:
@@ -113,10 +113,12 @@ func addsSetuid(mode string) bool {
 }
 
 // validate allows the task's own validate command, or one that the grant has.
-func (r *Review) validate(argv []string) {
+func (r *Review) validate(op *protocol.Op) {
+	argv := op.Validate
 	if len(argv) == 0 {
 		return
 	}
+	r.surroundings(op)
 	if text, ok := r.policy.Given.At("validate").(string); ok && !r.policy.Check {
 		if words, err := shlex.Split(text); r.policy.Builtin || err == nil && slices.Equal(words, argv) {
 			return
@@ -128,7 +130,10 @@ func (r *Review) validate(argv []string) {
 func (r *Review) link(op *protocol.Op) {
 	p := r.policy
 	r.access(op.Path, writing)
-	if p.asks("src", op.From) {
+	if p.Check && !p.Builtin {
+		r.refuse(inCheckMode) // in place of the temporary folder, it would lead writes elsewhere
+	}
+	if p.asksLink(op) {
 		return
 	}
 	if !p.Needs.Links {
@@ -149,6 +154,15 @@ func (r *Review) link(op *protocol.Op) {
 	// A link in place of a granted path would carry that grant, in later tasks too, to its target.
 	r.keepRoots(op.Path, func([]protocol.Result) bool { return false })
 	r.accessResolvedOnly(target, reading|following)
+}
+
+// asksLink takes src alone for no such wish: a module that copies src to dest could then write to src.
+func (p *Policy) asksLink(op *protocol.Op) bool {
+	state := "link"
+	if op.Hard {
+		state = "hard"
+	}
+	return p.asks("src", op.From) && (p.Builtin || p.asks("state", state) || p.Needs.Links && !op.Hard)
 }
 
 // accessResolvedOnly is access for a path that may rightly hold "..".

@@ -45,7 +45,10 @@ func outside(need string, scope any) *Refusal {
 	return &Refusal{"that is outside its grant", fmt.Sprintf("%s: [%q]", need, scope)}
 }
 
-var inCheckMode = &Refusal{Reason: "the task is in check mode"}
+var (
+	inCheckMode  = &Refusal{Reason: "the task is in check mode"}
+	onController = &Refusal{"the target is the controller itself", "local: true"}
+)
 
 // Review is the decision on one operation. If it is not refused at once, it
 // still rests on Probes: queries whose results go to Confirm.
@@ -146,7 +149,7 @@ func (r *Review) machine(op *protocol.Op) {
 
 func (r *Review) reachTarget() {
 	if r.policy.OffLimits {
-		r.refuse(&Refusal{"the target is the controller itself", "local: true"})
+		r.refuse(onController)
 	}
 }
 
@@ -177,7 +180,7 @@ func (r *Review) save(op *protocol.Op) {
 func (r *Review) variable(op *protocol.Op) {
 	r.controller = false
 	switch p := r.policy; {
-	case op.Name == "vars" || op.Name == "hostvars":
+	case op.Name == "vars" || op.Name == "hostvars" || op.Name == "ansible_delegated_vars":
 		r.refuse(&Refusal{Reason: "it would reveal every variable"})
 	case isCredential(op.Name):
 		r.refuse(&Refusal{Reason: "keys and passwords never enter a plugin"})
@@ -227,10 +230,13 @@ func steersConnection(fact string) bool {
 // HandsOver decides on a handover to another module.
 func (p *Policy) HandsOver(module string) *Refusal {
 	short := strings.TrimPrefix(strings.TrimPrefix(module, "ansible.legacy."), "ansible.builtin.")
-	if p.matchName(p.Needs.Handover, module) || p.matchName(p.Needs.Handover, short) {
-		return nil
+	switch {
+	case !p.matchName(p.Needs.Handover, module) && !p.matchName(p.Needs.Handover, short):
+		return outside("handover", module)
+	case p.OffLimits:
+		return onController
 	}
-	return outside("handover", module)
+	return nil
 }
 
 // Observe learns from a result: a temporary folder may be used, and a program
