@@ -109,6 +109,7 @@ func (c *call) connection() (remote.Endpoint, remote.Become, error) {
 			cmp.Or(c.variable("ansible_ssh_common_args"), login.CommonArgs, settings.String("SSH_COMMON_ARGS")),
 			cmp.Or(c.variable("ansible_ssh_extra_args"), login.ExtraArgs, settings.String("SSH_EXTRA_ARGS")),
 		}, " ")
+		endpoint.Retries = int(c.variableNumber(float64(settings.Int("SSH_RETRIES")), "ansible_ssh_retries"))
 		endpoint.HostKeyChecking = c.variableFlag(settings.Bool("SSH_HOST_KEY_CHECKING"), "ansible_ssh_host_key_checking", "ansible_host_key_checking")
 	default:
 		return endpoint, remote.Become{}, fmt.Errorf("the connection plugin '%s' is not supported: wasible has ssh and local", kind)

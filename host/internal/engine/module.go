@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -144,6 +145,10 @@ func (c *call) moduleTask(name string, module *sandbox.Definition, args *value.D
 		}
 		args.Delete(playbook.RawParams)
 		args.Set(module.FreeForm, raw)
+	}
+	if module.FullName == "ansible.builtin.shell" && args.At("executable") == nil {
+		args = args.Clone()
+		args.Set("executable", cmp.Or(c.variable("ansible_shell_executable"), c.config.String("DEFAULT_EXECUTABLE")))
 	}
 	task := sandbox.Task{
 		Host: c.host.name, Delegate: c.delegate, Action: name, Options: args, Dir: c.play.Dir, Verbosity: c.options.Verbosity,

@@ -61,6 +61,9 @@ func (b Become) argv(script, prompt string) ([]string, error) {
 		}
 		if b.Password != "" {
 			flags = slices.DeleteFunc(flags, func(f string) bool { return f == "-n" || f == "--non-interactive" })
+			if !slices.Contains(flags, "-S") {
+				flags = append(flags, "-S") // or sudo would look for a terminal
+			}
 		}
 		return slices.Concat(argv, flags, []string{"-p", prompt, "-u", b.User, "/bin/sh", "-c", script}), nil
 	case "su":

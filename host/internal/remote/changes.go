@@ -69,7 +69,7 @@ func (c *call) backupScript(file string) string {
 
 func (tr *trip) writeScript(c *call, file string) string {
 	var script strings.Builder
-	folder := file[:strings.LastIndexByte(file, '/')]
+	folder, _ := splitPath(c.Path)
 	if _, swept := tr.login.machine.swept.LoadOrStore(folder, true); !swept {
 		script.WriteString(invoke("_sweep", folder) + "; ")
 	}
@@ -93,7 +93,7 @@ func (tr *trip) writeScript(c *call, file string) string {
 	}
 	fmt.Fprintf(&script, "%s && %s && %s && ",
 		invoke("_stage", file, flag(c.Follow), name, flag(c.InPlace)), fill,
-		invoke("_dress", c.mode(), c.owner(), fmt.Sprintf("%o", 0o666&^tr.s.umask)))
+		invoke("_dress", c.mode(), c.owner(), tr.defaultMode()))
 	if len(c.Validate) > 0 {
 		script.WriteString(tr.enterScript(c) + " && _validate" + validateWords(c.Validate) + " && ")
 	}
@@ -103,6 +103,8 @@ func (tr *trip) writeScript(c *call, file string) string {
 	script.WriteString(c.backupScript(file) + invoke("_commit", flag(c.InPlace), c.mode(), c.owner()))
 	return script.String()
 }
+
+func (tr *trip) defaultMode() string { return fmt.Sprintf("%o", 0o666&^tr.s.umask) }
 
 // inlineFeed returns commands that print the content, or else one that fails.
 func (c *call) inlineFeed() (feed, problem string) {

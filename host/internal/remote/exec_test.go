@@ -32,6 +32,7 @@ func TestCommands(t *testing.T) {
 		equal(s, "arguments", outcome(s.ok(op{Op: protocol.OpExec, Argv: append([]string{"printf", "%s"}, oddNames...)})), "0|"+strings.Join(oddNames, "")+"|")
 		equal(s, "unread input", outcome(s.ok(op{Op: protocol.OpExec, Argv: []string{"true"}, Data: noise(1 << 20)})), "0||")
 		equal(s, "much output", len(s.ok(shOp("head -c 5000000 /dev/zero; head -c 5000000 /dev/zero >&2")).Stderr), 5000000)
+		equal(s, "OLDPWD", strings.Contains(string(s.ok(op{Op: protocol.OpExec, Argv: []string{"env"}, Dir: s.dir}).Stdout), "OLDPWD"), false)
 		s.write("f", "")
 		s.fails(protocol.NotFound, op{Op: protocol.OpExec, Argv: []string{"cd", "/"}})
 		s.fails(protocol.NotFound, op{Op: protocol.OpExec, Argv: []string{"_end"}})

@@ -92,6 +92,7 @@ func TestLabBecome(t *testing.T) {
 		{"deploy", Become{User: "nobody-at-all"}, "unknown user"},
 		{"other", Become{User: "app"}, "app /home/app"},
 		{"asker", Become{Password: "asker"}, "root /root"},
+		{"asker", Become{Password: "asker", Flags: "-i"}, "root /root"},
 		{"asker", Become{Password: "wrong"}, "Incorrect sudo password"},
 		{"asker", Become{Method: "sudo"}, "Missing sudo password"},
 		{"strict", Become{Method: "sudo"}, "Missing sudo password"},

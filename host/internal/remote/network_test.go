@@ -1,6 +1,8 @@
 package remote
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/pem"
 	"fmt"
 	"io"
@@ -110,6 +112,49 @@ func TestHTTPSUsesTheTargetsTrust(t *testing.T) {
 		s.env["SSL_CERT_FILE"] = s.path("ca.pem")
 		equal(s, "status", s.ok(request(server.URL)).HTTP.Status, 200)
 	})
+}
+
+func TestClientCertificates(t *testing.T) {
+	everyRoute(t, func(s *site) {
+		server := httptest.NewUnstartedServer(http.HandlerFunc(echoServer))
+		server.Config.ErrorLog, server.TLS = log.New(io.Discard, "", 0), &tls.Config{ClientAuth: tls.RequireAnyClientCert}
+		server.StartTLS()
+		defer server.Close()
+		der, err := x509.MarshalPKCS8PrivateKey(server.TLS.Certificates[0].PrivateKey)
+		must(s, err)
+		cert := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
+		key := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
+		for name, content := range map[string]string{"a:cert": cert, "key": key, "both": cert + key} {
+			s.write(name, content)
+		}
+		get := request(server.URL)
+		get.HTTP.Insecure = true
+		s.fails(protocol.Failed, get)
+		for _, files := range [][2]string{{s.path("a:cert"), s.path("key")}, {s.path("both"), ""}} {
+			get.HTTP.ClientCert, get.HTTP.ClientKey = files[0], files[1]
+			equal(s, "status", s.ok(get).HTTP.Status, 200)
+		}
+	})
+}
+
+// An unprivileged become user never has a tunnel to a unix socket.
+func TestUnixSocketAsAnotherUser(t *testing.T) {
+	t.Parallel()
+	for _, program := range []string{"socat", "curl"} {
+		t.Run(program, func(t *testing.T) {
+			s := restrictedSite(t, "yes", program)
+			s.become = Become{User: "someone", Password: "open sesame", Exe: ttySudo(t)}
+			get := request("http://docker/")
+			get.HTTP.Socket = s.path("a socket,with:odd!!name")
+			listener, err := net.Listen("unix", get.HTTP.Socket)
+			must(t, err)
+			go func() { _ = http.Serve(listener, http.HandlerFunc(echoServer)) }()
+			get.HTTP.Method, get.Data = "POST", noise(4096)
+			equal(t, "answer", string(s.ok(get).Data), "POST docker  "+string(get.Data))
+			must(t, listener.Close())
+			s.fails(protocol.Failed, get)
+		})
+	}
 }
 
 func TestHTTPUsesTheTargetsProxy(t *testing.T) {

@@ -29,7 +29,7 @@ type Pool struct {
 type machine struct {
 	tag     string        // marks the files staged here; other machines may share the folder
 	changes atomic.Uint64 // counts batches that may have changed it
-	editing chan struct{} // held by a batch with a conditional write
+	editing chan struct{} // held by a trip with a conditional write
 	swept   sync.Map      // the folders cleared of what earlier runs staged
 
 	mu     sync.Mutex
@@ -107,6 +107,20 @@ func (p *Pool) login(endpoint Endpoint) *login {
 	m.logins = append(m.logins, l)
 	m.mu.Unlock()
 	return l
+}
+
+// lockFor lets one conditional write run at a time. The caller must have its
+// shell already, since those who wait here may be holding all the others.
+func (m *machine) lockFor(ctx context.Context, calls []*call) (unlock func(), err error) {
+	if !slices.ContainsFunc(calls, func(c *call) bool { return c.IfDigest != "" }) {
+		return func() {}, nil
+	}
+	select {
+	case m.editing <- struct{}{}:
+		return func() { <-m.editing }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // dismissGuests ends the idle shells of unprivileged users other than the one

@@ -88,11 +88,13 @@ func (c *counter) Write(p []byte) (int, error) {
 	return c.Writer.Write(p)
 }
 
-// digestPartialReads hashes on the target the files that were not read whole.
-// A file that has changed since the read gets no digest.
-func (t *Target) digestPartialReads(ctx context.Context, calls []*call) error {
+// completeReads hashes on the target the files that were not read whole, and describes
+// those that appeared just in time to be read. One that has changed since the read gets no digest.
+func (t *Target) completeReads(ctx context.Context, calls []*call) error {
 	var ops []Op
-	calls = slices.DeleteFunc(calls, func(c *call) bool { return !c.partial || c.result.Error != nil })
+	calls = slices.DeleteFunc(calls, func(c *call) bool {
+		return !c.is(protocol.OpRead) || c.result.Error != nil || !c.partial && c.result.Info.Exists()
+	})
 	for _, c := range calls {
 		ops = append(ops, Op{Op: protocol.Op{Op: protocol.OpStat, Path: c.Path, Follow: true, Checksum: "sha1"}})
 	}
@@ -102,7 +104,9 @@ func (t *Target) digestPartialReads(ctx context.Context, calls []*call) error {
 	results, err := t.Do(ctx, ops)
 	for i, r := range results {
 		was, is := calls[i].result.Info, r.Info
-		if was.Exists() && is.Exists() && was.Inode == is.Inode && was.Size == is.Size && math.Abs(was.Ctime-is.Ctime) < 1e-6 {
+		if !was.Exists() && is.Exists() {
+			calls[i].result.Info = is
+		} else if was.Exists() && is.Exists() && was.Inode == is.Inode && was.Size == is.Size && math.Abs(was.Ctime-is.Ctime) < 1e-6 {
 			calls[i].result.Digest = is.Checksum
 		}
 	}

@@ -34,6 +34,7 @@ type Endpoint struct {
 
 	HostKeyChecking bool
 	Timeout         time.Duration // for connecting and for becoming; 0 is 10 s
+	Retries         int           // further tries at logging in, with growing pauses
 }
 
 // Become says who a task runs as. The zero value is the login user.

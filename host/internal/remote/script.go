@@ -65,6 +65,13 @@ func shellPath(path string) string {
 	return path
 }
 
+// splitPath returns the folder of a path, as the library wants it, and the name in it.
+func splitPath(path string) (folder, name string) {
+	path = shellPath(path)
+	i := strings.LastIndexByte(path, '/')
+	return path[:i], path[i+1:]
+}
+
 // printer returns commands that print data, using only the printf builtin.
 func printer(data []byte) string {
 	// Where printf is a program after all, an argument may have 128 KiB.

@@ -19,7 +19,7 @@ func dialSSH(ctx context.Context, l *login, patient bool) (transport, error) {
 	e := l.endpoint
 	conn, err := l.pool.dialer.Dial(ctx, sshconn.Request{
 		Host: e.Host, Port: e.Port, User: e.User, Password: e.Password, KeyFile: e.KeyFile, Args: e.SSHArgs,
-		HostKeyChecking: e.HostKeyChecking, Timeout: l.timeout(), Patient: patient,
+		HostKeyChecking: e.HostKeyChecking, Timeout: l.timeout(), Retries: e.Retries, Patient: patient,
 	})
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()

@@ -32,14 +32,6 @@ func (t *Target) Do(ctx context.Context, ops []Op) ([]protocol.Result, error) {
 	for i := range ops {
 		calls[i] = &call{Op: &ops[i], result: &results[i]}
 	}
-	if slices.ContainsFunc(ops, func(op Op) bool { return op.IfDigest != "" }) {
-		select {
-		case t.login.machine.editing <- struct{}{}:
-			defer func() { <-t.login.machine.editing }()
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
 	for rest := calls; len(rest) > 0; {
 		done, err := t.advance(ctx, rest)
 		if err != nil {
@@ -53,7 +45,7 @@ func (t *Target) Do(ctx context.Context, ops []Op) ([]protocol.Result, error) {
 		}
 		rest = rest[done:]
 	}
-	return results, t.digestPartialReads(ctx, calls)
+	return results, t.completeReads(ctx, calls)
 }
 
 // advance carries out some of the calls, from the first on, and says how many.

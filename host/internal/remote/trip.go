@@ -26,6 +26,8 @@ const (
 	maxGroupPaths = 64 << 10
 )
 
+const scriptStart = "_bad=\n"
+
 var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 32<<10) }}
 
 // trip is one script sent to a shell, and the reading of its answer.
@@ -34,6 +36,8 @@ type trip struct {
 	conn *connection // the sender may still be running when the Target has let go of these
 	s    *shell
 	done int // calls that have their result
+
+	crated []*call // written to the crate that is open, if one is
 }
 
 // trip runs calls until a change fails or the shell retires, and says how many it ran.
@@ -43,7 +47,13 @@ func (t *Target) trip(ctx context.Context, calls []*call) (int, error) {
 			return 0, err
 		}
 		tr := &trip{Target: t, conn: t.conn, s: t.shell}
-		err := tr.run(ctx, calls)
+		unlock, err := t.login.machine.lockFor(ctx, calls)
+		if err != nil {
+			return 0, err
+		}
+		err = tr.run(ctx, calls)
+		unlock()
+		tr.failUnlanded()
 		if errors.Is(err, errStale) {
 			t.shell.exit()
 			t.dropShell()
@@ -139,7 +149,7 @@ func (tr *trip) send(groups [][]*call, checkFresh bool) {
 	w.Reset(tr.s.stdin)
 	defer writers.Put(w)
 	defer w.Reset(nil)
-	script := "_bad=\n"
+	script := scriptStart
 	if checkFresh {
 		script += "_fresh\n"
 	}
@@ -164,15 +174,15 @@ func (tr *trip) groupScript(group []*call) string {
 		}
 		return string(script)
 	}
-	for i, c := range group {
+	for i, change := range tr.changeScripts(group) {
 		end := "_end"
-		if c.isChange() {
+		if group[i].isChange() {
 			end = "_end 1"
 		}
 		if i == 0 {
-			script = fmt.Appendf(script, "%s; %s\n", tr.changeScript(c), end)
+			script = fmt.Appendf(script, "%s; %s\n", change, end)
 		} else {
-			script = fmt.Appendf(script, "[ \"$_bad\" ] || { %s; %s; }\n", tr.changeScript(c), end)
+			script = fmt.Appendf(script, "[ \"$_bad\" ] || { %s; %s; }\n", change, end)
 		}
 	}
 	return string(append(script, look...))
@@ -239,6 +249,9 @@ func (tr *trip) section(ctx context.Context) ([]byte, []string, error) {
 // receiveOne reads the sections of one operation, up to its end mark.
 func (tr *trip) receiveOne(ctx context.Context, c *call) error {
 	var upload upload
+	if tr.crated != nil {
+		tr.crated = append(tr.crated, c)
+	}
 	for {
 		body, words, err := tr.section(ctx)
 		switch {
@@ -253,6 +266,10 @@ func (tr *trip) receiveOne(ctx context.Context, c *call) error {
 			err = tr.receiveData(ctx, c)
 		case words[0] == "run":
 			err = upload.explain(tr.receiveRun(ctx, c, &upload))
+		case words[0] == "crate":
+			tr.crated = []*call{c}
+		case words[0] == "landed":
+			tr.crated = nil
 		case words[0] == "backup":
 			c.result.Backup = callersPath(string(body), c.Path)
 		case words[0] == "end" && len(words) > 1:

@@ -20,13 +20,36 @@ _sweep() {
 	for _p in "$1/.wasible-$_tag-"*; do
 		[ -e "$_p" ] || [ -L "$_p" ] || continue
 		_c=${_p##*/.wasible-$_tag-}
-		[ -d "/proc/${_c%%-*}" ] || kill -0 "${_c%%-*}" || rm -f "$_p"
+		[ -d "/proc/${_c%%-*}" ] || kill -0 "${_c%%-*}" || rm -rf "$_p"
 	done 2>/dev/null
+}
+
+# _crate FOLDER NAME FILE... opens a crate if all the files are new. Until _land,
+# writes are only staged, there. Otherwise each goes its usual way.
+_crate() {
+	_folder=$1 _c=$1/.wasible-$_tag-$$-$2
+	shift 2
+	[ ! -e /sys/fs/selinux/enforce ] || return
+	for _p; do [ ! -e "$_folder/$_p" ] && [ ! -L "$_folder/$_p" ] || return; done
+	umask 077
+	mkdir "$_c" 2>/dev/null && _crated=$_c && _m crate
+	umask "$_umask"
+}
+
+# _land MODE OWNER DEFAULT-MODE FILE...
+_land() {
+	[ -n "$_crated" ] || return 0
+	(
+		_mode=${1:-$3} _owner=$2
+		shift 3
+		cd -P "$_crated" && { [ -z "$_owner" ] || chown -- "$_owner" "$@"; } && chmod "$_mode" "$@" && exec mv -f "$@" ..
+	) && _unstage && _m landed
 }
 
 # _stage PATH FOLLOW NAME IN-PLACE sets $_dest and creates $_tmp beside it.
 _stage() {
 	_dest=$1 _beside=1
+	[ -z "$_crated" ] || { _create "$_crated/${1##*/}"; return; }
 	if [ "$2" = 1 ] && [ -L "$1" ]; then _resolve "$1" || return; _dest=$_to; fi
 	[ ! -d "$_dest" ] || [ -L "$_dest" ] || _no failed ': Is a directory' || return
 	[ "$4" = 1 ] || { _create "${_dest%/*}/.wasible-$_tag-$$-$3"; return; }
@@ -48,6 +71,7 @@ _receive() {
 # _dress MODE OWNER DEFAULT-MODE gives the staged file its attributes. GNU cp
 # also carries over ACLs and the SELinux context. Only root can keep any owner.
 _dress() {
+	[ -z "$_crated" ] || return 0
 	if [ ! -e "$_dest" ] || [ -L "$_dest" ]; then
 		_set "$_tmp" "${1:-$3}" "$2"
 		return
@@ -88,6 +112,7 @@ _move() {
 
 # _commit IN-PLACE MODE OWNER
 _commit() {
+	[ -z "$_crated" ] || { _tmp=; return; }
 	[ -e "$_dest" ] && _new= || _new=1
 	if [ -n "$_beside" ] && _move "$_tmp" "$_dest"; then
 		_tmp=

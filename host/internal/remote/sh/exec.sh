@@ -9,7 +9,8 @@ _login() {
 _cd() {
 	_present "$1" || return
 	[ -d "$1" ] || _no failed ': Not a directory' || return
-	cd -P "$1" 2>/dev/null || _no permission ': Permission denied'
+	cd -P "$1" 2>/dev/null || _no permission ': Permission denied' || return
+	unset OLDPWD
 }
 
 _last_pid() { { read -r _pid _pid _pid _pid _pid </proc/loadavg; } 2>/dev/null || _pid=0; }

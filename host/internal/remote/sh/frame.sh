@@ -7,7 +7,7 @@
 exec 3>&1 4>&2 2>&1
 _login_path=${PATH-} _login_lc=${LC_ALL-} _login_has_lc=${LC_ALL+1}
 export LC_ALL=C PATH="${PATH:+$PATH:}/usr/bin:/bin"
-_bad= _why= _bye= _linger= _tmp= _base= _accounts= _id=
+_bad= _why= _bye= _linger= _tmp= _crated= _base= _accounts= _id=
 _umask=$(umask)
 # Like Ansible, leave a folder that the user whom we have become may not read.
 for _p in "$PWD" "${HOME-}" /tmp /; do [ -r "$_p" ] && cd -P "$_p" 2>/dev/null && break; done
@@ -19,7 +19,7 @@ _m() { printf '%s%s\n' "$_N" "$*"; }
 # _no CODE MESSAGE fails an operation.
 _no() { _why=$1; printf '%s\n' "$2"; return 1; }
 
-_unstage() { [ -z "$_tmp" ] || rm -f "$_tmp"; _tmp=; }
+_unstage() { [ -z "$_tmp" ] || rm -f "$_tmp"; [ -z "$_crated" ] || rm -rf "$_crated"; _tmp= _crated=; }
 
 # _end CHANGE closes an operation with the status of the command before it.
 # A failed change skips the rest of the batch. $_bye retires the shell.

@@ -22,13 +22,15 @@ _links() {
 _sums() {
 	_program=$1
 	shift
+	# Positions, since a list that is rebuilt for each of thousands of names is slow.
+	_i=0 _plain=
 	for _p; do
-		shift
+		_i=$((_i + 1))
 		[ -f "$_p" ] && [ -r "$_p" ] || continue
 		case $_p in
 		*\\* | *[![:print:]]*) printf 'C%s//\n' "$_p"; "$_program" <"$_p" 2>/dev/null || echo ;;
-		*) set -- "$@" "$_p" ;;
+		*) _plain="$_plain \"\${$_i}\"" ;;
 		esac
 	done
-	[ $# = 0 ] || "$_program" "$@" 2>/dev/null
+	[ -z "$_plain" ] || eval "$_program$_plain" 2>/dev/null
 }

@@ -30,6 +30,8 @@ type host struct {
 	password   string
 	final      bool // in the second pass over the files, which "Match final" asks for
 	wantsFinal bool
+
+	passwordSpent bool // a server has refused it
 }
 
 func (h *host) name() string {

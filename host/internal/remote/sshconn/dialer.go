@@ -30,6 +30,8 @@ type Request struct {
 	Args            string // OpenSSH's command line options
 	HostKeyChecking bool
 	Timeout         time.Duration
+	// Retries is how often to try again after any failure but that of a host key or a password.
+	Retries int
 	// Patient keeps trying a port that refuses until Timeout, for an sshd that is restarting.
 	Patient bool
 }
@@ -92,7 +94,17 @@ func (d *Dialer) Dial(ctx context.Context, r Request) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return h.dial(ctx, r.Patient)
+	for try := 0; ; try++ {
+		conn, err := h.dial(ctx, r.Patient)
+		if _, untrusted := errors.AsType[*hostKeyError](err); err == nil || untrusted || h.passwordSpent || try >= r.Retries {
+			return conn, err
+		}
+		select {
+		case <-time.After(time.Duration(min(1<<min(try, 5)-1, 30)) * time.Second): // as in Ansible
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
 }
 
 func (d *Dialer) resolve(ctx context.Context, r Request) (h *host, err error) {

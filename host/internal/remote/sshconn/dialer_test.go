@@ -85,7 +85,11 @@ func TestKnownHosts(t *testing.T) {
 		{knownhosts.HashHostname(label) + " " + key, "", in},
 		{label + " " + string(second), "", in},
 		{"[127.0.0.?]:* " + key, "", in},
-		{"*,!" + label + " " + key, "", "there is no key for " + label},
+		{"*,!127.0.0.1,!" + label + " " + key, "", "there is no key for " + label},
+		{"127.0.0.1 " + key, "", in},
+		{"@cert-authority 127.0.0.1 " + ca, "", in},
+		{"127.0.0.1 " + ca, "", "there is no key for " + label},
+		{"127.0.0.1 " + key + label + " " + ca, "", "HAS CHANGED"},
 		{"pet " + key, "-o HostKeyAlias=pet", in},
 		{"", "", "Host key verification failed"},
 		{label + " " + ca, "", "HAS CHANGED"},
@@ -123,6 +127,12 @@ func TestKeys(t *testing.T) {
 	expect(t, d, with("signed"), in)
 	expect(t, d, with("absent"), "absent was not used")
 
+	for _, format := range []string{"RFC4716", "PEM", "PKCS8"} {
+		must(t, exec.Command("ssh-keygen", "-qt", "ecdsa", "-m", format, "-N", "", "-f", s.Dir+"/"+format).Run())
+		must(t, os.Rename(s.Dir+"/"+format+".pub", s.Dir+"/authorized_keys"))
+		expect(t, d, with(format), in)
+	}
+
 	must(t, exec.Command("ssh-keygen", "-qt", "rsa", "-b", "2048", "-N", "sesame", "-f", s.Dir+"/locked").Run())
 	must(t, os.Rename(s.Dir+"/locked.pub", s.Dir+"/authorized_keys"))
 	expect(t, d, with("locked"), "needs a passphrase")
@@ -136,6 +146,25 @@ func TestKeys(t *testing.T) {
 		wg.Go(func() { expect(t, d, with("locked"), in) })
 	}
 	wg.Wait()
+}
+
+func TestRetries(t *testing.T) {
+	t.Parallel()
+	s := sshtest.Start(t, "PasswordAuthentication yes")
+	r := requestFor(s, "")
+	r.KeyFile, r.Retries = s.Dir+"/absent", 1
+	attempt := func(want string, logins int) {
+		t.Helper()
+		before := s.Logins()
+		if expect(t, newDialer(t, nil), r, want); s.Logins()-before != logins {
+			t.Errorf("%s took %d logins, want %d", want, s.Logins()-before, logins)
+		}
+	}
+	attempt("Permission denied", 2)
+	r.User, r.Password = "no-such-user", "wrong"
+	attempt("incorrect password", 1)
+	sshtest.Write(t, s.KnownHosts, "")
+	attempt("verification failed", 1)
 }
 
 func TestAgent(t *testing.T) {

@@ -23,6 +23,8 @@ type knownKey struct {
 	marker string // "", "cert-authority" or "revoked"
 	key    ssh.PublicKey
 	place  string
+	// portless is a line for the host's usual port. It can vouch for a key on another, but not speak against one.
+	portless bool
 }
 
 // trust decides whether a server is the host that was meant.
@@ -43,13 +45,15 @@ func newTrust(l *login) *trust {
 		}
 	}
 	t.files = l.paths("userknownhostsfile", "~/.ssh/known_hosts", "~/.ssh/known_hosts2")
-	t.load()
+	t.load(t.label)
+	if l.get("hostkeyalias") == "" && l.port() != "22" && t.recorded() == nil {
+		t.load(strings.ToLower(l.name()))
+	}
 	return t
 }
 
 // load skips, as OpenSSH does, the files and lines that it cannot read.
-func (t *trust) load() {
-	t.known = nil
+func (t *trust) load(label string) {
 	for _, file := range slices.Concat(t.files, t.paths("globalknownhostsfile", systemFolder+"/ssh_known_hosts", systemFolder+"/ssh_known_hosts2")) {
 		lines, _ := t.dialer.texts.load(file, splitLines)
 		for i, line := range lines {
@@ -58,11 +62,11 @@ func (t *trust) load() {
 			if len(fields) > 0 && fields[0][0] == '@' {
 				marker, fields = fields[0][1:], fields[1:]
 			}
-			if len(fields) < 3 || fields[0][0] == '#' || !namesHost(fields[0], t.label) {
+			if len(fields) < 3 || fields[0][0] == '#' || !namesHost(fields[0], label) {
 				continue
 			}
 			if key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(fields[1] + " " + fields[2])); err == nil {
-				t.known = append(t.known, knownKey{marker, key, fmt.Sprintf("%s:%d", file, i+1)})
+				t.known = append(t.known, knownKey{marker, key, fmt.Sprintf("%s:%d", file, i+1), label != t.label})
 			}
 		}
 	}
@@ -117,6 +121,14 @@ func (t *trust) find(marker string, key ssh.PublicKey) *knownKey {
 	return nil
 }
 
+// recorded returns a key that is on record for the host on this very port.
+func (t *trust) recorded() *knownKey {
+	if i := slices.IndexFunc(t.known, func(k knownKey) bool { return k.marker == "" && !k.portless }); i >= 0 {
+		return &t.known[i]
+	}
+	return nil
+}
+
 // hostKeyError is a server that could not be shown to be the host.
 type hostKeyError struct{ reason string }
 
@@ -157,12 +169,12 @@ func (t *trust) objection(key ssh.PublicKey) string {
 		return ""
 	}
 	policy := strings.ToLower(cmp.Or(t.get("stricthostkeychecking"), "ask"))
-	if i := slices.IndexFunc(t.known, func(k knownKey) bool { return k.marker == "" }); i >= 0 {
+	if old := t.recorded(); old != nil {
 		if t.doubted = true; isOff(policy) {
 			return ""
 		}
 		return fmt.Sprintf("REMOTE HOST IDENTIFICATION HAS CHANGED: %s now has the key %s, not the one in %s",
-			t.label, ssh.FingerprintSHA256(key), t.known[i].place)
+			t.label, ssh.FingerprintSHA256(key), old.place)
 	}
 	if !isOff(policy) && policy != "accept-new" && (policy != "ask" || !t.confirm(key)) {
 		return fmt.Sprintf("%s; the server offers %s %s", unknown, key.Type(), ssh.FingerprintSHA256(key))

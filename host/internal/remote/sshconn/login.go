@@ -119,7 +119,7 @@ func (l *login) explain(err error, wire *watchedConn) error {
 		return fmt.Errorf("connect to host %s port %s: %w%s", l.name(), l.port(), errTurnedAway, said)
 	}
 	if l.passwordSent {
-		l.notes = append(l.notes, "Invalid/incorrect password")
+		l.notes, l.passwordSpent = append(l.notes, "Invalid/incorrect password"), true
 	} else if !strings.Contains(err.Error(), "unable to authenticate") {
 		l.notes = append(l.notes, strings.TrimPrefix(err.Error(), "ssh: handshake failed: "))
 	}
