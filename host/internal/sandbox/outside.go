@@ -52,7 +52,7 @@ func (s *Sandbox) AddFolder(dir string) error {
 func (s *Sandbox) addFolder(dir string) error {
 	files, err := PluginFiles(dir)
 	for i := 0; err == nil && i < len(files); i++ {
-		err = s.addFile(files[i])
+		err = s.addCompiled(files[i])
 	}
 	return err
 }
@@ -63,7 +63,6 @@ func PluginFiles(dir string) (files []string, err error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
 	}
-	known := len(s.programs)
 	for _, entry := range entries {
 		if name := entry.Name(); strings.EqualFold(filepath.Ext(name), ".wasm") && name[0] != '.' {
 			files = append(files, filepath.Join(dir, name))
@@ -74,27 +73,31 @@ func PluginFiles(dir string) (files []string, err error) {
 
 // AddLocked adds the plugins that the lock names, so that they serve a playbook wherever it lies.
 func (s *Sandbox) AddLocked() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	for _, name := range slices.Sorted(maps.Keys(s.lock.Plugins)) {
 		file := s.lock.Plugins[name].File
 		if file == "" {
 			continue
 		}
-		if err := s.AddFile(filepath.Join(s.options.ProjectDir, file)); errors.Is(err, fs.ErrNotExist) {
+		if err := s.addCompiled(filepath.Join(s.options.ProjectDir, file)); errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%s names the plugin %s, but there is no %s; restore it with: wasible plugin install", lock.Name, name, file)
 		} else if err != nil {
 			return err
 		}
 	}
-	return compileAll(s.programs[known:])
+	return nil
 }
 
-// compileAll finds corrupt code before a play has changed anything.
-func compileAll(programs []*program) error {
-	for _, p := range programs {
-		p.start()
-		if <-p.ready; p.err != nil {
-			return diag.Errorf(value.Pos{File: p.file}, "the plugin's code is corrupt or cannot be run: %w", p.err)
-		}
+// addCompiled finds corrupt code before a play has changed anything.
+func (s *Sandbox) addCompiled(file string) error {
+	p, err := s.addFile(file)
+	if err != nil {
+		return err
+	}
+	p.start()
+	if <-p.ready; p.err != nil {
+		return diag.Errorf(value.Pos{File: file}, "the plugin's code is corrupt or cannot be run: %w", p.err)
 	}
 	return nil
 }
@@ -103,7 +106,8 @@ func compileAll(programs []*program) error {
 func (s *Sandbox) AddFile(file string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.addFile(file)
+	_, err := s.addFile(file)
+	return err
 }
 
 // ReadPlugin returns a .wasm file and its checked manifest.
@@ -126,18 +130,18 @@ func ReadPlugin(file string) ([]byte, *protocol.Manifest, error) {
 	return wasm, m, nil
 }
 
-func (s *Sandbox) addFile(file string) error {
+func (s *Sandbox) addFile(file string) (*program, error) {
 	wasm, m, err := ReadPlugin(file)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	digest := lock.Digest(wasm)
 	// The bytes that were hashed are the bytes that run.
 	p := s.newProgram(func() ([]byte, error) { return wasm, nil }, false)
-	p.file, p.digest = file, digest
+	p.digest = digest
 	definitions := s.define(m, p, file)
 	if err := s.approve(file, m.Name, digest, definitions); err != nil {
-		return diag.Errorf(value.Pos{File: file}, "%w", err)
+		return nil, diag.Errorf(value.Pos{File: file}, "%w", err)
 	}
 	s.programs = append(s.programs, p)
 	for _, d := range definitions {
@@ -150,7 +154,7 @@ func (s *Sandbox) addFile(file string) error {
 			}
 		}
 	}
-	return nil
+	return p, nil
 }
 
 // approve gives each definition its grant from the lock.

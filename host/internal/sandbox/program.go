@@ -12,7 +12,6 @@ import (
 
 // A program is one .wasm file: compiled once, on first use, with its idle instances.
 type program struct {
-	file     string
 	digest   string
 	start    func()
 	ready    chan struct{}
