@@ -73,8 +73,6 @@ func difference(container, image value.Value, spec *value.Dict, state string) st
 	switch wanted := texts(spec.At("Cmd")); {
 	case hasOtherImage(container, image, text(spec.At("Image"))):
 		return "Image"
-	case at(container, "State", "Status") != state:
-		return "State"
 	case wanted != nil && !slices.Equal(wanted, command) && !slices.Equal(wanted, texts(at(container, "Config", "Cmd"))):
 		return "Cmd"
 	case !maps.Equal(setOf(keys(at(container, "Config", "Volumes"))), setOf(keys(spec.At("Volumes")))):
@@ -88,7 +86,11 @@ func difference(container, image value.Value, spec *value.Dict, state string) st
 			return "Env"
 		}
 	}
-	return hostDifference(asDict(at(container, "HostConfig")), asDict(spec.At("HostConfig")))
+	what := hostDifference(asDict(at(container, "HostConfig")), asDict(spec.At("HostConfig")))
+	if what == "" && at(container, "State", "Status") != state {
+		return "State"
+	}
+	return what
 }
 
 func hostDifference(has, wants *value.Dict) string {

@@ -113,7 +113,7 @@ func (j *job) pull() error {
 			err = errors.New("Unknown error message: " + text(at(event, "error")))
 		}
 	}
-	if statusOf(err) == 404 || err != nil && strings.HasSuffix(err.Error(), "not found") {
+	if statusOf(err) == 404 || err != nil && (strings.HasSuffix(err.Error(), "not found") || strings.HasSuffix(err.Error(), "manifest unknown")) {
 		return fmt.Errorf("The requested image does not exist: %s:%s (%w)", repository, tag, err)
 	} else if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -26,13 +27,15 @@ func TestAgainstDockerd(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	run := func(dir string, argv ...string) {
+	run := func(dir string, argv ...string) string {
 		t.Helper()
 		cmd := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
 		cmd.Dir = dir
-		if out, err := cmd.CombinedOutput(); err != nil {
+		out, err := cmd.CombinedOutput()
+		if err != nil {
 			t.Fatalf("%v: %v\n%s", argv, err, out)
 		}
+		return string(out)
 	}
 	project := t.TempDir()
 	wasible, wasm := filepath.Join(project, "wasible"), filepath.Join(here, "kolla.wasm")
@@ -40,8 +43,14 @@ func TestAgainstDockerd(t *testing.T) {
 	run(here, wasible, "plugin", "build", ".")
 	t.Cleanup(func() { _ = os.Remove(wasm) })
 	run(project, wasible, "plugin", "add", wasm, "--yes")
-	run(project, wasible, "playbook", "-i", inventory, filepath.Join(here, "testdata/lab.yml"),
+	log := run(project, wasible, "playbook", "-vvv", "-i", inventory, filepath.Join(here, "testdata/lab.yml"),
 		"-e", "ansible_user=deploy", "-e", "registry="+serveRegistry(t))
+	// A container that never started always differs. Its state is compared last, so the log shows that all else matched.
+	for _, want := range []string{"my_service differs in State", "my_service differs in Env"} {
+		if !strings.Contains(log, want) {
+			t.Errorf("the log lacks %q:\n%s", want, log)
+		}
+	}
 }
 
 // serveRegistry offers the hosts one image, tiny:1, to the user ops.

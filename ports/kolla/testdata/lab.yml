@@ -35,10 +35,10 @@
           failed_when: false
         - assert:
             that: done.results | map(attribute='changed') | list == [true, false, true, false, false, true, false, true]
-            fail_msg: "{{ done }}"
+            fail_msg: "got {{ done }}"
         - assert:
             that: done.results | selectattr('msg', 'defined') | list == []
-            fail_msg: "{{ done }}"
+            fail_msg: "got {{ done }}"
         - kolla_docker: {action: pull_image, image: "{{ image }}"}
           register: anonymous
           failed_when: "'no basic auth credentials' not in anonymous.msg"
