@@ -53,6 +53,11 @@ func (t *Target) curl(ctx context.Context, c *call) error {
 	if c.result.HTTP, err = lastHead(ran.Stdout); err != nil || c.HTTP.Method == http.MethodHead {
 		return err
 	}
+	return t.deliver(ctx, c, download)
+}
+
+// deliver hands over the body that a program on the target has put in a file.
+func (t *Target) deliver(ctx context.Context, c *call, download string) error {
 	if c.Path != "" && c.result.HTTP.Status/100 == 2 {
 		return t.saveBody(ctx, c, Op{Op: protocol.Op{From: download}})
 	}

@@ -36,6 +36,11 @@ func (t *Target) http(ctx context.Context, c *call) error {
 	if c.Path != "" && !t.login.endpoint.Local && t.hasCurl(ctx) {
 		return t.networkFailure(ctx, c, t.curl(ctx, c))
 	}
+	if c.suitsWget(request) && !t.login.endpoint.Local {
+		if answered, err := t.wget(ctx, c, request.URL); answered || err != nil {
+			return t.networkFailure(ctx, c, err)
+		}
+	}
 	if err = t.exchange(ctx, c, request); errors.Is(err, errNoRelay) && t.hasCurl(ctx) {
 		err = t.curl(ctx, c)
 	}

@@ -15,27 +15,38 @@ import (
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
-// httpTransport follows the target's proxy and TLS settings, and says where to connect.
-func (t *Target) httpTransport(ctx context.Context, r *protocol.HTTPRequest, u *url.URL) (*http.Transport, string, error) {
+// proxy returns the one that the target's variables choose for a request, or nil.
+func (t *Target) proxy(ctx context.Context, r *protocol.HTTPRequest, u *url.URL) (*url.URL, error) {
 	env, err := t.variables(ctx)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	getenv := func(name string) string {
 		lower, _ := env.At(strings.ToLower(name)).(string)
 		upper, _ := env.At(name).(string)
 		return cmp.Or(lower, upper)
 	}
-	transport, first := &http.Transport{DisableKeepAlives: true, DisableCompression: true}, u
-	if proxy := getenv(strings.ToUpper(u.Scheme) + "_PROXY"); proxy != "" && !r.NoProxy && r.Socket == "" && !bypasses(getenv("NO_PROXY"), u) {
-		if !strings.Contains(proxy, "://") {
-			proxy = "http://" + proxy
-		}
-		if first, err = url.Parse(proxy); err != nil {
-			return nil, "", fmt.Errorf("the target's %s_proxy is not a URL", u.Scheme)
-		}
-		transport.Proxy = http.ProxyURL(first)
+	address := getenv(strings.ToUpper(u.Scheme) + "_PROXY")
+	if address == "" || r.NoProxy || r.Socket != "" || bypasses(getenv("NO_PROXY"), u) {
+		return nil, nil
 	}
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	proxy, err := url.Parse(address)
+	if err != nil {
+		return nil, fmt.Errorf("the target's %s_proxy is not a URL", u.Scheme)
+	}
+	return proxy, nil
+}
+
+// httpTransport follows the target's proxy and TLS settings, and says where to connect.
+func (t *Target) httpTransport(ctx context.Context, r *protocol.HTTPRequest, u *url.URL) (*http.Transport, string, error) {
+	proxy, err := t.proxy(ctx, r, u)
+	if err != nil {
+		return nil, "", err
+	}
+	transport, first := &http.Transport{DisableKeepAlives: true, DisableCompression: true, Proxy: http.ProxyURL(proxy)}, cmp.Or(proxy, u)
 	if u.Scheme == "https" || first.Scheme == "https" {
 		transport.TLSClientConfig, err = t.tlsConfig(ctx, r)
 	}

@@ -57,6 +57,8 @@ func echoServer(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "/", http.StatusFound)
 	case "/large":
 		_, _ = w.Write(noise(1 << 20))
+	case "/cut":
+		w.Header().Set("Content-Length", "100")
 	case "/slow":
 		<-r.Context().Done()
 	default:
@@ -96,6 +98,26 @@ func TestHTTP(t *testing.T) {
 		server.Close()
 		s.fails(protocol.Failed, request(server.URL))
 	})
+}
+
+func TestDownloadWithWget(t *testing.T) {
+	t.Parallel()
+	s := restrictedSite(t, "no", "wget") // there is no other way to the server
+	server := httptest.NewServer(http.HandlerFunc(echoServer))
+	defer server.Close()
+	get := request(server.URL + "/moved")
+	get.Path, get.HTTP.Headers = s.path("saved"), []protocol.Header{{Name: "X-Note", Value: `"a" # \b`}}
+	head := s.ok(get).HTTP
+	equal(t, "redirect", fmt.Sprint(head.Status, slices.Contains(head.Headers, protocol.Header{Name: "Location", Value: "/"}), s.stat("saved").Exists()), "302 true false")
+	get.HTTP.URL = server.URL + "/large"
+	s.ok(get)
+	equal(t, "download", digest(s.read("saved")), digest(string(noise(1<<20))))
+	get.HTTP.URL, s.env["HTTP_PROXY"], s.env["http_proxy"], s.env["no_proxy"] = "http://site.example/", server.URL, "", "other.example"
+	s.ok(get)
+	equal(t, "through a proxy", s.read("saved"), `GET site.example "a" # \b `)
+	get.HTTP.URL = server.URL + "/cut"
+	equal(t, "a download that is cut short fails", s.do(get)[0].Error != nil, true)
+	equal(t, "afterwards", s.read("saved"), `GET site.example "a" # \b `)
 }
 
 func TestHTTPSUsesTheTargetsTrust(t *testing.T) {

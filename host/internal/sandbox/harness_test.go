@@ -85,6 +85,14 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+type puppetKey struct {
+	abi    string
+	limits Limits
+}
+
+// loadedPuppets spares each stage a load, which is slow under the race detector. Closing a stage ends its instances.
+var loadedPuppets = map[puppetKey]*program{}
+
 // A stage is a sandbox with the puppet in it.
 type stage struct{ *Sandbox }
 
@@ -92,9 +100,14 @@ func newStage(t *testing.T, abi string, options Options) stage {
 	options.ProjectDir, options.CacheDir, options.Packs = scratch, scratch, fstest.MapFS{}
 	s := must(New(options))
 	t.Cleanup(s.Close)
+	key := puppetKey{abi, options.Limits}
+	if loaded := loadedPuppets[key]; loaded != nil {
+		s.programs = append(s.programs, loaded)
+	}
 	if err := s.AddFile(must(puppetFiles())[abi]); err != nil {
 		t.Fatal(err)
 	}
+	loadedPuppets[key] = s.Module("puppet").program
 	return stage{s}
 }
 

@@ -136,14 +136,11 @@ func (s *Sandbox) addFile(file string) (*program, error) {
 		return nil, err
 	}
 	digest := lock.Digest(wasm)
-	// The bytes that were hashed are the bytes that run.
-	p := s.newProgram(func() ([]byte, error) { return wasm, nil }, false)
-	p.digest = digest
+	p := s.programOf(wasm, digest)
 	definitions := s.define(m, p, file)
 	if err := s.approve(file, m.Name, digest, definitions); err != nil {
 		return nil, diag.Errorf(value.Pos{File: file}, "%w", err)
 	}
-	s.programs = append(s.programs, p)
 	for _, d := range definitions {
 		for _, name := range d.Names() {
 			key := lock.Entry{Kind: d.Kind, Name: name}
@@ -155,6 +152,17 @@ func (s *Sandbox) addFile(file string) (*program, error) {
 		}
 	}
 	return p, nil
+}
+
+// programOf has a file compiled once, though the lock and a folder may both lead to it.
+func (s *Sandbox) programOf(wasm []byte, digest string) *program {
+	if i := slices.IndexFunc(s.programs, func(p *program) bool { return p.digest == digest }); i >= 0 {
+		return s.programs[i]
+	}
+	// The bytes that were hashed are the bytes that run.
+	p := s.newProgram(func() ([]byte, error) { return wasm, nil }, false)
+	p.digest, s.programs = digest, append(s.programs, p)
+	return p
 }
 
 // approve gives each definition its grant from the lock.
