@@ -81,7 +81,7 @@ func lineEditFromTask(t *plugin.Task) (*lineEdit, error) {
 		e.search, searchErr = pyre.Compile(pyre.Escape(t.String("search_string")), pyre.Bytes)
 	}
 	if e.before {
-		e.anchor, anchorErr = compileOption(t, "insertbefore", "BOF")
+		e.anchor, anchorErr = compileOption(t, "insertbefore", "BOF", "")
 	} else {
 		e.anchor, anchorErr = compileOption(t, "insertafter", "BOF", "EOF", "")
 	}
