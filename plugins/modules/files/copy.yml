@@ -16,7 +16,7 @@ modules:
       mode: &mode {description: "Permissions, as quoted octal, in chmod's symbolic form, or preserve for the source's."}
       directory_mode: {type: raw, description: The permissions of folders.}
       remote_src: {type: bool, default: false, description: Look for src on the host.}
-      force: &force {type: bool, default: true, description: Replace a file whose content differs.}
+      force: &force {type: bool, default: true, aliases: [thirsty], description: Replace a file whose content differs.}
       backup: &backup {type: bool, default: false, description: Keep a dated copy of the file that is replaced.}
       validate: &validate {description: "A command that must accept the new file, named by %s, before it is put in place."}
       follow: &follow {type: bool, default: false, description: Write through a link at dest instead of replacing it.}

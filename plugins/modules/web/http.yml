@@ -26,7 +26,7 @@ modules:
         client_key: {type: path, description: "Its key, if that is in another file."}
         ciphers: {type: list, elements: str, unsupported: the host's defaults apply, description: Must be left out.}
         decompress: {type: bool, default: true, description: Undo a Content-Encoding of gzip.}
-        force: {type: bool, default: false, description: Download even if dest seems up to date.}
+        force: {type: bool, default: false, aliases: [thirsty], description: Download even if dest seems up to date.}
       dest: {type: path, required: true, description: "The file to write, or the folder to put it in."}
       url_username: {aliases: [username], description: The user for Basic or Digest authentication.}
       checksum: {default: "", description: "ALGORITHM:SUM, or ALGORITHM:URL of a list of sums. A dest that has it is not downloaded again."}
