@@ -80,7 +80,11 @@ func (a *account) ensureKey() error {
 	}
 	key := a.readKey()
 	if key.found && !a.Bool("force") {
-		a.Warn(`Found existing ssh key file "` + key.file + `", no force, so skipping ssh-keygen generation`)
+		half := `private file "` + key.file
+		if !key.private {
+			half = `public file "` + key.file + ".pub"
+		}
+		a.Warn(`Found existing ssh key ` + half + `", no force, so skipping ssh-keygen generation`)
 	} else if a.Changed(); !a.Check {
 		if err := a.generateKey(key); err != nil {
 			return err
