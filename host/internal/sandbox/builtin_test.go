@@ -34,6 +34,7 @@ var needAShell = map[string]string{
 	"script":       "runs the task's script",
 	"setup":        "runs executable fact files",
 	"shell":        "runs the task's command",
+	"unarchive":    "pipes a zip's content to cksum",
 }
 
 func TestOnlyTheListedBuiltinsNeedAShell(t *testing.T) {

@@ -16,6 +16,8 @@ modules:
         - {argv: ["*tar", --diff, ...], query: true}
         - {argv: ["*tar", --extract, ...]}
         - {argv: [unzip, -Z, ...], query: true}
+        - {argv: [sh, -c, 'unzip "$@" | cksum', unzip, -p, ...], query: true}
+        - {argv: [sh, -c, xargs -0 cat | cksum], query: true}
         - {argv: [unzip, -o, ...]}
     options:
       src: {type: path, required: true, description: "The archive in the project or, with remote_src, on the host or at a URL."}

@@ -33,8 +33,9 @@ func (u *unpacking) surveyTar() (*survey, error) {
 	}
 	s := &survey{extract: u.tar(false, append([]string{"--extract"}, options...)...)}
 	for line := range strings.Lines(string(results[0].Stdout)) {
+		// A folder that --strip-components has used up is "", and stands for dest.
 		name := strings.TrimPrefix(unescapeName(strings.TrimSuffix(line, "\n")), "/")
-		if name != "" && !slices.ContainsFunc(u.Strings("exclude"), func(pattern string) bool { return pyre.Fnmatch(name, pattern) }) {
+		if !slices.ContainsFunc(u.Strings("exclude"), func(pattern string) bool { return pyre.Fnmatch(name, pattern) }) {
 			s.members = append(s.members, name)
 		}
 	}

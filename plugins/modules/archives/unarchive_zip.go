@@ -1,6 +1,7 @@
 package archives
 
 import (
+	"bytes"
 	"errors"
 	"math"
 	"slices"
@@ -22,16 +23,16 @@ type zipMember struct {
 	clock             time.Time // the target's wall clock, read as UTC
 }
 
-func (u *unpacking) unzip(query bool, options ...string) protocol.Op {
+func (u *unpacking) unzip(query bool, options []string, alsoExcluded ...string) protocol.Op {
 	argv := slices.Concat([]string{"unzip"}, options, []string{u.src}, u.Strings("include"))
-	if excluded := u.Strings("exclude"); len(excluded) > 0 {
+	if excluded := slices.Concat(u.Strings("exclude"), alsoExcluded); len(excluded) > 0 {
 		argv = slices.Concat(argv, []string{"-x"}, excluded)
 	}
 	return command(query, argv...)
 }
 
 func (u *unpacking) surveyZip() (*survey, error) {
-	results, err := u.Do(u.unzip(true, "-Z", "-T", "-s"), fileattr.Query("date", "+%z"))
+	results, err := u.Do(u.unzip(true, []string{"-Z", "-T", "-s"}), fileattr.Query("date", "+%z"))
 	if plugin.Code(err) == protocol.NotFound {
 		return nil, errors.New("Unable to find required 'unzip' binary in the path")
 	}
@@ -50,8 +51,9 @@ func (u *unpacking) surveyZip() (*survey, error) {
 	if u.Bool("keep_newer") {
 		options = append(options, "-u")
 	}
-	s := &survey{extract: u.unzip(false, options...)}
+	s := &survey{extract: u.unzip(false, options)}
 	s.extract.Argv = append(s.extract.Argv, "-d", u.dest)
+	links := linkPatterns(members)
 	if slices.Contains(options, "-j") {
 		members = withoutFolders(members)
 	}
@@ -67,8 +69,42 @@ func (u *unpacking) surveyZip() (*survey, error) {
 			s.differences += members[i].name + ": " + difference + "\n"
 		}
 	}
+	if err == nil && s.differences == "" && !u.Bool("keep_newer") {
+		s.differences, err = u.zipContentDifference(links, members)
+	}
 	return s, err
 }
+
+// zipContentDifference finds what sizes and times cannot: a reproducible build gives
+// every release the same times. The files are summed on the target, all in one stream.
+func (u *unpacking) zipContentDifference(links []string, members []zipMember) (string, error) {
+	packed := u.unzip(true, append([]string{"-p"}, u.Strings("extra_opts")...), links...)
+	packed.Argv = slices.Concat([]string{"sh", "-c", `unzip "$@" | cksum`}, packed.Argv)
+	unpacked := command(true, "sh", "-c", "xargs -0 cat | cksum")
+	for _, member := range members {
+		if !member.isFolder() && !member.isLink() {
+			unpacked.Data = append(unpacked.Data, u.place(member.name)+"\x00"...)
+		}
+	}
+	sums, err := u.Do(packed, unpacked)
+	if err != nil || sums[0].RC == 0 && bytes.Equal(sums[0].Stdout, sums[1].Stdout) {
+		return "", err
+	}
+	return "a file differs in content\n", nil
+}
+
+// linkPatterns match the links among members, and nothing else.
+func linkPatterns(members []zipMember) (patterns []string) {
+	literal := strings.NewReplacer(`\`, `\\`, "[", `\[`, "*", `\*`, "?", `\?`)
+	for _, member := range members {
+		if member.isLink() {
+			patterns = append(patterns, literal.Replace(member.name))
+		}
+	}
+	return patterns
+}
+
+func (m zipMember) isLink() bool { return m.permissions[0] == 'l' }
 
 func (m zipMember) isFolder() bool { return strings.HasSuffix(m.name, "/") }
 
@@ -96,7 +132,7 @@ func (u *unpacking) zipDifference(member zipMember, file *protocol.FileInfo, zon
 	switch {
 	case !file.Exists():
 		return "is missing"
-	case member.isFolder() != (file.Type == protocol.TypeDir), (member.permissions[0] == 'l') != (file.Type == protocol.TypeLink):
+	case member.isFolder() != (file.Type == protocol.TypeDir), member.isLink() != (file.Type == protocol.TypeLink):
 		return "differs in type"
 	case member.isFolder():
 		return ""
