@@ -3,6 +3,7 @@ package packages
 import (
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -39,9 +40,21 @@ func (j *aptJob) reportCache() {
 	j.Set("cache_update_time", j.cacheTime)
 }
 
+// neverFetched reports whether the task is about to install on a host that has no package
+// lists. Playbooks get away with that because Ansible fetches them to install python3-apt.
+func (j *aptJob) neverFetched() bool {
+	lacking := slices.ContainsFunc(j.specs, func(spec aptSpec) bool { return !j.dpkg.get(spec.name).installed() })
+	if !lacking || j.Has("update_cache") || j.Check || j.String("state") == "absent" {
+		return false
+	}
+	lists := program.Ask(j.Task, protocol.Op{Op: protocol.OpGlob, Path: "/var/lib/apt/lists/*Packages*"})
+	return lists.Error == nil && len(lists.Paths) == 0
+}
+
 // refreshCache fetches the package lists if they are too old, and looks at the packages again.
 func (j *aptJob) refreshCache(names []string) error {
-	if valid := int64(j.Int("cache_valid_time")); !j.wantsFreshCache() || valid > 0 && j.cacheTime+valid >= j.now {
+	valid := int64(j.Int("cache_valid_time"))
+	if due := j.wantsFreshCache() && (valid <= 0 || j.cacheTime+valid < j.now); !due && !j.neverFetched() {
 		return nil
 	}
 	if j.Check {
