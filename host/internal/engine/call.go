@@ -54,7 +54,9 @@ func (c *call) run(ctx context.Context) (*outcome, error) {
 		result.notify = append(result.notify, value.Str(name))
 	}
 	if c.delegate != "" && c.flag("delegate_facts") {
-		result.factsFor, result.visible = c.delegate, nil
+		if result.factsFor = c.delegate; c.action != "set_fact" {
+			result.visible = nil
+		}
 	}
 	if problem == nil {
 		problem = c.err

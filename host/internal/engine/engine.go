@@ -173,6 +173,9 @@ func (e *Engine) Run(ctx context.Context, path string, plays []*playbook.Play) (
 	if path != "" {
 		e.emit(event.Heading{Title: "PLAYBOOK: " + filepath.Base(path), Verbosity: 2})
 		e.emit(event.Notice{Message: fmt.Sprintf("%d plays in %s", len(plays), path), Verbosity: 2})
+		if e.options.Check && e.config.Bool("CALLBACK_CHECK_MODE_MARKERS") {
+			e.emit(event.Heading{Title: "DRY RUN"})
+		}
 	}
 	for _, play := range plays {
 		goOn, err := e.runPlay(ctx, play)
@@ -186,7 +189,7 @@ func (e *Engine) Run(ctx context.Context, path string, plays []*playbook.Play) (
 	if path != "" && e.config.Bool("RETRY_FILES_ENABLED") {
 		e.writeRetryFile(path)
 	}
-	recap := event.Recap{Custom: e.custom}
+	recap := event.Recap{Custom: e.custom, Check: e.options.Check}
 	for _, name := range slices.Sorted(maps.Keys(e.tallies)) {
 		recap.Hosts = append(recap.Hosts, *e.tallies[name])
 	}

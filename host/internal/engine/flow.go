@@ -23,6 +23,7 @@ type guard struct {
 	// innerRescue leaves out the outermost block, for which Ansible counts a
 	// handler's failure as such even though it then rescues it.
 	innerRescue bool
+	block       *playbook.Task // whose block section holds the task itself
 }
 
 // runTasks takes hosts through a list of tasks.
@@ -48,31 +49,32 @@ func (p *playRun) runBlock(ctx context.Context, block *playbook.Task, hosts []*m
 		return
 	}
 	rescues, cleansUp := p.anySelected(block.Rescue), p.anySelected(block.Always)
+	around.block = nil
 	inRescue := around
 	inRescue.always = around.always || cleansUp
 	inBlock := inRescue
+	inBlock.block = block
 	if rescues {
 		inBlock.rescue, inBlock.innerRescue = true, around.innerRescue || !block.IsOutermost()
 	}
 	p.runTasks(ctx, block.Block, hosts, inBlock)
 	if rescues {
-		p.runTasks(ctx, block.Rescue, p.rescue(hosts), inRescue)
+		p.runTasks(ctx, block.Rescue, p.rescue(block, hosts), inRescue)
 	}
 	if cleansUp {
 		p.evenIfFailing(hosts, func(hosts []*member) { p.runTasks(ctx, block.Always, hosts, around) })
 	}
 }
 
-// anySelected reports whether the tags leave anything of a section. If not, the block has no such section.
+// anySelected reports whether the tags leave anything of a section. If not, the block has no such
+// section. An imported role always counts.
 func (p *playRun) anySelected(section []*playbook.Task) bool {
-	for _, node := range section {
-		for task := range node.Actions() {
-			if task.Handler || p.isSelected(task) {
-				return true
-			}
+	return slices.ContainsFunc(section, func(node *playbook.Task) bool {
+		if node.Action != "" {
+			return node.Handler || p.isSelected(node)
 		}
-	}
-	return false
+		return node.Completes != nil || p.anySelected(slices.Concat(node.Block, node.Rescue, node.Always))
+	})
 }
 
 // runRole skips a role's own tasks on the hosts where the same use of it has
@@ -93,11 +95,11 @@ func (p *playRun) runRole(ctx context.Context, block *playbook.Task, hosts []*me
 }
 
 // rescue clears the failure of those hosts that have one, and returns them.
-func (p *playRun) rescue(hosts []*member) (rescued []*member) {
+func (p *playRun) rescue(block *playbook.Task, hosts []*member) (rescued []*member) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, m := range hosts {
-		if m.failing && !m.ended {
+		if m.failing && !m.ended && m.pastRescue != block {
 			m.failing, m.failed, m.counted = false, false, false
 			rescued = append(rescued, m)
 		}

@@ -68,7 +68,14 @@ func (e *Engine) change(h *host, edit func(*hostVariables)) {
 }
 
 func (e *Engine) define(h *host, layer int, definitions *value.Dict) {
-	e.change(h, func(v *hostVariables) { v.layers[layer] = e.combine(v.layers[layer], definitions) })
+	e.change(h, func(v *hostVariables) {
+		if layer == includedVars {
+			v.layers[layer] = e.combine(v.layers[layer], definitions)
+			return
+		}
+		v.layers[layer] = v.layers[layer].Clone() // one set_fact replaces another, whatever hash_behaviour says
+		v.layers[layer].Update(definitions)
+	})
 }
 
 // combine returns low with high laid over it, as hash_behaviour says.

@@ -18,6 +18,9 @@ type inclusion struct {
 }
 
 func (c *call) include(context.Context) (*outcome, error) {
+	if !c.task.IsInclude() {
+		return nil, actionErrorf("%s cannot be named by a variable", c.action)
+	}
 	result := succeeded()
 	if c.locals == nil {
 		result.data.Set("changed", false)
@@ -90,7 +93,7 @@ func groupIncludes(hosts []*member, outcomes []*outcome) (includes []*inclusion)
 
 func (st *step) reportInclude(include *inclusion) {
 	args := include.request.includeArgs
-	var report event.Included
+	report := event.Included{Task: st.banner}
 	switch {
 	case st.task.Builtin == "include_tasks":
 		report.Name = st.task.IncludedFile(args)

@@ -97,7 +97,10 @@ func joinItems(items []value.Value) value.Value {
 func (c *call) lookupItems(context.Context) (loopItems, error) {
 	name := c.task.LoopWith
 	render := c.scope.Render
-	if strings.TrimPrefix(name, "ansible.builtin.") == "first_found" {
+	keepsItems := (builtinName(name) == "items" || builtinName(name) == "list") && isListValue(c.task.Own("loop"))
+	if keepsItems {
+		render = c.scope.RenderDefinition
+	} else if builtinName(name) == "first_found" {
 		render = c.scope.RenderEach
 	}
 	rendered, err := render(c.task.Own("loop"))
@@ -117,7 +120,11 @@ func (c *call) lookupItems(context.Context) (loopItems, error) {
 		}
 		return nil, err
 	})
-	return loopItems{items, rendered.Marks.Join(ran.Marks), items}, err
+	var plain value.Value = value.NewList(items...)
+	if keepsItems {
+		plain, _ = value.Strip(plain)
+	}
+	return loopItems{playbook.Listed(plain), rendered.Marks.Join(ran.Marks), items}, err
 }
 
 // lookupContext is what a built-in lookup sees.

@@ -48,8 +48,10 @@ type member struct {
 	failing bool // it is on its way to the next rescue or always
 	ended   bool
 	counted bool // towards max_fail_percentage: it failed with no always section to come
-	pardons int  // how often clear_host_errors has run
-	removed bool // from ansible_play_hosts
+	// pastRescue is a block in which a run_once task failed on another host. Only that host is rescued there.
+	pastRescue *playbook.Task
+	pardons    int  // how often clear_host_errors has run
+	removed    bool // from ansible_play_hosts
 
 	notifications []string
 	notified      map[*playbook.Task]bool
@@ -190,7 +192,7 @@ func (p *playRun) runBatch(ctx context.Context, names []string) {
 	}
 	p.magic.Store(nil) // it may date from before the play had its name
 	p.forgetHostLists()
-	if p.startAt != "" && !p.holdsStartTask() {
+	if p.startAt != "" && !p.holdsStartTask(p.play.Root) {
 		return
 	}
 	if p.lockstep {

@@ -65,13 +65,12 @@ func (p *playRun) hasStarted(task *playbook.Task) bool {
 	return p.startAt == ""
 }
 
-func (p *playRun) holdsStartTask() bool {
-	for task := range p.play.Root.Actions() {
-		if p.isStartTask(task) {
-			return true
-		}
+// holdsStartTask leaves out rescue sections, which no host would reach.
+func (p *playRun) holdsStartTask(node *playbook.Task) bool {
+	if node.Action != "" {
+		return p.isStartTask(node)
 	}
-	return false
+	return slices.ContainsFunc(slices.Concat(node.Block, node.Always), p.holdsStartTask)
 }
 
 func (p *playRun) isStartTask(task *playbook.Task) bool {

@@ -251,7 +251,9 @@ func (st *step) applyThresholds(failAll bool) {
 		for _, m := range st.members {
 			if !m.ended && !m.failing {
 				// A rescue section that the host reaches clears this.
-				st.fail(m, guard{})
+				if st.fail(m, guard{}); st.runOnce {
+					m.pastRescue = st.around.block
+				}
 			}
 		}
 	}

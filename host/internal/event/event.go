@@ -82,6 +82,7 @@ type (
 
 // Included says that a file or role was included for some hosts.
 type Included struct {
+	Task  *Task
 	Name  string
 	Hosts []string
 	Label value.Value
@@ -95,6 +96,7 @@ type Tally struct {
 
 // Recap ends a playbook.
 type Recap struct {
+	Check  bool
 	Hosts  []Tally
 	Custom *value.Dict // from set_stats, by host or under "_run"
 }

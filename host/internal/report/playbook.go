@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -48,6 +49,7 @@ func (p *playbookFormat) Emit(e event.Event) {
 	case event.AsyncDone:
 		p.line(grey, "ASYNC %s on %s: jid=%s", map[bool]string{false: "OK", true: "FAILED"}[e.Failed], e.Host, e.Job)
 	case event.Included:
+		p.taskBanner(e.Task)
 		text := "included: " + e.Name + " for " + strings.Join(e.Hosts, ", ")
 		if value.Truthy(e.Label) {
 			text += " => (item=" + value.Str(e.Label) + ")"
@@ -171,11 +173,29 @@ func (p *playbookFormat) recap(recap event.Recap) {
 	}
 	p.line(plain, "\n")
 	if p.CustomStats && recap.Custom.Len() > 0 {
-		p.banner("CUSTOM STATS:")
-		for host, stats := range recap.Custom.All() {
-			label := strings.Replace(value.Str(host), "_run", "RUN", 1)
-			p.line(plain, "\t%s: %s", label, strings.NewReplacer("\n    ", " ", "\n", "").Replace(toJSON(stats, true)))
-		}
-		p.line(plain, "\n")
+		p.customStats(recap.Custom)
 	}
+	if recap.Check && p.CheckMarkers {
+		p.banner("DRY RUN")
+	}
+}
+
+// customStats prints those of each host, then those of the run.
+func (p *playbookFormat) customStats(all *value.Dict) {
+	show := func(label string, stats value.Value) {
+		p.line(plain, "\t%s: %s", label, strings.ReplaceAll(indentedJSON(stats, " "), "\n", ""))
+	}
+	p.banner("CUSTOM STATS:")
+	hosts := all.Keys()
+	slices.SortFunc(hosts, func(a, b value.Value) int { return strings.Compare(value.Str(a), value.Str(b)) })
+	for _, host := range hosts {
+		if host != "_run" {
+			show(value.Str(host), all.At(host))
+		}
+	}
+	if stats, ok := all.Get("_run"); ok {
+		p.line(plain, "\n")
+		show("RUN", stats)
+	}
+	p.line(plain, "\n")
 }

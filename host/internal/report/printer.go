@@ -126,10 +126,14 @@ func withoutInternalKeys(v value.Value) value.Value {
 }
 
 func toJSON(v value.Value, indent bool) string {
-	options := pyjson.Options{SortKeys: true, Unicode: true}
 	if indent {
-		options.Indent = "    "
+		return indentedJSON(v, "    ")
 	}
+	return indentedJSON(v, "")
+}
+
+func indentedJSON(v value.Value, indent string) string {
+	options := pyjson.Options{SortKeys: true, Unicode: true, Indent: indent}
 	text, err := pyjson.Dumps(v, options)
 	if err != nil { // keys of mixed types have no order
 		options.SortKeys = false
