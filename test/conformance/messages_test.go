@@ -40,6 +40,14 @@ var badInput = []struct {
 		"filter_plugins/f.py": "class FilterModule:\n    def filters(self):\n        return {'to_json': str}\n",
 	}, 2, []string{"filter_plugins/f.py"}},
 	{"other connection", map[string]string{"site.yml": localPlay + "    - ping:\n      vars: {ansible_connection: winrm}\n"}, 2, []string{"winrm"}},
+	{"empty delegate", map[string]string{"site.yml": localPlay + "    - {ping: , delegate_to: '{{ \"\" }}'}\n"}, 2, []string{"site.yml:4", "Empty hostname"}},
+	{"template from a host as a group's name", map[string]string{
+		"site.yml": localPlay + "    - group_by: {key: !unsafe '{{1}}'}\n",
+	}, 2, []string{"site.yml:4", "braces"}},
+	{"key from a host as a condition, through add_host", map[string]string{"site.yml": localPlay +
+		"    - add_host: {name: x, d: '{{ {key: 1} }}'}\n      vars: {key: !unsafe 1 == 1}\n" +
+		"    - {debug: , when: '{{ hostvars.x.d | first }}'}\n",
+	}, 2, []string{"site.yml:6", "marked as unsafe"}},
 	{"file that imports itself", map[string]string{
 		"site.yml": localPlay + "    - import_tasks: t.yml\n", "t.yml": "- import_tasks: t.yml\n",
 	}, 1, []string{"t.yml", "include itself"}},

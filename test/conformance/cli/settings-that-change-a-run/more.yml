@@ -1,0 +1,2 @@
+- {debug: , when: nope}
+- set_stats: {data: {n: [1]}}

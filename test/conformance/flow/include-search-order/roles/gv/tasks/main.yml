@@ -1,0 +1,1 @@
+- debug: msg="{{ g }} {{ t | default('-') }} {{ hostvars.a.g }}"

@@ -1,0 +1,1 @@
+- {name: hx, include_tasks: hx.yml}

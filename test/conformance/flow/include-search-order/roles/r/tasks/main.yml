@@ -1,0 +1,3 @@
+- include_tasks: sub/a.yml
+- import_tasks: sub/a.yml
+- {debug: , changed_when: true, notify: hx}

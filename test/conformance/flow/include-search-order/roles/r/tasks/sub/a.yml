@@ -1,0 +1,7 @@
+- include_tasks: x.yml
+- import_tasks: x.yml
+- include_tasks: y.yml
+- import_tasks: y.yml
+- include_tasks: ./deep/z.yml
+- include_tasks: ../x.yml
+- debug: var=ansible_search_path

@@ -1,0 +1,4 @@
+- include_tasks: x.yml
+- import_tasks: x.yml
+- include_tasks: y.yml
+- include_tasks: ../y.yml

@@ -1,0 +1,1 @@
+- {hosts: a, gather_facts: false, tasks: [debug: {msg: "{{ g }} {{ t | default('-') }} {{ s | default('-') }} {{ playbook_dir }}"}]}

@@ -1,0 +1,4 @@
+- {hosts: a, gather_facts: false, tasks: [debug: {msg: "{{ g }} {{ t | default('-') }} {{ s | default('-') }}"}]}
+- import_playbook: sub/pb.yml
+- {hosts: a, gather_facts: false, tasks: [debug: {msg: "{{ g }} {{ t | default('-') }} {{ s | default('-') }}"}]}
+- {hosts: a, gather_facts: false, roles: [gv]}

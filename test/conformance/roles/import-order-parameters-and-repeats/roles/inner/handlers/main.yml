@@ -1,0 +1,1 @@
+- {name: imported, listen: topic, debug: {msg: inner}}

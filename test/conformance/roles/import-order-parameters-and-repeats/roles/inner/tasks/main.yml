@@ -1,0 +1,1 @@
+- {debug: {var: p}, changed_when: true, notify: topic}

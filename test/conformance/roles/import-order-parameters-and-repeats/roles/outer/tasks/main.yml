@@ -1,0 +1,2 @@
+- {import_role: {name: inner}}
+- {include_role: {name: inner}, vars: {p: include}}
