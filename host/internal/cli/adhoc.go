@@ -62,6 +62,7 @@ func (c *adHocCommand) run(pattern string) error {
 		return err
 	}
 	if c.listHosts {
+		hosts = r.InSlice(hosts)
 		return c.println(strings.Join(slices.Insert(slices.Clone(hosts), 0, fmt.Sprintf("  hosts (%d):", len(hosts))), "\n    "))
 	}
 	task, err := c.task(pattern)

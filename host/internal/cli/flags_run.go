@@ -2,15 +2,11 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
@@ -18,8 +14,8 @@ import (
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/engine"
 	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/report"
-	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/inventory"
 )
 
@@ -30,7 +26,7 @@ type runFlags struct {
 	extraVars extraVarsFlags
 	options   engine.Options
 
-	listHosts                        bool
+	listHosts, profile               bool
 	askPass, askBecomePass           bool
 	passwordFile, becomePasswordFile string
 	auditLog                         string
@@ -49,6 +45,8 @@ func (f *runFlags) addTo(flags *pflag.FlagSet) {
 	flags.IntVarP(&options.Forks, "forks", "f", 0, "work on `N` hosts at once (default 64)")
 	flags.StringArrayVarP(&options.ModulePath, "module-path", "M", nil, "look for modules in `DIRS` first")
 	flags.BoolVar(&options.FlushCache, "flush-cache", false, "clear the fact cache of every host")
+	flags.Var(&options.Slice, "slice", "run only share `I/N` of the hosts; run I from 1 to N, or from 0 to N-1")
+	flags.BoolVar(&f.profile, "profile", false, "at the end, show where the time went")
 	flags.StringVar(&f.auditLog, "audit-log", "", "append a JSON line to `FILE` for each call that a plugin makes")
 
 	flags.StringVarP(&login.Connection, "connection", "c", "", "connect by `KIND`: ssh or local")
@@ -77,10 +75,15 @@ type run struct {
 	*engine.Engine
 	inventory *inventory.Inventory
 	audit     io.Closer
+	profile   *profile.Profile
+	stderr    io.Writer
 }
 
 func (r *run) close() {
 	r.Close()
+	if r.profile != nil {
+		fmt.Fprint(r.stderr, r.profile)
+	}
 	if r.audit != nil {
 		_ = r.audit.Close() // each line was written unbuffered
 	}
@@ -99,7 +102,11 @@ func (f *runFlags) start(a *app, sink event.Sink) (*run, error) {
 	if options.ExtraVars, err = f.extraVars.load(a, files); err != nil {
 		return nil, err
 	}
-	r := &run{}
+	r := &run{stderr: a.stderr}
+	if f.profile {
+		r.profile = profile.New()
+		options.Profile = r.profile
+	}
 	if f.auditLog != "" {
 		log, err := os.OpenFile(f.auditLog, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 		if err != nil {
@@ -208,24 +215,6 @@ func (a *app) playbookFormat() event.Sink {
 	}
 	return report.Playbook(a.reportOptions())
 }
-
-// interruptible returns a context that the first interrupt ends. A second one ends the program.
-func interruptible() (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		select {
-		case <-signals:
-			cancel(&diag.Error{Exit: diag.ExitInterrupted, Err: errInterrupted})
-		case <-ctx.Done():
-		}
-		signal.Stop(signals)
-	}()
-	return ctx, func() { cancel(nil) }
-}
-
-var errInterrupted = errors.New("User interrupted execution")
 
 // splitAll splits each text, and drops blank and repeated parts.
 func splitAll(texts []string, separator string) (parts []string) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -21,15 +22,16 @@ type jobs struct {
 
 type job struct {
 	done   chan struct{}
+	cancel func()
 	result *value.Dict
 }
 
 func (j *jobs) start(ctx context.Context, limit time.Duration, run func(context.Context) (*value.Dict, error)) *value.Dict {
-	id, started := "j"+rand.Text(), &job{done: make(chan struct{})}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(profile.Untimed(ctx)), limit)
+	id, started := "j"+rand.Text(), &job{done: make(chan struct{}), cancel: cancel}
 	j.byID.Store(id, started)
 	j.running.Go(func() {
 		defer close(started.done)
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
 		defer cancel()
 		var err error
 		if started.result, err = run(ctx); errors.Is(err, context.DeadlineExceeded) {
@@ -39,6 +41,14 @@ func (j *jobs) start(ctx context.Context, limit time.Duration, run func(context.
 		}
 	})
 	return value.NewDict("started", 1, "finished", 0, "ansible_job_id", id, "results_file", "", "changed", true, "failed", 0)
+}
+
+func (j *jobs) cancelAll() {
+	for _, entry := range j.byID.Range {
+		if known, ok := entry.(*job); ok {
+			known.cancel()
+		}
+	}
 }
 
 // status does the work of async_status if the job is one of these.

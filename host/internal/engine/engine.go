@@ -17,6 +17,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/unsandboxed"
@@ -36,6 +37,7 @@ const defaultForks = 64
 type Options struct {
 	ExtraVars      *value.Dict
 	Limit          string
+	Slice          Slice
 	Tags, SkipTags []string
 	StartAt        string
 	Step           bool
@@ -48,6 +50,7 @@ type Options struct {
 	AnsibleVersion string
 	Login          Login
 	AuditLog       io.Writer
+	Profile        *profile.Profile
 	// Ask puts a question to the operator. It is nil without a terminal.
 	Ask func(question string, secret bool) (string, error)
 	// AskStep reads an answer for Step, from a terminal or not.
@@ -110,6 +113,14 @@ func New(settings *config.Config, files *datafile.Loader, sink event.Sink, optio
 	}
 	for _, name := range e.renderer.Jinja.UnknownExtensions() {
 		e.warn("the Jinja extension '" + name + "' is not supported and has no effect")
+	}
+	if options.Profile != nil {
+		e.renderer.Time = func(s *vars.Scope) profile.Span {
+			if c, ok := s.Caller.(*caller); ok {
+				return profile.Begin(c.ctx, profile.Templates)
+			}
+			return profile.Span{}
+		}
 	}
 	e.loader = &playbook.Loader{
 		Env: loadEnvironment{e}, RolesPath: settings.List("DEFAULT_ROLES_PATH"), CollectionsPath: settings.List("COLLECTIONS_PATHS"),
@@ -179,6 +190,10 @@ func (e *Engine) Run(ctx context.Context, path string, plays []*playbook.Play) (
 	}
 	for _, play := range plays {
 		goOn, err := e.runPlay(ctx, play)
+		if err != nil && diag.ExitStatus(err) == diag.ExitInterrupted {
+			e.jobs.cancelAll()
+			e.recap()
+		}
 		if err != nil {
 			return 0, err
 		}
@@ -189,15 +204,19 @@ func (e *Engine) Run(ctx context.Context, path string, plays []*playbook.Play) (
 	if path != "" && e.config.Bool("RETRY_FILES_ENABLED") {
 		e.writeRetryFile(path)
 	}
+	e.recap()
+	if e.startAt != "" {
+		e.warn("No matching task \"" + e.startAt + "\" found. Note: --start-at-task can only follow static includes.")
+	}
+	return e.exitStatus(), nil
+}
+
+func (e *Engine) recap() {
 	recap := event.Recap{Custom: e.custom, Check: e.options.Check}
 	for _, name := range slices.Sorted(maps.Keys(e.tallies)) {
 		recap.Hosts = append(recap.Hosts, *e.tallies[name])
 	}
 	e.emit(recap)
-	if e.startAt != "" {
-		e.warn("No matching task \"" + e.startAt + "\" found. Note: --start-at-task can only follow static includes.")
-	}
-	return e.exitStatus(), nil
 }
 
 func (e *Engine) exitStatus() (status int) {
@@ -239,7 +258,8 @@ func (e *Engine) selectHosts(patterns value.Value) ([]string, error) {
 			texts = append(texts, strings.TrimSpace(value.Str(pattern)))
 		}
 	}
-	return e.inventory.Select(texts...)
+	hosts, err := e.inventory.Select(texts...)
+	return e.InSlice(hosts), err
 }
 
 func (st *step) errorf(format string, args ...any) error {

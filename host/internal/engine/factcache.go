@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/wasible/wasible/host/internal/config"
@@ -20,6 +21,7 @@ type factCache struct {
 	dir, prefix string
 	timeout     time.Duration // 0 never expires
 	warn        func(string)
+	cleared     sync.Map // hosts whose file must not be read, even if it could not be removed
 }
 
 func openFactCache(settings *config.Config, warn func(string)) (*factCache, error) {
@@ -49,6 +51,9 @@ func (c *factCache) load(host string) *value.Dict {
 	if c == nil {
 		return nil
 	}
+	if _, cleared := c.cleared.Load(host); cleared {
+		return nil
+	}
 	info, err := os.Stat(c.path(host))
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && c.timeout > 0 && time.Since(info.ModTime()) > c.timeout) {
 		return nil
@@ -71,7 +76,9 @@ func (c *factCache) save(host string, facts *value.Dict) {
 	}
 	if err := c.write(c.path(host), facts); err != nil {
 		c.warn("the fact cache cannot be written: " + err.Error())
+		return
 	}
+	c.cleared.Delete(host)
 }
 
 // write replaces the file in one step, since another run may be reading it.
@@ -101,6 +108,7 @@ func (c *factCache) remove(host string) {
 	if c == nil {
 		return
 	}
+	c.cleared.Store(host, true)
 	if err := os.Remove(c.path(host)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		c.warn("the fact cache cannot be cleared: " + err.Error())
 	}

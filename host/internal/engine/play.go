@@ -152,6 +152,7 @@ func (p *playRun) prepare() (batches [][]string, err error) {
 	if err := inventory.Order(ordered, cmp.Or(order, "inventory")); err != nil {
 		return nil, diag.Errorf(root.Pos, "%w", err)
 	}
+	p.warnOfSlicedPlay(value.Truthy(serial))
 	if batches, err = splitBatches(ordered, playbook.Listed(serial)); err != nil {
 		return nil, diag.Errorf(root.Pos, "%w", err)
 	}

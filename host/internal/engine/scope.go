@@ -129,6 +129,7 @@ func (v hostvars) Layers(name string) ([]*value.Dict, error) {
 	if _, ok := v.inventory.Host(name); !ok {
 		return nil, nil
 	}
+	v.warnOfSlicedHostVars(name)
 	h := v.host(name)
 	listed, err := v.listing(h, []string{v.play.Dir})
 	if err != nil {

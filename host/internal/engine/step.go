@@ -62,6 +62,7 @@ func (p *playRun) runStep(ctx context.Context, task *playbook.Task, hosts []*mem
 	}
 	st.runOnce = first.flag("run_once")
 	fatal, _ := first.flagOr("any_errors_fatal", p.config.Bool("ANY_ERRORS_FATAL"))
+	st.warnOfSlicedTask(fatal)
 	throttle := int(first.number("throttle", 0))
 	once := st.runOnce || task.Builtin == "add_host" || task.Builtin == "pause"
 	if !p.lockstep {
@@ -113,7 +114,9 @@ func (st *step) runOn(ctx context.Context, m *member) *outcome {
 	if ctx.Err() != nil {
 		return nil
 	}
-	result := st.execute(ctx, m.host)
+	timed, stop := st.options.Profile.Task(ctx, st.task.Pos, st.banner.Name)
+	result := st.execute(timed, m.host)
+	stop()
 	if ctx.Err() != nil {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -27,6 +28,7 @@ type Target struct {
 // with a timeout or a network operation. An operation's failure is in its result.
 // The error is an *UnreachableError, a failure to become, or the context's.
 func (t *Target) Do(ctx context.Context, ops []Op) ([]protocol.Result, error) {
+	defer profile.Begin(ctx, profile.Hosts).End()
 	results := make([]protocol.Result, len(ops))
 	calls := make([]*call, len(ops))
 	for i := range ops {
@@ -130,6 +132,7 @@ func (t *Target) attach(ctx context.Context) (err error) {
 
 // ready makes sure that the task has a shell.
 func (t *Target) ready(ctx context.Context) error {
+	defer profile.Begin(ctx, profile.Hosts).End()
 	for retried := false; ; retried = true {
 		if err := t.attach(ctx); err != nil {
 			return err

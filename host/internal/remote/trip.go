@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -71,6 +72,7 @@ func (t *Target) trip(ctx context.Context, calls []*call) (int, error) {
 }
 
 func (tr *trip) run(ctx context.Context, calls []*call) error {
+	profile.CountTrip(ctx)
 	changes := tr.login.machine.changes.Load()
 	checkFresh := !tr.begun && tr.s.checkedAt != changes
 	groups := groupCalls(calls)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox/grant"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -54,6 +55,7 @@ func (g *gate) close() {
 
 // Exchange answers a batch.
 func (g *gate) Exchange(wire []byte) ([]byte, error) {
+	defer profile.Begin(g.ctx, profile.Other).End()
 	var request protocol.Batch
 	if err := protocol.ParseStrict(wire, &request); err != nil {
 		return nil, fmt.Errorf("sent a malformed batch: %w", err)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/sandbox/guest"
 	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -13,6 +14,7 @@ import (
 // invoke runs the guest on a request. It returns the response in both forms.
 func (g *gate) invoke(request []byte) (*protocol.Response, []byte, error) {
 	d := g.definition
+	defer profile.Begin(g.ctx, profile.Guests).End()
 	if err := d.Compile(g.ctx); err != nil {
 		return nil, nil, err
 	}

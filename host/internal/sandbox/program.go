@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/sandbox/guest"
 )
 
@@ -52,6 +53,7 @@ func (d *Definition) Compile(ctx context.Context) error {
 	select {
 	case <-p.ready:
 	default:
+		defer profile.Begin(ctx, profile.Loading).End()
 		p.start()
 		select {
 		case <-p.ready:

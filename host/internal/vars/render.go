@@ -148,6 +148,7 @@ func (e *Evaluation) expandLeaf(leaf value.Value, options jinja.Options) (value.
 			return leaf.S, nil
 		}
 		e.templated = true
+		defer e.Scope.time().End()
 		v, err := e.Scope.renderer.Jinja.Expand(leaf.S, e, options)
 		if undefined, ok := errors.AsType[value.Undefined](err); ok && e.keepUndefined {
 			return undefined, nil
@@ -196,6 +197,7 @@ func (s *Scope) Evaluate(work func(e *Evaluation) (value.Value, error)) (Settled
 	}
 	*s.depth++
 	defer func() { *s.depth-- }()
+	defer s.time().End()
 	e := s.Evaluation()
 	out, err := work(e)
 	return Settled{out, e.marks}, err
@@ -203,6 +205,7 @@ func (s *Scope) Evaluate(work func(e *Evaluation) (value.Value, error)) (Settled
 
 // Expression evaluates a bare expression.
 func (s *Scope) Expression(expression string) (value.Value, error) {
+	defer s.time().End()
 	v, err := s.renderer.Jinja.Eval(expression, s.Evaluation())
 	if err != nil {
 		return nil, err
@@ -218,6 +221,7 @@ func (s *Scope) Condition(condition value.Value) (bool, error) {
 	if text, isText := value.AsString(condition); condition == nil || (isText && text == "") {
 		return true, nil
 	}
+	defer s.time().End()
 	holds, err := s.condition(condition)
 	if err == nil || (s.renderer.Lenient && errors.As(err, new(value.Undefined))) {
 		return holds, nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/internal/datafile"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/sdk/value"
@@ -25,6 +26,8 @@ type Renderer struct {
 	// Lenient is error_on_undefined_vars=false.
 	Lenient bool
 	Warn    func(message string)
+	// Time, if set, begins timing a template.
+	Time func(*Scope) profile.Span
 
 	constants sync.Map // a list or dict with no template in it → Settled
 }
@@ -60,6 +63,13 @@ type Scope struct {
 // NewScope returns a scope over layers, of which the first wins. Layers may be nil.
 func (r *Renderer) NewScope(layers []*value.Dict, caller any) *Scope {
 	return &Scope{Caller: caller, renderer: r, layers: layers, depth: new(int)}
+}
+
+func (s *Scope) time() profile.Span {
+	if s.renderer.Time == nil {
+		return profile.Span{}
+	}
+	return s.renderer.Time(s)
 }
 
 // With returns the scope with one more layer on top.

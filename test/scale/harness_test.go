@@ -1,0 +1,146 @@
+// Package scale runs a fresh build of wasible on many hosts, and while things break.
+package scale
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// patience bounds what should happen at once. It only keeps a failing test from hanging.
+const patience = 2 * time.Minute
+
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "wasible-scale")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	binary = filepath.Join(dir, "wasible")
+	if output, err := exec.Command("go", "build", "-trimpath", "-o", binary, "../../host/cmd/wasible").CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("go build: %v\n%s", err, output))
+	}
+	m.Run()
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// project is a folder to run playbooks in.
+type project struct {
+	*testing.T
+	dir     string
+	env     []string
+	wrapper []string // a command that runs the rest of its arguments
+}
+
+func newProject(t *testing.T, inventory, playbook string) *project {
+	p := &project{T: t, dir: t.TempDir()}
+	p.write("hosts", inventory)
+	p.write("site.yml", playbook)
+	return p
+}
+
+func (p *project) write(name, content string) {
+	must(p.T, os.WriteFile(filepath.Join(p.dir, name), []byte(content), 0o600))
+}
+
+// process is a run of wasible.
+type process struct {
+	*testing.T
+	cmd  *exec.Cmd
+	done chan struct{}
+
+	mu      sync.Mutex
+	printed bytes.Buffer
+}
+
+func (p *project) start(args ...string) *process {
+	args = append(append(p.wrapper[:len(p.wrapper):len(p.wrapper)], binary, "playbook", "-i", "hosts", "site.yml"), args...)
+	r := &process{T: p.T, cmd: exec.CommandContext(p.Context(), args[0], args[1:]...), done: make(chan struct{})}
+	r.cmd.Dir, r.cmd.Env, r.cmd.Stdout, r.cmd.Stderr = p.dir, append(os.Environ(), p.env...), r, r
+	r.cmd.SysProcAttr, r.cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	must(p.T, r.cmd.Start())
+	go func() {
+		defer close(r.done)
+		_ = r.cmd.Wait() // expect reads the status
+	}()
+	return r
+}
+
+// run returns the output of a run that must succeed.
+func (p *project) run(args ...string) string {
+	p.Helper()
+	r := p.start(args...)
+	<-r.done
+	return r.expect(0)
+}
+
+func (r *process) Write(data []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.printed.Write(data)
+}
+
+func (r *process) output() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.printed.String()
+}
+
+// expect waits for an exit status, which is -1 after a fatal signal, and returns the output.
+func (r *process) expect(status int) string {
+	r.Helper()
+	eventually(r.T, "wasible has ended", r.ended)
+	output := r.output()
+	if got := r.cmd.ProcessState.ExitCode(); got != status {
+		r.Fatalf("exit status %d, want %d:\n%s", got, status, output[max(0, len(output)-4000):])
+	}
+	return output
+}
+
+func (r *process) ended() bool {
+	select {
+	case <-r.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// signal reaches the whole process group, as a terminal's Ctrl-C does.
+func (r *process) signal(signal syscall.Signal) {
+	if err := syscall.Kill(-r.cmd.Process.Pid, signal); !errors.Is(err, syscall.ESRCH) {
+		must(r.T, err)
+	}
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("still not so: %s", what)
+		}
+	}
+}
+
+func wantCount(t *testing.T, output, part string, want int) {
+	t.Helper()
+	if got := strings.Count(output, part); got != want {
+		t.Errorf("%q is there %d times, want %d:\n%s", part, got, want, output[max(0, len(output)-4000):])
+	}
+}
