@@ -7,7 +7,7 @@ LINKS := ansible ansible-playbook ansible-inventory ansible-vault ansible-doc an
 # Committed packs are used as they are. A tree that has none builds them first.
 NEED_PACKS := $(if $(shell git ls-files 'plugins/*.wasm' 2>/dev/null),,packs)
 
-.PHONY: build packs plugins docs test test-lab lint lint-sdks
+.PHONY: build packs plugins docs test test-lab test-long bench lint lint-sdks
 
 build: $(NEED_PACKS)
 	CGO_ENABLED=0 go build -trimpath -o bin/wasible ./host/cmd/wasible
@@ -34,6 +34,14 @@ test: $(NEED_PACKS)
 test-lab: $(NEED_PACKS)
 	test/lab/with-lab go test -count=1 -timeout 20m -p 1 -tags lab $(TESTFLAGS) \
 		$$(grep -rlE --include='*_test.go' '^//go:build (.* )?lab\b' . | xargs -n1 dirname | sort -u)
+
+# The fault and scale tests at full size, on 200 hosts.
+test-long: $(NEED_PACKS)
+	LAB_UP="200 --light" test/lab/with-lab go test -count=1 -timeout 60m -tags lab $(TESTFLAGS) ./test/scale -long
+
+# BENCHFLAGS chooses rows and runs, such as "-rows ping,logic -runs 1". See docs/performance.md.
+bench: build
+	go run ./test/bench $(BENCHFLAGS)
 
 lint:
 	golangci-lint run ./...
