@@ -150,7 +150,7 @@ func demultiplex(stream []byte) (stdout, stderr []byte, err error) {
 			return nil, nil, errors.New("the container's output was cut short")
 		}
 		end := 8 + binary.BigEndian.Uint32(stream[4:])
-		if stream[0] == 1 {
+		if stream[0] <= 1 { // 0, the input, is echoed to stdout
 			stdout = append(stdout, stream[8:end]...)
 		} else {
 			stderr = append(stderr, stream[8:end]...)
