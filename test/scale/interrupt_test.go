@@ -1,0 +1,113 @@
+//go:build lab
+
+package scale
+
+import (
+	"crypto/sha1"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func TestCtrlCLeavesNoShell(t *testing.T) {
+	r := labProject(t, 1, `
+- hosts: all
+  gather_facts: false
+  tasks:
+    - ping:
+    - {shell: sleep 600 | cat, become: true}
+    - debug: {msg: too far}
+`).start()
+	eventually(t, "the command runs", func() bool { return strings.Contains(onNode1(t, "ps -eo args"), "\nsleep 600\n") })
+	r.signal(syscall.SIGINT)
+	output := r.expect(99)
+	wantCount(t, output, ": ok=1 ", 1)
+	wantCount(t, output, "too far", 0)
+	waitForNoShells(t)
+}
+
+func TestASecondCtrlCDoesNotWaitForAStalledHost(t *testing.T) {
+	waitForNoShells(t)
+	r := labProject(t, 1, `
+- hosts: all
+  gather_facts: false
+  tasks:
+    - shell: kill -STOP $(ps -u deploy -o pid=,comm= | awk '$2 == "sshd" { print $1 }')
+`).start("-T", "600", "--ssh-extra-args", "-o ServerAliveInterval=600")
+	var stalled string
+	eventually(t, "the host has stalled", func() bool {
+		stalled = strings.TrimSpace(onNode1(t, `ps -u deploy -o pid=,stat= | awk '$2 ~ /^T/ { print $1 }'`))
+		return stalled != ""
+	})
+	defer onNode1(t, "kill -CONT "+stalled)
+	r.signal(syscall.SIGINT)
+	if time.Sleep(500 * time.Millisecond); r.ended() {
+		t.Fatalf("it did not wait to end the command:\n%s", r.output())
+	}
+	r.signal(syscall.SIGINT)
+	r.expect(99)
+}
+
+func TestAKilledControllerLeavesWholeFiles(t *testing.T) {
+	const folder = "/home/deploy/killed"
+	sizes := []int{100, 50 << 10, 1 << 20, 3 << 20, 9 << 20}
+	p := labProject(t, 1, fmt.Sprintf(`
+- hosts: all
+  gather_facts: false
+  tasks:
+    - file: {path: %[1]s, state: directory}
+    - copy: {src: "f{{ item }}", dest: %[1]s/}
+      loop: "{{ range(%[2]d) }}"
+`, folder, len(sizes)))
+	whole := map[string]bool{}
+	nextVersion := func(version int) (listing string) {
+		for i, size := range sizes {
+			content := strings.Repeat(fmt.Sprintf("%9d\n", version), size/10)
+			p.write(fmt.Sprint("f", i), content)
+			line := fmt.Sprintf("%x  f%d\n", sha1.Sum([]byte(content)), i)
+			whole[line], listing = true, listing+line
+		}
+		return listing
+	}
+	// startWriting returns once the run has reached the copy task.
+	startWriting := func() *process {
+		r := p.start()
+		eventually(t, "the writes begin", func() bool { return strings.Contains(r.output(), "TASK [copy]") || r.ended() })
+		return r
+	}
+	onNode1(t, "rm -rf "+folder)
+	nextVersion(0)
+	r, began := startWriting(), time.Now()
+	r.expect(0)
+	writing, random, cutShort := time.Since(began), rand.New(rand.NewPCG(1, 2)), 0
+	for version := range size(8, 100) {
+		latest := nextVersion(version + 1)
+		r := startWriting()
+		time.Sleep(time.Duration(random.Float64() * float64(writing)))
+		r.signal(syscall.SIGKILL)
+		<-r.done
+		listing := onNode1(t, "cd "+folder+" && sha1sum f*")
+		wantCount(t, listing, "\n", len(sizes))
+		for line := range strings.Lines(listing) {
+			if !whole[line] {
+				t.Errorf("after kill %d, this is neither old nor new: %s", version+1, line)
+			}
+		}
+		if listing != latest {
+			cutShort++
+		}
+	}
+	if t.Logf("%d runs were cut short", cutShort); cutShort == 0 {
+		t.Error("no kill came during the writes")
+	}
+	waitForNoShells(t)
+	want := nextVersion(-1)
+	p.run()
+	if got := onNode1(t, "cd "+folder+" && sha1sum $(ls -A)"); got != want {
+		t.Errorf("the next run left:\n%swant:\n%s", got, want)
+	}
+	wantCount(t, p.run(), " changed=0 ", 1)
+}
