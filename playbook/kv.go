@@ -90,9 +90,10 @@ func wordEnd(s string) (end int, balanced bool) {
 			open[kind] = max(open[kind]-1, 0)
 			i++
 		} else if (c == '"' || c == '\'') && (i == 0 || s[i-1] != '\\') {
-			if quote == 0 {
+			switch quote {
+			case 0:
 				quote = c
-			} else if quote == c {
+			case c:
 				quote = 0
 			}
 		} else if (c == ' ' || c == '\n') && quote == 0 && open == [3]int{} {

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/playbook"
@@ -48,5 +49,8 @@ func (e loadEnvironment) Module(name string, at *playbook.Task) (known, freeForm
 	if found != nil {
 		return true, found.FreeForm != ""
 	}
-	return err != nil || ansibleKnows(name) || e.allowed[name] != nil, false
+	redirected := slices.ContainsFunc(at.Collections(), func(collection string) bool {
+		return dig(e.collectionRuntime(collection, at), "plugin_routing", "modules", name) != nil
+	})
+	return err != nil || redirected || ansibleKnows(name) || e.allowed[name] != nil, false
 }
