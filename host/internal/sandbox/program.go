@@ -30,7 +30,7 @@ func (s *Sandbox) newProgram(load func() ([]byte, error), builtin bool) *program
 	var limits *guest.Limits
 	if l := s.options.Limits; !builtin {
 		limits = &guest.Limits{Memory: l.Memory, Time: l.GuestTime, Output: l.Output}
-		p.functions.capacity = idleOutside
+		p.functions.bounded = true
 	}
 	p.start = sync.OnceFunc(func() {
 		go func() {
@@ -44,8 +44,13 @@ func (s *Sandbox) newProgram(load func() ([]byte, error), builtin bool) *program
 	return p
 }
 
-// idleOutside is how many hosts keep their instance of an outside plugin between calls.
-const idleOutside = 64
+// How many hosts keep their instance of an outside plugin between calls. Hosts
+// take turns, so with more hosts than that nearly every call makes a new one.
+const (
+	idleOutside      = 64
+	idleSmallOutside = 1024
+	smallInstance    = 2 << 20 // bytes, mostly a stack that is never touched
+)
 
 // Compile waits until the definition's plugin is compiled, and says why it cannot be.
 func (d *Definition) Compile(ctx context.Context) error {
@@ -76,9 +81,9 @@ func (d *Definition) origin() string {
 
 // A pool holds idle instances, each for the use of one owner.
 type pool struct {
-	mu       sync.Mutex
-	idle     []idleInstance
-	capacity int // 0 is unlimited
+	mu      sync.Mutex
+	idle    []idleInstance
+	bounded bool
 }
 
 type idleInstance struct {
@@ -101,7 +106,11 @@ func (p *pool) take(owner string, compiled *guest.Program) *guest.Instance {
 func (p *pool) put(owner string, instance *guest.Instance) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.capacity > 0 && len(p.idle) == p.capacity {
+	capacity := idleOutside
+	if instance.Size() <= smallInstance {
+		capacity = idleSmallOutside
+	}
+	for p.bounded && len(p.idle) >= capacity {
 		p.idle[0].instance.Close()
 		p.idle = slices.Delete(p.idle, 0, 1)
 	}

@@ -38,6 +38,9 @@ func (p *Program) NewInstance() *Instance {
 	return i
 }
 
+// Size is the bytes of linear memory that the instance has.
+func (i *Instance) Size() uint64 { return i.arena.used }
+
 // Close frees the instance's memory.
 func (i *Instance) Close() {
 	if i.module != nil {
