@@ -191,13 +191,13 @@ func (l *Loader) findRole(role *Role, name string, at *Task, dependent *Role) er
 	for _, dir := range dirs {
 		if path := within(dir, os.ExpandEnv(name)); isDir(path) {
 			role.Name = name
-			role.Path, _ = filepath.Abs(path)
+			role.Path = realPath(path)
 			return nil
 		}
 	}
 	if isDir(name) {
 		role.Name = filepath.Base(name)
-		role.Path, _ = filepath.Abs(name)
+		role.Path = realPath(name)
 		return nil
 	}
 	return diag.Errorf(at.Pos, "the role '%s' was not found in %s", name, strings.Join(dirs, ":"))
@@ -278,4 +278,11 @@ func sortedByKey(d *value.Dict) *value.Dict {
 		sorted.Set(key, d.At(key))
 	}
 	return sorted
+}
+
+// realPath follows links, as Ansible does for role_path. dir is known to exist.
+func realPath(dir string) string {
+	dir, _ = filepath.Abs(dir)
+	dir, _ = filepath.EvalSymlinks(dir)
+	return dir
 }

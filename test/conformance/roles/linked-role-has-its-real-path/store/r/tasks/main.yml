@@ -1,0 +1,1 @@
+- debug: {msg: "{{ [role_name, role_path] }}"}
