@@ -34,6 +34,7 @@ var phrases = map[string]string{
 	"hostvars":           "read every host's variable %s",
 	"facts":              "set the fact %s",
 	"handover":           "hand the task over to the module %s",
+	"filters":            "call the built-in filter %s",
 }
 
 var wholeOption = regexp.MustCompile(`^\{\w+\}$`)
