@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -58,6 +59,12 @@ func shellServer(t testing.TB, program, arg string) *sshtest.Server {
 
 // ttySudo behaves like a sudo with requiretty and a password, but changes no user.
 func ttySudo(t testing.TB) string {
+	// sshd gives a new terminal to the group tty. Without root, only the mount can do that for it.
+	mounts, err := os.ReadFile("/proc/mounts")
+	must(t, err)
+	if os.Geteuid() != 0 && !regexp.MustCompile(`/dev/pts devpts \S*gid=`).Match(mounts) {
+		t.Skip("sshd cannot open a terminal without root here: /dev/pts is mounted without gid")
+	}
 	path := filepath.Join(t.TempDir(), "sudo")
 	must(t, os.WriteFile(path, []byte(`#!/bin/sh
 [ -t 0 ] || { echo 'sudo: sorry, you must have a tty to run sudo' >&2; exit 1; }
