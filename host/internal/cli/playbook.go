@@ -33,7 +33,7 @@ func newPlaybookCommand(a *app) *cobra.Command {
 	flags.StringArrayVarP(&c.options.Tags, "tags", "t", nil, "run only the tasks with these `TAGS`")
 	flags.StringArrayVar(&c.options.SkipTags, "skip-tags", nil, "skip the tasks with these `TAGS`")
 	flags.StringVar(&c.options.StartAt, "start-at-task", "", "start at the task of this `NAME`")
-	flags.BoolVar(&c.options.Step, "step", false, "ask before each task")
+	addDebugFlags(flags, &c.options.Debug)
 	flags.BoolVar(&c.options.ForceHandlers, "force-handlers", false, "run handlers even on hosts that have failed")
 	flags.BoolVar(&c.syntaxCheck, "syntax-check", false, "load the playbooks, and run nothing")
 	flags.BoolVar(&c.listTasks, "list-tasks", false, "list the tasks, and run nothing")

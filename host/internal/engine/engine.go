@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/event"
@@ -40,7 +39,7 @@ type Options struct {
 	Slice          Slice
 	Tags, SkipTags []string
 	StartAt        string
-	Step           bool
+	Debug          Debug
 	Check, Diff    bool
 	ForceHandlers  bool
 	FlushCache     bool
@@ -53,7 +52,7 @@ type Options struct {
 	Profile        *profile.Profile
 	// Ask puts a question to the operator. It is nil without a terminal.
 	Ask func(question string, secret bool) (string, error)
-	// AskStep reads an answer for Step, from a terminal or not.
+	// AskStep reads an answer for the debugger, from a terminal or not.
 	AskStep func(question string) (string, error)
 }
 
@@ -80,7 +79,7 @@ type Engine struct {
 	loading  sync.Mutex
 	loader   *playbook.Loader
 	asking   sync.Mutex
-	stepping atomic.Bool
+	debugger debugger
 	hosts    sync.Map // name → *host
 	abort    context.CancelCauseFunc
 
@@ -101,7 +100,7 @@ func New(settings *config.Config, files *datafile.Loader, sink event.Sink, optio
 		functions: templateFunctions(),
 		tallies:   map[string]*event.Tally{}, custom: &value.Dict{}, startAt: options.StartAt, abort: func(error) {},
 	}
-	e.stepping.Store(options.Step)
+	e.debugger.configure(options.Debug, settings)
 	e.pool = remote.NewPool(remote.Options{Warn: e.warn, Prompt: options.Ask})
 	e.renderer = &vars.Renderer{
 		Lenient: !settings.Bool("DEFAULT_UNDEFINED_VAR_BEHAVIOR"),

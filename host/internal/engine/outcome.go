@@ -15,6 +15,8 @@ type outcome struct {
 	label value.Value
 
 	delegate          string // as shown
+	cause             error  // of a failure that came before any result
+	explanation       string
 	alwaysShow        bool
 	noLog             bool
 	secret            bool // the data came from a vault, and is hidden as under no_log
@@ -119,6 +121,7 @@ func (o *outcome) shown() *value.Dict {
 func (st *step) resultEvent(host string, o *outcome) event.Result {
 	result := event.Result{
 		Task: st.banner, Host: host, Delegate: o.delegate, Status: o.status(), Data: o.shown(), Ignored: o.ignored(),
+		Explanation: o.explanation,
 	}
 	if !o.noLog {
 		result.Label, result.Summary, result.AlwaysShow = o.label, o.items != nil, o.alwaysShow

@@ -78,12 +78,13 @@ func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (goOn bool, e
 	}
 	p.warnOfReservedNames()
 	check, _ := p.settings(play.Root).flagOr("check_mode", e.options.Check)
-	start := event.PlayStart{Name: p.name, Check: check, Lockstep: p.lockstep}
+	start := event.PlayStart{Name: p.name, Pos: play.Root.Pos, Check: check, Lockstep: p.lockstep}
 	if len(batches) == 0 {
 		e.emit(start)
 		e.emit(event.NoHostsMatched{})
 	}
 	for _, batch := range batches {
+		start.Hosts = batch
 		e.emit(start)
 		before := e.countLost(batch)
 		p.runBatch(ctx, batch)

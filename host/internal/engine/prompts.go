@@ -82,9 +82,10 @@ func (p *playRun) answer(spec *value.Dict) (value.Value, error) {
 	return value.Mark(answer, value.Trusted), err
 }
 
-// confirmStep applies --step.
-func (e *Engine) confirmStep(name string) bool {
-	if !e.stepping.Load() {
+// confirm applies --step.
+func (st *step) confirm(context.Context, []*member) bool {
+	e, name := st.Engine, st.banner.Name
+	if !e.debugger.stepping.Load() {
 		return true
 	}
 	question := "Perform task: TASK: " + name + " (N)o/(y)es/(c)ontinue: "
@@ -98,7 +99,7 @@ func (e *Engine) confirmStep(name string) bool {
 	defer e.emit(event.Heading{Title: question})
 	switch strings.ToLower(strings.TrimSpace(answer)) {
 	case "c", "continue":
-		e.stepping.Store(false)
+		e.debugger.stepping.Store(false)
 		return true
 	case "y", "yes":
 		return true

@@ -42,7 +42,7 @@ func (p *playRun) runStep(ctx context.Context, task *playbook.Task, hosts []*mem
 	st.taskName = p.describe(task.Own("name"), first.scope)
 	st.banner = &event.Task{
 		Name: taskTitle(task, st.taskName), Action: task.Builtin,
-		Pos: task.Pos, Handler: task.Handler, Check: check,
+		Pos: task.Pos, Handler: task.Handler, Check: check, Hosts: 1,
 	}
 	if strings.Contains(task.Builtin, "{{") {
 		st.banner.Action = builtinName(p.describe(value.Text{S: task.Action, Marks: value.Trusted}, first.scope))
@@ -54,11 +54,8 @@ func (p *playRun) runStep(ctx context.Context, task *playbook.Task, hosts []*mem
 		st.runMeta(ctx, hosts)
 		return
 	}
-	if !p.confirmStep(st.banner.Name) {
+	if !st.confirm(ctx, hosts) {
 		return
-	}
-	if debugger := first.text("debugger"); debugger != "" && debugger != "never" {
-		p.warn("The debugger keyword is not supported, so the run will not stop at a prompt")
 	}
 	st.runOnce = first.flag("run_once")
 	fatal, _ := first.flagOr("any_errors_fatal", p.config.Bool("ANY_ERRORS_FATAL"))
@@ -73,6 +70,7 @@ func (p *playRun) runStep(ctx context.Context, task *playbook.Task, hosts []*mem
 		hosts = hosts[:1]
 	}
 	(*st.hostLists)() // now, so that no host sees who else has failed this very task
+	st.banner.Hosts = len(hosts)
 	p.emit(st.banner)
 	workers := p.forks
 	if throttle > 0 {
@@ -114,6 +112,7 @@ func (st *step) runOn(ctx context.Context, m *member) *outcome {
 	if ctx.Err() != nil {
 		return nil
 	}
+	st.emit(event.Start{Task: st.banner, Host: m.name})
 	timed, stop := st.options.Profile.Task(ctx, st.task.Pos, st.banner.Name)
 	result := st.execute(timed, m.host)
 	stop()

@@ -12,6 +12,8 @@ type Sink interface{ Emit(Event) }
 // PlayStart begins a play, or the next batch of a serial one.
 type PlayStart struct {
 	Name  string
+	Pos   value.Pos
+	Hosts []string // of the batch
 	Check bool
 	// Lockstep says that all hosts finish a task before any starts the next.
 	Lockstep bool
@@ -31,6 +33,28 @@ type Task struct {
 	Pos     value.Pos
 	Handler bool
 	Check   bool
+	Hosts   int // how many take it together
+}
+
+// Start says that a host has begun a task. A Result that is no Item ends it, unless the run is interrupted.
+type Start struct {
+	Task *Task
+	Host string
+}
+
+// Output is a piece of what a running command prints. It may end in the middle of a line.
+type Output struct {
+	Task   *Task
+	Host   string
+	Stderr bool
+	Text   string
+}
+
+// Trace gives the arguments with which a task, or an item of its loop, is about to run.
+type Trace struct {
+	Task *Task
+	Host string
+	Args *value.Dict
 }
 
 // Status is how a task ended on a host.
@@ -54,6 +78,8 @@ type Result struct {
 	Status   Status
 	Data     *value.Dict
 	Diff     value.Value // set if it is to be shown
+	// Explanation says where a failure comes from, in lines of plain text that do not name the host.
+	Explanation string
 
 	Item       bool
 	Label      value.Value
