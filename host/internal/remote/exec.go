@@ -67,7 +67,13 @@ func (tr *trip) receiveRun(ctx context.Context, c *call, input *upload) error {
 }
 
 func (tr *trip) receiveOutput(ctx context.Context, c *call, input *upload) error {
-	for {
+	live := feed{show: c.Live}
+	for running := true; ; {
+		if running {
+			if err := live.follow(ctx, tr.s); err != nil {
+				return err
+			}
+		}
 		body, words, err := tr.s.section(ctx, nil)
 		if err != nil {
 			return err
@@ -77,10 +83,12 @@ func (tr *trip) receiveOutput(ctx context.Context, c *call, input *upload) error
 			c.result.Stdout = appendOutput(c.result.Stdout, body)
 			input.start(tr, c)
 		case "stdout":
-			c.result.Stdout = appendOutput(c.result.Stdout, body)
+			c.result.Stdout, running = appendOutput(c.result.Stdout, body), false
 		case "ran":
 			c.setFate(string(body))
-			return tr.receiveStderr(ctx, c)
+			err := tr.receiveStderr(ctx, c)
+			live.finish(c.result.Stderr)
+			return err
 		default:
 			return errGarbled
 		}

@@ -42,6 +42,23 @@ func TestCommands(t *testing.T) {
 	})
 }
 
+func TestLiveOutputComesBeforeTheCommandEnds(t *testing.T) {
+	everywhere(t, func(s *site) {
+		seen := map[bool]string{}
+		// The command waits for the file, which only its first line brings about.
+		waits := Op{Op: shOp(fmt.Sprintf("echo one; echo err >&2; until [ -e %s ]; do sleep 0.02; done; printf two; printf or >&2", s.path("go")))}
+		waits.Live = func(stderr bool, text string) {
+			if seen[stderr] += text; !stderr && seen[false] == "one\n" {
+				s.write("go", "")
+			}
+		}
+		results, err := s.try(waits, Op{Op: shOp("echo next; echo next >&2")})
+		must(s, err)
+		equal(s, "shown", seen[false]+"|"+seen[true], "one\ntwo|err\nor")
+		equal(s, "result", outcome(results[0]), "0|one\ntwo|err\nor")
+	})
+}
+
 func TestEnvironment(t *testing.T) {
 	everywhere(t, func(s *site) {
 		s.sh("mkdir bin; printf '#!/bin/sh\\necho mine' >bin/tool; chmod +x bin/tool")

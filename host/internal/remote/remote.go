@@ -56,6 +56,8 @@ type Op struct {
 	Size int64
 	// Sink takes the bytes of a read, in place of the result's Data.
 	Sink io.Writer
+	// Live is given a command's output as it comes. The result still has all of it.
+	Live func(stderr bool, text string)
 }
 
 func (op *Op) kind() string { return op.Op.Op }

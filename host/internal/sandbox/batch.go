@@ -117,6 +117,9 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 	if op.Op.Op == protocol.OpRead {
 		op.Limit = b.readLimit(op.Limit)
 	}
+	if op.Op.Op == protocol.OpExec && !op.Query {
+		op.Live = b.task.Output
+	}
 	b.controller = b.ops[i].Controller
 	b.queue = append(append(b.queue, plain(review.Probes)...), op)
 	b.waiting = append(b.waiting, queued{i, len(b.queue) - 1, review})

@@ -35,6 +35,8 @@ type Task struct {
 	Defaults func(module string) (*value.Dict, error)
 	// Secrets, if set, learns the values of no_log options before the module runs.
 	Secrets func(values []string)
+	// Output, if set, is given what the task's commands print, as they print it. Queries are left out.
+	Output func(stderr bool, text string)
 	// Observe, if set, sees each operation that the module asks for, with its result.
 	Observe func(op protocol.Op, result protocol.Result)
 	// Replay, if set, answers each operation that the grant allows, and none is
