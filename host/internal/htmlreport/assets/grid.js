@@ -1,0 +1,147 @@
+// Tasks against hosts. Only the rows and columns in sight exist as elements.
+
+const ROW_HEIGHT = 24; // as in page.css
+const OVERSCAN = 3;
+
+class Grid {
+  /** @type {(Task | Play)[]} */
+  rows = [];
+  /** @type {number[]} */
+  hosts = [];
+  cursor = { row: 0, column: 0 };
+  size = { head: 0, label: 0, column: 0 };
+  drawn = "";
+  box = byId("grid");
+  sheet = byId("sheet");
+
+  constructor() {
+    this.box.addEventListener("scroll", () => this.draw());
+    this.box.addEventListener("keydown", (event) => this.press(event));
+    this.box.addEventListener("click", (event) => {
+      const target = /** @type {HTMLElement} */ (event.target).closest("[role=gridcell]");
+      if (!target) return;
+      const [row, column] = target.id.split("-").slice(1).map(Number);
+      this.moveTo(row, column);
+      this.open();
+    });
+  }
+
+  /** @param {View} view */
+  show(view) {
+    const byPlay = new Map(grouped(view.tasks, (task) => String(task.play)).map((tasks) => [tasks[0].play, tasks]));
+    this.rows = run.plays.flatMap((play, i) => (byPlay.has(i) || !view.filtered ? [play, ...(byPlay.get(i) ?? [])] : []));
+    this.hosts = view.hosts;
+    this.cursor = { row: Math.min(1, this.rows.length - 1), column: 0 };
+    byId("tasks").hidden = this.rows.length === 0;
+    this.box.ariaRowCount = String(this.rows.length + 1);
+    this.box.ariaColCount = String(this.hosts.length + 1);
+    this.box.scrollTo(0, 0);
+    this.layOut();
+  }
+
+  /** Host names lie flat if all of them fit that way, and else stand upright. */
+  layOut() {
+    const width = this.box.offsetWidth - 20; // room for a scroll bar
+    const longestName = this.hosts.reduce((most, host) => Math.max(most, run.hosts[host].length), 2);
+    const nameWidth = Math.min(longestName * 7.5 + 16, 170);
+    const label = Math.min(420, Math.round(width * 0.55));
+    const flat = label + nameWidth * this.hosts.length <= width;
+    this.size = { head: flat ? ROW_HEIGHT + 4 : nameWidth, label, column: flat ? nameWidth : ROW_HEIGHT };
+    this.box.classList.toggle("upright", !flat);
+    for (const [name, pixels] of Object.entries(this.size)) this.box.style.setProperty(`--${name}`, `${pixels}px`);
+    this.sheet.style.height = `${this.size.head + this.rows.length * ROW_HEIGHT}px`;
+    this.sheet.style.width = `${label + this.hosts.length * this.size.column}px`;
+    this.drawn = "";
+    this.draw();
+  }
+
+  draw() {
+    const top = Math.max(0, Math.floor(this.box.scrollTop / ROW_HEIGHT) - OVERSCAN);
+    const left = Math.max(0, Math.floor(this.box.scrollLeft / this.size.column) - OVERSCAN);
+    const key = [top, left, this.cursor.row, this.cursor.column].join();
+    if (key === this.drawn) return;
+    this.drawn = key;
+    const rows = this.rows.slice(top, top + Math.ceil(this.box.clientHeight / ROW_HEIGHT) + 2 * OVERSCAN);
+    const hosts = this.hosts.slice(left, left + Math.ceil((this.box.clientWidth - this.size.label) / this.size.column) + 2 * OVERSCAN);
+    const lines = rows.map((row, i) => {
+      const line = "cells" in row ? this.taskLine(row, top + i, hosts, left) : this.playLine(row, top + i);
+      line.style.top = `${this.size.head + (top + i) * ROW_HEIGHT}px`;
+      line.ariaRowIndex = String(top + i + 2);
+      return line;
+    });
+    this.sheet.style.setProperty("--before", `${left * this.size.column}px`);
+    this.sheet.replaceChildren(this.headLine(hosts, left), ...lines);
+    const id = `cell-${this.cursor.row}-${"cells" in (this.rows[this.cursor.row] ?? {}) ? this.cursor.column : "play"}`;
+    document.getElementById(id)?.classList.add("cursor");
+    this.box.setAttribute("aria-activedescendant", id);
+  }
+
+  /** @param {number[]} hosts @param {number} left */
+  headLine(hosts, left) {
+    const names = hosts.map((host, i) => {
+      const name = el("div", "name", el("span", "", run.hosts[host]));
+      return Object.assign(name, { role: "columnheader", title: visible(run.hosts[host]), ariaColIndex: String(left + i + 2) });
+    });
+    const label = el("div", "label quiet", el("span", "text", "task"), el("span", "time", "longest"));
+    label.role = "columnheader";
+    return Object.assign(el("div", "line head", label, ...names), { role: "row", ariaRowIndex: "1" });
+  }
+
+  /** @param {Play} play @param {number} row */
+  playLine(play, row) {
+    const notes = [play.batches.length > 1 && `${play.batches.length} batches`, play.free && "free", play.check && "check mode", play.note];
+    const label = el("div", "label", el("b", "", play.name || "play"), el("span", "quiet", notes.filter(Boolean).join(" · ")));
+    Object.assign(label, { role: "rowheader", id: `cell-${row}-play`, title: visible(play.pos) });
+    return Object.assign(el("div", "line play", label), { role: "row" });
+  }
+
+  /** @param {Task} task @param {number} row @param {number[]} hosts @param {number} left */
+  taskLine(task, row, hosts, left) {
+    const worst = task.cells.reduce((state, cell) => Math.max(state, cell.state), SKIPPED);
+    const label = el("div", "label", sign(worst), el("span", "text", task.handler && el("span", "quiet", "handler: "), task.name),
+      el("span", "time quiet", duration(task.longest)));
+    Object.assign(label, { role: "rowheader", title: visible(`${task.name}\n${origin(task)}`) });
+    const byHost = new Map(task.cells.map((cell) => [cell.host, cell]));
+    const cells = hosts.map((host, i) => {
+      const cell = byHost.get(host);
+      const state = cell && STATES[cell.state];
+      const element = state ? el("div", `cell ${state.name}${cell.matches ? "" : " faint"}`, state.sign) : el("div", "cell");
+      const title = cell ? describe(cell) : visible(`${run.hosts[host]}: not run`);
+      return Object.assign(element, { role: "gridcell", id: `cell-${row}-${left + i}`, title, ariaLabel: title, ariaColIndex: String(left + i + 2) });
+    });
+    return Object.assign(el("div", "line", label, ...cells), { role: "row" });
+  }
+
+  /** @param {number} row @param {number} column */
+  moveTo(row, column) {
+    const { box, size } = this;
+    const clamp = (/** @type {number} */ n, /** @type {number} */ low, /** @type {number} */ high) => Math.max(low, Math.min(n, high));
+    this.cursor = { row: clamp(row, 0, this.rows.length - 1), column: clamp(column, 0, this.hosts.length - 1) };
+    const [y, x] = [this.cursor.row * ROW_HEIGHT, this.cursor.column * size.column];
+    box.scrollTop = clamp(box.scrollTop, y + ROW_HEIGHT + size.head - box.clientHeight, y);
+    box.scrollLeft = clamp(box.scrollLeft, x + size.column + size.label - box.clientWidth, x);
+    this.draw();
+  }
+
+  open() {
+    const row = this.rows[this.cursor.row];
+    const cell = "cells" in row && row.cells.find((c) => c.host === this.hosts[this.cursor.column]);
+    if (cell) openResult(cell);
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const page = Math.floor((this.box.clientHeight - this.size.head) / ROW_HEIGHT);
+    /** @type {Record<string, number[] | undefined>} */
+    const moves = {
+      ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1], PageUp: [-page, 0], PageDown: [page, 0],
+      Home: [event.ctrlKey ? -Infinity : 0, -Infinity], End: [event.ctrlKey ? Infinity : 0, Infinity],
+    };
+    const move = moves[event.key];
+    if (event.altKey || event.metaKey) return;
+    if (move) this.moveTo(this.cursor.row + move[0], this.cursor.column + move[1]);
+    else if (event.key === "Enter" || event.key === " ") this.open();
+    else return;
+    event.preventDefault();
+  }
+}
