@@ -100,7 +100,7 @@ class Grid {
     const worst = task.cells.reduce((state, cell) => Math.max(state, cell.state), SKIPPED);
     const label = el("div", "label", sign(worst), el("span", "text", task.handler && el("span", "quiet", "handler: "), task.name),
       el("span", "time quiet", duration(task.longest)));
-    Object.assign(label, { role: "rowheader", title: visible(`${task.name}\n${origin(task)}`) });
+    Object.assign(label, { role: "rowheader", title: visible(`${task.name}\n${whereFrom(task)}`) });
     const byHost = new Map(task.cells.map((cell) => [cell.host, cell]));
     const cells = hosts.map((host, i) => {
       const cell = byHost.get(host);

@@ -12,7 +12,7 @@ function card(cells, ...content) {
   const hosts = el("div", "hosts", el("span", "quiet", count(cells.length, "host")));
   paged(hosts, cells, 12, (cell) => button("host", () => openResult(cell), run.hosts[cell.host]));
   return el("article", `card ${STATES[state].name}`,
-    el("div", "heading", badge(state), el("h3", "", task.name), el("span", "quiet", origin(task))), hosts, ...content);
+    el("div", "heading", badge(state), el("h3", "", task.name), el("span", "quiet", whereFrom(task))), hosts, ...content);
 }
 
 /** The failed items of a loop, or else the result itself. @param {Cell} cell */

@@ -40,7 +40,7 @@ function itemEntry(item) {
 }
 
 /** @param {Task} task */
-function origin(task) {
+function whereFrom(task) {
   return [task.handler && "handler", task.action, task.pos].filter(Boolean).join(" · ");
 }
 
@@ -51,7 +51,7 @@ function openResult(cell) {
   const retries = cell.retries > 0 ? `, after ${count(cell.retries, "failed attempt")}` : "";
   byId("result-title").replaceChildren(el("span", "", cell.task.name));
   byId("result-body").replaceChildren(el("div", "",
-    el("p", "quiet", origin(cell.task)),
+    el("p", "quiet", whereFrom(cell.task)),
     el("p", "", badge(cell.state), " on ", el("b", "", run.hosts[cell.host]), el("span", "quiet", ` · ${timing}${retries}`)),
     cell.state === UNFINISHED && el("p", "notice", "The run ended before this task did. It may have taken effect."),
     detailBlocks(run.details[cell.result], true),
