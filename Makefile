@@ -2,16 +2,25 @@
 PACKS ?=
 TESTFLAGS ?=
 
+# What `make dist` builds, and where.
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+FORMATS := tar.gz deb
+DIST := dist
+
 LINKS := ansible ansible-playbook ansible-inventory ansible-vault ansible-doc ansible-galaxy ansible-config
 
 # Committed packs are used as they are. A tree that has none builds them first.
 NEED_PACKS := $(if $(shell git ls-files 'plugins/*.wasm' 2>/dev/null),,packs)
 
-.PHONY: build packs plugins docs test test-lab test-long bench lint lint-sdks
+.PHONY: build dist packs plugins docs test test-lab test-long bench lint lint-page lint-sdks
 
 build: $(NEED_PACKS)
 	CGO_ENABLED=0 go build -trimpath -o bin/wasible ./host/cmd/wasible
 	@for link in $(LINKS); do ln -sf wasible bin/$$link; done
+
+# Without cgo, so that the tool and this machine's binary share their compiled packages.
+dist: $(NEED_PACKS)
+	CGO_ENABLED=0 go run -trimpath ./host/internal/dist -out "$(DIST)" -formats "$(FORMATS)" -links "$(LINKS)" $(PLATFORMS)
 
 packs:
 	go run ./plugins/internal/buildpacks $(PACKS)
@@ -45,6 +54,10 @@ bench: build
 
 lint:
 	golangci-lint run ./...
+
+# The types in the script of the HTML report.
+lint-page:
+	tsc --checkJs --noEmit -p host/internal/htmlreport/assets
 
 # cargo-clippy is called by name, as "cargo clippy" would prefer a copy in ~/.cargo.
 # asc checks only code that is used, so it gets a file that uses the rest.

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"regexp"
 	"runtime"
 	"runtime/debug"
+	"time"
 
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -13,23 +15,50 @@ import (
 // ansibleVersion is the version of ansible-core that playbooks and scripts are told of.
 func ansibleVersion() string { return cmp.Or(os.Getenv("WASIBLE_ANSIBLE_VERSION"), "2.17.6") }
 
-func ownVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+// pseudoVersion ends the version that Go gives to a commit without a tag.
+var pseudoVersion = regexp.MustCompile(`[-.](\d{14})-([0-9a-f]{12})$`)
+
+// provenance is what Go recorded about the source.
+type provenance struct{ version, commit, date string }
+
+func describeBuild(info *debug.BuildInfo) provenance {
+	b := provenance{"(devel)", "unknown", "unknown"}
+	if info == nil {
+		return b
 	}
-	return "(devel)"
+	b.version = cmp.Or(info.Main.Version, b.version)
+	// `go install` of a module's version sees no repository.
+	if parts := pseudoVersion.FindStringSubmatch(b.version); parts != nil {
+		if date, err := time.Parse("20060102150405", parts[1]); err == nil {
+			b.commit, b.date = parts[2], date.Format(time.RFC3339)
+		}
+	}
+	settings := map[string]string{}
+	for _, setting := range info.Settings {
+		settings[setting.Key] = setting.Value
+	}
+	b.commit, b.date = cmp.Or(settings["vcs.revision"], b.commit), cmp.Or(settings["vcs.time"], b.date)
+	if settings["vcs.modified"] == "true" {
+		b.commit += " (modified)"
+	}
+	return b
 }
 
 // printVersion keeps Ansible's layout, which scripts parse.
 func (a *app) printVersion(program string) {
 	executable, _ := os.Executable()
+	info, _ := debug.ReadBuildInfo()
+	b := describeBuild(info)
 	fmt.Fprintf(a.stdout, "%s [core %s]\n", program, ansibleVersion())
 	for _, line := range [][2]string{
 		{"config file", cmp.Or(a.config.File, "None")},
 		{"configured module search path", value.Repr(value.Strings(a.config.List("DEFAULT_MODULE_PATH")))},
 		{"executable location", executable},
-		{"wasible version", ownVersion()},
+		{"wasible version", b.version},
 		{"go version", runtime.Version()},
+		{"wasible commit", b.commit},
+		{"wasible commit date", b.date},
+		{"platform", runtime.GOOS + "/" + runtime.GOARCH},
 	} {
 		fmt.Fprintf(a.stdout, "  %s = %s\n", line[0], line[1])
 	}
