@@ -1,0 +1,155 @@
+package journal
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// Past is what a journal says of the runs that wrote it.
+type Past struct {
+	Run      *Run // the first
+	LastRun  *Run
+	Finished bool
+	Entries  map[Key]*Entry
+	// Aftermath is what hosts changed after the failure that ended them. It is not among Entries.
+	Aftermath  []*Entry
+	Places     map[string]Place
+	Notes      map[string]map[string][]byte // by path, then name
+	Secrets    []string
+	JobResults map[string][]byte
+
+	failures map[int]*Entry // of the run being read, and not settled
+	touched  []*Entry       // by that run, after its first failure
+}
+
+// Entry is what is known of a visit.
+type Entry struct {
+	Visit
+	Seq   int   // the number of its last record
+	State State // empty if it has not ended
+	Data  []byte
+	Items map[string][]byte // the finished ones, if the loop may have to go on
+	// Doubts are the items that were begun and whose outcome is unknown, with their numbers.
+	Doubts map[string]int
+	Jobs   map[string]Job // by item
+
+	acted bool
+}
+
+// Job is one that a task left running in the controller.
+type Job struct {
+	ID     string
+	Number int
+}
+
+// IsFinal reports whether the visit is never to be made again.
+func (e *Entry) IsFinal() bool { return e.State == Done || e.State == Skipped || e.State == Declined }
+
+// HasProgress reports whether running the task from its start could repeat something.
+func (e *Entry) HasProgress() bool { return e.IsFinal() || len(e.Items) > 0 || len(e.Doubts) > 0 }
+
+func newPast() *Past {
+	return &Past{
+		Entries: map[Key]*Entry{}, Places: map[string]Place{}, Notes: map[string]map[string][]byte{},
+		JobResults: map[string][]byte{}, failures: map[int]*Entry{},
+	}
+}
+
+// InOrder lists the entries as they were written.
+func (p *Past) InOrder() []*Entry {
+	return slices.SortedFunc(maps.Values(p.Entries), func(a, b *Entry) int { return cmp.Compare(a.Seq, b.Seq) })
+}
+
+func put[V any](m map[string]V, key string, v V) map[string]V {
+	if m == nil {
+		m = map[string]V{}
+	}
+	m[key] = v
+	return m
+}
+
+func (p *Past) apply(seq int, r *record) {
+	switch r.Kind {
+	case kindRun:
+		p.cut()
+		p.Run, p.LastRun, p.Aftermath = cmp.Or(p.Run, r.Run), r.Run, nil
+	case kindPlace:
+		p.Places[r.Path] = *cmp.Or(r.Place, &Place{})
+	case kindNote:
+		p.Notes[r.Path] = put(p.Notes[r.Path], r.Name, r.data)
+	case kindSecrets:
+		for _, text := range r.Secrets {
+			p.Secrets = append(p.Secrets, string(text))
+		}
+	case kindForget:
+		delete(p.Entries, r.Key)
+	case kindSettle:
+		for _, failure := range r.Failures {
+			if e := p.failures[failure]; e != nil {
+				e.State, e.Doubts = Done, nil
+				delete(p.failures, failure)
+			}
+		}
+	case kindJobEnd:
+		p.JobResults[r.Name] = r.data
+	case kindFinished:
+		p.Finished = true
+	default:
+		p.visit(seq, r)
+	}
+}
+
+func (p *Past) visit(seq int, r *record) {
+	e := p.Entries[r.Key]
+	if e == nil {
+		e = &Entry{}
+		p.Entries[r.Key] = e
+	}
+	e.Visit, e.Seq, e.State, e.Data = r.Visit, seq, "", nil
+	switch r.Kind {
+	case kindBegin:
+		e.Doubts, e.acted = put(e.Doubts, r.Item, r.Number), true
+		delete(e.Items, r.Item)
+		delete(e.Jobs, r.Item)
+	case kindJob:
+		e.Jobs = put(e.Jobs, r.Item, Job{r.Name, r.Number})
+	case kindItem:
+		if delete(e.Doubts, r.Item); r.State == Done {
+			e.Items = put(e.Items, r.Item, r.data)
+		}
+	case kindEnd:
+		if e.State, e.Data = r.State, r.data; r.State != Unknown {
+			delete(e.Doubts, "")
+		}
+		if !e.IsFinal() {
+			p.failures[seq] = e
+		} else if e.Doubts = nil; e.Jobs == nil {
+			e.Items = nil
+		}
+	}
+	if len(p.failures) > 0 {
+		p.touched = append(p.touched, e)
+	}
+}
+
+// cut takes each host back to the first failure that it did not get over.
+func (p *Past) cut() {
+	first := map[string]int{}
+	for seq, e := range p.failures {
+		first[e.Host] = min(cmp.Or(first[e.Host], seq), seq)
+	}
+	for _, e := range p.touched {
+		seq, failed := first[e.Host]
+		if p.Entries[e.Key] != e || !failed || e.Seq < seq {
+			continue
+		}
+		if (e.Seq > seq && !e.Spare) || e.N < 0 {
+			if delete(p.Entries, e.Key); e.acted {
+				p.Aftermath = append(p.Aftermath, e)
+			}
+		}
+	}
+	clear(p.failures)
+	p.touched = nil
+}
