@@ -18,6 +18,8 @@ type Loader struct {
 	// Extensions are those of variable files; nil means .yml, .yaml and .json.
 	Extensions  []string
 	OnDuplicate yaml.OnDuplicate
+	// Secrets, if set, learns all that is decrypted.
+	Secrets Secrets
 
 	loaded sync.Map // fileVersion → func() (value.Value, error)
 	opened sync.Map // the plaintexts of inline vaults
@@ -34,6 +36,13 @@ func NewLoader(keyring *vault.Keyring) *Loader { return &Loader{Keyring: keyring
 
 // ReadFile returns a file's content, decrypted if it is a vault.
 func (l *Loader) ReadFile(path string) (data []byte, secret bool, err error) {
+	if data, secret, err = l.read(path); secret && l.Secrets != nil {
+		l.Secrets.AddValue(string(data))
+	}
+	return data, secret, err
+}
+
+func (l *Loader) read(path string) (data []byte, secret bool, err error) {
 	data, err = os.ReadFile(path)
 	if err != nil || !vault.IsEncrypted(data) {
 		return data, false, err
@@ -58,11 +67,21 @@ func (l *Loader) Load(path string) (value.Value, error) {
 
 // LoadFresh is Load without the cache.
 func (l *Loader) LoadFresh(path string) (value.Value, error) {
-	data, secret, err := l.ReadFile(path)
+	data, secret, err := l.read(path)
 	if err != nil {
 		return nil, err
 	}
-	return yaml.LoadChecked(data, path, Marks(secret), l.OnDuplicate)
+	content, err := yaml.LoadChecked(data, path, Marks(secret), l.OnDuplicate)
+	switch {
+	case l.Secrets == nil:
+	case !secret:
+		l.Secrets.AddLiterals(content)
+	case err != nil: // the message may quote the file
+		l.noteSettings(string(data))
+	default:
+		l.Secrets.AddValue(withoutTitles(content))
+	}
+	return content, err
 }
 
 // Marks are those of the text in a project file.
@@ -111,6 +130,9 @@ func (l *Loader) Open(v yaml.Vaulted) (string, error) {
 		return "", diag.Errorf(v.Pos, "%w", err)
 	}
 	l.opened.Store(string(plaintext), true)
+	if l.Secrets != nil {
+		l.Secrets.Add(string(plaintext))
+	}
 	return string(plaintext), nil
 }
 

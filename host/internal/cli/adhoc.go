@@ -84,14 +84,21 @@ func (c *adHocCommand) run(pattern string) error {
 }
 
 func (c *adHocCommand) format() event.Sink {
-	format := report.AdHoc(c.reportOptions(), c.oneLine)
-	if c.config.Bool("DEFAULT_LOAD_CALLBACK_PLUGINS") && !c.oneLine {
-		format = c.playbookFormat()
+	stdout, enabled := "minimal", []string(nil)
+	if c.config.Bool("DEFAULT_LOAD_CALLBACK_PLUGINS") {
+		stdout, enabled = c.config.String("DEFAULT_STDOUT_CALLBACK"), c.enabledCallbacks()
 	}
-	if c.tree != "" {
-		return report.Tree(config.AbsPath(c.tree), format)
+	if c.oneLine {
+		stdout = "oneline"
 	}
-	return format
+	o := c.callbacks(stdout, enabled)
+	if c.tree != "" && o.err == nil {
+		tree, err := report.NewTree(config.AbsPath(c.tree))
+		if o.add("--tree", tree); err != nil {
+			o.err = diag.Optionsf("--tree: %w", err)
+		}
+	}
+	return o
 }
 
 func (c *adHocCommand) task(pattern string) (value.Value, error) {

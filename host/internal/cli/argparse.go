@@ -8,7 +8,17 @@ import (
 	"github.com/spf13/pflag"
 )
 
-const aliasesKey = "aliases"
+const (
+	aliasesKey = "aliases"
+	yieldsKey  = "yields"
+)
+
+// yieldPrefixes keeps flags that Ansible lacks from making a short form of one of its own ambiguous.
+func yieldPrefixes(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		flags.Lookup(name).Annotations = map[string][]string{yieldsKey: {}}
+	}
+}
 
 // alias gives a long flag other names.
 func alias(flags *pflag.FlagSet, name string, others ...string) {
@@ -62,6 +72,10 @@ func findFlag(flags *pflag.FlagSet, given string) (*pflag.Flag, error) {
 			candidates = append(candidates, flag.Name)
 		}
 	})
+	yields := func(name string) bool { return flags.Lookup(name).Annotations[yieldsKey] != nil }
+	if others := slices.DeleteFunc(slices.Clone(candidates), yields); len(others) > 0 {
+		candidates = others
+	}
 	switch {
 	case exact != nil:
 		return exact, nil

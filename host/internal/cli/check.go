@@ -48,7 +48,7 @@ func (c *checkCommand) run(paths []string) error {
 	if options.ExtraVars, err = c.extraVars.load(c.app, files); err != nil {
 		return err
 	}
-	e, err := engine.New(c.config, files, report.Playbook(c.reportOptions()), options)
+	e, err := engine.New(c.config, files, c.newOutput(report.Playbook), options)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +15,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/wasible/wasible/host/internal/config"
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/host/internal/report"
 	"github.com/wasible/wasible/internal/diag"
 )
@@ -25,6 +28,9 @@ type app struct {
 	config         *config.Config
 	verbosity      int
 	log            *report.Log
+	secrets        redact.Set
+	output         *output // of the run, if there is one
+	progress       *report.Progress
 
 	warned sync.Map
 }
@@ -58,7 +64,6 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // Main runs a command line, whose first word is the program, and returns the exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
-	defer func() { a.log.Close() }()
 	root := a.rootCommand(filepath.Base(args[0]))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -69,17 +74,40 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		root.SetArgs(words)
 		cmd, err = root.ExecuteC()
 	}
-	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
-		return int(status)
-	}
+	return a.conclude(cmd, err)
+}
+
+// conclude finishes the output, prints what went wrong and returns the exit status.
+func (a *app) conclude(cmd *cobra.Command, err error) int {
+	var end event.End
+	message := ""
+	status, isStatus := errors.AsType[exitStatus](err)
+	switch {
+	case isStatus || err == nil:
+		end.Status = int(status)
 	// Before the settings are loaded, only cobra's checks of the arguments can fail.
-	if errors.As(err, new(usageError)) || a.config == nil && diag.ExitStatus(err) == diag.ExitError {
-		fmt.Fprintf(stderr, "usage: %s\n%s: error: %v\n", cmd.UseLine(), cmd.CommandPath(), err)
-		return diag.ExitFailed
+	case errors.As(err, new(usageError)) || a.config == nil && diag.ExitStatus(err) == diag.ExitError:
+		end = event.End{Status: diag.ExitFailed, Error: err.Error()}
+		message = fmt.Sprintf("usage: %s\n%s: error: %v", cmd.UseLine(), cmd.CommandPath(), err)
+	default:
+		end = event.End{Status: diag.ExitStatus(err), Error: explain(err)}
+		message = "ERROR! " + end.Error
 	}
-	fmt.Fprintf(stderr, "ERROR! %s\n", explain(err))
-	a.log.Print("ERROR! " + explain(err))
-	return diag.ExitStatus(err)
+	failures := a.output.finish(end)
+	if message != "" {
+		a.complain(message)
+	}
+	for _, failure := range failures {
+		a.complain("ERROR! " + failure.Error())
+		end.Status = cmp.Or(end.Status, diag.ExitError)
+	}
+	if log := a.log; log != nil {
+		a.log = nil
+		if err := log.Close(); err != nil {
+			a.warn("the log is incomplete: " + err.Error())
+		}
+	}
+	return end.Status
 }
 
 func (a *app) rootCommand(program string) *cobra.Command {
@@ -161,8 +189,7 @@ func (a *app) loadConfig() (err error) {
 // warn prints each different warning once. It is safe for concurrent use.
 func (a *app) warn(message string) {
 	if _, repeated := a.warned.LoadOrStore(message, true); !repeated {
-		fmt.Fprintf(a.stderr, "[WARNING]: %s\n", message)
-		a.log.Print("[WARNING]: " + message)
+		a.complain("[WARNING]: " + message)
 	}
 }
 

@@ -29,7 +29,7 @@ func (f *inventoryFlags) addTo(flags *pflag.FlagSet) {
 func (a *app) inventoryOptions(files *datafile.Loader, extraVars *value.Dict) inventory.Options {
 	c := a.config
 	return inventory.Options{
-		ReadFile:            files.ReadFile,
+		ReadFile:            files.ReadSource,
 		Warn:                a.warn,
 		ExtraVars:           extraVars,
 		UseExtraVars:        c.Bool("INVENTORY_USE_EXTRA_VARS"),

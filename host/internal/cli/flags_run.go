@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/engine"
@@ -24,6 +23,7 @@ type runFlags struct {
 	inventory inventoryFlags
 	vault     vaultFlags
 	extraVars extraVarsFlags
+	watch     outputFlags
 	options   engine.Options
 
 	listHosts, profile               bool
@@ -38,6 +38,7 @@ func (f *runFlags) addTo(flags *pflag.FlagSet) {
 	f.inventory.addTo(flags)
 	f.vault.addTo(flags)
 	f.extraVars.addTo(flags)
+	f.watch.addTo(flags)
 	options, login := &f.options, &f.options.Login
 	flags.BoolVar(&f.listHosts, "list-hosts", false, "list the hosts that match, and run nothing")
 	flags.BoolVarP(&options.Check, "check", "C", false, "change nothing, and predict what would change")
@@ -76,13 +77,13 @@ type run struct {
 	inventory *inventory.Inventory
 	audit     io.Closer
 	profile   *profile.Profile
-	stderr    io.Writer
+	app       *app
 }
 
 func (r *run) close() {
 	r.Close()
 	if r.profile != nil {
-		fmt.Fprint(r.stderr, r.profile)
+		fmt.Fprint(r.app.stderr, r.app.printable(r.app.stderr, r.profile.String()))
 	}
 	if r.audit != nil {
 		_ = r.audit.Close() // each line was written unbuffered
@@ -91,6 +92,9 @@ func (r *run) close() {
 
 // start loads everything that a run needs but its plays.
 func (f *runFlags) start(a *app, sink event.Sink) (*run, error) {
+	if err := a.output.open(f.watch, a.verbosity); err != nil {
+		return nil, err
+	}
 	options, err := f.engineOptions(a)
 	if err != nil {
 		return nil, err
@@ -102,7 +106,7 @@ func (f *runFlags) start(a *app, sink event.Sink) (*run, error) {
 	if options.ExtraVars, err = f.extraVars.load(a, files); err != nil {
 		return nil, err
 	}
-	r := &run{stderr: a.stderr}
+	r := &run{app: a}
 	if f.profile {
 		r.profile = profile.New()
 		options.Profile = r.profile
@@ -162,6 +166,7 @@ func (f *runFlags) engineOptions(a *app) (options engine.Options, err error) {
 	if askBecome && login.BecomePassword == "" {
 		login.BecomePassword = login.Password
 	}
+	a.secrets.Add(login.Password, login.BecomePassword, a.config.String("SUDO_PASS"), a.config.String("SU_PASS"))
 	return options, err
 }
 
@@ -177,43 +182,16 @@ func (a *app) password(ask bool, prompt, file string) (string, error) {
 	return "", nil
 }
 
+// ask puts a question to the operator while a run goes on. A hidden answer becomes a secret.
 func (a *app) ask(question string, secret bool) (string, error) {
-	if secret {
-		return a.askPassword(question)
+	defer a.progress.Suspend()()
+	if !secret {
+		fmt.Fprint(a.stdout, a.printable(a.stdout, question))
+		return a.readLine()
 	}
-	fmt.Fprint(a.stdout, question)
-	return a.readLine()
-}
-
-func (a *app) reportOptions() report.Options {
-	c := a.config
-	options := report.Options{
-		Out: a.stdout, Err: a.stderr, Verbosity: a.verbosity,
-		Color:       c.Bool("ANSIBLE_FORCE_COLOR") || (isTerminal(a.stdout) && !c.Bool("ANSIBLE_NOCOLOR")),
-		HideSkipped: !c.Bool("DISPLAY_SKIPPED_HOSTS"), HideOK: !c.Bool("CALLBACK_DISPLAY_OK_HOSTS"),
-		FailedToStderr: c.Bool("CALLBACK_DISPLAY_FAILED_STDERR"), CheckMarkers: c.Bool("CALLBACK_CHECK_MODE_MARKERS"),
-		CustomStats: c.Bool("SHOW_CUSTOM_STATS"), DiffContext: c.Int("DIFF_CONTEXT"), Log: a.log,
-	}
-	if out, ok := a.stdout.(*os.File); ok {
-		width, _, _ := term.GetSize(int(out.Fd())) // 0 if it is not a terminal
-		options.Width = width - 1
-	}
-	return options
-}
-
-// playbookFormat is the output that stdout_callback names. Other callbacks are only warned of.
-func (a *app) playbookFormat() event.Sink {
-	for _, name := range a.config.List("CALLBACKS_ENABLED") {
-		a.warn("Skipping callback plugin '" + name + "', which wasible does not have")
-	}
-	switch name := strings.TrimPrefix(a.config.String("DEFAULT_STDOUT_CALLBACK"), "ansible.builtin."); name {
-	case "minimal", "oneline":
-		return report.AdHoc(a.reportOptions(), name == "oneline")
-	case "default":
-	default:
-		a.warn("Using the default output in place of the callback plugin '" + name + "', which wasible does not have")
-	}
-	return report.Playbook(a.reportOptions())
+	answer, err := a.askPassword(report.Harmless(a.secrets.Text(question)))
+	a.secrets.Add(answer)
+	return answer, err
 }
 
 // splitAll splits each text, and drops blank and repeated parts.

@@ -34,7 +34,12 @@ func (f *vaultFlags) addTo(flags *pflag.FlagSet) {
 // loader returns a file loader that holds the passwords from the flags and the settings.
 func (f *vaultFlags) loader(a *app) (*datafile.Loader, error) {
 	secrets, err := a.readSecrets(f.sources(a), false)
-	return &datafile.Loader{Keyring: a.keyring(secrets), Extensions: a.config.List("YAML_FILENAME_EXTENSIONS"), OnDuplicate: a.duplicateKey}, err
+	for _, secret := range secrets {
+		a.secrets.Add(secret.Password)
+	}
+	return &datafile.Loader{
+		Keyring: a.keyring(secrets), Extensions: a.config.List("YAML_FILENAME_EXTENSIONS"), OnDuplicate: a.duplicateKey, Secrets: &a.secrets,
+	}, err
 }
 
 func (a *app) keyring(secrets []vault.Secret) *vault.Keyring {

@@ -119,6 +119,8 @@ func (c *Config) resolve(s setting) error {
 		}
 		var valid bool
 		switch e.value, valid = c.convert(s.kind, raw, base); {
+		case e.origin == "env: NO_COLOR": // by that convention, any text at all turns colour off
+			e.value, found = true, raw != ""
 		case valid:
 		case s.kind == boolean:
 			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: %q is not a boolean, so %s is off", e.place, raw, s.name))
@@ -235,6 +237,13 @@ func (c *Config) List(name string) []string {
 		texts[i] = value.Str(item)
 	}
 	return texts
+}
+
+// Enable turns a boolean setting on for a feature that depends on it. It must come before any concurrent read.
+func (c *Config) Enable(name string) {
+	e := c.entry(name)
+	e.value = true
+	c.entries[name] = e
 }
 
 // Given reports whether the file or the environment gave the setting.

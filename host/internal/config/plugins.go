@@ -34,6 +34,25 @@ var pluginSettings = []setting{
 	{"CALLBACK_PRETTY_RESULTS", boolean, unset, "ANSIBLE_CALLBACK_FORMAT_PRETTY", "callback_format_pretty"},
 	{"CALLBACK_SHOW_PER_HOST_START", boolean, "false", "ANSIBLE_SHOW_PER_HOST_START", "show_per_host_start"},
 	{"CALLBACK_SHOW_TASK_PATH_ON_FAILURE", boolean, "false", "ANSIBLE_SHOW_TASK_PATH_ON_FAILURE", "show_task_path_on_failure"},
+	// The name that callbacks_enabled had before Ansible 2.11.
+	{"CALLBACK_WHITELIST", list, "", "ANSIBLE_CALLBACK_WHITELIST", "callback_whitelist"},
+
+	{"JSON_INDENT", integer, "4", "ANSIBLE_JSON_INDENT", "json_indent"},
+
+	{"PROFILE_TASKS_DATETIME_FORMAT", text, unset, "PROFILE_TASKS_DATETIME_FORMAT", "callback_profile_tasks.datetime_format"},
+	{"PROFILE_TASKS_OUTPUT_LIMIT", text, "20", "PROFILE_TASKS_TASK_OUTPUT_LIMIT", "callback_profile_tasks.task_output_limit"},
+	{"PROFILE_TASKS_SORT_ORDER", text, "descending", "PROFILE_TASKS_SORT_ORDER", "callback_profile_tasks.sort_order"},
+	{"PROFILE_TASKS_SUMMARY_ONLY", boolean, "false", "PROFILE_TASKS_SUMMARY_ONLY", "callback_profile_tasks.summary_only"},
+
+	{"JUNIT_FAIL_ON_CHANGE", boolean, "false", "JUNIT_FAIL_ON_CHANGE", ""},
+	{"JUNIT_FAIL_ON_IGNORE", boolean, "false", "JUNIT_FAIL_ON_IGNORE", ""},
+	{"JUNIT_HIDE_TASK_ARGUMENTS", boolean, "false", "JUNIT_HIDE_TASK_ARGUMENTS", ""},
+	{"JUNIT_INCLUDE_SETUP_TASKS_IN_REPORT", boolean, "true", "JUNIT_INCLUDE_SETUP_TASKS_IN_REPORT", ""},
+	{"JUNIT_OUTPUT_DIR", path, "~/.ansible.log", "JUNIT_OUTPUT_DIR", ""},
+	{"JUNIT_REPLACE_OUT_OF_TREE_PATH", text, unset, "JUNIT_REPLACE_OUT_OF_TREE_PATH", ""},
+	{"JUNIT_TASK_CLASS", boolean, "false", "JUNIT_TASK_CLASS", ""},
+	{"JUNIT_TASK_RELATIVE_PATH", text, unset, "JUNIT_TASK_RELATIVE_PATH", ""},
+	{"JUNIT_TEST_CASE_PREFIX", text, "", "JUNIT_TEST_CASE_PREFIX", ""},
 
 	// Unlike CACHE_PLUGIN_PREFIX, the prefix of jsonfile's file names is empty by default.
 	{"JSONFILE_PREFIX", text, "", "ANSIBLE_CACHE_PLUGIN_PREFIX", "fact_caching_prefix"},

@@ -11,32 +11,35 @@ import (
 
 // choices are the values that a setting accepts.
 var choices = map[string][]string{
+	"CALLBACK_RESULT_FORMAT":        {"json", "yaml"},
 	"DEFAULT_GATHERING":             {"implicit", "explicit", "smart"},
 	"DEFAULT_HASH_BEHAVIOUR":        {"replace", "merge"},
 	"DUPLICATE_YAML_DICT_KEY":       {"warn", "error", "ignore"},
 	"HOST_PATTERN_MISMATCH":         {"warning", "error", "ignore"},
 	"PLAYBOOK_VARS_ROOT":            {"top", "bottom", "all"},
+	"PROFILE_TASKS_SORT_ORDER":      {"descending", "ascending", "none"},
 	"TRANSFORM_INVALID_GROUP_CHARS": {"always", "never", "ignore", "silently"},
 }
 
 // unsupported settings would change a result, so a value other than the default is reported.
 var unsupported = []string{
-	"CALLBACK_RESULT_FORMAT",
 	"DEFAULT_ALLOW_UNSAFE_LOOKUPS",
 	"DEFAULT_NULL_REPRESENTATION",
 	"DEFAULT_VARS_PLUGIN_PATH",
-	"ENABLE_TASK_DEBUGGER",
 	"FACTS_MODULES",
 	"GALAXY_COLLECTION_SKELETON",
 	"GALAXY_GPG_KEYRING",
 	"GALAXY_ROLE_SKELETON",
+	"LOG_VERBOSITY",
 	"PLUGIN_FILTERS_CFG",
+	"PROFILE_TASKS_DATETIME_FORMAT",
 	"RUN_VARS_PLUGINS",
 	"SSH_EXECUTABLE",
 	"SSH_PKCS11_PROVIDER",
 	"STRING_CONVERSION_ACTION",
 	"STRING_TYPE_FILTERS",
 	"VARIABLE_PLUGINS_ENABLED",
+	"VERBOSE_TO_STDERR",
 }
 
 func (c *Config) check(s setting) error {

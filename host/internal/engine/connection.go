@@ -28,6 +28,7 @@ type Login struct {
 // loginVariables are what templates see of the connection where no variable
 // says: each variable's other name, then the keyword, then the default.
 func (st *step) loginVariables(h *host, scope *vars.Scope) *value.Dict {
+	st.secrets.addPasswords(st.play, h, scope)
 	login := st.options.Login
 	d := settle("ansible_timeout", cmp.Or(login.Timeout, st.config.Int("SSH_TIMEOUT")),
 		"ansible_pipelining", st.config.Bool("SSH_PIPELINING"), "ansible_shell_executable", "/bin/sh")
@@ -88,6 +89,16 @@ func (c *call) variableNumber(fallback float64, names ...string) float64 {
 	n, err := toNumber(text)
 	c.note(names[len(names)-1], err)
 	return n
+}
+
+// destination is all that a module needs to reach its host. From here on, its passwords are masked.
+func (c *call) destination() (remote.Endpoint, remote.Become, map[string]string, error) {
+	endpoint, become, err := c.connection()
+	if c.secrets.add(endpoint.Password, become.Password); err != nil {
+		return endpoint, become, nil, err
+	}
+	env, err := c.environment()
+	return endpoint, become, env, err
 }
 
 // connection says where and as whom the task runs.

@@ -155,8 +155,12 @@ func (c *lookupContext) Context() context.Context    { return c.ctx }
 func (c *lookupContext) VarNames() []string          { return c.evaluation.Scope.Names() }
 func (c *lookupContext) SearchPath() searchpath.Path { return taskSearchPath(c.task) }
 func (c *lookupContext) LoopAction() string          { return c.loopAction }
-func (c *lookupContext) Secret(string)               { c.evaluation.Read(value.Secret) }
 func (c *lookupContext) Warn(text string)            { c.warn(text) }
+
+func (c *lookupContext) Secret(text string) {
+	c.evaluation.Read(value.Secret)
+	c.secrets.add(text)
+}
 
 func (c *lookupContext) Var(name string) (value.Value, bool, error) { return c.evaluation.Get(name) }
 

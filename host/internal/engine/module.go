@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/internal/argspec"
@@ -34,7 +35,10 @@ func (c *call) runModule(ctx context.Context) (*outcome, error) {
 		return nil, err
 	}
 	result := &outcome{data: data}
-	if c.options.Verbosity > 2 || (c.locals != nil && c.task.Own("register") != nil) {
+	if c.hidden() { // a later task may be handed what this one has read
+		c.secrets.addAll(value.NewList(data.At("stdout"), data.At("content")))
+	}
+	if c.options.Verbosity > 2 || c.wants().Invocation || (c.locals != nil && c.task.Own("register") != nil) {
 		c.addInvocation(name, data)
 	}
 	if facts, ok := data.At("ansible_facts").(*value.Dict); ok {
@@ -83,6 +87,31 @@ func factsInReach(injected, fresh *value.Dict) *value.Dict {
 	return visible
 }
 
+// wants is what the sink has asked for.
+func (e *Engine) wants() event.Wants {
+	if sink, ok := e.sink.(interface{ Wants() event.Wants }); ok {
+		return sink.Wants()
+	}
+	return event.Wants{}
+}
+
+// hidden reports whether the task is under no_log. If that is unclear, it is.
+func (c *call) hidden() bool {
+	probe := c.settings
+	noLog, err := probe.flagOr("no_log", c.config.Bool("DEFAULT_NO_LOG"))
+	return noLog || err != nil
+}
+
+// liveOutput reports what the task's commands print. It is nil unless that is wanted and allowed.
+func (c *call) liveOutput() func(stderr bool, text string) {
+	if !c.wants().Output || c.hidden() {
+		return nil
+	}
+	return func(stderr bool, text string) {
+		c.emit(event.Output{Task: c.banner, Host: c.host.name, Stderr: stderr, Text: text})
+	}
+}
+
 func isUnreachable(err error) bool { return errors.As(err, new(*remote.UnreachableError)) }
 
 // invoke runs a module where and as whom the task says, in the background if async is set.
@@ -102,11 +131,7 @@ func (c *call) invoke(ctx context.Context, name string, args *value.Dict, async 
 	if found == nil {
 		return nil, fmt.Errorf("wasible has no module '%s'. To run Ansible's outside the sandbox: wasible plugin allow %[1]s", name)
 	}
-	endpoint, become, err := c.connection()
-	if err != nil {
-		return nil, err
-	}
-	env, err := c.environment()
+	endpoint, become, env, err := c.destination()
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +140,9 @@ func (c *call) invoke(ctx context.Context, name string, args *value.Dict, async 
 		return nil, err
 	}
 	task.Local, task.Async = endpoint.Local, async
-	c.secrets.add(endpoint.Password, become.Password)
+	if async == 0 {
+		task.Output = c.liveOutput()
+	}
 	if name != "wait_for_connection" {
 		c.pool.Preconnect(endpoint, become) // while the plugin compiles
 	}

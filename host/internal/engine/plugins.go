@@ -47,6 +47,7 @@ func IsNative(kind, name string) bool {
 }
 
 func (e *Engine) openPlugins() error {
+	e.secrets.shareWith(e.files)
 	project, err := os.Getwd()
 	if err != nil {
 		return err
@@ -164,7 +165,11 @@ func (e *Engine) findFunction(kind, name string) (jinja.Func, error) {
 		if from.host != nil {
 			on.Host = from.host.name
 		}
-		return function.Call(from.ctx, on, args, kwargs)
+		made, err := function.Call(from.ctx, on, args, kwargs)
+		if kind == protocol.KindFilter && len(args) > 0 {
+			e.secrets.derive(args, made)
+		}
+		return made, err
 	}, nil
 }
 

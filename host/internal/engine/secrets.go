@@ -1,49 +1,62 @@
 package engine
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/wasible/wasible/host/internal/redact"
+	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/datafile"
+	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// secrets are the texts that must stay out of logs.
+// secrets are the texts that must stay out of all output.
 type secrets struct {
-	mu    sync.RWMutex
-	known map[string]bool
-	texts []string // longest first, so that one inside another leaves nothing behind
+	set      *redact.Set
+	searched sync.Map // hostInPlay
 }
 
-func (s *secrets) add(texts ...string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, text := range texts {
-		if text != "" && !s.known[text] {
-			if s.known == nil {
-				s.known = map[string]bool{}
-			}
-			at, _ := slices.BinarySearchFunc(s.texts, text, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-			s.texts, s.known[text] = slices.Insert(s.texts, at, text), true
-		}
+type hostInPlay struct {
+	play *playbook.Play
+	host *host
+}
+
+// shareWith takes the set in which the loader keeps what it decrypts, so that a run has only one.
+func (s *secrets) shareWith(files *datafile.Loader) {
+	if s.set, _ = files.Secrets.(*redact.Set); s.set == nil {
+		s.set = &redact.Set{}
+		files.Secrets = s.set
 	}
 }
 
-func (s *secrets) addAll(v value.Value) {
-	_, _ = value.Transform(v, func(leaf value.Value) (value.Value, error) {
-		if text, ok := value.AsString(leaf); ok {
+func (s *secrets) add(texts ...string)       { s.set.Add(texts...) }
+func (s *secrets) addAll(v value.Value)      { s.set.AddValue(v) }
+func (s *secrets) redact(text string) string { return s.set.Text(text) }
+
+// derive learns what a filter has made of its subject, unless it only picked another argument.
+func (s *secrets) derive(args []value.Value, made value.Value) {
+	_, fromText := args[0].(string)
+	if fromText && !slices.ContainsFunc(args[1:], func(arg value.Value) bool { return value.Equal(arg, made) }) {
+		s.set.Derive(args[0], made)
+	}
+}
+
+var passwordVariables = []string{
+	"ansible_password", "ansible_ssh_pass", "ansible_ssh_password", "ansible_become_pass", "ansible_become_password",
+	"ansible_sudo_pass", "ansible_su_pass", "ansible_doas_pass",
+}
+
+// addPasswords learns a host's passwords before anything connects, or if nothing ever does.
+// One that is a template is left until it is needed, since rendering may fail or run a lookup.
+func (s *secrets) addPasswords(play *playbook.Play, h *host, scope *vars.Scope) {
+	if _, done := s.searched.LoadOrStore(hostInPlay{play, h}, true); done {
+		return
+	}
+	for _, name := range passwordVariables {
+		definition, _ := scope.Definition(name)
+		if text, ok := value.AsString(definition); ok && !vars.HasTemplate(definition) {
 			s.add(text)
 		}
-		return leaf, nil
-	})
-}
-
-func (s *secrets) redact(text string) string {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	for _, secret := range s.texts {
-		text = strings.ReplaceAll(text, secret, "********")
 	}
-	return text
 }

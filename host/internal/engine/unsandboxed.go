@@ -40,11 +40,7 @@ func (c *call) allowedModule(name string) (fullName string, module *unsandboxed.
 }
 
 func (c *call) runUnsandboxed(ctx context.Context, name string, module *unsandboxed.Module, async int) (*value.Dict, error) {
-	endpoint, become, err := c.connection()
-	if err != nil {
-		return nil, err
-	}
-	env, err := c.environment()
+	endpoint, become, env, err := c.destination()
 	if err != nil {
 		return nil, err
 	}

@@ -1,13 +1,25 @@
 // Package event is what the engine says about a run. Reporters turn it into output.
 package event
 
-import "github.com/wasible/wasible/sdk/value"
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/wasible/wasible/sdk/value"
+)
 
 // Event is one of the types in this package.
 type Event any
 
 // Sink takes a run's events, one at a time.
 type Sink interface{ Emit(Event) }
+
+// Wants names what costs too much to report unasked. A sink asks for it with a method `Wants() Wants`.
+type Wants struct {
+	Output     bool // of commands, as they run
+	Invocation bool // a module's options, in its result
+}
 
 // PlayStart begins a play, or the next batch of a serial one.
 type PlayStart struct {
@@ -34,6 +46,15 @@ type Task struct {
 	Handler bool
 	Check   bool
 	Hosts   int // how many take it together
+}
+
+// ID is the same for a task wherever and however often it runs, for as long as it keeps its place in its file.
+func (t *Task) ID() string { return PlaceID(t.Pos, t.Action) }
+
+// PlaceID returns 32 hexadecimal digits that stand for something of this kind at this place.
+func PlaceID(pos value.Pos, kind string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s:%d:%d:%s", pos.File, pos.Line, pos.Col, kind))
+	return hex.EncodeToString(sum[:16])
 }
 
 // Start says that a host has begun a task. A Result that is no Item ends it, unless the run is interrupted.
@@ -125,6 +146,12 @@ type Recap struct {
 	Check  bool
 	Hosts  []Tally
 	Custom *value.Dict // from set_stats, by host or under "_run"
+}
+
+// End is the last event. It comes from the command line, however the run has ended.
+type End struct {
+	Status int    // the exit status
+	Error  string // what stopped the run, if anything did
 }
 
 // Heading is a banner that belongs to no play or task.

@@ -24,12 +24,15 @@ var adHocStatus = map[event.Status]string{
 }
 
 func (p *adHocFormat) Emit(e event.Event) {
+	for _, again := range p.repeats.due(e) {
+		p.line(statusColors[again.first.Status], "%s %s", adHocStatus[again.first.Status], again)
+	}
 	r, ok := e.(event.Result)
 	if !ok {
 		p.aside(e)
 		return
 	}
-	if r.Item {
+	if r.Item || (isFailure(r) && p.Out.Terminal && p.repeats.absorb(r)) {
 		return
 	}
 	p.diff(r.Diff)
@@ -46,6 +49,9 @@ func (p *adHocFormat) Emit(e event.Event) {
 		p.line(c, "%s => %s", head, p.dump(r.Data, r.Task.Action, false))
 	default:
 		p.line(c, "%s => %s", head, p.dump(r.Data, r.Task.Action, true))
+	}
+	if isFailure(r) {
+		p.explain(r, r.Explanation)
 	}
 }
 

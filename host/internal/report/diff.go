@@ -59,7 +59,7 @@ func (p *printer) unified(change *value.Dict) {
 		return
 	}
 	for _, line := range append([]string{"--- " + beforeLabel, "+++ " + afterLabel}, lines...) {
-		p.lineTo(p.Out, map[byte]color{'+': green, '-': red, '@': cyan}[line[0]], line)
+		p.Out.line(map[byte]color{'+': addedColor, '-': removedColor, '@': hunkHeadColor}[line[0]], line)
 	}
 	p.line(plain, "\n")
 }

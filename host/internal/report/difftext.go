@@ -9,7 +9,7 @@ import (
 // DiffText returns a result's diff as the playbook format prints it, without colour.
 func DiffText(diff value.Value, context int) string {
 	var out strings.Builder
-	p := newPrinter(Options{Out: &out, DiffContext: context})
+	p := newPrinter(Options{Out: Stream{Writer: &out}, DiffContext: context})
 	p.diff(diff)
 	return strings.TrimRight(out.String(), "\n")
 }

@@ -5,13 +5,16 @@ import (
 	"os"
 	"os/user"
 	"strconv"
+	"strings"
+	"sync/atomic"
 	"time"
 )
 
-// Log is the file that log_path names. A nil Log keeps nothing.
+// Log is the file that log_path names. It is safe for concurrent use.
 type Log struct {
-	file *os.File
-	user string
+	file   *os.File
+	user   string
+	failed atomic.Pointer[error]
 }
 
 // OpenLog opens a log for appending. A new one is private, as results may hold secrets.
@@ -20,23 +23,29 @@ func OpenLog(path string) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	log := &Log{file, "uid=" + strconv.Itoa(os.Getuid())}
+	log := &Log{file: file, user: "uid=" + strconv.Itoa(os.Getuid())}
 	if account, err := user.Current(); err == nil {
 		log.user = account.Username
 	}
 	return log, nil
 }
 
-// Print adds an entry in Ansible's format. A full disk must not stop a run, so errors are dropped.
-func (l *Log) Print(text string) {
-	if l != nil {
-		_, _ = fmt.Fprintf(l.file, "%s p=%d u=%s n=ansible | %s\n", time.Now().Format("2006-01-02 15:04:05,000"), os.Getpid(), l.user, text)
+// Write adds one entry in Ansible's format.
+func (l *Log) Write(entry []byte) (int, error) {
+	text := strings.Trim(string(entry), "\n")
+	_, err := fmt.Fprintf(l.file, "%s p=%d u=%s n=ansible | %s\n", time.Now().Format("2006-01-02 15:04:05,000"), os.Getpid(), l.user, text)
+	if err != nil {
+		l.failed.CompareAndSwap(nil, &err)
+		return 0, err
 	}
+	return len(entry), nil
 }
 
-// Close closes the file.
-func (l *Log) Close() {
-	if l != nil {
-		_ = l.file.Close() // each entry was written unbuffered
+// Close closes the file. A full disk must not stop a run, so only now is a failed write reported.
+func (l *Log) Close() error {
+	err := l.file.Close()
+	if failed := l.failed.Load(); failed != nil {
+		return *failed
 	}
+	return err
 }

@@ -20,12 +20,17 @@ type playbookFormat struct {
 }
 
 func (p *playbookFormat) Emit(e event.Event) {
+	for _, again := range p.repeats.due(e) {
+		p.taskBanner(again.first.Task)
+		p.failures().line(statusColors[again.first.Status], "failed: "+again.String())
+	}
 	switch e := e.(type) {
 	case event.PlayStart:
 		p.lockstep = e.Lockstep
+		clear(p.explained)
 		p.banner(strings.TrimSuffix("PLAY ["+e.Name+"]", " []") + p.checkMarker(e.Check))
 	case event.NoHostsMatched:
-		p.line(cyan, "skipping: no hosts matched")
+		p.line(skipColor, "skipping: no hosts matched")
 	case event.Heading:
 		if p.Verbosity >= e.Verbosity {
 			p.banner(strings.TrimSpace(e.Title))
@@ -36,6 +41,16 @@ func (p *playbookFormat) Emit(e event.Event) {
 		if p.lockstep && !p.HideSkipped && !p.HideOK {
 			p.taskBanner(e)
 		}
+		if p.lockstep {
+			clear(p.explained)
+		}
+	case event.Start:
+		if p.PerHostStart {
+			p.line(okColor, " [started %s: %s on %s]", map[bool]string{false: "TASK", true: "HANDLER"}[e.Task.Handler], e.Task.Name, e.Host)
+		}
+	case event.Output:
+		p.taskBanner(e.Task)
+		p.output(e)
 	case event.Result:
 		p.result(e)
 	case event.Retry:
@@ -43,18 +58,18 @@ func (p *playbookFormat) Emit(e event.Event) {
 		if p.Verbosity > 1 || e.AlwaysShow {
 			text += "Result was: " + p.dump(e.Data, "", e.AlwaysShow)
 		}
-		p.line(grey, "%s", text)
+		p.line(debugColor, "%s", text)
 	case event.AsyncPoll:
-		p.line(grey, "ASYNC POLL on %s: jid=%s started=1 finished=0", e.Host, e.Job)
+		p.line(debugColor, "ASYNC POLL on %s: jid=%s started=1 finished=0", e.Host, e.Job)
 	case event.AsyncDone:
-		p.line(grey, "ASYNC %s on %s: jid=%s", map[bool]string{false: "OK", true: "FAILED"}[e.Failed], e.Host, e.Job)
+		p.line(debugColor, "ASYNC %s on %s: jid=%s", map[bool]string{false: "OK", true: "FAILED"}[e.Failed], e.Host, e.Job)
 	case event.Included:
 		p.taskBanner(e.Task)
 		text := "included: " + e.Name + " for " + strings.Join(e.Hosts, ", ")
 		if value.Truthy(e.Label) {
 			text += " => (item=" + value.Str(e.Label) + ")"
 		}
-		p.line(cyan, "%s", text)
+		p.line(skipColor, "%s", text)
 	case event.Recap:
 		p.recap(e)
 	default:
@@ -83,9 +98,13 @@ func (p *playbookFormat) taskBanner(task *event.Task) {
 	if task.Handler {
 		kind = "RUNNING HANDLER"
 	}
-	p.banner(kind + " [" + strings.TrimSpace(task.Name) + task.Args + "]" + p.checkMarker(task.Check))
+	title := strings.TrimSpace(task.Name)
+	if p.TaskArgs {
+		title += task.Args
+	}
+	p.banner(kind + " [" + title + "]" + p.checkMarker(task.Check))
 	if p.Verbosity > 1 {
-		p.line(grey, "task path: %s", task.Pos)
+		p.line(debugColor, "task path: %s", task.Pos)
 	}
 }
 
@@ -93,8 +112,11 @@ func (p *playbookFormat) result(r event.Result) {
 	if (r.Status == event.Skipped && p.HideSkipped) || (r.Status == event.OK && p.HideOK) {
 		return
 	}
+	if isFailure(r) && !r.Summary && p.failures().Terminal && p.repeats.absorb(r) {
+		return
+	}
 	p.taskBanner(r.Task)
-	if r.Status == event.Failed || r.Status == event.Unreachable {
+	if isFailure(r) {
 		p.failure(r)
 		return
 	}
@@ -122,25 +144,48 @@ func (p *playbookFormat) result(r event.Result) {
 	p.line(statusColors[r.Status], "%s", text)
 }
 
-func (p *playbookFormat) failure(r event.Result) {
-	out, data := p.Out, p.dump(r.Data, r.Task.Action, r.AlwaysShow)
+// failures is where they are printed.
+func (p *playbookFormat) failures() Stream {
 	if p.FailedToStderr {
-		out = p.Err
+		return p.Err
+	}
+	return p.Out
+}
+
+func (p *playbookFormat) failure(r event.Result) {
+	out, data := p.failures(), p.dump(r.Data, r.Task.Action, r.AlwaysShow)
+	pathShown := p.Verbosity > 1 || r.Task.Pos.Line == 0
+	if p.PathOnFailure && !pathShown && !r.Item && r.Status == event.Failed {
+		p.line(debugColor, "task path: %s", taskPath(r.Task.Pos))
+		pathShown = true
 	}
 	switch {
 	case r.Item:
-		p.lineTo(out, red, "failed: ["+hostLabel(r)+"] (item="+value.Str(r.Label)+") => "+data)
+		out.line(errorColor, "failed: ["+hostLabel(r)+"] (item="+value.Str(r.Label)+") => "+data)
+		p.explain(r, r.Explanation)
 		return
 	case r.Status == event.Unreachable:
-		p.lineTo(out, brightRed, "fatal: ["+hostLabel(r)+"]: UNREACHABLE! => "+data)
+		out.line(lostColor, "fatal: ["+hostLabel(r)+"]: UNREACHABLE! => "+data)
 	case !r.Summary:
-		p.lineTo(out, red, "fatal: ["+hostLabel(r)+"]: FAILED! => "+data)
+		out.line(errorColor, "fatal: ["+hostLabel(r)+"]: FAILED! => "+data)
 	}
-	if r.Ignored {
-		p.line(cyan, "...ignoring")
-	} else if p.Verbosity < 2 && r.Task.Pos.Line > 0 {
-		// On stderr, so that what is piped stays as Ansible prints it.
-		p.lineTo(p.Err, grey, "task path: "+r.Task.Pos.String())
+	switch {
+	case r.Ignored && out.Terminal && r.Summary:
+		p.ignoreOnce(r)
+	case r.Ignored:
+		p.line(skipColor, "...ignoring")
+	case r.Explanation != "" || pathShown:
+		p.explain(r, r.Explanation)
+	default:
+		p.explain(r, "task path: "+r.Task.Pos.String())
+	}
+}
+
+// ignoreOnce keeps a loop whose failures have been folded from saying so for each host.
+func (p *playbookFormat) ignoreOnce(r event.Result) {
+	if key := (explanation{r.Task.Pos, "...ignoring"}); !p.explained[key] {
+		p.explained[key] = true
+		p.Out.line(skipColor, key.text)
 	}
 }
 
@@ -158,18 +203,18 @@ func (p *playbookFormat) recap(recap event.Recap) {
 			if n == 0 {
 				c = plain
 			}
-			return p.paint(c, fmt.Sprintf("%s=%-4d", label, n))
+			return p.Out.styled(c, fmt.Sprintf("%s=%-4d", label, n))
 		}
-		hostColor := green
+		hostColor := okColor
 		if t.Failed+t.Unreachable > 0 {
-			hostColor = red
+			hostColor = errorColor
 		} else if t.Changed > 0 {
-			hostColor = yellow
+			hostColor = changedColor
 		}
-		p.line(plain, "%s : %s %s %s %s %s %s %s", p.paint(hostColor, fmt.Sprintf("%-26s", t.Host)),
-			count(green, "ok", t.OK), count(yellow, "changed", t.Changed), count(brightRed, "unreachable", t.Unreachable),
-			count(red, "failed", t.Failed), count(cyan, "skipped", t.Skipped), count(green, "rescued", t.Rescued),
-			count(purple, "ignored", t.Ignored))
+		p.Out.put(fmt.Sprintf("%s : %s %s %s %s %s %s %s", p.Out.styled(hostColor, fmt.Sprintf("%-26s", t.Host)),
+			count(okColor, "ok", t.OK), count(changedColor, "changed", t.Changed), count(lostColor, "unreachable", t.Unreachable),
+			count(errorColor, "failed", t.Failed), count(skipColor, "skipped", t.Skipped), count(okColor, "rescued", t.Rescued),
+			count(warnColor, "ignored", t.Ignored)))
 	}
 	p.line(plain, "\n")
 	if p.CustomStats && recap.Custom.Len() > 0 {

@@ -1,4 +1,4 @@
-// Package report prints a run's events as Ansible's own callbacks do.
+// Package report holds the formats of a run's events: Ansible's own callbacks, the progress line and the events file.
 package report
 
 import (
@@ -7,65 +7,64 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/event"
-	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// Options are the settings that every format shares.
+// Stream is where a format prints.
+type Stream struct {
+	io.Writer
+	// Terminal says that a person is reading, through a device that obeys control characters.
+	Terminal bool
+	Palette  Palette
+}
+
+// Options are the settings that the formats share.
 type Options struct {
-	Out, Err    io.Writer
+	Out, Err    Stream
 	Verbosity   int
-	Color       bool
 	Width       int // of banners
 	DiffContext int
-	Log         *Log
+	Results     ResultStyle
 
 	HideSkipped, HideOK bool
 	FailedToStderr      bool
 	CheckMarkers        bool
 	CustomStats         bool
-}
-
-type color string
-
-const (
-	plain     color = ""
-	red       color = "0;31"
-	green     color = "0;32"
-	yellow    color = "0;33"
-	blue      color = "0;34"
-	cyan      color = "0;36"
-	grey      color = "1;30"
-	brightRed color = "1;31"
-	purple    color = "1;35"
-)
-
-var statusColors = map[event.Status]color{
-	event.OK: green, event.Changed: yellow, event.Skipped: cyan, event.Failed: red, event.Unreachable: brightRed,
+	TaskArgs            bool
+	PerHostStart        bool
+	PathOnFailure       bool
 }
 
 type printer struct {
 	Options
-	warned map[string]bool
+	warned    map[string]bool
+	explained map[explanation]bool
+	repeats   repeats
 }
 
-func newPrinter(options Options) printer { return printer{options, map[string]bool{}} }
+type explanation struct {
+	task value.Pos
+	text string
+}
 
-func (p *printer) paint(c color, text string) string {
-	if !p.Color || c == plain {
-		return text
+func newPrinter(options Options) printer {
+	return printer{Options: options, warned: map[string]bool{}, explained: map[explanation]bool{}}
+}
+
+func (s Stream) styled(c color, text string) string {
+	if s.Terminal {
+		text = Harmless(text)
 	}
-	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
+	return s.Palette.paint(c, text)
 }
 
 // A run must not stop half way because its output was closed, so write errors are dropped.
-func (p *printer) lineTo(w io.Writer, c color, text string) {
-	_, _ = io.WriteString(w, p.paint(c, strings.TrimSuffix(text, "\n"))+"\n")
-	p.Log.Print(strings.Trim(text, "\n"))
-}
+func (s Stream) put(styled string) { _, _ = io.WriteString(s.Writer, styled+"\n") }
+
+func (s Stream) line(c color, text string) { s.put(s.styled(c, strings.TrimSuffix(text, "\n"))) }
 
 func (p *printer) line(c color, format string, args ...any) {
-	p.lineTo(p.Out, c, fmt.Sprintf(format, args...))
+	p.Out.line(c, fmt.Sprintf(format, args...))
 }
 
 // aside prints the events that look the same in every format.
@@ -74,73 +73,45 @@ func (p *printer) aside(e event.Event) {
 	case event.Warning:
 		if !p.warned[e.Message] {
 			p.warned[e.Message] = true
-			p.lineTo(p.Err, purple, "[WARNING]: "+e.Message)
+			p.Err.line(warnColor, "[WARNING]: "+e.Message)
 		}
 	case event.Notice:
 		if e.Verbosity == 0 {
-			p.line(plain, "%s", e.Message)
+			p.Out.line(plain, e.Message)
 		} else if p.Verbosity >= e.Verbosity {
-			p.line(blue, "%s", e.Message)
+			p.Out.line(verboseColor, e.Message)
 		}
-	}
-}
-
-// dump prints a result's data without what the status line has said already.
-func (p *printer) dump(data *value.Dict, action string, indent bool) string {
-	data = data.Clone()
-	hidden := []string{"failed", "skipped", "exception", "warnings", "deprecations"}
-	if p.Verbosity < 3 {
-		hidden = append(hidden, "invocation", "diff")
-	}
-	if action == "debug" {
-		hidden = append(hidden, "changed", "skip_reason")
-		if msg, ok := data.Get("msg"); ok {
-			data = value.NewDict("msg", msg)
+	case event.Output:
+		p.output(e)
+	case event.Trace:
+		place := ""
+		if e.Task.Pos.Line > 0 {
+			place = fmt.Sprintf("%s:%d: ", e.Task.Pos.File, e.Task.Pos.Line)
 		}
+		p.Err.line(debugColor, fmt.Sprintf("TRACE %s[%s] %s %s", place, e.Host, e.Task.Action, toJSON(e.Args.Clone(), false)))
 	}
-	for _, key := range hidden {
-		data.Delete(key)
-	}
-	return toJSON(withoutInternalKeys(data), indent || p.Verbosity > 2)
 }
 
-func withoutInternalKeys(v value.Value) value.Value {
-	if d, ok := v.(*value.Dict); ok {
-		out := &value.Dict{}
-		for key, item := range d.All() {
-			if name, _ := key.(string); !strings.HasPrefix(name, "_ansible_") {
-				out.Set(key, withoutInternalKeys(item))
-			}
-		}
-		return out
+// output prints what a command has printed. It comes in whole lines, but for the last and for endless ones.
+func (p *printer) output(e event.Output) {
+	mark := " | "
+	if e.Stderr {
+		mark = " ! "
 	}
-	items, ok := value.AsSlice(v)
-	if !ok {
-		return v
+	var lines []string
+	for line := range strings.Lines(e.Text) {
+		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		lines = append(lines, p.Out.styled(verboseColor, e.Host+mark)+p.Out.styled(plain, line))
 	}
-	out := make([]value.Value, len(items))
-	for i, item := range items {
-		out[i] = withoutInternalKeys(item)
-	}
-	return value.NewList(out...)
+	p.Out.put(strings.Join(lines, "\n"))
 }
 
-func toJSON(v value.Value, indent bool) string {
-	if indent {
-		return indentedJSON(v, "    ")
+// explain says where a failure comes from, once for each task. That goes to stderr, so that what is piped stays as Ansible prints it.
+func (p *printer) explain(r event.Result, text string) {
+	if key := (explanation{r.Task.Pos, text}); text != "" && !r.Ignored && !p.explained[key] {
+		p.explained[key] = true
+		p.Err.line(plain, text)
 	}
-	return indentedJSON(v, "")
 }
 
-func indentedJSON(v value.Value, indent string) string {
-	options := pyjson.Options{SortKeys: true, Unicode: true, Indent: indent}
-	text, err := pyjson.Dumps(v, options)
-	if err != nil { // keys of mixed types have no order
-		options.SortKeys = false
-		text, err = pyjson.Dumps(v, options)
-	}
-	if err != nil {
-		return value.Repr(v)
-	}
-	return text
-}
+func isFailure(r event.Result) bool { return r.Status == event.Failed || r.Status == event.Unreachable }

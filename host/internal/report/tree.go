@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -8,26 +9,22 @@ import (
 	"github.com/wasible/wasible/host/internal/event"
 )
 
-// Tree passes events on, and also writes each host's last result to a file in dir.
-func Tree(dir string, next event.Sink) event.Sink { return treeWriter{dir, next} }
-
-type treeWriter struct {
-	dir  string
-	next event.Sink
+// Tree writes each host's last result to a file in a folder.
+type Tree struct {
+	dir string
+	err error
 }
 
-func (t treeWriter) Emit(e event.Event) {
-	t.next.Emit(e)
-	r, ok := e.(event.Result)
-	if !ok || r.Item || r.Status == event.Skipped {
-		return
-	}
-	err := os.MkdirAll(t.dir, 0o777)
-	if err == nil {
-		text := new(printer).dump(r.Data, r.Task.Action, false)
-		err = os.WriteFile(filepath.Join(t.dir, url.PathEscape(r.Host)), []byte(text), 0o666)
-	}
-	if err != nil {
-		t.next.Emit(event.Warning{Message: "Unable to write " + r.Host + "'s result: " + err.Error()})
+// NewTree makes the folder.
+func NewTree(dir string) (*Tree, error) { return &Tree{dir: dir}, os.MkdirAll(dir, 0o777) }
+
+// Emit implements event.Sink.
+func (t *Tree) Emit(e event.Event) {
+	if r, ok := e.(event.Result); ok && !r.Item && r.Status != event.Skipped {
+		text := toJSON(abridged(r.Data, r.Task.Action, 0), false)
+		t.err = cmp.Or(t.err, os.WriteFile(filepath.Join(t.dir, url.PathEscape(r.Host)), []byte(text), 0o666))
 	}
 }
+
+// Close returns the first write that failed.
+func (t *Tree) Close() error { return t.err }

@@ -1,0 +1,264 @@
+// Package redact keeps secrets out of what wasible prints. A Set learns them
+// where they come in, and a Sink masks them in front of every format.
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/wasible/wasible/internal/pyjson"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Mask stands in for a secret.
+const Mask = "********"
+
+// minLength is the size in bytes below which text occurs too often by chance to be masked wherever it does.
+const minLength = 6
+
+type certainty uint8
+
+const (
+	// likely secrets were kept among others, as in a vaulted file. They may be as common as "production".
+	likely certainty = iota + 1
+	// certain secrets were named one by one, as a password or an inline vault is.
+	certain
+)
+
+// Set holds a run's secrets. It is safe for concurrent use, and its zero value works.
+type Set struct {
+	inUse atomic.Bool
+
+	mu          sync.RWMutex
+	known       map[string]certainty
+	lengths     map[[minLength]byte][]int // of the secrets that begin so
+	firstPairs  [256][256]bool            // spares most places in a text the look into lengths
+	hasShort    bool
+	longestLine int
+
+	literals literals
+}
+
+// Add learns passwords, and whatever else is a secret however short it is.
+func (s *Set) Add(texts ...string) {
+	for _, text := range texts {
+		s.add(text, certain)
+	}
+}
+
+// AddValue learns the values within v, which may hold ordinary settings beside its secrets.
+func (s *Set) AddValue(v value.Value) {
+	eachText(v, func(text string) { s.add(text, likely) })
+}
+
+// eachText visits the strings and numbers within v.
+func eachText(v value.Value, visit func(string)) {
+	switch v := v.(type) {
+	case *value.Dict:
+		for _, item := range v.All() {
+			eachText(item, visit)
+		}
+	case *value.List, value.Tuple:
+		items, _ := value.AsSlice(v)
+		for _, item := range items {
+			eachText(item, visit)
+		}
+	default:
+		if text, ok := asText(v); ok {
+			visit(text)
+		} else if isNumber(v) {
+			visit(value.Str(v))
+		}
+	}
+}
+
+var templateTag = regexp.MustCompile(`\{\{.*?\}\}|\{%.*?%\}`)
+
+func (s *Set) add(text string, how certainty) {
+	if text = strings.TrimSpace(text); text == "" || (how == likely && len(text) < minLength) {
+		return
+	}
+	s.mu.RLock()
+	old := s.known[text]
+	s.mu.RUnlock()
+	// A binary file reaches no output as it is.
+	if old >= how || (how == likely && !utf8.ValidString(text)) {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(text) >= minLength || slices.ContainsFunc([]byte(text), isWordByte) {
+		s.insert(text, how)
+	}
+	for line := range strings.Lines(text) {
+		s.longestLine = max(s.longestLine, len(line))
+		for _, form := range forms(strings.TrimSpace(line)) {
+			if form = strings.TrimSpace(form); len(form) >= minLength {
+				s.insert(form, how)
+				s.longestLine = max(s.longestLine, len(form))
+			}
+		}
+	}
+}
+
+// forms are the ways in which a line can turn up: as it is, rendered, or quoted inside a message.
+func forms(line string) []string {
+	all := []string{line}
+	if strings.Contains(line, "{") {
+		all = append(all, templateTag.Split(line, -1)...)
+	}
+	if strings.ContainsFunc(line, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\'' || r == '\\' }) {
+		ascii, _ := pyjson.Dumps(line, pyjson.Options{}) // a string always has a form
+		unicode, _ := pyjson.Dumps(line, pyjson.Options{Unicode: true})
+		for _, quoted := range []string{ascii, unicode, value.Repr(line)} {
+			if len(quoted) > 2 {
+				all = append(all, quoted[1:len(quoted)-1])
+			}
+		}
+	}
+	return all
+}
+
+func (s *Set) insert(text string, how certainty) {
+	if s.known == nil {
+		s.known, s.lengths = map[string]certainty{}, map[[minLength]byte][]int{}
+	}
+	s.known[text] = max(s.known[text], how)
+	if len(text) < minLength {
+		s.hasShort = true
+	} else if head := headOf(text); !slices.Contains(s.lengths[head], len(text)) {
+		s.lengths[head] = append(s.lengths[head], len(text))
+		s.firstPairs[text[0]][text[1]] = true
+	}
+	s.inUse.Store(true)
+}
+
+func headOf(text string) (head [minLength]byte) {
+	copy(head[:], text)
+	return head
+}
+
+func isWordByte(b byte) bool {
+	return b >= utf8.RuneSelf || b == '_' || (b >= '0' && b <= '9') || (b|0x20 >= 'a' && b|0x20 <= 'z')
+}
+
+type span struct{ start, end int }
+
+// find returns where secrets stand in text, with those that overlap joined, and the highest certainty among them.
+func (s *Set) find(text string) (spans []span, highest certainty) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	try := func(start, end int) {
+		how := s.known[text[start:end]]
+		if how == 0 {
+			return
+		}
+		highest = max(highest, how)
+		if last := len(spans) - 1; last >= 0 && start < spans[last].end {
+			spans[last].end = max(spans[last].end, end)
+		} else {
+			spans = append(spans, span{start, end})
+		}
+	}
+	for i := range len(text) {
+		if i+minLength <= len(text) && s.firstPairs[text[i]][text[i+1]] {
+			for _, n := range s.lengths[headOf(text[i:])] {
+				if i+n <= len(text) {
+					try(i, i+n)
+				}
+			}
+		}
+		if !s.hasShort || (i > 0 && isWordByte(text[i-1])) {
+			continue
+		}
+		for end := i + 1; end < i+minLength && end <= len(text); end++ {
+			if end == len(text) || !isWordByte(text[end]) {
+				try(i, end)
+			}
+		}
+	}
+	return spans, highest
+}
+
+// Text masks the secrets in text. It keeps the line breaks.
+func (s *Set) Text(text string) string {
+	if !s.inUse.Load() {
+		return text
+	}
+	spans, how := s.find(text)
+	if spans == nil || (how == likely && spans[0].end-spans[0].start < len(strings.TrimSpace(text)) && s.literals.has(text)) {
+		return text
+	}
+	var out strings.Builder
+	done := 0
+	for _, secret := range spans {
+		out.WriteString(text[done:secret.start])
+		out.WriteString(Mask + strings.Repeat("\n"+Mask, strings.Count(text[secret.start:secret.end], "\n")))
+		done = secret.end
+	}
+	out.WriteString(text[done:])
+	return out.String()
+}
+
+// Derive learns what a filter or a method has made of text that holds a secret.
+func (s *Set) Derive(input, output value.Value) {
+	text, ok := asText(input)
+	if !ok || !s.inUse.Load() {
+		return
+	}
+	hide := sync.OnceValues(func() (string, int) {
+		if masked := s.Text(text); masked != text {
+			return masked, strings.Count(masked, Mask)
+		}
+		return text, 0
+	})
+	from := 0 // pieces mostly come in order
+	eachText(output, func(made string) {
+		if len(made) < minLength || made == text {
+			return
+		}
+		masked, secrets := hide()
+		if secrets == 0 {
+			return
+		}
+		// Nothing is new if it is a piece of the rest, or if the secrets are still there to be masked.
+		shown := s.Text(made)
+		if at := strings.Index(masked[from:], shown); at >= 0 {
+			from += at
+		} else if strings.Count(shown, Mask) < secrets && !strings.Contains(masked, shown) {
+			s.add(made, likely)
+		}
+	})
+}
+
+// AddLiterals notes the content of a file that is not encrypted. What the author wrote there
+// is shown as it is, even if a value of a vaulted file occurs in it: a mask would only point that out.
+func (s *Set) AddLiterals(content value.Value) {
+	s.literals.mu.Lock()
+	defer s.literals.mu.Unlock()
+	s.literals.unread = append(s.literals.unread, content)
+}
+
+// literals are indexed only once a secret has been found in some text.
+type literals struct {
+	mu     sync.Mutex
+	unread []value.Value
+	texts  map[string]bool
+}
+
+func (l *literals) has(text string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.texts == nil {
+		l.texts = map[string]bool{}
+	}
+	for _, content := range l.unread {
+		eachText(content, func(written string) { l.texts[written] = true })
+	}
+	l.unread = nil
+	return l.texts[text]
+}
