@@ -155,7 +155,7 @@ func (p *playbookFormat) failures() Stream {
 func (p *playbookFormat) failure(r event.Result) {
 	out, data := p.failures(), p.dump(r.Data, r.Task.Action, r.AlwaysShow)
 	pathShown := p.Verbosity > 1 || r.Task.Pos.Line == 0
-	if p.PathOnFailure && !pathShown && !r.Item && r.Status == event.Failed {
+	if p.PathOnFailure && !pathShown && !r.Item && !r.Summary && r.Status == event.Failed {
 		p.line(debugColor, "task path: %s", taskPath(r.Task.Pos))
 		pathShown = true
 	}
