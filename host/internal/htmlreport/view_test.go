@@ -32,7 +32,7 @@ func checkSections(p tab) {
 	p.shows("h1", "✕2 hosts failed")
 	p.shows("main h2", "Failures", "Tasks", "Timeline", "Diffs", "Warnings", "Recap")
 	p.shows("#failures :is(h3, .host, pre, summary)", "Start", "web1", "web2",
-		"non-zero return code", "site.yml:4\n  - name: Start", "web1: port in use", "1 failure ignored or rescued")
+		"non-zero return code", "web1: port in use", "site.yml:4\n  - name: Start", "1 failure ignored or rescued")
 	p.shows(".cell", "Δ", "Δ", "–", "", "", "Δ", "", "", "r", "✕", "✕", "")
 	p.shows("#diffs :is(.host, .removed, .added)", "web1", "web2", "-port 80\n", "+port 443\n")
 	p.shows("#warnings li", "mind the gap")
@@ -46,7 +46,7 @@ func checkMouse(p tab) {
 	p.shows("dialog pre", "unpacked")
 	p.click("#close")
 	p.click("#failures .host:last-child")
-	p.shows("dialog pre", "non-zero return code", "site.yml:4\n  - name: Start", "web2: port in use", "{\n  \"rc\": 1\n}")
+	p.shows("dialog pre", "non-zero return code", "web2: port in use", "site.yml:4\n  - name: Start", "{\n  \"rc\": 1\n}")
 	p.click("#close")
 	p.clickAt("#lanes", "r.width - 30", "r.height - 30") // the end of the second lane
 	p.shows("dialog :is(h2, b)", "Start", "web2")

@@ -78,8 +78,8 @@ function duration(ms) {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   if (ms < 59950) return `${(ms / 1000).toFixed(1)} s`;
   const seconds = Math.round(ms / 1000);
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
-  return `${Math.floor(seconds / 3600)} h ${Math.floor(seconds / 60) % 60} min`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`.replace(" 0 s", "");
+  return `${Math.floor(seconds / 3600)} h ${Math.floor(seconds / 60) % 60} min`.replace(" 0 min", "");
 }
 
 /** @param {Cell} cell */

@@ -21,6 +21,16 @@ function causesOf(cell) {
   return items.length > 0 ? items : [run.details[cell.result]];
 }
 
+/** Whether a failure says enough without the rest of its data, which has times and so is never the same twice. @param {Detail} detail */
+function isTelling(detail) {
+  return Boolean(detail.message || detail.stderr || detail.stdout);
+}
+
+/** The texts that a failure's card shows. @param {Cell} cell */
+function failureTexts(cell) {
+  return causesOf(cell).flatMap((d) => [d.label, d.delegate, d.message, d.stderr, d.stdout, d.explanation, isTelling(d) ? 0 : d.data]);
+}
+
 /** Returns a function that gives failures one key if they differ only in the names and addresses of hosts. */
 function failureKeys() {
   const names = new Set(run.hosts);
@@ -33,17 +43,16 @@ function failureKeys() {
     if (!kinds.has(general)) kinds.set(general, kinds.size);
     return kinds.get(general) ?? 0;
   })();
-  return (/** @type {Cell} */ cell) =>
-    [cell.task.id, cell.state, ...causesOf(cell).flatMap((d) => [d.label, d.message, d.stderr, d.stdout].map(kindOf))].join();
+  return (/** @type {Cell} */ cell) => [cell.task.id, cell.state, ...failureTexts(cell).map(kindOf)].join();
 }
 
 /** @param {Cell[]} cells */
 function failureCard(cells) {
   const [first] = cells;
-  if (first.state === UNFINISHED) return card(cells, el("p", "", "The run ended before this task did. It may have taken effect."));
+  if (first.state === UNFINISHED) return card(cells, el("p", "", UNFINISHED_NOTE));
   const causes = paged(el("div", ""), causesOf(first), 3, (cause) =>
-    el("div", "", textBlock("item", cause.label), detailBlocks(cause, !cause.message)));
-  const differ = cells.some((cell) => causesOf(cell)[0].message !== causesOf(first)[0].message || causesOf(cell)[0].stderr !== causesOf(first)[0].stderr);
+    el("div", "", textBlock("item", cause.label), detailBlocks(cause, !isTelling(cause))));
+  const differ = cells.some((cell) => failureTexts(cell).join() !== failureTexts(first).join());
   return card(cells, causes, differ && el("p", "quiet", `As on ${run.hosts[first.host]}. The others differ in a host's name or address.`));
 }
 

@@ -1,5 +1,7 @@
 // What one result says, and the dialog that shows all of it.
 
+const UNFINISHED_NOTE = "The run ended before this task did. It may have taken effect.";
+
 /** @param {string} text */
 function diffBlock(text) {
   const block = el("pre", "diff");
@@ -14,18 +16,18 @@ function diffBlock(text) {
 }
 
 /** @param {string} title @param {number | undefined} text */
-function textBlock(title, text) {
-  return !!text && el("div", "block", el("span", "quiet", title), el("pre", "", textOf(text)));
+function textBlock(title, text, className = "") {
+  return !!text && el("div", `block ${className}`, el("span", "quiet", title), el("pre", "", textOf(text)));
 }
 
 /** @param {Detail} detail @param {boolean} withData */
 function detailBlocks(detail, withData) {
-  return el("div", "blocks",
+  return el("div", "",
     !!detail.delegate && el("p", "quiet", `Delegated to ${textOf(detail.delegate)}`),
     textBlock("message", detail.message),
-    textBlock("where", detail.explanation),
     textBlock("stderr", detail.stderr),
     textBlock("stdout", detail.stdout),
+    textBlock("where", detail.explanation, "source"),
     !!detail.diff && diffBlock(textOf(detail.diff)),
     withData && textBlock("result", detail.data),
     !!detail.lost && el("p", "notice", "Output was not kept: the report had reached its size limit."));
@@ -53,7 +55,7 @@ function openResult(cell) {
   byId("result-body").replaceChildren(el("div", "",
     el("p", "quiet", whereFrom(cell.task)),
     el("p", "", badge(cell.state), " on ", el("b", "", run.hosts[cell.host]), el("span", "quiet", ` · ${timing}${retries}`)),
-    cell.state === UNFINISHED && el("p", "notice", "The run ended before this task did. It may have taken effect."),
+    cell.state === UNFINISHED && el("p", "notice", UNFINISHED_NOTE),
     detailBlocks(run.details[cell.result], true),
     items.length > 0 && el("h3", "", count(items.length + cell.itemsLost, "item")),
     paged(el("div", ""), items, 100, itemEntry),

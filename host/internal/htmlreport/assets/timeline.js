@@ -1,7 +1,7 @@
 // A lane for each host, with a bar for each task. A bar's height says what its colour says.
 
 const AXIS_HEIGHT = 20;
-const LABELLED_LANE = 12;
+const SIGN_SIZE = 14;
 
 class Timeline {
   /** @type {View} */
@@ -40,18 +40,19 @@ class Timeline {
     const width = canvas.clientWidth;
     const pen = canvas.getContext("2d");
     if (!pen || width === 0) return;
-    const lanesHeight = Math.min(view.hosts.length * 20, 600);
-    this.laneHeight = lanesHeight / view.hosts.length;
-    canvas.style.height = `${AXIS_HEIGHT + lanesHeight}px`;
+    const share = Math.min(18, 420 / view.hosts.length);
+    this.laneHeight = Math.floor(share) || share; // whole pixels keep the lanes even
+    const height = AXIS_HEIGHT + this.laneHeight * view.hosts.length + SIGN_SIZE / 2;
+    canvas.style.height = `${height}px`;
     canvas.width = width * devicePixelRatio;
-    canvas.height = (AXIS_HEIGHT + lanesHeight) * devicePixelRatio;
+    canvas.height = height * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = "12px system-ui, sans-serif";
     pen.textBaseline = "middle";
     const widest = view.hosts.reduce((most, host) => Math.max(most, pen.measureText(run.hosts[host]).width), 0);
     this.left = Math.round(Math.min(widest + 12, width / 4));
-    this.pixelsPerMs = (width - this.left - 8) / Math.max(run.elapsed, 1);
-    this.drawAxes(pen, width, lanesHeight);
+    this.pixelsPerMs = (width - this.left - SIGN_SIZE / 2) / Math.max(run.elapsed, 1);
+    this.drawAxes(pen, width, height);
     this.drawBars(pen);
   }
 
@@ -69,11 +70,11 @@ class Timeline {
     for (let ms = 0; ms <= run.elapsed; ms += step) {
       const x = Math.round(this.left + ms * this.pixelsPerMs);
       pen.fillStyle = rule;
-      pen.fillRect(x, 2, 1, AXIS_HEIGHT + height);
+      pen.fillRect(x, 2, 1, height);
       pen.fillStyle = quiet;
       if (x + 4 + pen.measureText(duration(ms)).width < width) pen.fillText(duration(ms), x + 4, AXIS_HEIGHT / 2);
     }
-    for (let lane = 0; lane < this.view.hosts.length; lane += Math.ceil(LABELLED_LANE / this.laneHeight)) {
+    for (let lane = 0; lane < this.view.hosts.length; lane += Math.ceil(SIGN_SIZE / this.laneHeight)) {
       pen.fillText(visible(run.hosts[this.view.hosts[lane]]), 0, AXIS_HEIGHT + (lane + 0.5) * this.laneHeight, this.left - 8);
     }
   }
@@ -85,14 +86,14 @@ class Timeline {
     const byState = STATES.map(() => []);
     for (const cell of this.view.cells) byState[cell.state].push(cell);
     byState.forEach((cells, state) => {
-      const height = Math.max(1, this.laneHeight * (state === SKIPPED ? 0.15 : state === OK ? 0.4 : 0.8));
-      pen.fillStyle = this.colour(STATES[state].name);
+      const height = Math.max(1, Math.round(this.laneHeight * (state === SKIPPED ? 0.12 : state === OK ? 0.35 : 0.78)));
+      pen.fillStyle = this.colour(state === CHANGED ? "amber" : STATES[state].name);
       pen.textAlign = "center";
       for (const cell of cells) {
         const x = this.left + cell.start * this.pixelsPerMs;
         const y = AXIS_HEIGHT + ((laneOf.get(cell.host) ?? 0) + 0.5) * this.laneHeight;
         const width = Math.max(1, cell.duration * this.pixelsPerMs - 1);
-        pen.fillRect(x, y - height / 2, width, height);
+        pen.fillRect(x, Math.floor(y - height / 2), width, height);
         if (state >= IGNORED) this.drawSign(pen, state, x + width, y);
       }
     });
@@ -100,9 +101,9 @@ class Timeline {
 
   /** @param {CanvasRenderingContext2D} pen @param {number} state @param {number} x @param {number} y */
   drawSign(pen, state, x, y) {
-    if (state < UNFINISHED && this.laneHeight < LABELLED_LANE) return;
+    if (state < UNFINISHED && this.laneHeight < SIGN_SIZE) return;
     const colour = pen.fillStyle;
-    pen.fillRect(x - 7, y - 7, 14, 14);
+    pen.fillRect(x - SIGN_SIZE / 2, y - SIGN_SIZE / 2, SIGN_SIZE, SIGN_SIZE);
     pen.fillStyle = this.colour("page");
     pen.fillText(STATES[state].sign, x, y + 1);
     pen.fillStyle = colour;
@@ -114,7 +115,7 @@ class Timeline {
     const ms = (event.offsetX - this.left) / this.pixelsPerMs;
     const distance = (/** @type {Cell} */ cell) => Math.max(0, cell.start - ms, ms - cell.start - cell.duration) * this.pixelsPerMs;
     const alarm = (/** @type {Cell} */ cell) => Math.max(cell.state, CHANGED);
-    return this.view.cells.filter((cell) => cell.host === host && distance(cell) <= 7)
+    return this.view.cells.filter((cell) => cell.host === host && distance(cell) <= SIGN_SIZE / 2)
       .sort((a, b) => alarm(b) - alarm(a) || distance(a) - distance(b)).at(0);
   }
 }
