@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/internal/diag"
 )
 
 const maxWarnings = 200
@@ -23,6 +24,7 @@ type Page struct {
 	store    *store
 	warnings []string
 	recap    *event.Recap // nil unless the last playbook got that far
+	stopped  string       // why the run ended early, if that is known
 }
 
 type host struct {
@@ -63,6 +65,10 @@ func (p *Page) Emit(e event.Event) {
 		p.warn(e.Message)
 	case event.Recap:
 		p.recap = &e
+	case event.End:
+		if p.stopped = cut(e.Error, longText); p.stopped == "" && e.Status == diag.ExitInterrupted {
+			p.stopped = "The run was interrupted."
+		}
 	}
 }
 

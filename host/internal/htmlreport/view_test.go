@@ -24,6 +24,13 @@ func TestInABrowser(t *testing.T) {
 		p := b.open(t, r.finish(t), 1200)
 		p.shows("h1, #failures .badge, #failures h3, #recap", "?The run did not finish", "?unfinished", "Migrate")
 	})
+	t.Run("stopped between tasks", func(t *testing.T) {
+		r := record()
+		r.run(newTask("Migrate", 1), "db1", result(event.OK))
+		r.Emit(event.Recap{})
+		r.Emit(event.End{Status: 1, Error: "no such handler"})
+		b.open(t, r.finish(t), 1200).shows("h1, #stopped pre", "?The run did not finish", "no such handler")
+	})
 	t.Run("hostile text", func(t *testing.T) { checkHostileText(t, b) })
 	t.Run("200 hosts by 1000 tasks", func(t *testing.T) { checkBigPage(b.open(t, bigRun(200, 1000).finish(t), 1200)) })
 }

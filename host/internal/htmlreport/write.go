@@ -30,6 +30,7 @@ type document struct {
 	Texts    []string  `json:"texts"`
 	Warnings []string  `json:"warnings"`
 	Recap    []tally   `json:"recap"` // null if there was none
+	Stopped  string    `json:"stopped"`
 }
 
 type taskRow struct {
@@ -82,7 +83,8 @@ func cspHash(content string) string {
 func (p *Page) document() document {
 	doc := document{
 		Started: p.started.Format(time.RFC3339), Elapsed: p.elapsed(), Details: p.store.details.values, Texts: p.store.texts.values,
-		Hosts: []string{}, Tasks: []taskRow{}, Plays: append([]*play{}, p.plays...), Warnings: append([]string{}, p.warnings...),
+		Stopped: p.stopped,
+		Hosts:   []string{}, Tasks: []taskRow{}, Plays: append([]*play{}, p.plays...), Warnings: append([]string{}, p.warnings...),
 	}
 	// Only the recap tells of rescues. If it counts no failure for a host, all of its failures were rescued.
 	allRescued := map[int32]bool{}

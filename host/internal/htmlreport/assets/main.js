@@ -4,7 +4,7 @@
 function showVerdict(everything) {
   const hostsIn = (/** @type {number} */ state) => new Set(everything.cells.filter((c) => c.state === state).map((c) => c.host)).size;
   const [failed, unreachable, unfinished, changed] = [FAILED, UNREACHABLE, UNFINISHED, CHANGED].map(hostsIn);
-  const stopped = unfinished > 0 || !run.recap;
+  const stopped = unfinished > 0 || !run.recap || run.stopped !== "";
   const check = run.plays.length > 0 && run.plays.every((play) => play.check);
   const troubles = [
     stopped && "The run did not finish",
@@ -16,6 +16,7 @@ function showVerdict(everything) {
   const verdict = troubles.join(", ") || outcome;
   const state = failed ? FAILED : unreachable ? UNREACHABLE : stopped ? UNFINISHED : changed ? CHANGED : OK;
   byId("verdict").append(sign(state), verdict);
+  fillSection("stopped", el("pre", "", run.stopped));
   document.title = `${verdict} · wasible`;
   byId("summary").textContent = [
     count(run.hosts.length, "host"), count(run.plays.length, "play"), count(allTasks.length, "task"), duration(run.elapsed),

@@ -7,7 +7,7 @@
  * @typedef {{name: string, pos: string, check: boolean, free: boolean, batches: number[], note: string}} Play
  * @typedef {{play: number, name: string, action: string, pos: string, handler: boolean, cells: number[]}} TaskRow
  * @typedef {{started: string, elapsed: number, hosts: string[], plays: Play[], tasks: TaskRow[], details: Detail[],
- *   texts: string[], warnings: string[], recap: {host: number, counts: number[]}[] | null}} Run
+ *   texts: string[], warnings: string[], stopped: string, recap: {host: number, counts: number[]}[] | null}} Run
  * @typedef {Omit<TaskRow, "cells"> & {id: number, cells: Cell[], longest: number}} Task
  * @typedef {{task: Task, host: number, state: number, start: number, duration: number, result: number,
  *   retries: number, itemsLost: number, items: number[], matches: boolean}} Cell
