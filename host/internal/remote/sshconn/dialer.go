@@ -190,7 +190,7 @@ func (h *host) reach(ctx context.Context, via *Conn) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, h.timeout())
 	defer cancel()
 	if via != nil {
-		return via.Dial(ctx, "tcp", h.address())
+		return via.tunnel(ctx, h.address())
 	}
 	if h.proxyCommand() != "" {
 		return h.startProxy()

@@ -294,13 +294,7 @@ func TestBusyAndSilentServers(t *testing.T) {
 			_, _ = io.WriteString(conn, "Exceeded MaxStartups\r\n")
 			return
 		}
-		server, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", s.Port))
-		if err != nil {
-			return
-		}
-		defer server.Close()
-		go func() { _, _ = io.Copy(server, conn) }()
-		_, _ = io.Copy(gated{conn, &flowing}, server)
+		relay(conn, s, &flowing)
 	})
 	d := newDialer(t, nil)
 	conn, err := d.Dial(t.Context(), r)
@@ -315,6 +309,51 @@ func TestBusyAndSilentServers(t *testing.T) {
 	if _, err := d.Dial(t.Context(), r); !errors.Is(err, errHandshakeTimeout) {
 		t.Errorf("a silent server gave %v", err)
 	}
+}
+
+func TestAStalledJumpHostDoesNotHoldASession(t *testing.T) {
+	t.Parallel()
+	s := sshtest.Start(t)
+	var flowing sync.RWMutex
+	port := listen(t, func(_ int, conn net.Conn) { relay(conn, s, &flowing) })
+	config := filepath.Join(s.Dir, "config")
+	sshtest.Write(t, config, fmt.Sprintf(`
+Host jump
+  Port %d
+  ServerAliveInterval 0
+Host target
+  Port %d
+  ProxyJump jump
+  ServerAliveInterval 1
+Host *
+  HostName 127.0.0.1
+  IdentityAgent none
+  IdentityFile %s
+  UserKnownHostsFile /dev/null
+  StrictHostKeyChecking no
+`, port, s.Port, s.KeyFile))
+	conn, err := newDialer(t, nil).Dial(t.Context(), Request{Host: "target", Args: "-F " + config})
+	must(t, err)
+	session, err := conn.Exec(t.Context(), "cat", false)
+	must(t, err)
+	flowing.Lock()
+	defer flowing.Unlock()
+	select {
+	case <-session.Exited:
+	case <-time.After(30 * time.Second):
+		t.Errorf("the session goes on, though %v", conn.Err())
+	}
+}
+
+// relay joins a connection to a server, whose answers wait while the gate is locked.
+func relay(conn net.Conn, s *sshtest.Server, gate *sync.RWMutex) {
+	server, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", s.Port))
+	if err != nil {
+		return
+	}
+	defer server.Close()
+	go func() { _, _ = io.Copy(server, conn) }()
+	_, _ = io.Copy(gated{conn, gate}, server)
 }
 
 type gated struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/url"
 	"os/exec"
@@ -97,6 +98,23 @@ func (j *jump) connect(ctx context.Context, hop *host) (*Conn, error) {
 		j.err, j.failedAt = err, time.Now()
 	}
 	return conn, err
+}
+
+// tunnel reaches a server through a jump host. Closing a channel ends its reads and writes only once the jump
+// host agrees, which it may never do if it or the server has stalled. Pipes in between let go at once.
+func (c *Conn) tunnel(ctx context.Context, address string) (net.Conn, error) {
+	channel, err := c.Dial(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	near, far := net.Pipe()
+	for _, way := range [][2]net.Conn{{far, channel}, {channel, far}} {
+		go func() {
+			_, _ = io.Copy(way[0], way[1]) // whatever ends it, the user sees a closed connection
+			_, _ = far.Close(), channel.Close()
+		}()
+	}
+	return near, nil
 }
 
 func (h *host) proxyCommand() string {
