@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/atomicfile"
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/sdk/value"
@@ -90,18 +91,7 @@ func (c *factCache) write(path string, facts *value.Dict) error {
 	if err := os.MkdirAll(c.dir, 0o777); err != nil {
 		return err
 	}
-	staged, err := os.CreateTemp(c.dir, ".facts")
-	if err != nil {
-		return err
-	}
-	_, err = staged.WriteString(text)
-	if err = errors.Join(err, staged.Close()); err == nil {
-		err = os.Rename(staged.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(staged.Name()))
-	}
-	return nil
+	return atomicfile.WriteCache(path, []byte(text))
 }
 
 func (c *factCache) remove(host string) {
