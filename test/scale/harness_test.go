@@ -4,10 +4,12 @@ package scale
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -19,6 +21,8 @@ import (
 const patience = 2 * time.Minute
 
 var binary string
+
+var long = flag.Bool("long", false, "run at full size")
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "wasible-scale")
@@ -64,20 +68,27 @@ type process struct {
 	*testing.T
 	cmd  *exec.Cmd
 	done chan struct{}
+	took time.Duration
 
 	mu      sync.Mutex
 	printed bytes.Buffer
 }
 
 func (p *project) start(args ...string) *process {
-	args = append(append(p.wrapper[:len(p.wrapper):len(p.wrapper)], binary, "playbook", "-i", "hosts", "site.yml"), args...)
+	return p.command(append([]string{"playbook", "-i", "hosts", "site.yml"}, args...)...)
+}
+
+func (p *project) command(args ...string) *process {
+	args = slices.Concat(p.wrapper, []string{binary}, args)
 	r := &process{T: p.T, cmd: exec.CommandContext(p.Context(), args[0], args[1:]...), done: make(chan struct{})}
 	r.cmd.Dir, r.cmd.Env, r.cmd.Stdout, r.cmd.Stderr = p.dir, append(os.Environ(), p.env...), r, r
 	r.cmd.SysProcAttr, r.cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
 	must(p.T, r.cmd.Start())
+	began := time.Now()
 	go func() {
 		defer close(r.done)
 		_ = r.cmd.Wait() // expect reads the status
+		r.took = time.Since(began)
 	}()
 	return r
 }
@@ -85,7 +96,12 @@ func (p *project) start(args ...string) *process {
 // run returns the output of a run that must succeed.
 func (p *project) run(args ...string) string {
 	p.Helper()
-	r := p.start(args...)
+	return p.start(args...).finish()
+}
+
+// finish is run for a process that has been started.
+func (r *process) finish() string {
+	r.Helper()
 	<-r.done
 	return r.expect(0)
 }
@@ -108,7 +124,7 @@ func (r *process) expect(status int) string {
 	eventually(r.T, "wasible has ended", r.ended)
 	output := r.output()
 	if got := r.cmd.ProcessState.ExitCode(); got != status {
-		r.Fatalf("exit status %d, want %d:\n%s", got, status, output[max(0, len(output)-4000):])
+		r.Fatalf("exit status %d, want %d:\n%s", got, status, tail(output))
 	}
 	return output
 }
@@ -141,6 +157,8 @@ func eventually(t *testing.T, what string, holds func() bool) {
 func wantCount(t *testing.T, output, part string, want int) {
 	t.Helper()
 	if got := strings.Count(output, part); got != want {
-		t.Errorf("%q is there %d times, want %d:\n%s", part, got, want, output[max(0, len(output)-4000):])
+		t.Errorf("%q is there %d times, want %d:\n%s", part, got, want, tail(output))
 	}
 }
+
+func tail(output string) string { return output[max(0, len(output)-4000):] }

@@ -3,7 +3,6 @@
 package scale
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,9 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
-
-var long = flag.Bool("long", false, "run at full size")
 
 func size(small, full int) int {
 	if *long {
@@ -45,9 +43,14 @@ func labProject(t *testing.T, n int, playbook string) *project {
 // onNode1 runs a shell line as root on the machine of h1.
 func onNode1(t *testing.T, script string) string {
 	t.Helper()
-	output, err := exec.Command(os.Getenv("LAB_TOOL"), "sh", "node1", script).CombinedOutput()
+	return lab(t, "sh", "node1", script)
+}
+
+func lab(t *testing.T, args ...string) string {
+	t.Helper()
+	output, err := exec.Command(os.Getenv("LAB_TOOL"), args...).CombinedOutput()
 	if err != nil {
-		t.Fatalf("%s: %v\n%s", script, err, output)
+		t.Fatalf("lab %s: %v\n%s", args, err, output)
 	}
 	return string(output)
 }
@@ -59,7 +62,19 @@ func waitForNoShells(t *testing.T) {
 	eventually(t, "no process of the run is left", func() bool { return onNode1(t, leftovers) == "" })
 }
 
-func (r *process) peakMB() int64 { return r.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10 }
+// wantMemoryBelow logs what a run that has ended took, and checks its peak memory.
+func (r *process) wantMemoryBelow(limitMB int64, what string) {
+	r.Helper()
+	peakMB := r.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10 / 1e6
+	r.Logf("%s: %.1f s, %.1f s of CPU, %d MB", what, r.took.Seconds(), r.cpu().Seconds(), peakMB)
+	if peakMB >= limitMB {
+		r.Errorf("that is not below %d MB", limitMB)
+	}
+}
+
+func (r *process) cpu() time.Duration {
+	return r.cmd.ProcessState.UserTime() + r.cmd.ProcessState.SystemTime()
+}
 
 // benchProject runs a playbook of test/bench.
 func benchProject(t *testing.T, hosts int, name string) *project {
@@ -71,10 +86,12 @@ func benchProject(t *testing.T, hosts int, name string) *project {
 func TestAConvergedTaskTakesOneRoundTrip(t *testing.T) {
 	hosts := min(size(2, 200), labHosts(t))
 	p := benchProject(t, hosts, "converge.yml")
-	p.run()
-	r := p.start("--profile")
-	<-r.done
-	output := r.expect(0)
+	r := p.start()
+	r.finish()
+	r.wantMemoryBelow(500, fmt.Sprint(hosts, " hosts, first run"))
+	r = p.start("--profile")
+	output := r.finish()
+	r.wantMemoryBelow(500, fmt.Sprint(hosts, " hosts, second run"))
 	wantCount(t, output, ": ok=63   changed=0 ", hosts)
 	// Trips for each run of a task, where that is not one.
 	others := map[string]int{"Gathering Facts": 3, "Create directories": 3, "Set up each service": 0, "Stop for maintenance": 0, "Check the result": 0}
@@ -92,35 +109,58 @@ func TestAConvergedTaskTakesOneRoundTrip(t *testing.T) {
 			t.Errorf("%s: %s trips in %d runs, want %d in each", task[3], task[2], runs, each)
 		}
 	}
-	if t.Logf("%d hosts: %d MB", hosts, r.peakMB()); r.peakMB() >= 500 {
-		t.Error("that is too much memory")
+}
+
+func TestControllerWorkGrowsWithTheHosts(t *testing.T) {
+	p := benchProject(t, 0, "logic.yml")
+	cpuFor := func(hosts int) time.Duration {
+		p.write("hosts", fmt.Sprintf("[nodes]\nn[0001:%04d] ansible_connection=local\n[control]\nn[0001:0003]\n", hosts))
+		r := p.start()
+		wantCount(t, r.finish(), " failed=0 ", hosts)
+		r.wantMemoryBelow(1000, fmt.Sprint(hosts, " hosts"))
+		return r.cpu()
+	}
+	cpuFor(100) // this also fills the compile cache
+	if *long {
+		// Linear growth gives 10, and quadratic 100.
+		if few, many := cpuFor(500), cpuFor(5000); many > 20*few {
+			t.Errorf("ten times the hosts take %d times the CPU", many/few)
+		}
 	}
 }
 
-func TestControllerWorkOnManyHosts(t *testing.T) {
-	hosts := size(100, 5000)
-	p := benchProject(t, 0, "logic.yml")
-	p.write("hosts", fmt.Sprintf("[nodes]\nn[0001:%04d] ansible_connection=local\n[control]\nn[0001:0003]\n", hosts))
-	r := p.start()
-	<-r.done
-	wantCount(t, r.expect(0), " failed=0 ", hosts)
-	if t.Logf("%d hosts: %d MB, %s of CPU", hosts, r.peakMB(), r.cmd.ProcessState.UserTime()); r.peakMB() >= 1000 {
-		t.Error("that is too much memory")
+func TestALargeInventoryIsListed(t *testing.T) {
+	racks := size(4, 100)
+	var inventory strings.Builder
+	for rack := range racks {
+		fmt.Fprintf(&inventory, "[rack%[1]d]\nr%[1]d-[001:500] weight=%[1]d\n[rack%[1]d:vars]\nzone=z%[2]d\n", rack, rack%4)
 	}
+	r := newProject(t, inventory.String(), "").command("inventory", "-i", "hosts", "--list")
+	wantCount(t, r.finish(), `"zone": "z`, racks*500)
+	r.wantMemoryBelow(500, fmt.Sprint(racks*500, " hosts"))
 }
 
 func TestScarceConnectionsOnlySlowARun(t *testing.T) {
 	const playbook = "- {hosts: all, gather_facts: false, become: true, tasks: [ping: , command: 'true']}"
 	hosts := size(24, 200) // beyond sshd's MaxStartups and MaxSessions of 10
-	t.Run("few descriptors", func(t *testing.T) {
-		p := labProject(t, hosts, playbook)
-		p.wrapper = []string{"sh", "-c", `ulimit -n 24 && exec "$@"`, "sh"}
-		wantCount(t, p.run(), ": ok=2 ", hosts)
-	})
-	t.Run("one bastion", func(t *testing.T) {
-		output := labProject(t, hosts, playbook).run("--ssh-extra-args", "-o ProxyJump=root@198.18.1.1", "-f", "200")
-		wantCount(t, output, ": ok=2 ", hosts)
-	})
+	const proxyJump, proxyCommand = "-o ProxyJump=root@198.18.1.1", `-o ProxyCommand="ssh -F ssh_config -W %h:%p root@198.18.1.1"`
+	for _, c := range []struct{ name, descriptors, sshArgs string }{
+		{"few descriptors", "24", ""},
+		{"one bastion", "1024", proxyJump},
+		{"one bastion by ProxyCommand", "1024", proxyCommand},
+		{"few descriptors and a ProxyCommand", "64", proxyCommand},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if c.sshArgs == proxyCommand && !*long {
+				t.Skip("needs -long: each host costs two logins")
+			}
+			p := labProject(t, hosts, playbook)
+			p.wrapper = []string{"sh", "-c", `ulimit -n "$0" && exec "$@"`, c.descriptors}
+			r := p.start("--ssh-extra-args="+c.sshArgs, "-f", "200")
+			wantCount(t, r.finish(), ": ok=2 ", hosts)
+			r.wantMemoryBelow(1000, fmt.Sprint(hosts, " hosts"))
+		})
+	}
 	t.Run("one delegate", func(t *testing.T) {
 		p := labProject(t, hosts, "- {hosts: all, gather_facts: false, tasks: [{command: sleep 0.2, delegate_to: h1}]}")
 		wantCount(t, p.run("-f", "200"), ": ok=1 ", hosts)

@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -56,6 +57,14 @@ func (c *connection) leave() {
 	if over {
 		c.close()
 	}
+}
+
+// probe finds out whether a script that broke off was lost with the link.
+func (c *connection) probe(ctx context.Context) error {
+	if err := c.transport.probe(ctx); err != nil {
+		return fmt.Errorf("%w. The task's outcome is unknown: it may have finished, or still be running", err)
+	}
+	return nil
 }
 
 func (c *connection) reportIdle() {
