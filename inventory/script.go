@@ -77,7 +77,7 @@ func (g *graph) runScript(path string, args ...string) (*value.Dict, error) {
 	if len(bytes.TrimSpace(output)) == 0 {
 		return nil, nil
 	}
-	content, _, err := yaml.LoadJSON(output, path, value.Trusted)
+	content, _, err := yaml.LoadJSON(output, path+" (output)", value.Trusted)
 	if d, ok := content.(*value.Dict); ok || err != nil {
 		return d, err
 	}

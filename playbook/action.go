@@ -21,11 +21,12 @@ var (
 // action or local_action, and reads its arguments.
 func (l *Loader) readAction(task *Task, candidates *value.Dict) error {
 	given := task.Own("action")
+	task.actionPos = task.keywords.KeyPos("action")
 	if local := task.Own("local_action"); local != nil {
 		if given != nil {
 			return diag.Parsef(task.Pos, "action and local_action are mutually exclusive")
 		}
-		given = local
+		given, task.actionPos = local, task.keywords.KeyPos("local_action")
 		task.keywords.Set("delegate_to", trusted("localhost"))
 	}
 	var arguments []value.Value // later ones win
@@ -34,9 +35,10 @@ func (l *Loader) readAction(task *Task, candidates *value.Dict) error {
 	}
 	for key, v := range candidates.All() {
 		if task.Action != "" {
-			return diag.Parsef(candidates.KeyPos(key), "conflicting action statements: %s, %s", task.Action, value.Str(key))
+			err := diag.Parsef(candidates.KeyPos(key), "conflicting action statements: %s, %s", task.Action, value.Str(key))
+			return &UnknownKeyword{err, value.Str(key), taskKeywords}
 		}
-		task.Action, arguments = value.Str(key), []value.Value{v}
+		task.Action, task.actionPos, arguments = value.Str(key), candidates.KeyPos(key), []value.Value{v}
 	}
 	if task.Action == "" {
 		return diag.Parsef(task.Pos, "no module/action detected in task.")

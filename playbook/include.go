@@ -38,7 +38,7 @@ func (l *Loader) expand(task *Task) (*Task, error) {
 	if task.Builtin == "import_role" {
 		err = l.includeRole(task, task, args)
 	} else {
-		task.namedDir = filepath.Dir(includedName(args))
+		task.namedDir, task.origin = filepath.Dir(includedName(args)), &Origin{Kind: task.Builtin, Pos: task.Pos}
 		err = l.includeFile(task, task.IncludedFile(args))
 	}
 	task.Action, task.Builtin = "", ""
@@ -112,11 +112,12 @@ func (l *Loader) Include(task *Task, args, loopVars *value.Dict) (*Task, error) 
 	if task.Builtin == "include_role" {
 		return block, l.includeRole(block, ran, args)
 	}
-	block.namedDir = filepath.Dir(includedName(args))
+	block.namedDir, block.origin = filepath.Dir(includedName(args)), &Origin{Kind: task.Builtin, Pos: task.Pos}
 	return block, l.includeFile(block, task.IncludedFile(args))
 }
 
-func (l *Loader) includeFile(block *Task, path string) error {
+func (l *Loader) includeFile(block *Task, path string) (err error) {
+	defer func() { err = block.traced(err) }()
 	data, err := l.loadFile(path, block.Pos)
 	if err != nil {
 		return err
@@ -152,7 +153,11 @@ func (l *Loader) includeRole(block, statement *Task, args *value.Dict) error {
 		}
 	}
 	roleBlock := block.child(block.Pos)
-	err := l.loadRole(role, value.Str(name), roleBlock, nil)
+	roleBlock.origin = &Origin{Kind: "import_role", Role: value.Str(name), Pos: block.Pos}
+	if statement.sealed {
+		roleBlock.origin.Kind = "include_role"
+	}
+	err := roleBlock.traced(l.loadRole(role, value.Str(name), roleBlock, nil))
 	role.AllowDuplicates = flag("allow_duplicates", true)
 	block.Block = []*Task{roleBlock}
 	return err

@@ -34,7 +34,8 @@ func (t *Task) readKeywords(source *value.Dict, allowed []string, kind string) e
 	t.keywords = source.Clone()
 	for _, key := range source.Keys() {
 		if !slices.Contains(allowed, value.Str(key)) {
-			return diag.Parsef(source.KeyPos(key), "'%s' is not a valid attribute for a %s", value.Str(key), kind)
+			err := diag.Parsef(source.KeyPos(key), "'%s' is not a valid attribute for a %s", value.Str(key), kind)
+			return &UnknownKeyword{err, value.Str(key), allowed}
 		}
 	}
 	if tags, ok := value.AsString(source.At("tags")); ok && !isTemplate(tags) {

@@ -133,7 +133,9 @@ func (l *Loader) importPlaybook(source *value.Dict, key value.Value, dir string,
 		return nil, diag.Errorf(node.Pos, "%w", err)
 	}
 	path, collection := l.findPlaybook(strings.TrimSpace(value.Str(name)), dir)
-	return l.loadPlaybook(path, collection, node)
+	node.origin = &Origin{Kind: "import_playbook", Pos: node.Pos}
+	plays, err := l.loadPlaybook(path, collection, node)
+	return plays, node.traced(err)
 }
 
 func (l *Loader) loadFile(path string, from value.Pos) (value.Value, error) {

@@ -19,6 +19,7 @@ type Play struct {
 	Vars *value.Dict
 
 	collection string
+	imported   *Task // the import_playbook that led to it
 	// waiting are the handlers of roles that listed roles import. They rank after the play's own.
 	waiting        []*Task
 	hasOwnHandlers bool
@@ -59,7 +60,7 @@ func (l *Loader) loadPlay(source *value.Dict, dir, collection string, imported *
 	root.vars.Update(imported.vars)
 	root.keywords.Set("tags", value.NewList(append(imported.Gathered("tags"), Listed(root.Own("tags"))...)...))
 	play := newPlay(dir, root)
-	play.collection, root.Play, root.vars = collection, play, nil
+	play.collection, play.imported, root.Play, root.vars = collection, imported, play, nil
 
 	for range 3 {
 		section := root.child(root.Pos)

@@ -92,11 +92,13 @@ func (l *Loader) loadRoleEntry(entry value.Value, parent *Task, dependent *Role,
 	if err != nil {
 		return nil, diag.Errorf(block.Pos, "%w", err)
 	}
+	block.origin = &Origin{Kind: "role", Role: value.Str(name), Pos: block.Pos, Listed: !ok}
 	if dependent != nil {
+		block.origin.Kind = "dependency"
 		role.chain = append(slices.Clone(dependent.chain), dependent)
 		dependent.Dependencies = append(dependent.Dependencies, role)
 	}
-	return block, l.loadRole(role, value.Str(name), block, dependent)
+	return block, block.traced(l.loadRole(role, value.Str(name), block, dependent))
 }
 
 // loadRole fills block with the role's dependencies, then its own tasks.

@@ -43,6 +43,8 @@ type Task struct {
 	namesRole bool
 	namedDir  string // the folder in an import's or include's file name, "." if there is none
 	depth     int
+	origin    *Origin // set if its tasks come from another file
+	actionPos value.Pos
 
 	layersOnce sync.Once
 	layers     Layers

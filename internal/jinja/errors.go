@@ -17,9 +17,10 @@ type Error struct {
 	Line int
 	Err  error
 	src  string
+	miss *miss
 }
 
-func (t *template) errorAt(line int, err error) error {
+func (t *template) errorAt(line int, err error) *Error {
 	return &Error{Name: t.name, Line: line + t.headerLines, Err: err, src: t.src}
 }
 
@@ -72,7 +73,7 @@ func (r *renderer) explain(err error) error {
 	case r.failure != nil && errors.Is(r.failure, err):
 		return r.failure
 	}
-	return r.current.errorAt(1, err)
+	return r.errorAt(1, err)
 }
 
 func undefinedName(name string) value.Undefined {

@@ -19,13 +19,17 @@ func (r *renderer) eval(x syntax.Expr, f *frame) (value.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		return getAttr(owner, x.Name, x.Key)
+		v, err := getAttr(owner, x.Name, x.Key)
+		r.noteMember(x, owner, x.Key, v)
+		return v, err
 	case *syntax.Item:
 		owner, key, err := r.evalPair(x.X, x.Index, f)
 		if err != nil {
 			return nil, err
 		}
-		return getItem(owner, key)
+		v, err := getItem(owner, key)
+		r.noteMember(x, owner, key, v)
+		return v, err
 	case *syntax.Filter:
 		return r.evalPlugin(r.env.filter, x.Name, x.X, &x.Args, f)
 	case *syntax.Test:

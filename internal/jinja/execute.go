@@ -19,7 +19,7 @@ func (r *renderer) execute(body []syntax.Stmt, f *frame) error {
 	for _, stmt := range body {
 		if err := r.statement(stmt.Node, f); err != nil {
 			if r.failure == nil && !errors.Is(err, errBreak) && !errors.Is(err, errContinue) {
-				r.failure = r.current.errorAt(stmt.Line, err)
+				r.failure = r.errorAt(stmt.Line, err)
 			}
 			return err
 		}

@@ -148,11 +148,13 @@ func (e *Environment) Eval(expr string, scope Scope) (value.Value, error) {
 	return v, r.explain(err)
 }
 
+const conditionStart, conditionEnd = "{% if ", " %} True {% else %} False {% endif %}"
+
 // Condition evaluates the expression of a when. Ansible first renders a
 // condition that holds braces; that is left to the caller, who knows whether
 // the outcome can be trusted.
 func (e *Environment) Condition(expr string, scope Scope) (holds bool, err error) {
-	r, v, err := e.evaluate("{% if "+expr+" %} True {% else %} False {% endif %}", scope)
+	r, v, err := e.evaluate(conditionStart+expr+conditionEnd, scope)
 	if r == nil {
 		return false, err
 	}

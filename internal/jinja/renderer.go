@@ -27,6 +27,7 @@ type renderer struct {
 	depth   int
 	// failure is the error with the place of the statement that first met it.
 	failure error
+	misses  []miss
 	modules map[*template]*module
 	// inNamespace is set while one is being printed, as it may hold itself.
 	inNamespace bool
@@ -144,7 +145,9 @@ func (r *renderer) resolve(n *syntax.Name, from *frame) (value.Value, error) {
 	if n.Name == "self" {
 		return templateReference{familyOf(from)}, nil
 	}
-	return undefinedName(n.Name), nil
+	undefined := undefinedName(n.Name)
+	r.noteMiss(miss{undefined: undefined, x: n, key: n.Name, frame: from})
+	return undefined, nil
 }
 
 // search looks through the frames and then the Scope.

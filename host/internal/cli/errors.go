@@ -3,10 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
+	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/engine"
+	"github.com/wasible/wasible/host/internal/source"
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -22,9 +25,9 @@ func (a *app) duplicateKey(key value.Value, pos value.Pos) error {
 	return nil
 }
 
-// explain puts an error's cause first, as Ansible does, and then its place and the line there.
+// explain puts an error's cause first, as Ansible does, and then its place, the line there and the way to it.
 func explain(err error) string {
-	text := err.Error()
+	text, whole := err.Error(), err
 	var place *diag.Error
 	for inner := err; ; inner = place.Err {
 		found, ok := errors.AsType[*diag.Error](inner)
@@ -40,17 +43,38 @@ func explain(err error) string {
 	if !ok || innermost.Pos.File == "" {
 		return text
 	}
-	pos := innermost.Pos
-	text += fmt.Sprintf("\n\nThe error appears to be in '%s'", pos.File)
-	if pos.Line == 0 {
-		return text
+	text += fmt.Sprintf("\n\nThe error appears to be in '%s'", innermost.Pos.File)
+	if pos := innermost.Pos; pos.Line > 0 {
+		text += fmt.Sprintf(": line %d, column %d.", pos.Line, max(pos.Col, 1))
 	}
-	text += fmt.Sprintf(": line %d, column %d.\n\n%s:", pos.Line, max(pos.Col, 1), pos)
-	source, _ := os.ReadFile(pos.File) // the line is a courtesy
-	if lines := strings.SplitN(string(source), "\n", pos.Line+1); len(lines) >= pos.Line {
-		const shown = 200
-		line := strings.TrimSpace(lines[pos.Line-1])
-		text += " " + line[:min(len(line), shown)]
+	if lines := locate(whole, innermost); len(lines) > 0 {
+		text += "\n\n" + strings.Join(lines, "\n")
 	}
 	return text
+}
+
+// locate shows the line of place, which is within err, and the includes that led to its file.
+func locate(err error, place *diag.Error) (lines []string) {
+	var files source.Files
+	var origins []playbook.Origin
+	if load, ok := errors.AsType[*playbook.LoadError](err); ok {
+		origins = load.Origins
+	}
+	spot := source.Spot{Pos: place.Pos}
+	if len(origins) > 0 && origins[0].Pos == place.Pos { // the statement itself is at fault
+		spot, origins = files.InValue(place.Pos, origins[0].Role), origins[1:]
+	} else if spot.Col == 0 && strings.Contains(place.Error(), "{{") {
+		spot = files.InValue(place.Pos, "{{")
+	}
+	if template, ok := errors.AsType[*engine.TemplateError](place); ok {
+		lines = template.Explanation
+	} else if spot.Line > 0 {
+		lines = files.Excerpt(spot)
+	}
+	if unknown, ok := errors.AsType[*playbook.UnknownKeyword](err); ok {
+		if nearest := source.Nearest(unknown.Name, unknown.Known); nearest != "" {
+			lines = append(lines, "did you mean `"+nearest+"`?")
+		}
+	}
+	return slices.Concat(lines, files.Origins(origins))
 }

@@ -8,4 +8,5 @@ import (
 
 func addDebugFlags(flags *pflag.FlagSet, debug *engine.Debug) {
 	flags.BoolVar(&debug.Step, "step", false, "ask before each task")
+	flags.BoolVar(&debug.Trace, "trace", false, "show each task's file, line and rendered arguments")
 }

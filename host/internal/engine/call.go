@@ -37,6 +37,7 @@ func (c *call) run(ctx context.Context) (*outcome, error) {
 			err = c.renderArguments()
 		}
 		if err == nil {
+			c.trace()
 			result, err = c.attempts(ctx)
 		}
 	}
@@ -46,6 +47,7 @@ func (c *call) run(ctx context.Context) (*outcome, error) {
 	problem := c.err
 	result.args = c.args
 	c.annotate(result)
+	c.explainFailure(result, nil)
 	if result.status() == event.Skipped {
 		return result, nil
 	}

@@ -39,6 +39,7 @@ func (c *call) errorOutcome(err error) *outcome {
 	}
 	result := failure(message)
 	c.annotate(result)
+	c.explainFailure(result, err)
 	return result
 }
 

@@ -32,7 +32,10 @@ func (e loadEnvironment) Render(v value.Value, at *playbook.Task) (value.Value, 
 		return nil, err
 	}
 	rendered, err := scope.Render(v)
-	return rendered.Value, err
+	if err != nil {
+		return nil, e.explainError(err, at, scope)
+	}
+	return rendered.Value, nil
 }
 
 func (e loadEnvironment) AddPlugins(dir string) error {

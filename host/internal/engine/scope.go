@@ -76,7 +76,7 @@ func (p *playRun) varsFiles(caller *caller, top, below []*value.Dict) ([]*value.
 			continue
 		}
 		if err != nil {
-			return nil, diag.Errorf(p.play.Root.Pos, "vars_files: %w", err)
+			return nil, diag.Errorf(p.play.Root.Keywords().KeyPos("vars_files"), "vars_files: %w", p.explainError(err, p.play.Root, scope))
 		}
 		files = slices.Insert(files, 0, file)
 	}

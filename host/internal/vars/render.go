@@ -192,14 +192,17 @@ func (s *Scope) RenderEach(v value.Value) (Settled, error) {
 
 // Evaluate runs work that reads variables, and returns its result with their marks.
 func (s *Scope) Evaluate(work func(e *Evaluation) (value.Value, error)) (Settled, error) {
-	if *s.depth > maxNesting {
+	if s.family.depth > maxNesting {
 		return Settled{}, errRecursion
 	}
-	*s.depth++
-	defer func() { *s.depth-- }()
+	s.family.depth++
+	defer func() { s.family.depth-- }()
 	defer s.time().End()
 	e := s.Evaluation()
 	out, err := work(e)
+	if err != nil {
+		s.family.lastError = err
+	}
 	return Settled{out, e.marks}, err
 }
 
@@ -226,6 +229,7 @@ func (s *Scope) Condition(condition value.Value) (bool, error) {
 	if err == nil || (s.renderer.Lenient && errors.As(err, new(value.Undefined))) {
 		return holds, nil
 	}
+	s.family.lastError = err
 	text := describe(condition)
 	if errors.As(err, new(value.Undefined)) {
 		err = fmt.Errorf("error while evaluating conditional (%s): %w", text, err)

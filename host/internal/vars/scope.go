@@ -54,7 +54,7 @@ type Scope struct {
 	layers   []*value.Dict // the first wins
 	rendered map[string]Settled
 	busy     []string
-	depth    *int // shared with the scopes that this one leads to
+	family   *family
 	// lenient leaves a template as it is where it is undefined, as hostvars does.
 	lenient bool
 	others  map[string]*Scope
@@ -62,7 +62,7 @@ type Scope struct {
 
 // NewScope returns a scope over layers, of which the first wins. Layers may be nil.
 func (r *Renderer) NewScope(layers []*value.Dict, caller any) *Scope {
-	return &Scope{Caller: caller, renderer: r, layers: layers, depth: new(int)}
+	return &Scope{Caller: caller, renderer: r, layers: layers, family: &family{}}
 }
 
 func (s *Scope) time() profile.Span {
@@ -74,12 +74,12 @@ func (s *Scope) time() profile.Span {
 
 // With returns the scope with one more layer on top.
 func (s *Scope) With(layer *value.Dict) *Scope {
-	return &Scope{Caller: s.Caller, renderer: s.renderer, layers: slices.Concat([]*value.Dict{layer}, s.layers), depth: s.depth, others: s.others}
+	return &Scope{Caller: s.Caller, renderer: s.renderer, layers: slices.Concat([]*value.Dict{layer}, s.layers), family: s.family, others: s.others}
 }
 
 // Over returns the scope with one more layer underneath.
 func (s *Scope) Over(layer *value.Dict) *Scope {
-	return &Scope{Caller: s.Caller, renderer: s.renderer, layers: append(slices.Clip(s.layers), layer), depth: s.depth, others: s.others}
+	return &Scope{Caller: s.Caller, renderer: s.renderer, layers: append(slices.Clip(s.layers), layer), family: s.family, others: s.others}
 }
 
 // Detached returns the same variables as a scope that another goroutine can use.
@@ -206,20 +206,22 @@ func (s *Scope) resolve(name string, definition value.Value) (result Settled, vo
 			return result, false, nil
 		}
 	}
-	if slices.Contains(s.busy, name) || *s.depth > maxNesting {
+	if slices.Contains(s.busy, name) || s.family.depth > maxNesting {
 		return result, false, fmt.Errorf("%w: %s", errRecursion, describe(definition))
 	}
 	s.busy = append(s.busy, name)
-	*s.depth++
+	s.family.depth++
 	e := s.Evaluation()
 	v, err := e.expand(definition, jinja.Options{KeepVerbatim: true})
 	s.busy = s.busy[:len(s.busy)-1]
-	*s.depth--
+	s.family.depth--
 
 	if undefined, ok := errors.AsType[value.Undefined](err); ok {
-		v, err = value.Undefined{Message: describe(definition) + ": " + undefined.Message}, nil
-	} else if err != nil && !errors.Is(err, errRecursion) {
-		err = fmt.Errorf("An unhandled exception occurred while templating '%s': %w", describe(definition), err)
+		undefined.Message = describe(definition) + ": " + undefined.Message
+		s.family.noteUndefined(undefined, &definitionError{s, name, definition, err})
+		v, err = undefined, nil
+	} else if err != nil {
+		err = &definitionError{s, name, definition, err}
 	}
 	result = Settled{v, e.marks}
 	if err != nil || e.volatile {

@@ -72,7 +72,7 @@ func (v hostsView) Lookup(name string) (value.Value, bool, error) {
 		if outer.others == nil {
 			outer.others = map[string]*Scope{}
 		}
-		scope = &Scope{Caller: outer.Caller, renderer: outer.renderer, layers: layers, depth: outer.depth, lenient: true, others: outer.others}
+		scope = &Scope{Caller: outer.Caller, renderer: outer.renderer, layers: layers, family: outer.family, lenient: true, others: outer.others}
 		outer.others[name] = scope
 	}
 	return hostView{v.reader, scope}, true, nil

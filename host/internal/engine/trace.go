@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/argspec"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+const masked = "********"
+
+// trace applies --trace.
+func (c *call) trace() {
+	if c.options.Debug.Trace {
+		c.emit(event.Trace{Task: c.banner, Host: c.host.name, Args: c.shownArguments()})
+	}
+}
+
+func (c *call) isNoLog() bool {
+	probe := c.settings // an error is reported when the task runs
+	noLog, err := probe.flagOr("no_log", c.config.Bool("DEFAULT_NO_LOG"))
+	return noLog || err != nil
+}
+
+// secretName is all that there is to go by where no manifest says which options are secret.
+var secretName = regexp.MustCompile(`(?i)(^|_)(pass|passwd|password|passphrase|secret|token)$`)
+
+// shownArguments are the rendered arguments with their secrets masked, or nil under no_log.
+func (c *call) shownArguments() *value.Dict {
+	if c.isNoLog() {
+		return nil
+	}
+	module := c.definitionOfModule()
+	var secrets []string
+	if module != nil {
+		secrets = argspec.Validate(module.Name, module.Spec, c.args).Secrets
+	}
+	shown := &value.Dict{}
+	for key, v := range c.args.All() {
+		name := value.Str(key)
+		if c.argMarks[name]&value.Secret != 0 || (module == nil && secretName.MatchString(name)) {
+			v = masked
+		}
+		v, _ = value.Transform(v, func(leaf value.Value) (value.Value, error) {
+			if leaf, _ = value.Strip(leaf); leaf != nil && slices.Contains(secrets, value.Str(leaf)) {
+				return masked, nil
+			}
+			return leaf, nil
+		})
+		if name == playbook.RawParams && module != nil && module.FreeForm != "" {
+			name = module.FreeForm
+		}
+		shown.Set(name, v)
+	}
+	return shown
+}
+
+// definitionOfModule is nil for an action that no plugin carries out.
+func (c *call) definitionOfModule() *sandbox.Definition {
+	name := c.task.Action
+	if strings.Contains(name, "{{") {
+		name = c.action
+	}
+	module, _ := c.find(protocol.KindModule, name, c.task)
+	return module
+}
+
+// hideSecretOptions makes secrets of the no_log options that the task writes out, before its source is shown.
+func (c *call) hideSecretOptions() {
+	module := c.definitionOfModule()
+	if module == nil {
+		return
+	}
+	literal := &value.Dict{}
+	for name, written := range c.task.Args.All() {
+		if plain, _ := showable(value.NewDict(name, written)); !vars.HasTemplate(written) {
+			literal.Update(plain.(*value.Dict)) //nolint:forcetypeassert // it keeps the shape
+		}
+	}
+	c.secrets.add(argspec.Validate(module.Name, module.Spec, literal).Secrets...)
+}
