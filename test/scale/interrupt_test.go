@@ -13,7 +13,8 @@ import (
 )
 
 func TestCtrlCLeavesNoShell(t *testing.T) {
-	r := labProject(t, 1, `
+	hosts := size(1, 200)
+	r := labProject(t, hosts, `
 - hosts: all
   gather_facts: false
   tasks:
@@ -24,7 +25,7 @@ func TestCtrlCLeavesNoShell(t *testing.T) {
 	eventually(t, "the command runs", func() bool { return strings.Contains(onNode1(t, "ps -eo args"), "\nsleep 600\n") })
 	r.signal(syscall.SIGINT)
 	output := r.expect(99)
-	wantCount(t, output, ": ok=1 ", 1)
+	wantCount(t, output, ": ok=1 ", hosts)
 	wantCount(t, output, "too far", 0)
 	waitForNoShells(t)
 }
@@ -62,13 +63,11 @@ func TestAKilledControllerLeavesWholeFiles(t *testing.T) {
     - copy: {src: "f{{ item }}", dest: %[1]s/}
       loop: "{{ range(%[2]d) }}"
 `, folder, len(sizes)))
-	whole := map[string]bool{}
 	nextVersion := func(version int) (listing string) {
 		for i, size := range sizes {
 			content := strings.Repeat(fmt.Sprintf("%9d\n", version), size/10)
 			p.write(fmt.Sprint("f", i), content)
-			line := fmt.Sprintf("%x  f%d\n", sha1.Sum([]byte(content)), i)
-			whole[line], listing = true, listing+line
+			listing += fmt.Sprintf("%x  f%d\n", sha1.Sum([]byte(content)), i)
 		}
 		return listing
 	}
@@ -79,12 +78,15 @@ func TestAKilledControllerLeavesWholeFiles(t *testing.T) {
 		return r
 	}
 	onNode1(t, "rm -rf "+folder)
-	nextVersion(0)
+	old := nextVersion(0)
 	r, began := startWriting(), time.Now()
 	r.expect(0)
-	writing, random, cutShort := time.Since(began), rand.New(rand.NewPCG(1, 2)), 0
-	for version := range size(8, 100) {
-		latest := nextVersion(version + 1)
+	writing, random, kills := time.Since(began), rand.New(rand.NewPCG(1, 2)), size(5, 100)
+	for version, cutShort := 1, 0; cutShort < kills; version++ {
+		if version > 10*kills {
+			t.Fatalf("only %d kills came during the writes", cutShort)
+		}
+		latest := nextVersion(version)
 		r := startWriting()
 		time.Sleep(time.Duration(random.Float64() * float64(writing)))
 		r.signal(syscall.SIGKILL)
@@ -92,16 +94,17 @@ func TestAKilledControllerLeavesWholeFiles(t *testing.T) {
 		listing := onNode1(t, "cd "+folder+" && sha1sum f*")
 		wantCount(t, listing, "\n", len(sizes))
 		for line := range strings.Lines(listing) {
-			if !whole[line] {
-				t.Errorf("after kill %d, this is neither old nor new: %s", version+1, line)
+			if !strings.Contains(old+latest, line) {
+				t.Errorf("after kill %d, this is neither old nor new: %s", version, line)
 			}
 		}
+		old = listing + latest // a write that had arrived whole may still land
+		// Keep the moments spread over the writes, however busy the machine is.
 		if listing != latest {
-			cutShort++
+			cutShort, writing = cutShort+1, writing*103/100
+		} else {
+			writing = writing * 3 / 4
 		}
-	}
-	if t.Logf("%d runs were cut short", cutShort); cutShort == 0 {
-		t.Error("no kill came during the writes")
 	}
 	waitForNoShells(t)
 	want := nextVersion(-1)
