@@ -107,6 +107,7 @@ func (a *app) addJUnit(o *output) error {
 		Dir: c.String("JUNIT_OUTPUT_DIR"), OutOfTree: c.String("JUNIT_REPLACE_OUT_OF_TREE_PATH"), Prefix: c.String("JUNIT_TEST_CASE_PREFIX"),
 		TaskClass: c.Bool("JUNIT_TASK_CLASS"), FailOnChange: c.Bool("JUNIT_FAIL_ON_CHANGE"), FailOnIgnore: c.Bool("JUNIT_FAIL_ON_IGNORE"),
 		HideArgs: c.Bool("JUNIT_HIDE_TASK_ARGUMENTS"), HideSetup: !c.Bool("JUNIT_INCLUDE_SETUP_TASKS_IN_REPORT"), Verbosity: a.verbosity,
+		Redact: a.secrets.Text,
 	}
 	if dir := c.String("JUNIT_TASK_RELATIVE_PATH"); dir != "" {
 		options.RelativeTo = config.AbsPath(dir)

@@ -120,7 +120,7 @@ func (c *Config) resolve(s setting) error {
 		var valid bool
 		switch e.value, valid = c.convert(s.kind, raw, base); {
 		case e.origin == "env: NO_COLOR": // by that convention, any text at all turns colour off
-			e.value, found = true, raw != ""
+			e.value = true
 		case valid:
 		case s.kind == boolean:
 			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: %q is not a boolean, so %s is off", e.place, raw, s.name))
@@ -140,7 +140,7 @@ func (c *Config) resolve(s setting) error {
 
 func (c *Config) find(s setting) (raw string, e entry, found bool) {
 	for _, name := range slices.Backward(strings.Fields(s.env)) {
-		if raw, found = c.getenv(name); found {
+		if raw, found = c.getenv(name); found && (raw != "" || name != "NO_COLOR") {
 			return raw, entry{origin: "env: " + name, place: "env: " + name}, true
 		}
 	}

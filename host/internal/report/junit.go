@@ -26,6 +26,8 @@ type JUnitOptions struct {
 	FailOnChange, FailOnIgnore bool
 	HideArgs, HideSetup        bool
 	Verbosity                  int
+	// Redact masks a task's arguments once more: one that a module calls secret is known only after the banner.
+	Redact func(string) string
 }
 
 // JUnit is the junit callback. It writes a file at the end of each playbook.
@@ -130,7 +132,7 @@ func (j *JUnit) name(task *event.Task) string {
 	if j.HideArgs || task.Args == " " {
 		return task.Name
 	}
-	return task.Name + task.Args
+	return task.Name + j.Redact(task.Args)
 }
 
 func (j *JUnit) result(r event.Result) {

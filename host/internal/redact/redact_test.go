@@ -1,0 +1,148 @@
+package redact
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+func TestText(t *testing.T) {
+	var s Set
+	s.Add("hunter2", "ab1", "!", `it's "x"\y`, "")
+	s.AddValue(value.NewDict("port", 80, "user", "root", "env", "production", "pin", 12345678, "tail", "er2-and-more",
+		"key", "first line\nab\n  third line\n", "url", "https://{{ host }}/t0ken-in-path"))
+	s.AddLiterals(value.NewList("Deploy to production", "production", "login with hunter2"))
+	for text, want := range map[string]string{
+		"-phunter2!":                     "-p#!",
+		"hunter2-and-more":               "#",
+		"hunter2hunter2":                 "##",
+		"ab1 cab1 ab12 (ab1)":            "# cab1 ab12 (#)",
+		"root on port 80":                "root on port 80",
+		"pin=12345678":                   "pin=#",
+		"Deploy to production":           "Deploy to production",
+		"Deployed to production":         "Deployed to #",
+		"production":                     "#",
+		"login with hunter2":             "login with #",
+		"+third line":                    "+#",
+		"first line\nab\n  third line\n": "#\n#\n#\n",
+		"https://web/t0ken-in-path":      "#web#",
+		`{"a": "it's \"x\"\\y"}`:         `{"a": "#"}`,
+		`['it\'s "x"\\y']`:               `['#']`,
+	} {
+		if got := strings.ReplaceAll(s.Text(text), Mask, "#"); got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestDerive(t *testing.T) {
+	var s Set
+	s.Add("hunter2")
+	s.Derive("admin:hunter2", "YWRtaW46aHVudGVyMg==")
+	s.Derive("account hunter2", value.NewList("account", "hunter2"))
+	s.Derive("  indented hunter2", "indented hunter2")
+	s.Derive("no secret", "NO SECRET")
+	text, want := "YWRtaW46aHVudGVyMg== account indented hunter2 NO SECRET", Mask+" account indented "+Mask+" NO SECRET"
+	if got := s.Text(text); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestValue(t *testing.T) {
+	var s Set
+	s.Add("correct horse battery", "stdout", "12345678", "1", "ab\ncd\nef")
+	data := value.NewDict("cmd", []string{"echo", "correct", "horse", "battery"}, "stdout", value.Bytes("stdout"), "rc", 1, "pin", 12345678,
+		"stdout_lines", []string{"x", "ab", "cd", "ef"})
+	before := value.Repr(data)
+	got := strings.ReplaceAll(value.Repr(s.Value(data)), Mask, "#")
+	if want := "{'cmd': ['echo', '#'], 'stdout': '#', 'rc': 1, 'pin': '#', 'stdout_lines': ['x', '#', '#', '#']}"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if value.Repr(data) != before {
+		t.Errorf("the run's own data has become %s", value.Repr(data))
+	}
+}
+
+func TestDiffHidesTheSecretThatIsReplaced(t *testing.T) {
+	var s Set
+	s.Add("new-secret", "kept-secret")
+	change := value.NewDict("before", "a=1\npw=old-secret\nkey=kept-secret\n", "after", "a=2\npw=new-secret\nkey=kept-secret\n")
+	got := strings.ReplaceAll(value.Repr(s.diff(change)), Mask, "#")
+	if want := `{'before': 'a=1\npw=# (old)\nkey=#\n', 'after': 'a=2\npw=#\nkey=#\n'}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+type recorder []event.Event
+
+func (r *recorder) Emit(e event.Event) { *r = append(*r, e) }
+
+func TestOnlyTheScreenSeesWhatDebugPrints(t *testing.T) {
+	var screen, file recorder
+	sink := Sink{Secrets: &Set{}, Screen: &screen, Others: []event.Sink{&file}}
+	sink.Secrets.Add("hunter2")
+	task := &event.Task{Name: "show hunter2", Action: "debug"}
+	sink.Emit(task)
+	sink.Emit(event.Result{Task: task, Host: "hunter2", AlwaysShow: true, Label: "hunter2", Data: value.NewDict("msg", "hunter2", "item", "hunter2")})
+	for want, events := range map[string]recorder{"hunter2": screen, Mask: file} {
+		r, _ := events[1].(event.Result)
+		if r.Data.At("msg") != want || r.Data.At("item") != Mask || r.Label != Mask || r.Host != "hunter2" {
+			t.Errorf("got %s with label %v on %s, want the message %s", value.Repr(r.Data), r.Label, r.Host, want)
+		}
+		if events[0] != event.Event(r.Task) || r.Task.Name != "show "+Mask {
+			t.Errorf("the result's task is %+v, the banner's %+v", r.Task, events[0])
+		}
+	}
+}
+
+func TestOutputIsMaskedWhereverItIsCut(t *testing.T) {
+	const secret = "pässword-1"
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, filler := range []string{"x", "é", "x\n"} {
+		var text strings.Builder
+		for text.Len() < 8*maxLine {
+			text.WriteString(strings.Repeat(filler, random.IntN(9)) + secret)
+		}
+		var screen recorder
+		sink := Sink{Secrets: &Set{}, Screen: &screen}
+		sink.Secrets.Add(secret)
+		task := &event.Task{}
+		for rest := text.String(); rest != ""; {
+			n := min(1+random.IntN(200), len(rest))
+			sink.Emit(event.Output{Task: task, Host: "a", Text: rest[:n]})
+			if rest = rest[n:]; len(sink.pending[stream{host: "a"}].Text) > 2*maxLine {
+				t.Fatal("an endless line is kept whole")
+			}
+		}
+		sink.Emit(event.Result{Task: task, Host: "a"})
+		var got strings.Builder
+		for _, e := range screen {
+			if output, ok := e.(event.Output); ok {
+				got.WriteString(output.Text)
+			}
+		}
+		if got.String() != strings.ReplaceAll(text.String(), secret, Mask) {
+			t.Errorf("with filler %q, the output is not the input with each secret masked", filler)
+		}
+	}
+}
+
+func BenchmarkText(b *testing.B) {
+	text := strings.Repeat("Setting up libssl3 (3.0.11) with secret-of-the-day ...\n", 2000)
+	for _, n := range []int{0, 10, 10000} {
+		var s Set
+		for i := range n {
+			s.Add(fmt.Sprint("secret-", i))
+		}
+		b.Run(fmt.Sprint(n, " secrets"), func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				s.Text(text)
+			}
+		})
+	}
+}

@@ -1,0 +1,1 @@
+- {name: inner, debug: {msg: "in {{ item }}"}}
