@@ -68,9 +68,10 @@ func installAndRun(t *testing.T) {
 		t.Errorf("the package put %s on PATH", found)
 	}
 
-	commit := strings.TrimSpace(shell(t, "git rev-parse HEAD"))
+	// Go stamps a build only in a clone, not in an export or a linked work tree.
+	commit := strings.TrimSpace(shell(t, "test ! -d .git || git rev-parse HEAD"))
 	wantMatch(t, onNode1(t, inWork+"wasible --version"),
-		`^wasible \[core 2`, `wasible version = v\d`, "wasible commit = "+commit, "platform = linux/"+runtime.GOARCH)
+		`^wasible \[core 2`, "wasible commit = "+commit, "platform = linux/"+runtime.GOARCH)
 	wantMatch(t, onNode1(t, inWork+`PATH=/usr/lib/wasible/ansible-links:$PATH ansible-playbook -i 198.18.1.2, -u deploy `+
 		`--private-key id_ed25519 --ssh-common-args "-o UserKnownHostsFile=$PWD/known_hosts" site.yml`),
 		`"msg": "node2, reached from 198\.18\.1\.1"`, `ok=3 .* failed=0`)

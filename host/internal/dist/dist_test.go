@@ -36,10 +36,12 @@ func TestArchiveUnpacksAndIsReproducible(t *testing.T) {
 		t.Fatalf("two archives of one release differ, or: %v", err)
 	}
 	dir := t.TempDir()
-	if err := write(dir, map[string][]byte{"a.tar.gz": archive}); err != nil {
-		t.Fatal(err)
+	for _, name := range []string{"wasible_earlier.tar.gz", "a.tar.gz"} {
+		if err := write(dir, map[string][]byte{name: archive}); err != nil {
+			t.Fatal(err)
+		}
 	}
-	cmd := exec.Command("sh", "-ec", `sha256sum -c SHA256SUMS; tar xzf a.tar.gz; cd wasible_1.2.3_darwin_arm64; ls bin; ansible-links/ansible-playbook`)
+	cmd := exec.Command("sh", "-ec", `sha256sum -c SHA256SUMS; tar xzf *.tar.gz; cd wasible_1.2.3_darwin_arm64; ls bin; ansible-links/ansible-playbook`)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "LC_ALL=C")
 	if output, err := cmd.CombinedOutput(); err != nil || string(output) != "a.tar.gz: OK\nwasible\nansible-playbook\n" {
 		t.Errorf("%v\n%s", err, output)

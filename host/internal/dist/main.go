@@ -3,6 +3,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"flag"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -31,12 +33,15 @@ func run(out string, platforms, formats, links []string) error {
 			return fmt.Errorf("unknown format %q; choose from tar.gz, deb", format)
 		}
 	}
-	made := map[string][]byte{}
+	made, version := map[string][]byte{}, ""
 	for _, platform := range platforms {
 		log.Print("building for ", platform)
 		r, err := newRelease(platform, links)
 		if err != nil {
 			return fmt.Errorf("%s: %w", platform, err)
+		}
+		if version = cmp.Or(version, r.version); r.version != version {
+			return fmt.Errorf("the source changed from %s to %s during the build", version, r.version)
 		}
 		if slices.Contains(formats, "tar.gz") {
 			if made[r.archiveName()+".tar.gz"], err = r.archive(); err != nil {
@@ -52,9 +57,14 @@ func run(out string, platforms, formats, links []string) error {
 	return write(out, made)
 }
 
+// write replaces the files of the last run, and leaves all else in the folder alone.
 func write(out string, made map[string][]byte) error {
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
+	}
+	earlier, _ := os.ReadFile(filepath.Join(out, "SHA256SUMS"))
+	for _, name := range regexp.MustCompile(`\bwasible_[^\s/]+`).FindAllString(string(earlier), -1) {
+		_ = os.Remove(filepath.Join(out, name)) // it may be gone already
 	}
 	var sums bytes.Buffer
 	for _, name := range slices.Sorted(maps.Keys(made)) {

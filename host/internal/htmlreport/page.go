@@ -102,7 +102,7 @@ func (p *Page) startBatch(start event.PlayStart) {
 		}
 		p.plays = append(p.plays, newPlay(start))
 	}
-	p.play().startBatch(start, p.elapsed())
+	p.play().startBatch(start)
 	for _, name := range start.Hosts {
 		p.host(name)
 	}

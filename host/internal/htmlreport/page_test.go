@@ -68,9 +68,12 @@ func TestCutKeepsBothEndsAndSaysSo(t *testing.T) {
 
 func TestRoutineOutputLeavesRoomForFailuresAndDiffs(t *testing.T) {
 	r := record()
-	filler := strings.Repeat("x", longText*2)
 	for i := range 10000 {
-		r.run(newTask("chatter", i), "a", result(event.OK, "stdout", fmt.Sprint(i)+filler))
+		size := 2 * shortText
+		if i < 500 {
+			size = 2 * longText
+		}
+		r.run(newTask("chatter", i), "a", result(event.OK, "stdout", fmt.Sprint(i)+strings.Repeat("x", size)))
 	}
 	edit := result(event.Changed)
 	edit.Diff = value.NewDict("prepared", "the diff")

@@ -3,6 +3,8 @@ package htmlreport
 import (
 	"bytes"
 	"fmt"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -83,10 +85,11 @@ func bigRun(hosts, tasks int) *recording {
 		start.Hosts = append(start.Hosts, fmt.Sprintf("node%03d", i+1))
 	}
 	r.Emit(start)
+	filler := strings.Repeat("some output ", 20)
 	for i := range tasks {
 		task := newTask(fmt.Sprintf("step %d", i+1), i+1)
 		for j, host := range start.Hosts {
-			outcome := result(event.Status(i*(j%7+1)%5%3), "stdout", fmt.Sprintf("%0200d", i*hosts+j), "rc", int64(0))
+			outcome := result(event.Status(i*(j%7+1)%5%3), "stdout", filler+strconv.Itoa(i*hosts+j))
 			if i == tasks-1 && j == hosts-1 {
 				outcome = result(event.Failed, "msg", "the last straw")
 			}

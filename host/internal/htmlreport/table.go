@@ -85,12 +85,12 @@ type lane struct {
 
 // play holds the rows of all of a play's batches.
 type play struct {
-	Name    string  `json:"name"`
-	Pos     string  `json:"pos"`
-	Check   bool    `json:"check"`
-	Free    bool    `json:"free"`
-	Batches []int64 `json:"batches"` // when each began
-	Note    string  `json:"note"`
+	Name    string `json:"name"`
+	Pos     string `json:"pos"`
+	Check   bool   `json:"check"`
+	Free    bool   `json:"free"`
+	Batches int    `json:"batches"`
+	Note    string `json:"note"`
 
 	head    row // comes before the first row
 	rows    map[taskKey][]*row
@@ -111,8 +111,8 @@ func (p *play) continuesWith(start event.PlayStart) bool {
 		!slices.ContainsFunc(start.Hosts, func(name string) bool { return p.members[name] })
 }
 
-func (p *play) startBatch(start event.PlayStart, now int64) {
-	p.Batches, p.lanes = append(p.Batches, now), map[string]*lane{}
+func (p *play) startBatch(start event.PlayStart) {
+	p.Batches, p.lanes = p.Batches+1, map[string]*lane{}
 	for _, name := range start.Hosts {
 		p.members[name] = true
 	}

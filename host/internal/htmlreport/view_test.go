@@ -98,7 +98,7 @@ func checkHostileText(t *testing.T, b *browser) {
 	p.shows("#failures :is(h3, .host, pre:not(.diff))", shown, shown, shown, shown, shown, shown, shown)
 	p.shows(".name, .play b, #warnings li, #recap tbody th, #diffs .diff", shown, shown, markup+"\n", shown, shown)
 	p.click("#cell-1-0")
-	p.shows("dialog :is(h2, b)", shown, shown)
+	p.shows("dialog :is(h2, b)", shown, shown, shown)
 	p.await(`[window.hit, document.images.length, document.scripts.length].join()`, ",0,2")
 }
 

@@ -89,7 +89,7 @@ class Grid {
 
   /** @param {Play} play @param {number} row */
   playLine(play, row) {
-    const notes = [play.batches.length > 1 && `${play.batches.length} batches`, play.free && "free", play.check && "check mode", play.note];
+    const notes = [play.batches > 1 && `${play.batches} batches`, play.free && "free strategy", play.check && "check mode", play.note];
     const label = el("div", "label", el("b", "", play.name || "play"), el("span", "quiet", notes.filter(Boolean).join(" · ")));
     Object.assign(label, { role: "rowheader", id: `cell-${row}-play`, title: visible(play.pos) });
     return Object.assign(el("div", "line play", label), { role: "row" });

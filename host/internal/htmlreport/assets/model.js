@@ -4,7 +4,7 @@
 /**
  * @typedef {{state: number, label?: number, delegate?: number, message?: number, explanation?: number,
  *   stdout?: number, stderr?: number, diff?: number, data?: number, lost?: boolean}} Detail
- * @typedef {{name: string, pos: string, check: boolean, free: boolean, batches: number[], note: string}} Play
+ * @typedef {{name: string, pos: string, check: boolean, free: boolean, batches: number, note: string}} Play
  * @typedef {{play: number, name: string, action: string, pos: string, handler: boolean, cells: number[]}} TaskRow
  * @typedef {{started: string, elapsed: number, hosts: string[], plays: Play[], tasks: TaskRow[], details: Detail[],
  *   texts: string[], warnings: string[], stopped: string, recap: {host: number, counts: number[]}[] | null}} Run

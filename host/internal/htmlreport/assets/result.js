@@ -35,7 +35,7 @@ function detailBlocks(detail, withData) {
 
 /** An item is drawn when it is opened, as a loop may have hundreds. @param {Detail} item */
 function itemEntry(item) {
-  const entry = el("details", "item", el("summary", "", badge(item.state), " ", textOf(item.label || item.message)));
+  const entry = el("details", "item", el("summary", "", badge(item.state), " ", el("b", "", textOf(item.label || item.message))));
   entry.addEventListener("toggle", () => entry.append(detailBlocks(item, true)), { once: true });
   entry.open = item.state >= IGNORED || !!item.diff;
   return entry;
