@@ -18,6 +18,7 @@ type playbookCommand struct {
 	*app
 	runFlags
 	syntaxCheck, listTasks, listTags bool
+	journal                          journalFlags
 }
 
 func newPlaybookCommand(a *app) *cobra.Command {
@@ -35,6 +36,7 @@ func newPlaybookCommand(a *app) *cobra.Command {
 	flags.StringVar(&c.options.StartAt, "start-at-task", "", "start at the task of this `NAME`")
 	addDebugFlags(flags, &c.options.Debug)
 	flags.BoolVar(&c.options.ForceHandlers, "force-handlers", false, "run handlers even on hosts that have failed")
+	c.journal.addTo(flags)
 	flags.BoolVar(&c.syntaxCheck, "syntax-check", false, "load the playbooks, and run nothing")
 	flags.BoolVar(&c.listTasks, "list-tasks", false, "list the tasks, and run nothing")
 	flags.BoolVar(&c.listTags, "list-tags", false, "list the tags, and run nothing")
@@ -54,6 +56,7 @@ func (c *playbookCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
+	defer c.journal.close(c.app) // after the jobs that r waits for
 	defer r.close()
 	if _, err := c.targets(r.inventory, "all"); err != nil && c.inventory.limit == "" {
 		return err
@@ -70,15 +73,25 @@ func (c *playbookCommand) run(paths []string) error {
 			return err
 		}
 	}
+	if !c.syntaxCheck && !c.listHosts && !c.listTasks && !c.listTags {
+		return c.play(r.Engine, paths, playbooks)
+	}
+	for i, plays := range playbooks {
+		if err := c.list(r.Engine, paths[i], plays); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *playbookCommand) play(e *engine.Engine, paths []string, playbooks [][]*playbook.Play) error {
+	if goOn, err := c.journal.open(e, paths); !goOn || err != nil {
+		return err
+	}
 	ctx, stop := interruptible()
 	defer stop()
 	for i, plays := range playbooks {
-		status := 0
-		if c.syntaxCheck || c.listHosts || c.listTasks || c.listTags {
-			err = c.list(r.Engine, paths[i], plays)
-		} else {
-			status, err = r.Run(ctx, paths[i], plays)
-		}
+		status, err := e.Run(ctx, paths[i], plays)
 		if err != nil {
 			return err
 		}
@@ -86,7 +99,7 @@ func (c *playbookCommand) run(paths []string) error {
 			return exitStatus(status)
 		}
 	}
-	return nil
+	return e.Finish()
 }
 
 func (c *playbookCommand) list(e *engine.Engine, path string, plays []*playbook.Play) error {

@@ -47,17 +47,23 @@ func (c *call) addHost(context.Context) (*outcome, error) {
 	if err := refuseTemplates(append([]string{value.Str(name)}, groups...)); err != nil {
 		return nil, err
 	}
-	changed, err := c.inventory.AddHost(value.Str(name), groups, defined)
-	if err != nil {
-		return nil, actionError(err.Error())
+	result := succeeded("changed", false, "add_host", value.NewDict("host_name", name, "groups", groups, "host_vars", shown))
+	return c.withEffect(result, value.NewDict("name", name, "groups", groups, "vars", defined))
+}
+
+func (p *playRun) addToInventory(added *value.Dict) (changed bool, err error) {
+	name := value.Str(added.At("name"))
+	defined, _ := added.At("vars").(*value.Dict)
+	if changed, err = p.inventory.AddHost(name, texts(added.At("groups")), defined); err != nil {
+		return false, actionError(err.Error())
 	}
-	if c.inventoryChanged(value.Str(name)); changed {
-		c.mu.Lock()
-		c.all = append(c.all, value.Str(name)) // Ansible lists it in ansible_play_hosts, though it runs no task
-		c.forgetHostLists()
-		c.mu.Unlock()
+	if p.inventoryChanged(name); changed {
+		p.mu.Lock()
+		p.all = append(p.all, name) // Ansible lists it in ansible_play_hosts, though it runs no task
+		p.forgetHostLists()
+		p.mu.Unlock()
 	}
-	return succeeded("changed", changed, "add_host", value.NewDict("host_name", name, "groups", groups, "host_vars", shown)), nil
+	return changed, nil
 }
 
 // refuseTemplates guards the names of hosts and groups, which are trusted
@@ -106,15 +112,12 @@ func (c *call) groupBy(context.Context) (*outcome, error) {
 	}
 	isMember := slices.Contains(c.inventory.GroupNames(c.host.name), group)
 	result := succeeded("changed", !isMember, "add_group", group, "parent_groups", parents)
-	// Hosts join in inventory order, not in the order in which they finish.
-	result.defines = func(h *host) {
-		if h != c.host {
-			return
-		}
-		if _, err := c.inventory.AddToGroup(h.name, group, parents); err != nil {
-			c.abort(c.errorf("%w", err))
-		}
-		c.inventoryChanged(h.name)
+	return c.withEffect(result, value.NewDict("group", group, "parents", parents))
+}
+
+func (st *step) joinGroup(h *host, joined *value.Dict) {
+	if _, err := st.inventory.AddToGroup(h.name, value.Str(joined.At("group")), texts(joined.At("parents"))); err != nil {
+		st.abort(st.errorf("%w", err))
 	}
-	return result, nil
+	st.inventoryChanged(h.name)
 }

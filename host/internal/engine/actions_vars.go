@@ -39,12 +39,11 @@ func (c *call) setFact(context.Context) (*outcome, error) {
 	}
 	result := succeeded("ansible_facts", facts)
 	result.visible = definitions
-	result.defines = func(h *host) {
-		if c.define(h, setFacts, definitions); cacheable {
-			c.addFacts(h, facts)
-		}
+	values := value.NewDict("definitions", definitions)
+	if cacheable {
+		values.Set("cached", facts)
 	}
-	return result, nil
+	return c.withEffect(result, values)
 }
 
 // variableName renders a key that the task itself wrote, and checks it.
@@ -78,25 +77,27 @@ func (c *call) setStats(context.Context) (*outcome, error) {
 	}
 	perHost, _ := value.AsBool(c.arg("per_host"))
 	aggregate, _ := value.AsBool(cmp.Or(c.arg("aggregate"), value.Value(true)))
-	result := succeeded("changed", false, "ansible_stats", value.NewDict("data", data.Clone(), "per_host", perHost, "aggregate", aggregate))
-	result.defines = func(h *host) {
-		owner := "_run"
-		if perHost {
-			owner = h.name
-		}
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		stats, _ := c.custom.At(owner).(*value.Dict)
-		stats = stats.Clone()
-		for key, v := range data.All() {
-			if aggregate {
-				v = addStat(stats.At(key), v)
-			}
-			stats.Set(key, v)
-		}
-		c.custom.Set(owner, stats)
+	stats := value.NewDict("data", data.Clone(), "per_host", perHost, "aggregate", aggregate)
+	return c.withEffect(succeeded("changed", false, "ansible_stats", stats), stats)
+}
+
+func (e *Engine) addStats(h *host, added *value.Dict) {
+	owner := "_run"
+	if added.At("per_host") == true {
+		owner = h.name
 	}
-	return result, nil
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	stats, _ := e.custom.At(owner).(*value.Dict)
+	stats = stats.Clone()
+	data, _ := added.At("data").(*value.Dict)
+	for key, v := range data.All() {
+		if added.At("aggregate") == true {
+			v = addStat(stats.At(key), v)
+		}
+		stats.Set(key, v)
+	}
+	e.custom.Set(owner, stats)
 }
 
 // addStat is Python's +, or a merge. A value of another type leaves the total alone.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -26,10 +27,29 @@ type job struct {
 	result *value.Dict
 }
 
+// jobWatch, in a context, follows a job that its task does not wait for.
+type jobWatch struct {
+	id      string // to give the job, if not a new one
+	started func(id string)
+	ended   func(id string, result *value.Dict)
+}
+
+type jobWatchKey struct{}
+
+// restore adds a job that ended in an earlier run.
+func (j *jobs) restore(id string, result *value.Dict) {
+	ended := &job{done: make(chan struct{}), cancel: func() {}, result: result}
+	close(ended.done)
+	j.byID.Store(id, ended)
+}
+
 func (j *jobs) start(ctx context.Context, limit time.Duration, run func(context.Context) (*value.Dict, error)) *value.Dict {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(profile.Untimed(ctx)), limit)
-	id, started := "j"+rand.Text(), &job{done: make(chan struct{}), cancel: cancel}
-	j.byID.Store(id, started)
+	watch, watched := ctx.Value(jobWatchKey{}).(jobWatch)
+	id, started := cmp.Or(watch.id, "j"+rand.Text()), &job{done: make(chan struct{}), cancel: cancel}
+	if j.byID.Store(id, started); watched {
+		watch.started(id)
+	}
 	j.running.Go(func() {
 		defer close(started.done)
 		defer cancel()
@@ -38,6 +58,9 @@ func (j *jobs) start(ctx context.Context, limit time.Duration, run func(context.
 			started.result = failure("Timeout exceeded").data
 		} else if err != nil {
 			started.result = failure(err.Error()).data
+		}
+		if watched && !errors.Is(ctx.Err(), context.Canceled) {
+			watch.ended(id, started.result)
 		}
 	})
 	return value.NewDict("started", 1, "finished", 0, "ansible_job_id", id, "results_file", "", "changed", true, "failed", 0)

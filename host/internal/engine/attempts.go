@@ -67,6 +67,10 @@ func (c *call) attempt(ctx context.Context) (result *outcome, final bool, err er
 	if c.err != nil {
 		return nil, true, c.err
 	}
+	if ctx, result, err = c.announce(ctx); result != nil || err != nil {
+		return result, true, err
+	}
+	defer func() { c.noteDoubt(result) }()
 	limited := ctx
 	if limit > 0 {
 		var cancel context.CancelFunc

@@ -69,10 +69,12 @@ type Engine struct {
 	python        pythonPlugins
 	jobs          jobs
 	secrets       secrets
+	journal       *recorder // nil without one
 	remoteTmps    sync.Map
 	allowed       map[string]*unsandboxed.Module
 	pluginFolders sync.Map
 	forks         int
+	playbooks     int // that have run
 
 	runMagic, functions *value.Dict
 
@@ -187,8 +189,9 @@ func (e *Engine) Run(ctx context.Context, path string, plays []*playbook.Play) (
 			e.emit(event.Heading{Title: "DRY RUN"})
 		}
 	}
-	for _, play := range plays {
-		goOn, err := e.runPlay(ctx, play)
+	defer func() { e.playbooks++ }()
+	for i := range plays {
+		goOn, err := e.runPlay(ctx, playPlace(e.playbooks, plays, i))
 		if err != nil && diag.ExitStatus(err) == diag.ExitInterrupted {
 			e.jobs.cancelAll()
 			e.recap()

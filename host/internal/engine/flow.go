@@ -11,10 +11,9 @@ import (
 func (p *playRun) active(hosts []*member) []*member {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.endBatch || p.giveUp {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool { return m.failing || m.ended })
+	return slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool {
+		return m.failing || m.ended || p.giveUp || (p.endBatch && !p.isBehind(m))
+	})
 }
 
 // guard says what the blocks around a task would do about its failure.
@@ -101,6 +100,7 @@ func (p *playRun) rescue(block *playbook.Task, hosts []*member) (rescued []*memb
 	for _, m := range hosts {
 		if m.failing && !m.ended && m.pastRescue != block {
 			m.failing, m.failed, m.counted = false, false, false
+			p.settleFailures(m, m.handled)
 			rescued = append(rescued, m)
 		}
 	}
@@ -109,18 +109,25 @@ func (p *playRun) rescue(block *playbook.Task, hosts []*member) (rescued []*memb
 
 // evenIfFailing runs work on hosts, and then lets any earlier failure go on its way.
 func (p *playRun) evenIfFailing(hosts []*member, work func([]*member)) {
-	failing := map[*member]int{}
+	type before struct {
+		pardons, handled int
+		failed           bool
+	}
+	failing := map[*member]before{}
 	p.mu.Lock()
 	for _, m := range hosts {
 		if m.failing {
-			m.failing, failing[m] = false, m.pardons
+			failing[m] = before{m.pardons, m.handled, m.failed}
+			m.failing, m.handled = false, len(m.failures)
 		}
 	}
 	p.mu.Unlock()
 	work(hosts)
 	p.mu.Lock()
-	for m, pardons := range failing {
-		m.failing = m.failing || m.pardons == pardons
+	for m, was := range failing {
+		if m.handled = was.handled; m.pardons == was.pardons {
+			m.failing, m.failed = true, m.failed || was.failed // a rescue within work was not for this failure
+		}
 	}
 	p.mu.Unlock()
 }

@@ -15,7 +15,9 @@ func (p *playRun) gatherFacts(ctx context.Context, hosts []*member) {
 		return
 	}
 	if gathering == "smart" {
-		hosts = slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool { return p.variables(m.host).facts.Has(gatheredMark) })
+		hosts = slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool {
+			return p.variables(m.host).facts.Has(gatheredMark) && !p.gatheredBefore(m)
+		})
 	}
 	args, keywords := &value.Dict{}, value.NewDict("name", "Gathering Facts", "run_once", false)
 	for keyword, setting := range map[string]string{

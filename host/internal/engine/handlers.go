@@ -11,8 +11,11 @@ import (
 )
 
 // notify notes handlers for a host. It returns false if one is missing and that ends the run.
-func (st *step) notify(m *member, names []string) bool {
-	for _, name := range names {
+func (st *step) notify(m *member, result *outcome) bool {
+	for _, name := range result.notifications() {
+		if result.seq > 0 && !st.task.Handler {
+			m.noticed[name] = max(m.noticed[name], result.seq)
+		}
 		handlers := st.handlersFor(name)
 		switch {
 		case len(handlers) == 0:
@@ -25,7 +28,7 @@ func (st *step) notify(m *member, names []string) bool {
 			st.warn(err.Error())
 		case st.task.Handler:
 			for _, handler := range handlers {
-				m.notified[handler] = true
+				m.notifyHandler(handler, result.seq)
 			}
 		case !slices.Contains(m.notifications, name):
 			// Kept by name: a role that is included later may bring a handler that wins.
@@ -89,7 +92,7 @@ func (p *playRun) flushHandlers(ctx context.Context, hosts []*member, around gua
 				if !m.notified[handler] && p.options.Verbosity > 1 {
 					p.emit(event.Notice{Message: "NOTIFIED HANDLER " + taskTitle(handler, p.handlerName(handler)) + " for " + m.name, Verbosity: 2})
 				}
-				m.notified[handler] = true
+				m.notifyHandler(handler, m.noticed[name])
 			}
 		}
 		m.notifications = nil
@@ -102,6 +105,7 @@ func (p *playRun) flushHandlers(ctx context.Context, hosts []*member, around gua
 		notified := slices.DeleteFunc(p.active(hosts), func(m *member) bool { return !m.notified[handler] })
 		for _, m := range notified {
 			delete(m.notified, handler)
+			m.floor = m.notifier[handler]
 		}
 		p.runTasks(ctx, []*playbook.Task{handler}, notified, around)
 	}

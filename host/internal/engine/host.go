@@ -23,7 +23,9 @@ type host struct {
 	learned  atomic.Pointer[hostVariables]
 	listed   atomic.Pointer[listing]
 
-	failed, unreachable bool // guarded by Engine.mu
+	// These are guarded by Engine.mu.
+	failed, unreachable bool
+	failures            []int // the journal's records of those that a resumed run would try again
 }
 
 // hostVariables is replaced whole and never changed, so other hosts can read it.

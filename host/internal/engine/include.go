@@ -12,9 +12,15 @@ import (
 
 // inclusion is a file or role, for the hosts that asked for it with the same variables.
 type inclusion struct {
+	key     inclusionKey
 	request *outcome
 	hosts   []*member
 	block   *playbook.Task
+}
+
+type inclusionKey struct {
+	request    string
+	repetition int // a loop may name the same item twice
 }
 
 func (c *call) include(context.Context) (*outcome, error) {
@@ -49,16 +55,21 @@ func (st *step) loadIncludes(hosts []*member, outcomes []*outcome) (loaded []*in
 		block, err := st.loader.Include(st.task, args, include.request.loopVars)
 		st.loading.Unlock()
 		if problem, ok := errors.AsType[*diag.Error](err); ok && problem.Exit == diag.ExitParse {
+			st.keepLoadFailure(include)
 			st.abort(err)
 			return nil, true
 		}
 		if err != nil {
-			st.failInclude(include, err)
+			if st.failInclude(include, err); !st.around.rescue {
+				st.keepLoadFailure(include)
+			}
 			failed = true
 			continue
 		}
 		include.block, loaded = block, append(loaded, include)
-		st.reportInclude(include)
+		if st.reportInclude(include); st.journal != nil {
+			st.indexInclusion(include)
+		}
 	}
 	if st.task.Builtin == "include_role" {
 		st.magic.Store(nil)
@@ -67,11 +78,7 @@ func (st *step) loadIncludes(hosts []*member, outcomes []*outcome) (loaded []*in
 }
 
 func groupIncludes(hosts []*member, outcomes []*outcome) (includes []*inclusion) {
-	type key struct {
-		request    string
-		repetition int // a loop may name the same item twice
-	}
-	known := map[key]*inclusion{}
+	known := map[inclusionKey]*inclusion{}
 	for i, result := range outcomes {
 		seen := map[string]int{}
 		for _, part := range result.parts() {
@@ -79,10 +86,10 @@ func groupIncludes(hosts []*member, outcomes []*outcome) (includes []*inclusion)
 				continue
 			}
 			request := value.Repr(part.data)
-			k := key{request, seen[request]}
+			k := inclusionKey{request, seen[request]}
 			seen[request]++
 			if known[k] == nil {
-				known[k] = &inclusion{request: part}
+				known[k] = &inclusion{key: k, request: part}
 				includes = append(includes, known[k])
 			}
 			known[k].hosts = append(known[k].hosts, hosts[i])
@@ -108,10 +115,13 @@ func (st *step) reportInclude(include *inclusion) {
 	st.mu.Lock()
 	defer st.mu.Unlock()
 	for _, m := range include.hosts {
-		st.tally(m.host).OK++
-		report.Hosts = append(report.Hosts, m.name)
+		if st.tally(m.host).OK++; !st.visits[m.host].isRestored() {
+			report.Hosts = append(report.Hosts, m.name)
+		}
 	}
-	st.sink.Emit(report)
+	if report.Hosts != nil {
+		st.sink.Emit(report)
+	}
 }
 
 // failInclude counts as a failure even where it is rescued, and cannot be ignored.

@@ -51,8 +51,7 @@ func (c *call) includeVars(context.Context) (*outcome, error) {
 	}
 	result := succeeded("ansible_included_var_files", paths, "ansible_facts", shown)
 	result.loaded, result.visible, result.secret = loaded, loaded, marks&value.Secret != 0
-	result.defines = func(h *host) { c.define(h, includedVars, loaded) }
-	return result, nil
+	return c.withEffect(result, loaded)
 }
 
 // showable returns variables as a result holds them: unrendered, and with vaults closed.

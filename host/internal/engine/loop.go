@@ -25,6 +25,7 @@ func (c *call) loop(ctx context.Context) (*outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	keys := c.itemKeys(items.values)
 	if len(items.values) == 0 {
 		return succeeded("changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", value.NewList()), nil
 	}
@@ -35,7 +36,7 @@ func (c *call) loop(ctx context.Context) (*outcome, error) {
 	var results []*outcome
 	carried := &value.Dict{} // what earlier items have defined
 	for i := range items.values {
-		if i > 0 && !sleep(ctx, control.pause) {
+		if i > 0 && !c.isItemRestored(keys, i) && !sleep(ctx, control.pause) {
 			return nil, ctx.Err()
 		}
 		loopVars := control.variables(items, i)
@@ -43,7 +44,7 @@ func (c *call) loop(ctx context.Context) (*outcome, error) {
 		item.locals.Update(loopVars)
 		item.settings = settings{of: c.task, scope: c.scope.With(item.locals)}
 		item.where = c.where.With(item.locals)
-		result, err := item.run(ctx)
+		result, err := item.runItem(ctx, keys, i)
 		if err != nil {
 			return item.errorOutcome(err), nil
 		}
@@ -75,6 +76,9 @@ func (c *call) finishItem(result *outcome, control loopControl, loopVars *value.
 			result.data.Set("failed", true)
 			result.data.Set("msg", "Failed to template loop_control.label: "+err.Error())
 		}
+	}
+	if result.restored {
+		return
 	}
 	report := c.resultEvent(c.host.name, result)
 	report.Item = true

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/journal"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -23,9 +24,7 @@ var (
 
 func (st *step) runMeta(ctx context.Context, hosts []*member) {
 	action := value.Str(st.task.Args.At(playbook.RawParams))
-	if !slices.Contains(metaForEachHost, action) {
-		hosts = hosts[:1]
-	}
+	hosts, _ = st.admit(hosts, st.lockstep && !slices.Contains(metaForEachHost, action))
 	conditions := st.task.Gathered("when")
 	if slices.Contains(metaUnconditional, action) && len(conditions) > 0 {
 		st.warn(action + " task does not support when conditional")
@@ -33,24 +32,11 @@ func (st *step) runMeta(ctx context.Context, hosts []*member) {
 	}
 	var flushing []*member
 	for _, m := range hosts {
-		banner := *st.banner // Ansible shows it again for each host
-		st.emit(&banner)
 		own := st.newStep(st.task) // each host sees which of those before it have left
 		c := &call{step: own, host: m.host, settings: *own.settingsFor(m.host)}
 		c.where = c.scope
-		_, skip, err := firstFalse(c.scope, conditions)
-		switch {
-		case err != nil:
-		case skip:
-			reason := action + " conditional evaluated to False, continuing execution for " + m.name
-			st.emit(event.Notice{Message: "META: " + reason, Verbosity: 2})
-			data := value.NewDict("skip_reason", reason)
-			if action == "end_host" {
-				data.Set("msg", strings.Replace(reason, "False", "false", 1))
-			}
-			st.emit(event.Result{Task: &banner, Host: m.name, Status: event.Skipped, Data: data})
-		default:
-			st.emit(event.Notice{Message: "META: " + strings.ReplaceAll(metaNotices[action], "HOST", m.name), Verbosity: 2})
+		skip, err := st.skipsMeta(c, m, action, conditions)
+		if err == nil && !skip {
 			if err = c.meta(ctx, action, m); action == "flush_handlers" {
 				flushing = append(flushing, m)
 			}
@@ -61,6 +47,33 @@ func (st *step) runMeta(ctx context.Context, hosts []*member) {
 		}
 	}
 	st.flushHandlers(ctx, flushing, st.around)
+}
+
+// skipsMeta checks a meta task's conditions and reports what comes of them. What an earlier run found stands.
+func (st *step) skipsMeta(c *call, m *member, action string, conditions []value.Value) (skip bool, err error) {
+	if v := st.visits[m.host]; v.isRestored() {
+		return v.past.State == journal.Skipped, nil
+	}
+	banner := *st.banner // Ansible shows it again for each host
+	st.emit(&banner)
+	if _, skip, err = firstFalse(c.scope, conditions); err != nil {
+		return false, err
+	}
+	if skip || metaNotices[action] != "" { // else it is a mistake, which is yet to be mended
+		st.keepDecision(m, skip)
+	}
+	if !skip {
+		st.emit(event.Notice{Message: "META: " + strings.ReplaceAll(metaNotices[action], "HOST", m.name), Verbosity: 2})
+		return false, nil
+	}
+	reason := action + " conditional evaluated to False, continuing execution for " + m.name
+	st.emit(event.Notice{Message: "META: " + reason, Verbosity: 2})
+	data := value.NewDict("skip_reason", reason)
+	if action == "end_host" {
+		data.Set("msg", strings.Replace(reason, "False", "false", 1))
+	}
+	st.emit(event.Result{Task: &banner, Host: m.name, Status: event.Skipped, Data: data})
+	return true, nil
 }
 
 func (c *call) meta(ctx context.Context, action string, m *member) error {
@@ -99,6 +112,7 @@ func (p *playRun) steer(action string, m *member) {
 			each.ended = each.ended || each.failing
 			each.failed, each.unreachable, each.counted = false, false, false
 			each.pardons++
+			p.settleFailures(each, 0)
 		}
 	case "end_host":
 		m.ended = true

@@ -28,12 +28,16 @@ type outcome struct {
 	// defines gives a host the variables that the task set; factsFor names that
 	// host if it is a delegate. visible is the same for the rest of a loop.
 	defines  func(*host)
+	effect   effect // from which defines can be made again
 	factsFor string
 	visible  *value.Dict
 
 	includeArgs, loopVars *value.Dict
 	args                  *value.Dict // as rendered
 	loaded                *value.Dict // by include_vars, and still to be rendered
+
+	restored bool // from the journal of an earlier run
+	seq      int  // of its record in the journal, if there is one
 }
 
 func succeeded(pairs ...value.Value) *outcome { return &outcome{data: value.NewDict(pairs...)} }

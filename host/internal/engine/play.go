@@ -23,6 +23,9 @@ type playRun struct {
 	play *playbook.Play
 	name string
 
+	origin *place
+	places sync.Map // task → *place, if there is a journal
+
 	all         []string // every host of the play, in the order of the inventory; add_host appends under Engine.mu
 	members     []*member
 	prompted    *value.Dict
@@ -57,6 +60,8 @@ type member struct {
 	notified      map[*playbook.Task]bool
 	roles         map[string]roleProgress
 	repeats       map[*playbook.Role]bool
+
+	trail
 }
 
 type roleProgress int
@@ -67,9 +72,13 @@ const (
 )
 
 // runPlay reports whether the playbook may go on.
-func (e *Engine) runPlay(ctx context.Context, play *playbook.Play) (goOn bool, err error) {
-	p := &playRun{Engine: e, play: play}
-	if err := p.prompt(); err != nil {
+func (e *Engine) runPlay(ctx context.Context, origin *place) (goOn bool, err error) {
+	play := origin.node.Play
+	p := &playRun{Engine: e, play: play, origin: origin}
+	if e.journal != nil {
+		p.index(origin)
+	}
+	if err := p.promptOnce(); err != nil {
 		return false, err
 	}
 	batches, err := p.prepare()
@@ -153,6 +162,11 @@ func (p *playRun) prepare() (batches [][]string, err error) {
 	if err := inventory.Order(ordered, cmp.Or(order, "inventory")); err != nil {
 		return nil, diag.Errorf(root.Pos, "%w", err)
 	}
+	if order == "shuffle" {
+		if err := p.keepShuffle(ordered); err != nil {
+			return nil, err
+		}
+	}
 	p.warnOfSlicedPlay(value.Truthy(serial))
 	if batches, err = splitBatches(ordered, playbook.Listed(serial)); err != nil {
 		return nil, diag.Errorf(root.Pos, "%w", err)
@@ -189,7 +203,7 @@ func (p *playRun) runBatch(ctx context.Context, names []string) {
 		lost := h.failed || h.unreachable
 		p.members = append(p.members, &member{
 			host: h, ended: lost, removed: lost, notified: map[*playbook.Task]bool{},
-			roles: map[string]roleProgress{}, repeats: map[*playbook.Role]bool{},
+			roles: map[string]roleProgress{}, repeats: map[*playbook.Role]bool{}, trail: p.newTrail(h),
 		})
 	}
 	p.magic.Store(nil) // it may date from before the play had its name
@@ -207,6 +221,10 @@ func (p *playRun) runBatch(ctx context.Context, names []string) {
 	workers := len(p.members)
 	if p.slots = make(chan struct{}, p.forks); p.pinned {
 		workers = p.forks
+	}
+	if p.journal != nil && len(p.journal.past.Entries) > 0 {
+		p.resumeFree(ctx)
+		return
 	}
 	inParallel(len(p.members), workers, func(i int) { p.runSections(ctx, p.members[i:i+1]) })
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/event"
@@ -21,6 +22,10 @@ type step struct {
 	varsRoots []string
 	around    guard
 	runOnce   bool
+
+	// These are set if there is a journal.
+	at     *place
+	visits map[*host]*visit
 }
 
 func (p *playRun) newStep(task *playbook.Task) *step {
@@ -54,24 +59,23 @@ func (p *playRun) runStep(ctx context.Context, task *playbook.Task, hosts []*mem
 		st.runMeta(ctx, hosts)
 		return
 	}
-	if !st.confirm(ctx, hosts) {
-		return
-	}
 	st.runOnce = first.flag("run_once")
 	fatal, _ := first.flagOr("any_errors_fatal", p.config.Bool("ANY_ERRORS_FATAL"))
 	st.warnOfSlicedTask(fatal)
 	throttle := int(first.number("throttle", 0))
 	once := st.runOnce || task.Builtin == "add_host" || task.Builtin == "pause"
+	hosts, fresh := st.admit(hosts, once && p.lockstep)
+	if hosts = st.withoutDeclined(ctx, hosts, len(fresh) == 0 || st.confirm(ctx, fresh)); len(hosts) == 0 {
+		return
+	}
 	if !p.lockstep {
 		st.runUnsynchronized(ctx, hosts[0], once, throttle)
 		return
 	}
-	if once {
-		hosts = hosts[:1]
-	}
 	(*st.hostLists)() // now, so that no host sees who else has failed this very task
-	st.banner.Hosts = len(hosts)
-	p.emit(st.banner)
+	if st.banner.Hosts = len(fresh); slices.ContainsFunc(hosts, func(m *member) bool { return !st.visits[m.host].isRestored() }) {
+		p.emit(st.banner)
+	}
 	workers := p.forks
 	if throttle > 0 {
 		workers = min(workers, throttle)
@@ -99,7 +103,9 @@ func (st *step) runUnsynchronized(ctx context.Context, m *member, once bool, thr
 	for _, gate := range gates {
 		gate <- struct{}{}
 	}
-	st.emit(st.banner)
+	if !st.visits[m.host].isRestored() {
+		st.emit(st.banner)
+	}
 	result := st.runOn(ctx, m)
 	for _, gate := range gates {
 		<-gate
@@ -112,14 +118,22 @@ func (st *step) runOn(ctx context.Context, m *member) *outcome {
 	if ctx.Err() != nil {
 		return nil
 	}
+	if v := st.visits[m.host]; v.isRestored() {
+		return st.replay(m, v.past)
+	}
 	st.emit(event.Start{Task: st.banner, Host: m.name})
 	timed, stop := st.options.Profile.Task(ctx, st.task.Pos, st.banner.Name)
 	result := st.execute(timed, m.host)
 	stop()
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || !st.keep(m, result) {
 		return nil
 	}
-	if status := result.status(); status == event.Changed && !st.notify(m, result.notifications()) {
+	return st.accept(m, result)
+}
+
+// accept acts on a host's result. It returns nil if that ends the run.
+func (st *step) accept(m *member, result *outcome) *outcome {
+	if result.status() == event.Changed && !st.notify(m, result) {
 		return nil
 	}
 	st.record(m, result)
@@ -161,7 +175,9 @@ func (st *step) record(m *member, result *outcome) {
 	if role := st.task.Role; role != nil && status != event.Skipped && status != event.Unreachable {
 		m.roles[role.Identity] = max(m.roles[role.Identity], roleStarted)
 	}
-	st.sink.Emit(st.resultEvent(m.name, result))
+	if !result.restored {
+		st.sink.Emit(st.resultEvent(m.name, result))
+	}
 }
 
 func (st *step) countsAsRescued() bool {
@@ -187,7 +203,7 @@ func (st *step) conclude(ctx context.Context, hosts []*member, outcomes []*outco
 				"ansible_failed_task", vars.Settled{Value: st.describeTask(result)},
 				"ansible_failed_result", vars.Settled{Value: result.data}))
 		}
-		lost = lost || (!result.ignored() && (status == event.Failed || status == event.Unreachable))
+		lost = lost || isLost(result)
 	}
 	var included []*inclusion
 	if st.task.IsInclude() {
@@ -249,9 +265,9 @@ func (st *step) applyThresholds(failAll bool) {
 			st.sink.Emit(event.NoHostsLeft{}) // Ansible says it twice
 		}
 	}
-	if failAll || st.giveUp {
+	if failAll = failAll || st.giveUp; failAll || st.journal != nil {
 		for _, m := range st.members {
-			if !m.ended && !m.failing {
+			if !m.ended && !m.failing && (failAll || st.wasDragged(m)) && st.drag(m) {
 				// A rescue section that the host reaches clears this.
 				if st.fail(m, guard{}); st.runOnce {
 					m.pastRescue = st.around.block
@@ -263,7 +279,7 @@ func (st *step) applyThresholds(failAll bool) {
 
 func (st *step) warnings(result *outcome) {
 	for _, part := range result.parts() {
-		if part.noLog {
+		if part.noLog || part.restored {
 			continue
 		}
 		for _, warning := range playbook.Listed(part.data.At("warnings")) {

@@ -279,4 +279,4 @@ func (j *Journal) sync(seq int) error {
 func (j *Journal) Path() string { return j.path }
 
 // Close puts everything on the disk and lets other runs open the journal.
-func (j *Journal) Close() error { return errors.Join(j.sync(math.MaxInt), j.file.Close()) }
+func (j *Journal) Close() error { return errors.Join(j.file.Sync(), j.file.Close()) }

@@ -134,7 +134,9 @@ func (j *Journal) End(visit Visit, state State, data []byte) (seq int, err error
 }
 
 // Forget withdraws a visit, which is about to be made afresh.
-func (j *Journal) Forget(key Key) error { return j.add(&record{Kind: kindForget, Visit: Visit{Key: key}}) }
+func (j *Journal) Forget(key Key) error {
+	return j.add(&record{Kind: kindForget, Visit: Visit{Key: key}})
+}
 
 // Settle makes failures final, because the host has gone on in spite of them. They are numbers that End returned.
 func (j *Journal) Settle(failures []int) error {

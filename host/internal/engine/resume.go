@@ -1,0 +1,261 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/journal"
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Verdict says what becomes of a task whose outcome is unknown. The zero Verdict asks. It is a flag's value.
+type Verdict string
+
+const (
+	runAgain   Verdict = "run"
+	takeAsDone Verdict = "done"
+	stopHere   Verdict = "stop"
+)
+
+// Set reads run, done or stop.
+func (v *Verdict) Set(text string) error {
+	if *v = Verdict(text); *v != runAgain && *v != takeAsDone && *v != stopHere {
+		return errors.New("it must be run, done or stop")
+	}
+	return nil
+}
+
+func (v *Verdict) String() string { return string(*v) }
+
+// Type names the flag's kind of value.
+func (*Verdict) Type() string { return "run|done|stop" }
+
+// Resume makes the engine go on from a journal of the playbooks at paths. It reports whether
+// anything is left to do. If it fails, nothing has run and the journal says what it said before.
+func (e *Engine) Resume(j *journal.Journal, past *journal.Past, paths []string, verdict Verdict) (goOn bool, err error) {
+	r, run := newRecorder(j, past), e.describeRun(paths)
+	e.journal, r.partial = r, run.Limit != past.Run.Limit
+	if err := r.checkOptions(*past.Run, run); err != nil {
+		return false, err
+	}
+	if past.Finished {
+		e.emit(event.Notice{Message: "The run in " + j.Path() + " has finished. There is nothing to resume."})
+		return false, nil
+	}
+	checked, err := e.checkPlaybooks(paths)
+	if err != nil {
+		return false, err
+	}
+	doubts, err := e.judgeDoubts(verdict)
+	if err != nil {
+		return false, err
+	}
+	e.secrets.add(past.Secrets...)
+	e.reportResumption(run)
+	if err := j.Start(run); err != nil {
+		return false, err
+	}
+	for _, at := range checked { // so that an edit which was accepted now is accepted next time
+		if err := r.describe(at); err != nil {
+			return false, err
+		}
+	}
+	return true, e.restoreJobs(doubts)
+}
+
+func (r *recorder) refusal(pos value.Pos, format string, args ...any) error {
+	return diag.Errorf(pos, "%s cannot be resumed: %s", r.Path(), fmt.Sprintf(format, args...))
+}
+
+func (r *recorder) outOfOrder(at *place, later *journal.Entry) error {
+	return r.refusal(at.node.Pos, "%s has not run on %s, which had gone on to %s. The playbook, its variables or the "+
+		"inventory now lead the host another way", title(at.node), later.Host, r.locate(later.Path))
+}
+
+func (r *recorder) locate(path string) string {
+	was := r.past.Places[path]
+	return fmt.Sprintf("%s (%s:%d)", was.Title, was.File, was.Line)
+}
+
+func (r *recorder) checkOptions(was, now journal.Run) error {
+	if was.Check != now.Check {
+		return r.refusal(value.Pos{}, "its run was made %s --check", map[bool]string{true: "with", false: "without"}[was.Check])
+	}
+	join := func(texts []string) string { return strings.Join(texts, ",") }
+	for _, option := range [][3]string{
+		{"the playbooks", join(was.Playbooks), join(now.Playbooks)},
+		{"--tags", join(was.Tags), join(now.Tags)},
+		{"--skip-tags", join(was.SkipTags), join(now.SkipTags)},
+		{"--start-at-task", was.StartAt, now.StartAt},
+		{"--slice", was.Slice, now.Slice},
+		{"--limit", cmp.Or(was.Limit, now.Limit), now.Limit}, // a limit may be added, since that only leaves hosts out
+	} {
+		if option[1] != option[2] {
+			return r.refusal(value.Pos{}, "its run had %s '%s', and this one has '%s'", option[0], option[1], option[2])
+		}
+	}
+	return nil
+}
+
+// question is a doubt as it is put to the operator.
+type question struct {
+	doubt
+	text, job string
+}
+
+func (r *recorder) questions() (questions []question) {
+	for _, entry := range r.past.InOrder() {
+		var own []question
+		ask := func(item string, number int, job string) {
+			text := entry.Host + ": " + r.locate(entry.Path)
+			if item != "" {
+				text += fmt.Sprintf(", item %d", number)
+			}
+			if job != "" {
+				text += ", whose job ran in the controller"
+			}
+			own = append(own, question{doubt{entry.Key, item}, text, job})
+		}
+		for item, number := range entry.Doubts {
+			ask(item, number, "")
+		}
+		for item, job := range entry.Jobs {
+			_, asked := entry.Doubts[item]
+			if _, ended := r.past.JobResults[job.ID]; !ended && !asked {
+				ask(item, job.Number, job.ID)
+			}
+		}
+		slices.SortFunc(own, func(a, b question) int { return strings.Compare(a.text, b.text) })
+		questions = append(questions, own...)
+	}
+	return questions
+}
+
+// judgeDoubts returns the tasks of unknown outcome that are taken as done. The others run again.
+func (e *Engine) judgeDoubts(verdict Verdict) (done []question, err error) {
+	r := e.journal
+	questions := r.questions()
+	stop := func(advice string) error {
+		var list strings.Builder
+		for _, q := range questions {
+			list.WriteString("\n  " + q.text)
+		}
+		return fmt.Errorf("%s was not resumed. These tasks were begun, and their outcome is unknown:%s\n%s", r.Path(), &list, advice)
+	}
+	if questions != nil && verdict == "" && e.options.Ask == nil {
+		return nil, stop("Look at the hosts. Then resume on a terminal to be asked about each, or add --if-unknown run or --if-unknown done.")
+	}
+	for i, q := range questions {
+		answer := verdict
+		if answer == "" {
+			if answer, verdict, err = e.askVerdict(q, len(questions)-i-1); err != nil {
+				return nil, err
+			}
+		} else if answer != stopHere {
+			e.emit(event.Notice{Message: map[Verdict]string{runAgain: "Outcome unknown, runs again: ", takeAsDone: "Outcome unknown, taken as done: "}[answer] + q.text})
+		}
+		if answer == stopHere {
+			return nil, stop("Nothing has run.")
+		}
+		if answer == takeAsDone {
+			done = append(done, q)
+		}
+	}
+	return done, nil
+}
+
+func (e *Engine) askVerdict(q question, more int) (answer, forRest Verdict, err error) {
+	text := q.text + "\nIt was begun, and its outcome is unknown. (r)un again, take as (d)one, or (s)top"
+	if more > 0 {
+		text += fmt.Sprintf("; add 'all' to answer for the other %d too", more)
+	}
+	for {
+		said, err := e.ask(text+": ", false)
+		if err != nil {
+			return "", "", err
+		}
+		word, all := strings.CutSuffix(strings.ToLower(strings.TrimSpace(said)), " all")
+		for _, answer := range []Verdict{runAgain, takeAsDone, stopHere} {
+			if word = strings.TrimSpace(word); word != "" && strings.HasPrefix(string(answer), word) {
+				if all {
+					forRest = answer
+				}
+				return answer, forRest, nil
+			}
+		}
+	}
+}
+
+// restoreJobs carries out the verdicts, and brings back the results of jobs for async_status.
+func (e *Engine) restoreJobs(done []question) error {
+	r := e.journal
+	for _, q := range done {
+		if q.job == "" {
+			r.asDone.Store(q.doubt, true)
+			continue
+		}
+		data, err := journal.Encode(takenAsDone().data)
+		if err := cmp.Or(err, r.EndJob(q.job, data)); err != nil {
+			return err
+		}
+		r.past.JobResults[q.job] = data
+	}
+	for id, data := range r.past.JobResults {
+		v, err := journal.Decode(data)
+		if err != nil {
+			return err
+		}
+		result, _ := v.(*value.Dict)
+		e.jobs.restore(id, result)
+	}
+	return nil
+}
+
+func (e *Engine) reportResumption(run journal.Run) {
+	r := e.journal
+	finished, hosts, failed, again := 0, map[string]bool{}, map[string][]string{}, map[string][]string{}
+	for _, entry := range r.past.InOrder() {
+		if hosts[entry.Host] = true; entry.IsFinal() && entry.N >= 0 {
+			finished++
+		} else if !entry.IsFinal() && len(entry.Doubts) == 0 && r.isStop(entry) {
+			failed[r.locate(entry.Path)] = append(failed[r.locate(entry.Path)], entry.Host)
+		}
+	}
+	for _, entry := range r.past.Aftermath {
+		again[r.locate(entry.Path)] = append(again[r.locate(entry.Path)], entry.Host)
+	}
+	e.emit(event.Notice{Message: fmt.Sprintf("Resuming %s: %s of %s are restored, not run again.", r.Path(),
+		counted(finished, "result"), counted(len(hosts), "host"))})
+	for _, task := range slices.Sorted(maps.Keys(failed)) {
+		e.emit(event.Notice{Message: "Going on from " + task + " on " + someOf(failed[task])})
+	}
+	for _, task := range slices.Sorted(maps.Keys(again)) {
+		e.emit(event.Notice{Message: "Ran after the failure, and runs again in its turn: " + task + " on " + someOf(unique(again[task]))})
+	}
+	var changed []string
+	was := r.past.LastRun.ExtraVars
+	for _, name := range unique(slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(run.ExtraVars))) {
+		if was[name] != run.ExtraVars[name] {
+			changed = append(changed, name)
+		}
+	}
+	if slices.Sort(changed); changed != nil {
+		e.warn("These extra variables differ from the last run's. Finished tasks keep what they did with the old values: " + someOf(changed))
+	}
+	if r.partial {
+		e.warn("The facts and registered results of hosts that --limit leaves out are not restored.")
+	}
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
