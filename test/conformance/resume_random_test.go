@@ -54,7 +54,7 @@ var tangled = map[string]string{
     notify: chained
   - name: chained
     include_tasks: chained.yml
-- hosts: all
+- hosts: all:!added
   gather_facts: false
   serial: 2
   tasks:
@@ -79,7 +79,7 @@ var tangled = map[string]string{
   - assert: {that: "token == lookup('file', 'token-' ~ inventory_hostname)"}
   - copy:
       dest: final-{{ inventory_hostname }}
-      content: "{{ [seen, lazy, group_names, once.changed, looped.results | map(attribute='item') | list, hostvars.extra.mark] }}"
+      content: "{{ [seen | sort, lazy, group_names, once.changed, looped.results | map(attribute='item') | list, hostvars.extra.mark] }}"
 `,
 	"round.yml": `- FX round {{ round }} {{ item }}
   loop: [x, y, z]

@@ -142,7 +142,8 @@ func resumesTheFixture(t *testing.T, bin string) {
 	if err := os.CopyFS(r.dir, os.DirFS("testdata/journal-1")); err != nil {
 		t.Fatal(err)
 	}
-	r.resume("", 1, "not written with the key")
+	t.Setenv("WASIBLE_JOURNAL_KEY_FILE", filepath.Join(r.dir, "absent"))
+	r.resume("", 1, "its key is not at")
 	t.Setenv("WASIBLE_JOURNAL_KEY_FILE", filepath.Join(r.dir, "key"))
 	r.resume("", 0, "b                          : ok=8")
 	r.did("b item 2, b end first 18446744073709551616 2020-01-02 True, b handler")

@@ -15,18 +15,18 @@ type comparison struct {
 	entries  []*journal.Entry
 	progress map[string]*journal.Entry // by path: something at or below it that must not be repeated
 	last     map[string]string         // by host: the path at which it stopped
-	editable map[source]bool           // the tasks at which a host stopped, and all around them
+	editable map[written]bool          // the tasks at which a host stopped, and all around them
 	seen     map[string]bool
 	checked  []*place
 }
 
-// source is a node in its file, at however many places it is used.
-type source struct {
+// written is a node in its file, at however many places it is used.
+type written struct {
 	file, whole string
 	line        int
 }
 
-func sourceOf(p journal.Place) source { return source{p.File, p.Whole, p.Line} }
+func writtenAt(p journal.Place) written { return written{p.File, p.Whole, p.Line} }
 
 // isStop reports whether a host goes on from an entry that is not final.
 func (r *recorder) isStop(entry *journal.Entry) bool {
@@ -63,7 +63,7 @@ func (e *Engine) newComparison() *comparison {
 	r := e.journal
 	c := &comparison{
 		Engine: e, entries: r.past.InOrder(), progress: map[string]*journal.Entry{}, last: map[string]string{},
-		editable: map[source]bool{}, seen: map[string]bool{},
+		editable: map[written]bool{}, seen: map[string]bool{},
 	}
 	above := func(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
 	for _, entry := range c.entries {
@@ -71,7 +71,7 @@ func (e *Engine) newComparison() *comparison {
 			c.progress[path] = entry
 		}
 		for path := entry.Path; path != "" && !entry.IsFinal() && r.isStop(entry); path = above(path) {
-			c.editable[sourceOf(r.past.Places[path])] = true
+			c.editable[writtenAt(r.past.Places[path])] = true
 		}
 		if !entry.Spare {
 			c.last[entry.Host] = entry.Path
@@ -130,7 +130,7 @@ func (c *comparison) change(at *place, was, now journal.Place, resized bool, hos
 			now.Title, host, r.locate(at.path))
 	case isPlay(at.node) && now.Body == was.Body:
 		return nil
-	case !c.editable[sourceOf(was)], now.Body != was.Body && r.past.Notes[at.path] != nil && !isPlay(at.node):
+	case !c.editable[writtenAt(was)], now.Body != was.Body && r.past.Notes[at.path] != nil && !isPlay(at.node):
 		return r.refusal(pos, "%s has changed since %s ran it", was.Title, host)
 	case at.node.Action != "" && !at.node.IsInclude():
 		c.warn(was.Title + " has been edited. The hosts and items that had finished it do not run it again.")
