@@ -57,6 +57,7 @@ var tangled = map[string]string{
 - hosts: all:!added
   gather_facts: false
   serial: 2
+  order: sorted
   tasks:
   - command: sh fx batch {{ 'first' if inventory_hostname in 'ab' else 'second' }}
     run_once: true
@@ -94,7 +95,7 @@ var tangled = map[string]string{
 	"roles/app/meta/main.yml":      "dependencies: [base]\n",
 	"roles/app/tasks/main.yml":     "- FX app\n",
 	"roles/base/tasks/main.yml":    "- FX base {{ phase | default('listed') }}\n  notify: reload\n",
-	"roles/base/handlers/main.yml": "- name: reload\n  FX reload {{ ansible_play_name | length }} {{ seen | length }}\n",
+	"roles/base/handlers/main.yml": "- name: reload\n  FX reload {{ ansible_play_name | length }} {{ seen | default([]) | length }}\n",
 }
 
 // survivesRandomFaults breaks a run at random effects, and resumes it until it is the same as an unbroken one.
