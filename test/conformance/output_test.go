@@ -62,6 +62,7 @@ INLINE
     - {shell: echo failed-qz; false, no_log: true, ignore_errors: true}
     - {fail: {msg: "{{ hidden.stdout }}"}, ignore_errors: true}
     - {uri: {url: "{{ 'nowhere' }}", url_password: option-qz}, ignore_errors: true}
+    - {block: [{shell: echo rescued-qz; false, no_log: true}], rescue: [{debug: {}}]}
     - {set_stats: {data: {kept: "{{ inline }}"}}}
     - {debug: {msg: "{{ shown }}"}}
     - {debug: {msg: "{{ inline }}"}, no_log: true}
@@ -93,8 +94,8 @@ func testSecrets(t *testing.T, bin string) {
 	p := secretsProject(t, bin)
 	for _, run := range []struct{ words, settings string }{
 		{"playbook site.yml", "stdout_callback=default"},
-		{"playbook site.yml -v", "stdout_callback=yaml"},
-		{"playbook site.yml -vv", "stdout_callback=json"},
+		{"playbook site.yml -v --trace", "stdout_callback=yaml"},
+		{"playbook site.yml -vv --trace", "stdout_callback=json"},
 		{"playbook site.yml -vvv", "callback_result_format=yaml"},
 		{"playbook site.yml -vvvvvv --profile", "stdout_callback=oneline"},
 		{"adhoc all -vvv -t out/tree -m fail -a msg={{from_group}}", "bin_ansible_callbacks=true"},

@@ -151,6 +151,14 @@ func testTerminal(t *testing.T, bin string) {
 		t.Error("the files were not finished after the interrupt")
 	}
 
+	p.write("ask.yml", "[{hosts: all, gather_facts: false, tasks: [pause: {}]}]")
+	screen = p.onTerminal("playbook -i a, ask.yml --report asked.html")
+	screen.await("Ctrl.C to interrupt:\r\n")
+	screen.press("\x03")
+	if screen.finish(99); !strings.Contains(p.read("asked.html"), "</html>") {
+		t.Error("the page was not finished after an interrupt at a prompt")
+	}
+
 	for env, want := range map[string]bool{"NO_COLOR=anything": false, "ANSIBLE_NOCOLOR=1": false, "TERM=dumb": false, "NO_COLOR=": true} {
 		all := p.onTerminal("adhoc a -i a, -m debug", env).finish(0)
 		if strings.Contains(all, "\x1b[0;32m") != want || strings.Contains(all, "WARNING") {

@@ -186,8 +186,10 @@ func (a *app) password(ask bool, prompt, file string) (string, error) {
 func (a *app) ask(question string, secret bool) (string, error) {
 	defer a.progress.Suspend()()
 	if !secret {
-		fmt.Fprint(a.stdout, a.printable(a.stdout, question))
-		return a.readLine()
+		return untilInterrupt(func() (string, error) {
+			fmt.Fprint(a.stdout, a.printable(a.stdout, question))
+			return a.readLine()
+		})
 	}
 	answer, err := a.askPassword(report.Harmless(a.secrets.Text(question)))
 	a.secrets.Add(answer)

@@ -99,7 +99,7 @@ func (o *output) open(f outputFlags, verbosity int) error {
 		format     func(io.Writer) fileFormat
 	}{
 		{"--events", f.events, func(w io.Writer) fileFormat { return report.NewEvents(w, verbosity) }},
-		{"--report", f.page, func(w io.Writer) fileFormat { return page{htmlreport.New(w)} }},
+		{"--report", f.page, func(w io.Writer) fileFormat { return htmlreport.New(w) }},
 	} {
 		if wanted.path == "" {
 			continue
@@ -111,16 +111,6 @@ func (o *output) open(f outputFlags, verbosity int) error {
 		o.add(wanted.flag, wanted.format(file), file)
 	}
 	return nil
-}
-
-// page also shows the error that has stopped a run, among the warnings.
-type page struct{ *htmlreport.Page }
-
-func (p page) Emit(e event.Event) {
-	if end, ok := e.(event.End); ok && end.Error != "" {
-		e = event.Warning{Message: "ERROR! " + end.Error}
-	}
-	p.Page.Emit(e)
 }
 
 // createPrivate empties a file and closes it to other users. A pipe or a device is only opened.

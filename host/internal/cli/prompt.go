@@ -30,22 +30,33 @@ func (a *app) askPassword(prompt string) (string, error) {
 	fmt.Fprint(tty, prompt)
 	defer fmt.Fprintln(tty)
 
-	// An interrupt must not leave the terminal without echo.
+	password, err := untilInterrupt(func() (string, error) {
+		typed, err := term.ReadPassword(fd)
+		return string(typed), err
+	})
+	if err != nil { // an interrupt must not leave the terminal without echo
+		err = errors.Join(err, term.Restore(fd, state))
+	}
+	return password, err
+}
+
+// untilInterrupt waits for an answer, or for Ctrl-C, which a read of a terminal does not notice.
+func untilInterrupt(read func() (string, error)) (string, error) {
 	interrupted := make(chan os.Signal, 1)
 	signal.Notify(interrupted, os.Interrupt)
 	defer signal.Stop(interrupted)
-	var password []byte
+	var answer string
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		password, err = term.ReadPassword(fd)
+		answer, err = read()
 		done <- err
 	}()
 	select {
 	case err := <-done:
-		return string(password), err
+		return answer, err
 	case <-interrupted:
-		return "", errors.Join(exitStatus(diag.ExitInterrupted), term.Restore(fd, state))
+		return "", exitStatus(diag.ExitInterrupted)
 	}
 }
 

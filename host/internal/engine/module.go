@@ -35,7 +35,7 @@ func (c *call) runModule(ctx context.Context) (*outcome, error) {
 		return nil, err
 	}
 	result := &outcome{data: data}
-	if c.hidden() { // a later task may be handed what this one has read
+	if c.isNoLog() { // a later task may be handed what this one has read
 		c.secrets.addAll(value.NewList(data.At("stdout"), data.At("content")))
 	}
 	if c.options.Verbosity > 2 || c.wants().Invocation || (c.locals != nil && c.task.Own("register") != nil) {
@@ -95,16 +95,9 @@ func (e *Engine) wants() event.Wants {
 	return event.Wants{}
 }
 
-// hidden reports whether the task is under no_log. If that is unclear, it is.
-func (c *call) hidden() bool {
-	probe := c.settings
-	noLog, err := probe.flagOr("no_log", c.config.Bool("DEFAULT_NO_LOG"))
-	return noLog || err != nil
-}
-
 // liveOutput reports what the task's commands print. It is nil unless that is wanted and allowed.
 func (c *call) liveOutput() func(stderr bool, text string) {
-	if !c.wants().Output || c.hidden() {
+	if !c.wants().Output || c.isNoLog() {
 		return nil
 	}
 	return func(stderr bool, text string) {

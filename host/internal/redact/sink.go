@@ -51,10 +51,6 @@ func (s *Sink) send(e event.Event) {
 
 func (s *Sink) mask(e event.Event) event.Event {
 	secrets := s.Secrets
-	if result, ok := e.(event.Result); ok && result.Data.Has("censored") {
-		result.Explanation = "" // it quotes the task, arguments and all
-		e = result
-	}
 	if !secrets.inUse.Load() {
 		return e
 	}

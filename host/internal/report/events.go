@@ -71,7 +71,11 @@ func describeEvent(e event.Event) (kind string, fields []value.Value) {
 	case event.Start:
 		return "start", []value.Value{"task", e.Task.ID(), "host", e.Host}
 	case event.Trace:
-		return "trace", []value.Value{"task", e.Task.ID(), "host", e.Host, "args", e.Args.Clone()}
+		var args value.Value
+		if e.Args != nil {
+			args = e.Args
+		}
+		return "trace", []value.Value{"task", e.Task.ID(), "host", e.Host, "args", args}
 	case event.Output:
 		stream := "stdout"
 		if e.Stderr {

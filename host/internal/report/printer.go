@@ -84,12 +84,19 @@ func (p *printer) aside(e event.Event) {
 	case event.Output:
 		p.output(e)
 	case event.Trace:
-		place := ""
-		if e.Task.Pos.Line > 0 {
-			place = fmt.Sprintf("%s:%d: ", e.Task.Pos.File, e.Task.Pos.Line)
-		}
-		p.Err.line(debugColor, fmt.Sprintf("TRACE %s[%s] %s %s", place, e.Host, e.Task.Action, toJSON(e.Args.Clone(), false)))
+		p.trace(e)
 	}
+}
+
+func (p *printer) trace(e event.Trace) {
+	place, args := taskPath(e.Task.Pos), "(hidden by no_log)"
+	if place != "" {
+		place += ": "
+	}
+	if e.Args != nil {
+		args = toJSON(e.Args, false)
+	}
+	p.Err.line(debugColor, fmt.Sprintf("TRACE %s[%s] %s %s", place, e.Host, e.Task.Action, args))
 }
 
 // output prints what a command has printed. It comes in whole lines, but for the last and for endless ones.
