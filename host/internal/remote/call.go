@@ -95,8 +95,6 @@ func (c *call) copyContent(w io.Writer) error {
 	return err
 }
 
-var checksums = []string{"", "md5", "sha1", "sha224", "sha256", "sha384", "sha512"}
-
 // check says what is wrong with an operation, if anything.
 func (t *Target) check(op *Op) string {
 	texts := slices.Concat([]string{op.Path, op.From, op.Name, op.Owner, op.Group, op.Dir, op.Detach, op.IfDigest}, op.Argv, op.Validate)
@@ -113,7 +111,7 @@ func (t *Target) check(op *Op) string {
 	switch {
 	case slices.ContainsFunc(texts, func(s string) bool { return strings.IndexByte(s, 0) >= 0 }):
 		return "embedded null byte"
-	case !slices.Contains(checksums, op.Checksum):
+	case op.Checksum != "" && hashes[op.Checksum] == nil:
 		return fmt.Sprintf("unknown checksum %q", op.Checksum)
 	case op.Offset < 0 || op.Limit < 0 || op.Depth < 0 || op.Size < 0:
 		return "an offset, limit, depth or size is negative"

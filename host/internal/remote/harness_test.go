@@ -34,7 +34,8 @@ var sites = map[string]func(testing.TB) *site{
 	"busybox": func(t testing.TB) *site {
 		return newSite(t, endpointOf(shellServer(t, "busybox", "sh")), Become{})
 	},
-	"bash": func(t testing.TB) *site { return newSite(t, endpointOf(shellServer(t, "bash", "--posix")), Become{}) },
+	"no perl": func(t testing.TB) *site { return siteWithoutPerl(t, t.TempDir()) },
+	"bash":    func(t testing.TB) *site { return newSite(t, endpointOf(shellServer(t, "bash", "--posix")), Become{}) },
 	"terminal": func(t testing.TB) *site {
 		return newSite(t, endpointOf(sshtest.Start(t)), Become{User: "someone", Password: "open sesame", Exe: ttySudo(t)})
 	},
@@ -42,6 +43,16 @@ var sites = map[string]func(testing.TB) *site{
 
 func endpointOf(s *sshtest.Server) Endpoint {
 	return Endpoint{Name: "test", Host: "127.0.0.1", Port: s.Port, User: s.User, KeyFile: s.KeyFile, SSHArgs: s.Args(), HostKeyChecking: true}
+}
+
+func hidePerl(t testing.TB, bin string) {
+	must(t, os.WriteFile(bin+"/perl", []byte("#!/bin/sh\necho broken >&2; exit 1"), 0o700))
+}
+
+// siteWithoutPerl has bin first on its PATH.
+func siteWithoutPerl(t testing.TB, bin string) *site {
+	hidePerl(t, bin)
+	return newSite(t, endpointOf(sshtest.Start(t, "ForceCommand PATH="+bin+":$PATH exec /bin/sh")), Become{})
 }
 
 // shellServer puts another shell in the place of /bin/sh. BusyBox brings its own utilities.
@@ -53,6 +64,7 @@ func shellServer(t testing.TB, program, arg string) *sshtest.Server {
 	bin := t.TempDir()
 	if program == "busybox" {
 		must(t, exec.CommandContext(t.Context(), path, "--install", "-s", bin).Run())
+		hidePerl(t, bin)
 	}
 	return sshtest.Start(t, "ForceCommand PATH="+bin+":$PATH exec "+path+" "+arg)
 }

@@ -174,8 +174,9 @@ func TestLabProcessesOfAConvergedTask(t *testing.T) {
 	looking := count()
 	stat := op{Op: protocol.OpStat, Path: s.path("f"), Checksum: "sha1"}
 	equal(t, "a missing file", count(op{Op: protocol.OpStat, Path: s.path("missing")})-looking, 0)
-	equal(t, "three checksums", count(stat, stat, stat)-looking, 2)
-	equal(t, "a read", count(op{Op: protocol.OpRead, Path: s.path("f")})-looking, 2)
+	equal(t, "three checksums", count(stat, stat, stat)-looking, 0)
+	equal(t, "a checksum", count(stat)-looking, 0)
+	equal(t, "a read", count(op{Op: protocol.OpRead, Path: s.path("f")})-looking, 0)
 	equal(t, "a command and its subshell", count(op{Op: protocol.OpExec, Argv: []string{"true"}})-looking, 2)
 }
 

@@ -10,13 +10,13 @@ import (
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
-// siteWithHook is a host on which a program, each time it has run, is followed by a script.
+// siteWithHook is a host without Perl on which a program, each time it has run, is followed by a script.
 func siteWithHook(t *testing.T, program, script string) *site {
 	genuine, err := exec.LookPath(program)
 	must(t, err)
 	bin := t.TempDir()
 	must(t, os.WriteFile(bin+"/"+program, []byte("#!/bin/sh\n"+genuine+` "$@"; status=$?; `+script+"; exit $status"), 0o700))
-	return newSite(t, endpointOf(sshtest.Start(t, "ForceCommand PATH="+bin+":$PATH exec /bin/sh")), Become{})
+	return siteWithoutPerl(t, bin)
 }
 
 func TestAFileThatAppearsDuringARead(t *testing.T) {

@@ -2,7 +2,14 @@ package remote
 
 import (
 	"context"
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/hex"
 	"fmt"
+	"hash"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +24,7 @@ type record struct {
 	own, followed *protocol.FileInfo
 	linkTarget    string
 	sums          []string
+	content       *string // in place of sums, for a small file
 }
 
 var fileTypes = map[int64]string{
@@ -25,7 +33,9 @@ var fileTypes = map[int64]string{
 	unix.S_IFSOCK: protocol.TypeSocket,
 }
 
-var digestLengths = map[string]int{"md5": 32, "sha1": 40, "sha224": 56, "sha256": 64, "sha384": 96, "sha512": 128}
+var hashes = map[string]func() hash.Hash{
+	"md5": md5.New, "sha1": sha1.New, "sha224": sha256.New224, "sha256": sha256.New, "sha384": sha512.New384, "sha512": sha512.New,
+}
 
 func parseRecords(text string) (map[string]*record, error) {
 	records := map[string]*record{}
@@ -38,7 +48,7 @@ func parseRecords(text string) (map[string]*record, error) {
 	for text != "" {
 		var line, extra string
 		kind := text[0]
-		if !strings.Contains("SFLC", text[:1]) {
+		if !strings.Contains("SFLCD", text[:1]) {
 			line, text, _ = strings.Cut(text, "\n")
 			sum, path, found := strings.Cut(line, "  ")
 			if !found {
@@ -52,6 +62,13 @@ func parseRecords(text string) (map[string]*record, error) {
 		case 'L':
 			extra, text, _ = strings.Cut(text, "\x00")
 			at(line).linkTarget = strings.TrimSuffix(extra, "\n")
+		case 'D':
+			size, path, _ := strings.Cut(line, ":")
+			n, err := strconv.ParseUint(size, 10, 31)
+			if err != nil || int(n) > len(text) {
+				return nil, errGarbled
+			}
+			at(path).content, text = new(text[:n]), text[n:]
 		case 'C':
 			extra, text, _ = strings.Cut(text, "\n")
 			at(line).sums = append(at(line).sums, strings.TrimRight(extra, " -"))
@@ -118,11 +135,21 @@ func (r *record) info(follow bool, checksum string) protocol.FileInfo {
 		info = *r.followed
 	}
 	info.LinkTarget = r.linkTarget
-	i := slices.IndexFunc(r.sums, func(sum string) bool { return len(sum) == digestLengths[checksum] })
-	if i >= 0 && info.Type == protocol.TypeFile {
-		info.Checksum = r.sums[i]
+	if checksum != "" && info.Type == protocol.TypeFile {
+		info.Checksum = r.sum(hashes[checksum]())
 	}
 	return info
+}
+
+func (r *record) sum(kind hash.Hash) string {
+	if r.content != nil {
+		_, _ = io.WriteString(kind, *r.content)
+		return hex.EncodeToString(kind.Sum(nil))
+	}
+	if i := slices.IndexFunc(r.sums, func(sum string) bool { return len(sum) == hex.EncodedLen(kind.Size()) }); i >= 0 {
+		return r.sums[i]
+	}
+	return ""
 }
 
 func (c *call) wantsInfo() bool {
@@ -152,7 +179,7 @@ func lookScript(group []*call) string {
 	}
 	script := invoke("_look "+flag(follow), paths...)
 	for checksum, paths := range sums {
-		script += "; " + invoke("_sums "+checksum+"sum", paths...)
+		script += "; " + invoke("_hash "+checksum+"sum", paths...)
 	}
 	return script + "; _m look $_flags\n"
 }

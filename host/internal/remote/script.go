@@ -3,6 +3,7 @@ package remote
 import (
 	"crypto/rand"
 	"embed"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -10,17 +11,22 @@ import (
 	"github.com/wasible/wasible/internal/shlex"
 )
 
-//go:embed sh/*.sh
+//go:embed sh
 var sources embed.FS
 
 // library is the text of the functions that every kept shell is given.
 var library = sync.OnceValue(func() string {
-	return source("frame") + "_records=" + shlex.Quote(source("records")) + "\neval \"$_records\"\n" +
-		source("queries") + source("changes") + source("exec")
+	scout := ""
+	if os.Getenv("WASIBLE_NO_PERL") == "" {
+		scout = source("scout.pl")
+	}
+	return source("scout.sh") + "_scout_text=" + shlex.Quote(scout) + "\n" + source("frame.sh") +
+		"_records=" + shlex.Quote(source("records.sh")) + "\neval \"$_records\"\n" +
+		source("queries.sh") + source("changes.sh") + source("exec.sh")
 })
 
 func source(name string) string {
-	text, err := sources.ReadFile("sh/" + name + ".sh")
+	text, err := sources.ReadFile("sh/" + name)
 	if err != nil {
 		panic(err)
 	}

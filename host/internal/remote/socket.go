@@ -80,7 +80,9 @@ func (t *Target) relay(ctx context.Context, address string, probing bool) (net.C
 		script = invoke("export", "PATH="+path) + "; " + script
 	}
 	// The task goes on in another shell, and still needs its temporary folders.
-	go func() { _, _ = io.WriteString(s.stdin, source("relay")+"{ _base=; "+script+"; exit; }\n") }()
+	go func() {
+		_, _ = io.WriteString(s.stdin, source("relay.sh")+"{ _base=; _scout_stop; "+script+"; exit; }\n")
+	}()
 	_, words, err := s.section(ctx, nil)
 	if err == nil && strings.Join(words, " ") == "relay" {
 		return pipeconn.New(&relayReader{shell: s}, s.stdin, func() { conn.discard(s) }), nil

@@ -76,11 +76,11 @@ _run() {
 	_first=$_pid
 	_m run
 	if [ -z "${BASH_VERSION-}" ]; then
-		_said=$(_child "$@" 2>&1 5<&- 6<&-)
+		_said=$(_child "$@" 2>&1 5<&- 6<&- 7<&- 8<&-)
 		_report
 	else
 		# bash says nothing inside a command substitution.
-		_child "$@" 2>&1 5<&- 6<&- | { IFS= read -rd '' _said; _said=${_said%?}; _report; }
+		_child "$@" 2>&1 5<&- 6<&- 7<&- 8<&- | { IFS= read -rd '' _said; _said=${_said%?}; _report; }
 	fi 2>/dev/null
 	_verdict=$?
 	[ $_verdict -le 1 ] || { _said=; _report; } # it was killed along with the command
@@ -133,7 +133,7 @@ _detach() {
 	rm -f "$_job.rc" "$_job.out" "$_job.err" "$_job.in" "$_job.late" &&
 		_create "$_job.out" && _create "$_job.err" && _create "$_job.in" && _feed >>"$_job.in" || return
 	_tmp= _bye=bye
-	(trap '' HUP; exec </dev/null >/dev/null 2>&1 3>&- 4>&- 5<&- 6<&-; _supervise "$@" &)
+	(trap '' HUP; exec </dev/null >/dev/null 2>&1 3>&- 4>&- 5<&- 6<&- 7<&- 8<&-; _supervise "$@" &)
 }
 
 _supervise() {

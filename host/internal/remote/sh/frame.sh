@@ -7,7 +7,7 @@
 exec 3>&1 4>&2 2>&1
 _login_path=${PATH-} _login_lc=${LC_ALL-} _login_has_lc=${LC_ALL+1}
 export LC_ALL=C PATH="${PATH:+$PATH:}/usr/bin:/bin"
-_bad= _why= _bye= _linger= _tmp= _crated= _base= _accounts= _id=
+_bad= _why= _bye= _linger= _tmp= _crated= _base= _accounts= _id= _scout=
 _umask=$(umask)
 # Like Ansible, leave a folder that the user whom we have become may not read.
 for _p in "$PWD" "${HOME-}" /tmp /; do [ -r "$_p" ] && cd -P "$_p" 2>/dev/null && break; done
@@ -30,12 +30,13 @@ _end() {
 	[ -n "$_bye" ] || return 0
 	# The task goes on in another shell, and still needs its temporary folders.
 	_base=
+	_scout_stop
 	# Dropbear passes on no more output once the shell is gone, and the command's children may have some.
 	if [ -n "$_linger" ] && [ -z "$_tty" ]; then exec >&- 2>&- 3>&- 4>&-; while read -r _c; do :; done; fi
 	exit
 }
 
-_tidy() { _unstage; [ -z "$_base" ] || rm -rf "$_base/wasible-$_tag-$$-"*; }
+_tidy() { _unstage; [ -z "$_base" ] || rm -rf "$_base/wasible-$_tag-$$-"*; _scout_stop; }
 trap _tidy EXIT
 trap 'trap "" PIPE; exit 1' HUP PIPE TERM
 

@@ -30,13 +30,25 @@ _look() {
 	shift
 	_access "$@" || return 0
 	# A file may come or go between the two; look again until they agree.
-	until stat -c "S$_format" "$@" 2>/dev/null; do
+	until _describe "$@"; do
 		_seen=$_flags
 		_access "$@"
 		[ "$_flags" != "$_seen" ] || break
 	done
-	_links "$_follow" "$@"
 }
+
+_describe() {
+	_ask look "$_follow" "$@"
+	_r=$?
+	[ $_r = 2 ] || return $_r
+	stat -c "S$_format" "$@" 2>/dev/null
+	_r=$?
+	_links "$_follow" "$@"
+	return $_r
+}
+
+# _hash is _sums, for which one small file is not worth a program.
+_hash() { [ $# = 2 ] && [ -f "$2" ] && _ask sum "$2" || _sums "$@"; }
 
 _present() {
 	[ -e "$1" ] && return
@@ -55,7 +67,7 @@ _read() {
 	_readable "$1" || return
 	_m data
 	case $2,$3 in
-	0,0) _e=$(cat "$1" 2>&1 >&3) ;;
+	0,0) _ask read "$1" || _e=$(cat "$1" 2>&1 >&3) ;;
 	0,*) _e=$(head -c "$3" "$1" 2>&1 >&3) ;;
 	*,0) _e=$(tail -c "+$(($2 + 1))" "$1" 2>&1 >&3) ;;
 	*) _e=$({ tail -c "+$(($2 + 1))" "$1" | head -c "$3" >&3; } 2>&1) ;;

@@ -1,0 +1,42 @@
+# The scout is a Perl process that stays beside the shell and does the work of
+# stat, readlink and cat, each of which costs a millisecond or two to start.
+# Nothing depends on it: without it, or where it declines, those programs run.
+# Descriptor 7 takes its requests, and 8 gives its statuses.
+
+# _scout_start makes the pipes from here-documents, which need no disk.
+_scout_start() {
+	_scout=0
+	[ -n "$_scout_text" ] && _locate perl "$_login_path" || return
+	command exec 9<<PIPE 8<<PIPE
+.
+PIPE
+.
+PIPE
+	# Descriptor 7 reads as well, so that asking a dead scout raises no SIGPIPE.
+	if [ -p /proc/self/fd/9 ] && read -r _c <&9 && read -r _c <&8 &&
+		command exec 7<>/proc/self/fd/9 9>/proc/self/fd/8; then
+		PERL5OPT= PERLIO= "$_to" -C0 -e "$_scout_text" </proc/self/fd/7 >&3 2>&9 3>&- 4>&- 5<&- 6<&- 7<&- 8<&- 9>&- &
+		_scout=$!
+	fi
+	exec 9>&-
+	[ $_scout != 0 ] && read -r _c <&8 && [ "$_c" = ready ] || _scout_stop
+}
+
+_scout_stop() {
+	exec 7<&- 8<&-
+	[ "${_scout:-0}" = 0 ] || wait $_scout
+	_scout=0
+}
+
+# _ask WORD... fails with 2 if the scout has printed nothing, and otherwise as it says.
+_ask() {
+	[ -n "$_scout" ] || _scout_start 2>/dev/null
+	_c=$*
+	# A request must fit the pipe, whether or not the scout lives to read it.
+	[ $_scout != 0 ] && [ ${#_c} -lt 4000 ] || return 2
+	printf '%s\0' $# "$@" >&7
+	read -r _c <&8
+	case $_c in +[012]) return ${_c#+} ;; +*) exit ;; esac # half an answer cannot be taken back
+	_scout_stop 2>/dev/null
+	return 2
+}
