@@ -223,7 +223,9 @@ func codePointer[T any](c *codec, p **T, code func(*codec, *T)) {
 
 func codeList[T any](c *codec, p *[]T, code func(*codec, *T)) {
 	if c.reading {
-		*p = nil
+		if len(*p) > 0 { // else the caller may have made room
+			*p = nil
+		}
 		for more := c.dec.enter('[', ']'); more; more = c.dec.more(']') {
 			var zero T
 			*p = append(*p, zero)

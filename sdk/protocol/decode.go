@@ -72,18 +72,24 @@ func (d *decoder) items() []value.Value {
 }
 
 func (d *decoder) object() value.Value {
-	dict := &value.Dict{}
+	first := len(d.members)
 	for more := d.enter('{', '}'); more; more = d.more('}') {
 		name := d.memberName()
-		if dict.Len() == 0 && isTag(name) {
+		if len(d.members) == first && isTag(name) {
 			v := d.tagged(name)
 			if d.more('}') {
 				d.fail(name + " must be the only member of its object")
 			}
 			return v
 		}
-		dict.Set(name, d.value())
+		v := d.value()
+		if d.members == nil {
+			d.members = make([]value.Value, 0, 32)
+		}
+		d.members = append(d.members, name, v)
 	}
+	dict := value.NewDict(d.members[first:]...)
+	d.members = d.members[:first]
 	return dict
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // A decoder keeps its first error and from then on is at the end of its input.
@@ -14,6 +16,8 @@ type decoder struct {
 	pos   int
 	depth int
 	err   error
+	// members holds the keys and values of the objects that are open, so that each dict is made at its full size.
+	members []value.Value
 }
 
 func (d *decoder) start(data []byte) {

@@ -2,8 +2,6 @@ package value
 
 import (
 	"iter"
-	"maps"
-	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -26,7 +24,7 @@ func (p Pos) String() string {
 // Reading is safe from many goroutines, and a nil *Dict reads as empty.
 type Dict struct {
 	entries []entry
-	index   map[any]int // kept only past indexFrom entries
+	index   index
 	pos     *Pos
 }
 
@@ -35,8 +33,6 @@ type entry struct {
 	pos        *Pos
 }
 
-const indexFrom = 8
-
 // NewDict returns a dict of alternating keys and values.
 func NewDict(pairs ...Value) *Dict {
 	d := &Dict{entries: make([]entry, 0, len(pairs)/2)}
@@ -44,29 +40,6 @@ func NewDict(pairs ...Value) *Dict {
 		d.Set(pairs[i], pairs[i+1])
 	}
 	return d
-}
-
-type printedKey string
-
-// hashKey maps keys that Python holds equal (1, 1.0, True) to one Go value.
-func hashKey(key Value) any {
-	switch k := key.(type) {
-	case string, int64, nil:
-		return key
-	case Text:
-		return k.S
-	case bool:
-		if k {
-			return int64(1)
-		}
-		return int64(0)
-	case float64:
-		if k == math.Trunc(k) && math.Abs(k) < 1<<63 {
-			return int64(k)
-		}
-		return key
-	}
-	return printedKey(Repr(key))
 }
 
 // Hashable reports whether Python accepts v as a key.
@@ -78,25 +51,6 @@ func Hashable(v Value) bool {
 		return !slices.ContainsFunc(v, func(item Value) bool { return !Hashable(item) })
 	}
 	return false
-}
-
-func (d *Dict) find(key Value) int {
-	if d == nil {
-		return -1
-	}
-	want := hashKey(key)
-	if d.index != nil {
-		if i, ok := d.index[want]; ok {
-			return i
-		}
-		return -1
-	}
-	for i := range d.entries {
-		if hashKey(d.entries[i].key) == want {
-			return i
-		}
-	}
-	return -1
 }
 
 // Len is the number of keys.
@@ -146,21 +100,7 @@ func (d *Dict) set(key, v Value, pos *Pos) {
 		return
 	}
 	d.entries = append(d.entries, entry{key, v, pos})
-	if d.index != nil {
-		d.index[hashKey(key)] = len(d.entries) - 1
-	} else {
-		d.reindex()
-	}
-}
-
-func (d *Dict) reindex() {
-	d.index = nil
-	if len(d.entries) > indexFrom {
-		d.index = make(map[any]int, 2*len(d.entries))
-		for i, e := range d.entries {
-			d.index[hashKey(e.key)] = i
-		}
-	}
+	d.indexLast()
 }
 
 // Delete removes key and returns its value, if it was there.
@@ -188,7 +128,7 @@ func (d *Dict) Clone() *Dict {
 	if d == nil {
 		return &Dict{}
 	}
-	return &Dict{entries: slices.Clone(d.entries), index: maps.Clone(d.index), pos: d.pos}
+	return &Dict{entries: slices.Clone(d.entries), index: slices.Clone(d.index), pos: d.pos}
 }
 
 // All yields keys and values in order.

@@ -55,9 +55,10 @@ func platform(h *host, facts *value.Dict) {
 	}
 }
 
-// pythonProgram runs on Python 2 as well.
+// pythonProgram runs on Python 2 as well. It only looks for _ssl, as loading that takes as long as starting Python.
 const pythonProgram = `import sys;print("%s %s %s %s %s" % tuple(sys.version_info));print(sys.executable);` +
-	`print(sys.implementation.name if sys.version_info[0] > 2 else sys.subversion[0]);import _ssl;print("ssl")`
+	`new = sys.version_info[0] > 2;print(sys.implementation.name if new else sys.subversion[0]);` +
+	`(any(f.find_spec("_ssl", None) for f in sys.meta_path) if new else __import__("_ssl")) and sys.stdout.write("ssl")`
 
 // pythonReport gives the lines that pythonProgram prints; all are empty on a host without Python.
 func (h *host) pythonReport() (lines [4]string) {

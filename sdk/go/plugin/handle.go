@@ -86,8 +86,8 @@ func (h *Host) send(ops []protocol.Op) []protocol.Result {
 	if len(ops) == 0 {
 		return nil
 	}
-	var reply protocol.Reply
-	wire, err := protocol.Append(nil, &protocol.Batch{Ops: ops})
+	reply := protocol.Reply{Results: make([]protocol.Result, 0, len(ops))}
+	wire, err := protocol.Append(make([]byte, 0, 128*len(ops)), &protocol.Batch{Ops: ops})
 	if err == nil {
 		err = protocol.Parse(h.transport(wire), &reply)
 	}
