@@ -30,9 +30,16 @@ func (c *Call) Bind(params ...Param) ([]value.Value, error) {
 			" positional arguments but " + strconv.Itoa(len(c.Args)) + " were given")
 	}
 	bound := make([]value.Value, len(params))
-	unused := c.Options.Clone()
+	var unused *value.Dict
+	if c.Options.Len() > 0 {
+		unused = c.Options.Clone()
+	}
 	for i, param := range params {
-		v, named := unused.Delete(param.Name)
+		var v value.Value
+		named := false
+		if unused.Len() > 0 { // most calls have none, and asking would allocate
+			v, named = unused.Delete(param.Name)
+		}
 		switch {
 		case i < len(c.Args) && named:
 			return nil, errors.New(c.Name + "() got multiple values for argument '" + param.Name + "'")

@@ -12,33 +12,45 @@ import (
 // form, as are the batch and the reply of host. The SDK calls it for the direct
 // ABI; call it yourself only to serve another, such as Extism's.
 func Handle(request []byte, host func(batch []byte) (reply []byte)) []byte {
-	response := respond(request, host)
-	wire, err := protocol.Append(make([]byte, 0, 64+len(request)), &response)
+	x := &work{}
+	x.response = x.respond(request, host)
+	wire, err := protocol.Append(make([]byte, 0, 64+len(request)), &x.response)
 	if err != nil {
 		wire, _ = protocol.Append(nil, &protocol.Response{Error: asError(err)}) // text always encodes
 	}
 	return wire
 }
 
-func respond(wire []byte, host func([]byte) []byte) (response protocol.Response) {
+// work holds what every call needs, because one allocation in Wasm costs as much as a small filter.
+type work struct {
+	request   protocol.Request
+	response  protocol.Response
+	call      Call
+	args      [4]value.Value
+	noOptions value.Dict
+}
+
+func (x *work) respond(wire []byte, host func([]byte) []byte) (response protocol.Response) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			response = protocol.Response{Error: describePanic(cause)}
 		}
 	}()
-	var request protocol.Request
-	if err := protocol.Parse(wire, &request); err != nil {
+	request := &x.request
+	request.Args = x.args[:0]
+	if err := protocol.Parse(wire, request); err != nil {
 		return protocol.Response{Error: &protocol.Error{Code: protocol.Invalid, Message: err.Error()}}
 	}
 	if request.Options == nil {
-		request.Options = &value.Dict{}
+		request.Options = &x.noOptions
 	}
 	if len(request.Repeats) > 0 && len(request.Args) > 0 {
 		protocol.LinkRepeats(request.Args[0], request.Repeats)
 	}
 	if run, ok := functions[entryKey{request.Kind, request.Name}]; ok {
-		call := Call{Host: Host{transport: host}, Name: request.Name, Args: request.Args, Options: request.Options}
-		v, err := run(&call)
+		call := &x.call
+		*call = Call{Host: Host{transport: host}, Name: request.Name, Args: request.Args, Options: request.Options}
+		v, err := run(call)
 		if err != nil {
 			return protocol.Response{Error: asError(err), Warnings: call.warnings}
 		}
