@@ -10,7 +10,6 @@ import (
 
 // Register adds the family's modules.
 func Register() {
-	plugin.Module("ping", ping)
 	plugin.Module("raw", raw)
 	plugin.Module("command", func(t *plugin.Task) error { return runCommand(t, false) })
 	plugin.Module("shell", func(t *plugin.Task) error { return runCommand(t, true) })

@@ -1,4 +1,5 @@
-package commands
+// Package ping holds the module of that name.
+package ping
 
 import (
 	"errors"
@@ -6,6 +7,9 @@ import (
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 )
+
+// Register adds the module.
+func Register() { plugin.Module("ping", ping) }
 
 func ping(t *plugin.Task) error {
 	// Unlike the identity, a glob is never answered from memory.
