@@ -109,7 +109,9 @@ func checkBigPage(p tab) {
 	p.shows("dialog :is(h2, b)", "step 1000", "node200")
 	p.press("Escape", "ArrowUp", "Enter")
 	p.shows("dialog .notice", "Output was not kept: the report had reached its size limit.")
-	p.press("Escape")
+	p.press("Escape", "PageUp", "PageUp", "PageDown")
+	const rowsAreInOrder = `[...document.querySelectorAll(".line:not(.head)")].every((e, i, all) => e.ariaRowIndex - i == all[0].ariaRowIndex)`
+	p.await(rowsAreInOrder+` && document.querySelectorAll(".cursor").length`, "1")
 	p.await(`document.querySelectorAll("*").length < 5000`, "true")
 	p.filter("node007")
 	p.shows("#matches", "1,000 results on 1 host")

@@ -1,7 +1,8 @@
 // Tasks against hosts. Only the rows and columns in sight exist as elements.
 
 const ROW_HEIGHT = 24; // as in page.css
-const OVERSCAN = 3;
+const SPARE_ROWS = 3;
+const COLUMN_STEP = 8;
 
 class Grid {
   /** @type {(Task | Play)[]} */
@@ -10,7 +11,9 @@ class Grid {
   hosts = [];
   cursor = { row: 0, column: 0 };
   size = { head: 0, label: 0, column: 0 };
-  drawn = "";
+  /** The lines that exist, by row, and the first column in them. @type {Map<number, HTMLElement>} */
+  lines = new Map();
+  left = -1;
   box = byId("grid");
   sheet = byId("sheet");
 
@@ -51,27 +54,43 @@ class Grid {
     for (const [name, pixels] of Object.entries(this.size)) this.box.style.setProperty(`--${name}`, `${pixels}px`);
     this.sheet.style.height = `${this.size.head + this.rows.length * ROW_HEIGHT}px`;
     this.sheet.style.width = `${label + this.hosts.length * this.size.column}px`;
-    this.drawn = "";
+    this.left = -1;
     this.draw();
   }
 
+  /** Lines that stay in sight are kept, and columns come in steps, so that most scrolling builds little. */
   draw() {
-    const top = Math.max(0, Math.floor(this.box.scrollTop / ROW_HEIGHT) - OVERSCAN);
-    const left = Math.max(0, Math.floor(this.box.scrollLeft / this.size.column) - OVERSCAN);
-    const key = [top, left, this.cursor.row, this.cursor.column].join();
-    if (key === this.drawn) return;
-    this.drawn = key;
-    const rows = this.rows.slice(top, top + Math.ceil(this.box.clientHeight / ROW_HEIGHT) + 2 * OVERSCAN);
-    const hosts = this.hosts.slice(left, left + Math.ceil((this.box.clientWidth - this.size.label) / this.size.column) + 2 * OVERSCAN);
-    const lines = rows.map((row, i) => {
-      const line = "cells" in row ? this.taskLine(row, top + i, hosts, left) : this.playLine(row, top + i);
-      line.style.top = `${this.size.head + (top + i) * ROW_HEIGHT}px`;
-      line.ariaRowIndex = String(top + i + 2);
-      return line;
-    });
-    this.sheet.style.setProperty("--before", `${left * this.size.column}px`);
-    this.sheet.replaceChildren(this.headLine(hosts, left), ...lines);
-    const id = `cell-${this.cursor.row}-${"cells" in (this.rows[this.cursor.row] ?? {}) ? this.cursor.column : "play"}`;
+    const { box, size, lines } = this;
+    const top = Math.max(0, Math.floor(box.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
+    const bottom = Math.min(this.rows.length, top + Math.ceil(box.clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS);
+    const left = Math.floor(box.scrollLeft / size.column / COLUMN_STEP) * COLUMN_STEP;
+    const hosts = this.hosts.slice(left, left + Math.ceil((box.clientWidth - size.label) / size.column) + COLUMN_STEP);
+    if (left !== this.left) {
+      this.left = left;
+      lines.clear();
+      this.sheet.style.setProperty("--before", `${left * size.column}px`);
+      this.sheet.replaceChildren(this.headLine(hosts, left));
+    }
+    for (const [row, line] of lines) {
+      if (row >= top && row < bottom) continue;
+      line.remove();
+      lines.delete(row);
+    }
+    for (let row = bottom - 1; row >= top; row--) {
+      if (lines.has(row)) continue;
+      const content = this.rows[row];
+      const line = "cells" in content ? this.taskLine(content, row, hosts, left) : this.playLine(content, row);
+      line.style.top = `${size.head + row * ROW_HEIGHT}px`;
+      line.ariaRowIndex = String(row + 2);
+      lines.set(row, this.sheet.insertBefore(line, lines.get(row + 1) ?? null));
+    }
+    this.markCursor();
+  }
+
+  markCursor() {
+    const { row, column } = this.cursor;
+    const id = `cell-${row}-${"cells" in (this.rows[row] ?? {}) ? column : "play"}`;
+    this.sheet.querySelector(".cursor")?.classList.remove("cursor");
     document.getElementById(id)?.classList.add("cursor");
     this.box.setAttribute("aria-activedescendant", id);
   }
