@@ -11,24 +11,45 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// execute runs the task on one host: once, or for each item of its loop.
+// execute runs the task on one host: once, or for each item of its loop. The debugger may ask for that again.
 func (st *step) execute(ctx context.Context, h *host) *outcome {
+	for changes := st.editsFor(h); ; {
+		if ctx.Err() != nil {
+			return failure(ctx.Err().Error())
+		}
+		call, err := st.newCall(ctx, h, changes)
+		if err != nil {
+			st.abort(err)
+			return failure(err.Error())
+		}
+		var result *outcome
+		if st.task.Own("loop") == nil {
+			result, err = call.run(ctx)
+		} else {
+			result, err = call.loop(ctx)
+		}
+		if err != nil {
+			result = call.errorOutcome(err)
+		}
+		if ctx.Err() != nil || !call.stopsAfter(result, changes) || !st.review(ctx, h, result, &changes) {
+			return result
+		}
+	}
+}
+
+func (st *step) newCall(ctx context.Context, h *host, changes edits) (*call, error) {
 	scope, err := st.scopeFor(ctx, h)
 	if err != nil {
-		st.abort(err)
-		return failure(err.Error())
+		return nil, err
 	}
-	call := &call{step: st, host: h, where: scope, settings: settings{of: st.task, scope: scope.Over(st.loginVariables(h, scope))}}
-	var result *outcome
-	if st.task.Own("loop") == nil {
-		result, err = call.run(ctx)
-	} else {
-		result, err = call.loop(ctx)
+	if changes.vars != nil {
+		scope = scope.With(changes.vars)
 	}
-	if err != nil {
-		result = call.errorOutcome(err)
+	if changes.args != nil {
+		edited := *st
+		edited.task, st = st.task.WithArgs(changes.args), &edited
 	}
-	return result
+	return &call{step: st, host: h, where: scope, settings: settings{of: st.task, scope: scope.Over(st.loginVariables(h, scope))}}, nil
 }
 
 // errorOutcome reports an error that came before or instead of any result.
@@ -40,6 +61,7 @@ func (c *call) errorOutcome(err error) *outcome {
 	result := failure(message)
 	c.annotate(result)
 	c.explainFailure(result, err)
+	result.loopVars = c.locals
 	return result
 }
 

@@ -76,7 +76,7 @@ func (x *explainer) describeTrail(task *playbook.Task, scope *vars.Scope, trail 
 			lines = append(lines, x.Excerpt(spot)[1:]...)
 		}
 	}
-	return append(lines, advise(scope, trail[len(trail)-1])...)
+	return append(lines, advise(scope, trail)...)
 }
 
 // culpritIn returns the word on which the last link failed, if there is one, and what to say of it.
@@ -98,14 +98,17 @@ func culpritIn(link vars.Link) (word, verb string) {
 }
 
 // advise names what may have been meant, and where a variable that lacks a member is defined.
-func advise(scope *vars.Scope, link vars.Link) (lines []string) {
-	missing, found := missingIn(link)
+func advise(scope *vars.Scope, trail []vars.Link) (lines []string) {
+	missing, found := missingIn(trail[len(trail)-1])
 	if !found {
 		return nil
 	}
 	known := missing.Known()
 	if !missing.Member {
-		known = append(known, scope.Names()...)
+		// A variable on the way here cannot be what was meant.
+		known = slices.DeleteFunc(append(known, scope.Names()...), func(name string) bool {
+			return slices.ContainsFunc(trail, func(link vars.Link) bool { return link.Variable == name })
+		})
 	} else if pos := scope.Pos(missing.Variable); pos.File != "" {
 		lines = append(lines, "`"+missing.Variable+"` is defined at "+source.Place(pos))
 	}

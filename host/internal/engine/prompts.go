@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/wasible/wasible/host/internal/event"
@@ -80,31 +79,6 @@ func (p *playRun) answer(spec *value.Dict) (value.Value, error) {
 		return answer, err
 	}
 	return value.Mark(answer, value.Trusted), err
-}
-
-// confirm applies --step.
-func (st *step) confirm(context.Context, []*member) bool {
-	e, name := st.Engine, st.banner.Name
-	if !e.debugger.stepping.Load() {
-		return true
-	}
-	question := "Perform task: TASK: " + name + " (N)o/(y)es/(c)ontinue: "
-	e.asking.Lock()
-	answer, err := e.options.AskStep(question)
-	e.asking.Unlock()
-	if err != nil {
-		e.abort(err)
-		return false
-	}
-	defer e.emit(event.Heading{Title: question})
-	switch strings.ToLower(strings.TrimSpace(answer)) {
-	case "c", "continue":
-		e.debugger.stepping.Store(false)
-		return true
-	case "y", "yes":
-		return true
-	}
-	return false
 }
 
 func (c *call) pause(ctx context.Context) (*outcome, error) {

@@ -14,36 +14,91 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// scopeFor stacks the variables that the step's task sees on a host, or with no
-// host if h is nil. This is the one place that knows their precedence.
-func (st *step) scopeFor(ctx context.Context, h *host) (*vars.Scope, error) {
+// tier says where some layers of a scope come from.
+type tier int
+
+const (
+	tierDebugger tier = iota
+	tierMagic
+	tierExtra
+	tierParams
+	tierSetFacts
+	tierIncludedVars
+	tierVars
+	tierVarsFiles
+	tierPrompts
+	tierPlayVars
+	tierFacts
+	tierInventory
+	tierDefaults
+	tierFunctions
+)
+
+// stack is the layers of a scope, of which the first wins, and where each tier ends.
+type stack struct {
+	layers []*value.Dict
+	ends   [tierFunctions + 1]int
+}
+
+func (s *stack) add(t tier, layers ...*value.Dict) {
+	for _, layer := range layers {
+		if layer != nil {
+			s.layers = append(s.layers, layer)
+		}
+	}
+	s.ends[t] = len(s.layers)
+}
+
+// fill gives layers to a tier that was added empty.
+func (s *stack) fill(t tier, layers []*value.Dict) {
+	s.layers = slices.Insert(s.layers, s.ends[t], layers...)
+	for ; t <= tierFunctions; t++ {
+		s.ends[t] += len(layers)
+	}
+}
+
+// stackFor stacks the variables that the step's task sees on a host, or with no
+// host if the caller has none. This is the one place that knows their precedence.
+func (st *step) stackFor(caller *caller) (s stack, err error) {
 	listed, learned := &listing{}, &hostVariables{}
-	if h != nil {
-		var err error
+	if h := caller.host; h != nil {
 		if listed, err = st.listing(h, st.varsRoots); err != nil {
-			return nil, err
+			return s, err
 		}
 		learned = st.variables(h)
 	}
 	task, roles := st.task.Layers(), st.play.Layers()
-	top := []*value.Dict{listed.magic, st.taskMagic, st.playMagic(), st.runMagic, st.options.ExtraVars}
-	above := slices.Concat(
-		top,
-		task.Params,
-		[]*value.Dict{learned.layers[setFacts], learned.layers[includedVars]},
-		task.Vars,
-		roles.Vars,
-	)
-	below := slices.Concat(
-		[]*value.Dict{st.prompted, st.play.Vars, learned.injected},
-		listed.layers,
-		task.Defaults,
-		roles.Defaults,
-		[]*value.Dict{st.functions},
-	)
+	const others = 16
+	s.layers = make([]*value.Dict, 0, others+len(listed.layers)+len(task.Params)+len(task.Vars)+len(task.Defaults)+len(roles.Vars)+len(roles.Defaults))
+	s.add(tierDebugger, st.debugger.variablesOf(caller.host))
+	s.add(tierMagic, listed.magic, st.taskMagic, st.playMagic(), st.runMagic)
+	s.add(tierExtra, st.options.ExtraVars)
+	s.add(tierParams, task.Params...)
+	s.add(tierSetFacts, learned.layers[setFacts])
+	s.add(tierIncludedVars, learned.layers[includedVars])
+	s.add(tierVars, task.Vars...)
+	s.add(tierVars, roles.Vars...)
+	s.add(tierVarsFiles)
+	s.add(tierPrompts, st.prompted)
+	s.add(tierPlayVars, st.play.Vars)
+	s.add(tierFacts, learned.injected)
+	s.add(tierInventory, listed.layers...)
+	s.add(tierDefaults, task.Defaults...)
+	s.add(tierDefaults, roles.Defaults...)
+	s.add(tierFunctions, st.functions)
+	files, err := st.varsFiles(caller, s.layers[:s.ends[tierExtra]], s.layers[s.ends[tierVarsFiles]:])
+	s.fill(tierVarsFiles, files)
+	return s, err
+}
+
+// scopeFor is the scope of the step's task on a host, or with no host if h is nil.
+func (st *step) scopeFor(ctx context.Context, h *host) (*vars.Scope, error) {
 	caller := &caller{Engine: st.Engine, ctx: ctx, task: st.task, host: h}
-	files, err := st.varsFiles(caller, top, below)
-	return st.renderer.NewScope(slices.Concat(above, files, below), caller), err
+	s, err := st.stackFor(caller)
+	if s.layers == nil {
+		return nil, err
+	}
+	return st.renderer.NewScope(s.layers, caller), err
 }
 
 // settingsFor is for decisions outside any one call. What goes wrong with the
@@ -138,7 +193,7 @@ func (v hostvars) Layers(name string) ([]*value.Dict, error) {
 	learned := v.variables(h)
 	return slices.Concat(
 		[]*value.Dict{
-			listed.magic, v.magic, v.runMagic, v.options.ExtraVars,
+			v.debugger.variablesOf(h), listed.magic, v.magic, v.runMagic, v.options.ExtraVars,
 			learned.layers[setFacts], learned.layers[includedVars], learned.injected,
 		},
 		listed.layers,

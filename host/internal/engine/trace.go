@@ -9,7 +9,6 @@ import (
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/argspec"
-	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -32,10 +31,10 @@ func (c *call) isNoLog() bool {
 // secretName is all that there is to go by where no manifest says which options are secret.
 var secretName = regexp.MustCompile(`(?i)(^|_)(pass|passwd|password|passphrase|secret|token)$`)
 
-// shownArguments are the rendered arguments with their secrets masked, or nil under no_log.
+// shownArguments are the rendered arguments with their secrets masked.
 func (c *call) shownArguments() *value.Dict {
 	if c.isNoLog() {
-		return nil
+		return value.NewDict("censored", "hidden by no_log")
 	}
 	module := c.definitionOfModule()
 	var secrets []string
@@ -54,9 +53,6 @@ func (c *call) shownArguments() *value.Dict {
 			}
 			return leaf, nil
 		})
-		if name == playbook.RawParams && module != nil && module.FreeForm != "" {
-			name = module.FreeForm
-		}
 		shown.Set(name, v)
 	}
 	return shown
@@ -80,8 +76,8 @@ func (c *call) hideSecretOptions() {
 	}
 	literal := &value.Dict{}
 	for name, written := range c.task.Args.All() {
-		if plain, _ := showable(value.NewDict(name, written)); !vars.HasTemplate(written) {
-			literal.Update(plain.(*value.Dict)) //nolint:forcetypeassert // it keeps the shape
+		if plain, _ := showableValue(written); !vars.HasTemplate(written) {
+			literal.Set(name, plain)
 		}
 	}
 	c.secrets.add(argspec.Validate(module.Name, module.Spec, literal).Secrets...)

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/wasible/wasible/host/internal/report"
 	"github.com/wasible/wasible/playbook"
 )
 
@@ -76,18 +77,8 @@ func (f *Files) hide(line string, at int) (before, after []rune) {
 
 func onOneLine(text []rune) string { return Printable(strings.ReplaceAll(string(text), "\t", "    ")) }
 
-// Printable spells out what would steer a terminal. Tabs and line feeds stay.
-func Printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
+// Printable spells out what would steer a terminal.
+func Printable(text string) string { return report.Harmless(text) }
 
 // cells is how many columns of a terminal text takes.
 func cells(text string) (n int) {

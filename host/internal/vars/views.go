@@ -23,6 +23,11 @@ func (s *Scope) AsHost(name string) Lazy {
 	return func(e *Evaluation) value.Value { return oneHostView{name, hostView{e, s}} }
 }
 
+// AsView defines a variable whose members are the variables of s.
+func (s *Scope) AsView() Lazy {
+	return func(e *Evaluation) value.Value { return hostView{e, s} }
+}
+
 // Variable defines a variable by the one of that name in s.
 func (s *Scope) Variable(name string) Lazy {
 	return func(e *Evaluation) value.Value {

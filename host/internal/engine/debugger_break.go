@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/source"
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/playbook"
+)
+
+// Breakpoint is a line of a task. File is a path, or else the end of one.
+type Breakpoint struct {
+	File string
+	Line int
+}
+
+func (b Breakpoint) String() string { return fmt.Sprintf("%s:%d", b.File, b.Line) }
+
+// breakpoints are guarded by Engine.asking.
+type breakpoints struct {
+	all     []*breakpoint
+	lines   map[string][]string
+	entered map[entry]bool
+}
+
+type breakpoint struct {
+	Breakpoint
+	exact                       os.FileInfo // if File is a path from the working folder
+	matches                     map[string]bool
+	fileSeen, taskSeen, reached bool
+}
+
+// entry is a host's way into a block or import that has a breakpoint.
+type entry struct {
+	node *playbook.Task
+	host *host
+}
+
+func newBreakpoints(given []Breakpoint) *breakpoints {
+	b := &breakpoints{lines: map[string][]string{}, entered: map[entry]bool{}}
+	for _, point := range given {
+		exact, _ := os.Stat(point.File)
+		b.all = append(b.all, &breakpoint{Breakpoint: point, exact: exact, matches: map[string]bool{}})
+	}
+	return b
+}
+
+func (b *breakpoint) isIn(path string) bool {
+	matches, known := b.matches[path]
+	if !known {
+		matches = strings.HasSuffix(path, "/"+filepath.Clean(b.File))
+		if b.exact != nil {
+			info, err := os.Stat(path)
+			matches = err == nil && os.SameFile(info, b.exact)
+		}
+		b.matches[path] = matches
+	}
+	return matches
+}
+
+// spans reports whether a breakpoint is on one of the lines of a task or block.
+func (e *Engine) spans(node *playbook.Task, b *breakpoint) bool {
+	pos, cached := node.Pos, e.debugger.breakpoints.lines
+	if !b.isIn(pos.File) {
+		return false
+	}
+	if b.fileSeen = true; pos.Col == 0 { // JSON
+		return b.Line == pos.Line
+	}
+	if cached[pos.File] == nil {
+		data, _, _ := e.files.ReadFile(pos.File) // it has been read before
+		cached[pos.File] = source.Lines(data)
+	}
+	return pos.Line <= b.Line && b.Line <= source.End(cached[pos.File], pos)
+}
+
+// named returns the task, or the block or import around it, on whose own lines a breakpoint is.
+func (e *Engine) named(task *playbook.Task, b *breakpoint) *playbook.Task {
+	for node := range task.Enclosing() {
+		isWritten := node.Keywords().Pos().Line > 0 && (node.Args != nil || node.Own("block") != nil)
+		if isWritten && e.spans(node, b) &&
+			!slices.ContainsFunc(slices.Concat(node.Block, node.Rescue, node.Always), func(child *playbook.Task) bool { return e.spans(child, b) }) {
+			b.taskSeen = true
+			return node
+		}
+	}
+	return nil
+}
+
+// breakpointFor names the breakpoint at which the hosts stop, if any. One on a block stops at its first task.
+func (st *step) breakpointFor(hosts []*member) (reason string) {
+	points := st.debugger.breakpoints
+	for _, b := range points.all {
+		node := st.named(st.task, b)
+		stops := node == st.task
+		for _, m := range hosts {
+			if key := (entry{node, m.host}); node != nil && node != st.task && !points.entered[key] {
+				points.entered[key], stops = true, true
+			}
+		}
+		if stops {
+			b.reached, reason = true, "Breakpoint "+b.String()
+		}
+	}
+	return reason
+}
+
+// CheckBreakpoints refuses a breakpoint that can name no task, since the run would go on without a stop.
+func (e *Engine) CheckBreakpoints(playbooks [][]*playbook.Play) error {
+	for _, b := range e.debugger.breakpoints.all {
+		includes, stops := false, false
+		for _, play := range slices.Concat(playbooks...) {
+			b.fileSeen = b.fileSeen || b.isIn(play.Root.Pos.File)
+			for _, task := range slices.AppendSeq(slices.Clone(play.Handlers()), play.Root.Actions()) {
+				includes = includes || task.IsInclude()
+				stops = (e.named(task, b) != nil && task.Builtin != "meta") || stops
+			}
+		}
+		switch {
+		case stops:
+		case b.taskSeen:
+			return diag.Optionsf("--break %s: a run cannot stop at a meta task", b)
+		case !includes || (b.exact != nil && b.fileSeen):
+			return diag.Optionsf("--break %s: %s", b, b.whyNot())
+		case b.exact == nil:
+			e.warn(fmt.Sprintf("--break %s names no task so far; only a file that is included at run time can still match", b))
+		}
+	}
+	return nil
+}
+
+// ReportBreakpoints warns of those at which the run has not stopped.
+func (e *Engine) ReportBreakpoints() {
+	for _, b := range e.debugger.breakpoints.all {
+		if !b.reached && !e.debugger.detached.Load() {
+			e.warn(fmt.Sprintf("--break %s was never reached: %s", b, b.whyNot()))
+		}
+	}
+}
+
+func (b *breakpoint) whyNot() string {
+	switch {
+	case b.taskSeen:
+		return "no host came to that task"
+	case b.fileSeen:
+		return "no task that can run is on that line"
+	}
+	return "no tasks were loaded from such a file"
+}
