@@ -207,6 +207,18 @@ var resumptions = []struct {
 		r.resume("-i a, -e '{list: [3, 1, 1]}'", 0)
 		r.did("a 1, a a 3 a 1 a 1")
 	}},
+	{"a host keeps its order through an include's loop", localPlay + `  - FX 0
+  - include_tasks: inner.yml
+    loop: "{{ [2] if inventory_hostname == 'a' else [1, 2] }}"
+  - FX saw {{ seen }}
+`, func(r repair) {
+		r.write("inner.yml", "- FX {{ item }}\n- set_fact: {seen: \"{{ seen | default('') }}x{{ item }}\"}\n")
+		r.fault("a 0", "fail")
+		r.fault("b 2", "fail")
+		r.start("", 2)
+		r.resume("", 0)
+		r.did("b 0, b 1, a 0, a 2, b 2, a saw x2, b saw x1x2")
+	}},
 	{"a missing file is included once it is there", localPlay + "  - FX 1\n  - include_tasks: more.yml\n", func(r repair) {
 		r.start("-i a,", 2)
 		r.edit("site.yml", "more.yml", "other.yml")
@@ -269,20 +281,24 @@ var resumptions = []struct {
 		r.did("c 1, c 2, c 3")
 		r.play("--if-unknown run site.yml", 2, "needs --resume")
 	}},
-	{"marks and secrets", localPlay + `  - shell: printf '{%s 6*7 }}' '{'
+	{"marks and secrets", localPlay + `  - command: cat said
     register: said
   - set_fact: {copy: "{{ said.stdout }}", hidden: correct-horse-battery}
     no_log: true
+  - command: echo {{ hidden }}
+    no_log: true
+    register: read
   - FX 1
-  - debug: {msg: "<{{ copy }}|{{ said.stdout }}|{{ hidden | length }}>"}
+  - debug: {msg: "<{{ copy }}|{{ said.stdout }}|{{ hidden | length }}|{{ read.stdout }}>"}
 `, func(r repair) {
+		r.write("said", "{{ 6*7 }}")
 		r.fault("a 1", "fail")
 		r.start("", 2)
 		info, err := os.Stat(filepath.Join(r.dir, "j"))
 		if err != nil || info.Mode().Perm() != 0o600 || strings.Contains(r.read("j"), "horse") {
 			r.Errorf("the journal is not private: %v, %v", info, err)
 		}
-		r.resume("", 0, "<{{ 6*7 }}|{{ 6*7 }}|21>")
+		r.resume("", 0, "<{{ 6*7 }}|{{ 6*7 }}|21|********>")
 	}},
 	{"a full disk stops the run", localPlay + "  - FX 1\n  - set_fact: {big: \"{{ 'x' * 9000000 }}\"}\n  - FX 2\n", func(r repair) {
 		r.play("--check site.yml", 0) // the limit must not meet the compile cache

@@ -37,8 +37,8 @@ var edits = []edit{
 	{"arguments", "inner.yml", "FX middle", "FX mended", "a mended 2, a last", nil},
 	{"name, module and comments", "inner.yml", "- name: middle\n  FX middle", "\n# why\n- name: new\n  shell: sh fx new", "new 2, a last", nil},
 	{"a variable", "site.yml", "word: last", "word: end", "a middle 2, a end", nil},
-	{"a later task", "site.yml", "FX {{ word }}\n", "FX {{ word }}\n  - FX more\n", "a middle 2, a last, a more, b more", nil},
-	{"a later play", "site.yml", "FX {{ word }}\n", "FX {{ word }}\n" + localPlay + "  - FX more\n", "a middle 2, a last, a more, b more", nil},
+	{"a later task", "site.yml", "FX {{ word }}\n", "FX {{ word }}\n  - FX more\n", "a middle 2, b more, a last, a more", nil},
+	{"a later play", "site.yml", "FX {{ word }}\n", "FX {{ word }}\n" + localPlay + "  - FX more\n", "a middle 2, b more, a last, a more", nil},
 	{"variables of the include", "site.yml", "    loop:", "    vars: {x: 1}\n    loop:", "a middle 2, a last", nil},
 	{"changed", "site.yml", "FX two", "FX 2", "", []string{"site.yml:9", "has changed since"}},
 	{"inserted", "site.yml", "  - FX two", "  - FX new\n  - FX two", "", []string{"site.yml:9", "inserted, removed or moved"}},
@@ -64,7 +64,8 @@ func (e edit) check(t *testing.T, bin string) {
 	if e.refusal != nil {
 		r.resume("", 1, append(e.refusal, "j cannot be resumed")...)
 	} else {
-		r.fault(e.effects[:strings.Index(e.effects, ",")], "fail") // an edit that was accepted once stays so
+		r.fault("a last", "fail") // an edit that was accepted once stays so
+		r.fault("a end", "fail")
 		r.resume("", 2)
 		r.resume("", 0)
 	}

@@ -101,7 +101,7 @@ var tangled = map[string]string{
 // survivesRandomFaults breaks a run at random effects, and resumes it until it is the same as an unbroken one.
 func survivesRandomFaults(t *testing.T, bin string) {
 	const hosts = "site.yml -i a,b,c,d "
-	summary := func(r repair, out string) string {
+	summary := func(r repair, out string) []string {
 		_, recap, _ := strings.Cut(out, "PLAY RECAP")
 		total := map[string]int{} // by key, since any host may have taken a task that runs once
 		for _, field := range strings.Fields(recap) {
@@ -110,7 +110,7 @@ func survivesRandomFaults(t *testing.T, bin string) {
 			_, _ = fmt.Sscan(count, &n)
 			total[key] += n
 		}
-		return fmt.Sprintln(sortedLines(r.read("log")), r.read("final-a"), r.read("final-b"), r.read("final-c"), r.read("final-d"), total)
+		return append(sortedLines(r.read("log")), r.read("final-a"), r.read("final-b"), r.read("final-c"), r.read("final-d"), fmt.Sprint(total))
 	}
 	whole := newRepair(t, bin, tangled)
 	want := summary(whole, whole.play(hosts, 0, `"visits": 3`))
@@ -149,9 +149,20 @@ func survivesRandomFaults(t *testing.T, bin string) {
 				}
 				out, status = r.try(hosts + "--resume j --if-unknown " + verdict + forks)
 			}
-			if got := summary(r, out); got != want {
-				t.Errorf("resumed:\n%s\nunbroken:\n%s", got, want)
+			if got := summary(r, out); !slices.Equal(got, want) {
+				t.Errorf("only when resumed: %q\nonly when unbroken: %q", beyond(got, want), beyond(want, got))
 			}
 		})
 	}
+}
+
+// beyond returns what is in a more often than in b.
+func beyond(a, b []string) []string {
+	a = slices.Clone(a)
+	for _, text := range b {
+		if i := slices.Index(a, text); i >= 0 {
+			a = slices.Delete(a, i, i+1)
+		}
+	}
+	return a
 }

@@ -49,7 +49,7 @@ func (c *call) include(context.Context) (*outcome, error) {
 
 // loadIncludes loads what the hosts asked for, and reports whether any of it was missing.
 func (st *step) loadIncludes(hosts []*member, outcomes []*outcome) (loaded []*inclusion, failed bool) {
-	for _, include := range groupIncludes(hosts, outcomes) {
+	for _, include := range st.inEarlierOrder(groupIncludes(hosts, outcomes)) {
 		args := include.request.includeArgs
 		st.loading.Lock()
 		block, err := st.loader.Include(st.task, args, include.request.loopVars)

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/wasible/wasible/host/internal/journal"
+	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -25,9 +26,11 @@ type recorder struct {
 
 	shared  map[journal.Key]*journal.Entry // what ran once, under each host that it ran for
 	dragged map[string]bool                // paths at which a host failed because another did
+	entered map[journal.Key]int            // the first record of each host within each inclusion
 	asDone  sync.Map                       // doubt → true: the operator says that it happened
 
 	mu        sync.Mutex
+	secrets   *redact.Follower
 	described map[string]bool
 	backlogs  map[string][]*journal.Entry // each host's final entries, in order, from the first that is not used yet
 	used      map[*journal.Entry]bool
@@ -41,7 +44,7 @@ type doubt struct {
 
 func newRecorder(j *journal.Journal, past *journal.Past) *recorder {
 	r := &recorder{
-		Journal: j, past: past, shared: map[journal.Key]*journal.Entry{}, dragged: map[string]bool{},
+		Journal: j, past: past, shared: map[journal.Key]*journal.Entry{}, dragged: map[string]bool{}, entered: map[journal.Key]int{},
 		described: map[string]bool{}, backlogs: map[string][]*journal.Entry{}, used: map[*journal.Entry]bool{},
 	}
 	for _, entry := range past.InOrder() {
@@ -50,6 +53,12 @@ func newRecorder(j *journal.Journal, past *journal.Past) *recorder {
 		}
 		if entry.N < 0 {
 			r.dragged[entry.Path] = true
+			continue
+		}
+		for path := above(entry.Path); strings.Contains(path, inclusionMark); path = above(path) {
+			if key := (journal.Key{Host: entry.Host, Path: path}); r.entered[key] == 0 {
+				r.entered[key] = entry.Seq
+			}
 		}
 		for _, name := range entry.Batch {
 			key := journal.Key{Host: name, Path: entry.Path}
@@ -75,6 +84,7 @@ func weightier(a, b *journal.Entry) *journal.Entry {
 // Record makes the engine write a journal of the playbooks at paths.
 func (e *Engine) Record(j *journal.Journal, paths []string) error {
 	e.journal = newRecorder(j, &journal.Past{})
+	e.journal.secrets = e.secrets.set.Follow()
 	return j.Start(e.describeRun(paths))
 }
 
@@ -103,7 +113,7 @@ func (e *Engine) Finish() error {
 	e.jobs.running.Wait()
 	var left []string
 	for name := range r.backlogs {
-		if r.ahead(name, "") != nil {
+		if r.ahead(name) != nil {
 			left = append(left, name)
 		}
 	}
@@ -156,8 +166,8 @@ func (r *recorder) take(key journal.Key) *journal.Entry {
 	return entry
 }
 
-// ahead returns something that a host, now at path, finished in an earlier run and has not come to yet.
-func (r *recorder) ahead(host, path string) *journal.Entry {
+// ahead returns the next thing that a host finished in an earlier run and has not come to yet.
+func (r *recorder) ahead(host string) *journal.Entry {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	backlog := r.backlogs[host]
@@ -165,11 +175,37 @@ func (r *recorder) ahead(host, path string) *journal.Entry {
 		backlog = backlog[1:]
 		r.backlogs[host] = backlog
 	}
-	for _, entry := range backlog {
-		if !r.used[entry] && !inOtherInclusion(entry.Path, path) {
-			return entry
-		}
+	if len(backlog) == 0 {
+		return nil
 	}
+	return backlog[0]
+}
+
+// keepSecrets writes the secrets that the run has come upon. A resumed run
+// must mask them too, though it skips the tasks that showed them to be secret.
+func (e *Engine) keepSecrets() error {
+	r := e.journal
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	named, among := r.secrets.News()
+	if named == nil && among == nil {
+		return nil
+	}
+	data, err := journal.Encode(value.Tuple{value.Strings(named), value.Strings(among)})
+	return cmp.Or(err, r.Hide(data))
+}
+
+func (e *Engine) restoreSecrets() error {
+	for _, data := range e.journal.past.Secrets {
+		v, err := journal.Decode(data)
+		kept, _ := v.(value.Tuple)
+		if len(kept) != 2 {
+			return err
+		}
+		e.secrets.add(texts(kept[0])...)
+		e.secrets.addAll(kept[1])
+	}
+	e.journal.secrets = e.secrets.set.Follow()
 	return nil
 }
 
@@ -189,7 +225,7 @@ func (p *playRun) remembered(name string, work func() (value.Value, error)) (val
 	if err != nil {
 		return nil, err
 	}
-	return v, p.journal.Note(p.origin.path, name, data)
+	return v, cmp.Or(p.keepSecrets(), p.journal.Note(p.origin.path, name, data))
 }
 
 // promptOnce asks a play's prompts, unless they stand as they were answered before.

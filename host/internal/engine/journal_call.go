@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -91,7 +92,7 @@ func (c *call) runItem(ctx context.Context, keys []string, i int) (*outcome, err
 			return result, err
 		}
 	}
-	c.journaled(c.journal.EndItem(v.Visit, key, state, data))
+	c.journaled(cmp.Or(c.keepSecrets(), c.journal.EndItem(v.Visit, key, state, data)))
 	return result, err
 }
 

@@ -152,17 +152,6 @@ func digests(node *playbook.Task) (whole, body string) {
 	return journal.Digest(body, name, variables, parameters), body
 }
 
-func isBelow(path, above string) bool {
-	return strings.HasPrefix(path, above) && (len(path) == len(above) || path[len(above)] == '/')
-}
+func isBelow(path, outer string) bool { return path == outer || strings.HasPrefix(path, outer+"/") }
 
-// inOtherInclusion reports whether two paths part at an include. The order of
-// what one include loads depends on which hosts take it together.
-func inOtherInclusion(a, b string) bool {
-	n := 0
-	for n < len(a) && n < len(b) && a[n] == b[n] {
-		n++
-	}
-	last := strings.LastIndexByte(a[:n], '/')
-	return last >= 0 && strings.HasPrefix(a[last:n], inclusionMark)
-}
+func above(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }

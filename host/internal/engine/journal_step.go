@@ -3,14 +3,12 @@ package engine
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/journal"
 	"github.com/wasible/wasible/playbook"
-	"github.com/wasible/wasible/sdk/value"
 )
 
 // trail is what the journal needs to know of a member.
@@ -92,7 +90,7 @@ func (st *step) admit(hosts []*member, once bool) (taking, fresh []*member) {
 				return nil, nil
 			}
 		}
-		if later := st.journal.ahead(m.name, st.at.path); later != nil && !expected && v.past == nil {
+		if later := st.journal.ahead(m.name); later != nil && !expected && v.past == nil {
 			st.abort(st.journal.outOfOrder(st.at, later))
 			return nil, nil
 		}
@@ -176,6 +174,9 @@ func (st *step) withoutDeclined(ctx context.Context, hosts []*member, confirmed 
 }
 
 func (st *step) end(v *visit, state journal.State, data []byte) (seq int, ok bool) {
+	if !st.journaled(st.keepSecrets()) {
+		return 0, false
+	}
 	seq, err := st.journal.End(v.Visit, state, data)
 	return seq, st.journaled(err)
 }
@@ -207,7 +208,7 @@ func (st *step) keep(m *member, result *outcome) bool {
 		state = journal.Skipped
 	}
 	// A host that had gone further keeps its way open, and so takes no rescue or always from here.
-	stops := isLost(result) && st.journal.ahead(m.name, st.at.path) != nil
+	stops := isLost(result) && st.journal.ahead(m.name) != nil
 	if stops && state == journal.Done {
 		state = journal.Failed
 	}
@@ -250,17 +251,6 @@ func (st *step) keepFailure(m *member, at journal.Visit) {
 	}
 }
 
-// keepLoadFailure replaces the result of an include whose file or role could not be loaded.
-func (st *step) keepLoadFailure(include *inclusion) {
-	st.mu.Lock()
-	defer st.mu.Unlock()
-	for _, m := range include.hosts {
-		if v := st.visits[m.host]; v != nil {
-			st.keepFailure(m, v.Visit)
-		}
-	}
-}
-
 // settleFailures makes a host's failures final, but for the first few. The caller holds p.mu.
 func (p *playRun) settleFailures(m *member, but int) {
 	if len(m.failures) > but {
@@ -287,7 +277,7 @@ func (st *step) drag(m *member) bool {
 	}
 	rescued := st.around.rescue && !st.giveUp
 	switch {
-	case st.journal.ahead(m.name, st.at.path) != nil:
+	case st.journal.ahead(m.name) != nil:
 		m.ended = !rescued // it had passed this step, and stays where it was
 		return m.ended
 	case rescued && !st.runOnce && st.visits[m.host] != nil:
@@ -298,29 +288,12 @@ func (st *step) drag(m *member) bool {
 	return true
 }
 
-// indexInclusion gives places to what an include has loaded, and notes how to load it again.
-func (st *step) indexInclusion(include *inclusion) {
-	name := inclusionMark + journal.Digest(include.key.request) + "." + strconv.Itoa(include.key.repetition)
-	at := &place{path: st.at.path + name, node: include.block, parent: st.at}
-	st.index(at)
-	r := st.journal
-	r.mu.Lock()
-	noted := r.described[at.path] || r.past.Notes[st.at.path][name] != nil
-	r.mu.Unlock()
-	if !noted {
-		if data, ok := st.encode(value.Tuple{include.request.includeArgs, include.request.loopVars}); ok {
-			st.journaled(r.Note(st.at.path, name, data))
-		}
-	}
-	st.journaled(r.describe(at))
-}
-
 // isBehind reports whether a host of a free play has yet to come to where it had stopped in that play.
 func (p *playRun) isBehind(m *member) bool {
 	if m.catchUp == nil {
 		return false
 	}
-	later := p.journal.ahead(m.name, "")
+	later := p.journal.ahead(m.name)
 	return later != nil && isBelow(later.Path, p.origin.path)
 }
 

@@ -48,6 +48,9 @@ func (e *Engine) Resume(j *journal.Journal, past *journal.Past, paths []string, 
 		e.emit(event.Notice{Message: "The run in " + j.Path() + " has finished. There is nothing to resume."})
 		return false, nil
 	}
+	if err := e.restoreSecrets(); err != nil {
+		return false, err
+	}
 	checked, err := e.checkPlaybooks(paths)
 	if err != nil {
 		return false, err
@@ -56,7 +59,6 @@ func (e *Engine) Resume(j *journal.Journal, past *journal.Past, paths []string, 
 	if err != nil {
 		return false, err
 	}
-	e.secrets.add(past.Secrets...)
 	e.reportResumption(run)
 	if err := j.Start(run); err != nil {
 		return false, err

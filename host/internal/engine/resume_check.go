@@ -65,7 +65,6 @@ func (e *Engine) newComparison() *comparison {
 		Engine: e, entries: r.past.InOrder(), progress: map[string]*journal.Entry{}, last: map[string]string{},
 		editable: map[written]bool{}, seen: map[string]bool{},
 	}
-	above := func(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
 	for _, entry := range c.entries {
 		for path := entry.Path; path != "" && entry.HasProgress() && c.progress[path] == nil; path = above(path) {
 			c.progress[path] = entry

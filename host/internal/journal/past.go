@@ -16,7 +16,7 @@ type Past struct {
 	Aftermath  []*Entry
 	Places     map[string]Place
 	Notes      map[string]map[string][]byte // by path, then name
-	Secrets    []string
+	Secrets    [][]byte
 	JobResults map[string][]byte
 
 	failures map[int]*Entry // of the run being read, and not settled
@@ -79,9 +79,7 @@ func (p *Past) apply(seq int, r *record) {
 	case kindNote:
 		p.Notes[r.Path] = put(p.Notes[r.Path], r.Name, r.data)
 	case kindSecrets:
-		for _, text := range r.Secrets {
-			p.Secrets = append(p.Secrets, string(text))
-		}
+		p.Secrets = append(p.Secrets, r.data)
 	case kindForget:
 		delete(p.Entries, r.Key)
 	case kindSettle:

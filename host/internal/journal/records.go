@@ -74,14 +74,13 @@ const (
 type record struct {
 	Kind kind `json:"kind"`
 	Visit
-	State    State    `json:"state,omitempty"`
-	Item     string   `json:"item,omitempty"`
-	Number   int      `json:"number,omitempty"`
-	Name     string   `json:"name,omitempty"`
-	Failures []int    `json:"failures,omitempty"`
-	Secrets  [][]byte `json:"secrets,omitempty"`
-	Run      *Run     `json:"run,omitempty"`
-	Place    *Place   `json:"place,omitempty"`
+	State    State  `json:"state,omitempty"`
+	Item     string `json:"item,omitempty"`
+	Number   int    `json:"number,omitempty"`
+	Name     string `json:"name,omitempty"`
+	Failures []int  `json:"failures,omitempty"`
+	Run      *Run   `json:"run,omitempty"`
+	Place    *Place `json:"place,omitempty"`
 
 	data []byte
 }
@@ -105,13 +104,7 @@ func (j *Journal) Note(path, name string, data []byte) error {
 }
 
 // Hide keeps texts that a resumed run must not show, though it skips the tasks that found them to be secret.
-func (j *Journal) Hide(texts []string) error {
-	r := &record{Kind: kindSecrets}
-	for _, text := range texts {
-		r.Secrets = append(r.Secrets, []byte(text))
-	}
-	return j.add(r)
-}
+func (j *Journal) Hide(data []byte) error { return j.add(&record{Kind: kindSecrets, data: data}) }
 
 // Begin says that something is about to change, and returns once that is on the disk.
 // item is empty without a loop; number counts items from 1.
