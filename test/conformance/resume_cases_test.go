@@ -48,6 +48,15 @@ var resumptions = []struct {
 		r.resume("--if-unknown run", 0)
 		r.did("a 1, a 2, a 3, b 1, b 2, b 3, a handler, b handler")
 	}},
+	{"an answer outlasts a run that did not come to its task", threeTasks, func(r repair) {
+		r.fault("a 1", "fail")
+		r.fault("b 3", "after")
+		r.start("", killed)
+		r.fault("a 2", "before")
+		r.resume("--if-unknown done", killed)
+		r.resume("--if-unknown run", 0)
+		r.did("b 1, b 2, b 3, a 1, a 2, a 3")
+	}},
 	{"unknown after an interrupt or a timeout", threeTasks + "    timeout: 2\n", func(r repair) {
 		r.fault("a 2", "interrupt")
 		r.start("-i a,", 99)

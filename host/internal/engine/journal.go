@@ -27,19 +27,12 @@ type recorder struct {
 	shared  map[journal.Key]*journal.Entry // what ran once, under each host that it ran for
 	dragged map[string]bool                // paths at which a host failed because another did
 	entered map[journal.Key]int            // the first record of each host within each inclusion
-	asDone  sync.Map                       // doubt → true: the operator says that it happened
 
 	mu        sync.Mutex
 	secrets   *redact.Follower
 	described map[string]bool
 	backlogs  map[string][]*journal.Entry // each host's final entries, in order, from the first that is not used yet
 	used      map[*journal.Entry]bool
-}
-
-// doubt is a task, or an item of its loop, whose outcome is unknown.
-type doubt struct {
-	journal.Key
-	item string
 }
 
 func newRecorder(j *journal.Journal, past *journal.Past) *recorder {

@@ -28,7 +28,7 @@ type unit struct {
 
 // recallItems takes over the finished items of an earlier run, but for those whose job is to be started again.
 func (st *step) recallItems(v *visit) {
-	v.items = maps.Clone(v.past.Items)
+	v.items, v.granted = maps.Clone(v.past.Items), maps.Clone(v.past.Granted)
 	for item, job := range v.past.Jobs {
 		if _, ended := st.journal.past.JobResults[job.ID]; !ended {
 			if v.jobs == nil {
@@ -112,7 +112,8 @@ func (c *call) announce(ctx context.Context) (context.Context, *outcome, error) 
 		return ctx, nil, nil
 	}
 	v.inDoubt = false
-	if _, done := c.journal.asDone.LoadAndDelete(doubt{v.Key, v.item}); done && v.past.Seq > 0 {
+	if v.granted[v.item] {
+		delete(v.granted, v.item) // a redo runs it
 		return ctx, takenAsDone(), nil
 	}
 	if check, _ := c.flagOr("check_mode", c.options.Check); !v.begun && !check && !slices.Contains(readOnly, c.action) {

@@ -46,6 +46,7 @@ type visit struct {
 	restored bool           // past stands in for the task
 	unit                    // being run
 	items    map[string][]byte
+	granted  map[string]bool
 	jobs     map[string]string // the ids that jobs had which are started again, by item
 }
 

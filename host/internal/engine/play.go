@@ -147,7 +147,7 @@ func (p *playRun) prepare() (batches [][]string, err error) {
 		return nil, diag.Parsef(root.Pos, "%w", s.err)
 	}
 	switch strings.TrimPrefix(strategy, "ansible.builtin.") {
-	case "linear", "mitogen_linear":
+	case "linear", "mitogen_linear", "debug": // the debugger looks for the last
 		p.lockstep = true
 	case "free", "mitogen_free":
 	case "host_pinned", "mitogen_host_pinned":

@@ -68,7 +68,7 @@ func (e *Engine) Resume(j *journal.Journal, past *journal.Past, paths []string, 
 			return false, err
 		}
 	}
-	return true, e.restoreJobs(doubts)
+	return true, cmp.Or(r.keepAnswers(doubts), e.restoreJobs())
 }
 
 func (r *recorder) refusal(pos value.Pos, format string, args ...any) error {
@@ -105,10 +105,11 @@ func (r *recorder) checkOptions(was, now journal.Run) error {
 	return nil
 }
 
-// question is a doubt as it is put to the operator.
+// question is about a task, or an item of its loop, whose outcome is unknown.
 type question struct {
-	doubt
-	text, job string
+	journal.Key
+	item, text, job string
+	happened        bool // the answer
 }
 
 func (r *recorder) questions() (questions []question) {
@@ -122,14 +123,14 @@ func (r *recorder) questions() (questions []question) {
 			if job != "" {
 				text += ", whose job ran in the controller"
 			}
-			own = append(own, question{doubt{entry.Key, item}, text, job})
+			own = append(own, question{Key: entry.Key, item: item, text: text, job: job})
 		}
 		for item, number := range entry.Doubts {
 			ask(item, number, "")
 		}
 		for item, job := range entry.Jobs {
 			_, asked := entry.Doubts[item]
-			if _, ended := r.past.JobResults[job.ID]; !ended && !asked {
+			if _, ended := r.past.JobResults[job.ID]; !ended && !asked && !job.Again {
 				ask(item, job.Number, job.ID)
 			}
 		}
@@ -139,10 +140,10 @@ func (r *recorder) questions() (questions []question) {
 	return questions
 }
 
-// judgeDoubts returns the tasks of unknown outcome that are taken as done. The others run again.
-func (e *Engine) judgeDoubts(verdict Verdict) (done []question, err error) {
+// judgeDoubts gets an answer for each task of unknown outcome.
+func (e *Engine) judgeDoubts(verdict Verdict) (questions []question, err error) {
 	r := e.journal
-	questions := r.questions()
+	questions = r.questions()
 	stop := func(advice string) error {
 		var list strings.Builder
 		for _, q := range questions {
@@ -165,11 +166,9 @@ func (e *Engine) judgeDoubts(verdict Verdict) (done []question, err error) {
 		if answer == stopHere {
 			return nil, stop("Nothing has run.")
 		}
-		if answer == takeAsDone {
-			done = append(done, q)
-		}
+		questions[i].happened = answer == takeAsDone
 	}
-	return done, nil
+	return questions, nil
 }
 
 func (e *Engine) askVerdict(q question, more int) (answer, forRest Verdict, err error) {
@@ -194,12 +193,13 @@ func (e *Engine) askVerdict(q question, more int) (answer, forRest Verdict, err 
 	}
 }
 
-// restoreJobs carries out the verdicts, and brings back the results of jobs for async_status.
-func (e *Engine) restoreJobs(done []question) error {
-	r := e.journal
-	for _, q := range done {
-		if q.job == "" {
-			r.asDone.Store(q.doubt, true)
+// keepAnswers writes them at once, since this run may stop before it comes to their tasks.
+func (r *recorder) keepAnswers(questions []question) error {
+	for _, q := range questions {
+		if q.job == "" || !q.happened {
+			if err := r.Judge(r.past, q.Key, q.item, q.happened); err != nil {
+				return err
+			}
 			continue
 		}
 		data, err := journal.Encode(takenAsDone().data)
@@ -208,7 +208,12 @@ func (e *Engine) restoreJobs(done []question) error {
 		}
 		r.past.JobResults[q.job] = data
 	}
-	for id, data := range r.past.JobResults {
+	return nil
+}
+
+// restoreJobs brings back the results of jobs, for async_status.
+func (e *Engine) restoreJobs() error {
+	for id, data := range e.journal.past.JobResults {
 		v, err := journal.Decode(data)
 		if err != nil {
 			return err

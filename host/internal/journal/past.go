@@ -32,7 +32,9 @@ type Entry struct {
 	Items map[string][]byte // the finished ones, if the loop may have to go on
 	// Doubts are the items that were begun and whose outcome is unknown, with their numbers.
 	Doubts map[string]int
-	Jobs   map[string]Job // by item
+	// Granted are those of which the operator has since said that they happened.
+	Granted map[string]bool
+	Jobs    map[string]Job // by item
 
 	acted bool
 }
@@ -41,13 +43,16 @@ type Entry struct {
 type Job struct {
 	ID     string
 	Number int
+	Again  bool // it was lost, and the operator has said to run it again
 }
 
 // IsFinal reports whether the visit is never to be made again.
 func (e *Entry) IsFinal() bool { return e.State == Done || e.State == Skipped || e.State == Declined }
 
 // HasProgress reports whether running the task from its start could repeat something.
-func (e *Entry) HasProgress() bool { return e.IsFinal() || len(e.Items) > 0 || len(e.Doubts) > 0 }
+func (e *Entry) HasProgress() bool {
+	return e.IsFinal() || len(e.Items)+len(e.Doubts)+len(e.Granted) > 0
+}
 
 func newPast() *Past {
 	return &Past{
@@ -80,6 +85,8 @@ func (p *Past) apply(seq int, r *record) {
 		p.Notes[r.Path] = put(p.Notes[r.Path], r.Name, r.data)
 	case kindSecrets:
 		p.Secrets = append(p.Secrets, r.data)
+	case kindVerdict:
+		p.judge(r)
 	case kindForget:
 		delete(p.Entries, r.Key)
 	case kindSettle:
@@ -98,6 +105,21 @@ func (p *Past) apply(seq int, r *record) {
 	}
 }
 
+func (p *Past) judge(r *record) {
+	e := p.Entries[r.Key]
+	if e == nil {
+		return
+	}
+	if _, inDoubt := e.Doubts[r.Item]; !inDoubt {
+		e.Jobs = put(e.Jobs, r.Item, Job{ID: e.Jobs[r.Item].ID, Again: true})
+		return
+	}
+	delete(e.Doubts, r.Item)
+	if delete(e.Jobs, r.Item); r.State == Done {
+		e.Granted = put(e.Granted, r.Item, true)
+	}
+}
+
 func (p *Past) visit(seq int, r *record) {
 	e := p.Entries[r.Key]
 	if e == nil {
@@ -105,13 +127,16 @@ func (p *Past) visit(seq int, r *record) {
 		p.Entries[r.Key] = e
 	}
 	e.Visit, e.Seq, e.State, e.Data = r.Visit, seq, "", nil
+	if r.Kind != kindEnd || r.State != Failed { // a task may fail before it comes to what was granted
+		delete(e.Granted, r.Item)
+	}
 	switch r.Kind {
 	case kindBegin:
 		e.Doubts, e.acted = put(e.Doubts, r.Item, r.Number), true
 		delete(e.Items, r.Item)
 		delete(e.Jobs, r.Item)
 	case kindJob:
-		e.Jobs = put(e.Jobs, r.Item, Job{r.Name, r.Number})
+		e.Jobs = put(e.Jobs, r.Item, Job{ID: r.Name, Number: r.Number})
 	case kindItem:
 		if delete(e.Doubts, r.Item); r.State == Done {
 			e.Items = put(e.Items, r.Item, r.data)

@@ -64,6 +64,7 @@ const (
 	kindBegin    kind = "begin"
 	kindItem     kind = "item"
 	kindEnd      kind = "end"
+	kindVerdict  kind = "verdict"
 	kindForget   kind = "forget"
 	kindSettle   kind = "settle"
 	kindJob      kind = "job"
@@ -124,6 +125,17 @@ func (j *Journal) EndItem(visit Visit, item string, state State, data []byte) er
 // End says how a task ended, and returns a number that is higher than that of anything before.
 func (j *Journal) End(visit Visit, state State, data []byte) (seq int, err error) {
 	return j.write(&record{Kind: kindEnd, Visit: visit, State: state, data: data})
+}
+
+// Judge keeps the operator's word on something of unknown outcome: it has happened, or it is to run again.
+// It also enters that in past, which Open gave.
+func (j *Journal) Judge(past *Past, key Key, item string, happened bool) error {
+	r := &record{Kind: kindVerdict, Visit: Visit{Key: key}, Item: item, State: Failed}
+	if happened {
+		r.State = Done
+	}
+	past.judge(r)
+	return j.add(r)
 }
 
 // Forget withdraws a visit, which is about to be made afresh.
