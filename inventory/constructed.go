@@ -55,6 +55,7 @@ func (c constructor) construct(h *host, keyed []value.Value) error {
 	for name, expression := range compose.All() {
 		v, err := c.evaluate(expression, vars)
 		if err == nil {
+			c.noteReplaced(h.vars, name)
 			h.vars.SetAt(name, v, compose.KeyPos(name))
 		} else if c.strict {
 			return diag.Parsef(compose.KeyPos(name), "Could not set %s for host %s: %w", value.Str(name), h.name, err)
@@ -100,14 +101,14 @@ func (c constructor) varsOf(h *host) (*value.Dict, error) {
 	}
 	s.addInline(groups)
 	s.addFiles("", dirs, "group_vars", groupNames(groups)...)
-	s.add("", h.source)
-	s.add("", h.vars)
+	s.add(Layer{Vars: h.source})
+	s.add(Layer{Vars: h.vars})
 	short, _, _ := strings.Cut(h.name, ".")
 	magic := value.NewDict("inventory_hostname", h.name, "inventory_hostname_short", short, "group_names", h.groupNames())
-	s.add("", value.Mark(magic, value.Trusted).(*value.Dict))
+	s.add(Layer{Vars: value.Mark(magic, value.Trusted).(*value.Dict)})
 	s.addFiles("", dirs, "host_vars", h.name)
 	if c.CachedFacts != nil {
-		s.add("", c.CachedFacts(h.name))
+		s.add(Layer{Vars: c.CachedFacts(h.name)})
 	}
 	vars := &value.Dict{}
 	for _, layer := range s.layers {

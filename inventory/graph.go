@@ -48,10 +48,11 @@ type graph struct {
 	localhost      *host
 	source         *value.Dict // of the hosts that are being added
 	files          varsFiles
+	replaced       map[*value.Dict][]*value.Dict // by the variables of a host or group
 }
 
 func newGraph(options *Options) *graph {
-	g := &graph{Options: options, hosts: map[string]*host{}, groups: map[string]*group{}}
+	g := &graph{Options: options, hosts: map[string]*host{}, groups: map[string]*group{}, replaced: map[*value.Dict][]*value.Dict{}}
 	g.all, _ = g.addGroup("all")
 	g.ungrouped, _ = g.addGroup("ungrouped")
 	_, _ = g.all.addChild(g.ungrouped)
@@ -131,7 +132,17 @@ func (g *graph) setVars(vars, updates *value.Dict) {
 		if over, ok := v.(*value.Dict); ok && underIsDict && g.MergeHashes {
 			v = datafile.Merge(under, over)
 		}
+		g.noteReplaced(vars, key)
 		vars.SetAt(key, v, updates.KeyPos(key))
+	}
+}
+
+// noteReplaced keeps a definition that is about to be overridden.
+func (g *graph) noteReplaced(vars *value.Dict, key value.Value) {
+	if old, ok := vars.Get(key); ok {
+		earlier := &value.Dict{}
+		earlier.SetAt(key, old, vars.KeyPos(key))
+		g.replaced[vars] = append(g.replaced[vars], earlier)
 	}
 }
 

@@ -16,6 +16,10 @@ import (
 type Layer struct {
 	Level string
 	Vars  *value.Dict
+	// Group is the group whose variables they are, if any.
+	Group string
+	// Replaced are earlier definitions in the sources that later ones in Vars overrode, first to last.
+	Replaced []*value.Dict
 }
 
 // Layers returns a host's variables, lowest precedence first, with those of
@@ -86,15 +90,16 @@ type stack struct {
 	err    error
 }
 
-func (s *stack) add(level string, vars *value.Dict) {
-	if vars.Len() > 0 {
-		s.layers = append(s.layers, Layer{level, vars})
+func (s *stack) add(layer Layer) {
+	if layer.Vars.Len() > 0 {
+		layer.Replaced = s.replaced[layer.Vars]
+		s.layers = append(s.layers, layer)
 	}
 }
 
 func (s *stack) addInline(groups []*group) {
 	for _, g := range groups {
-		s.add("inventory group vars", g.vars)
+		s.add(Layer{Level: "inventory group vars", Vars: g.vars, Group: g.name})
 	}
 }
 
@@ -104,8 +109,8 @@ func (s *stack) addGroupFiles(name string, playbookDirs []string) {
 }
 
 func (s *stack) addHost(h *host, playbookDirs []string) {
-	s.add("inventory source", h.source)
-	s.add("inventory host vars", h.vars)
+	s.add(Layer{Level: "inventory source", Vars: h.source})
+	s.add(Layer{Level: "inventory host vars", Vars: h.vars})
 	s.addFiles("inventory host_vars", s.files.sourceDirs, "host_vars", h.name)
 	s.addFiles("playbook host_vars", playbookDirs, "host_vars", h.name)
 }
@@ -120,7 +125,11 @@ func (s *stack) addFiles(level string, dirs []string, kind string, names ...stri
 			var files []*value.Dict
 			files, s.err = folder.load(name, s.Options)
 			for _, vars := range files {
-				s.add(level, vars)
+				layer := Layer{Level: level, Vars: vars}
+				if kind == "group_vars" {
+					layer.Group = name
+				}
+				s.add(layer)
 			}
 		}
 	}

@@ -32,6 +32,7 @@ type Role struct {
 	handlers    *Task
 
 	defaults, fileVars, vars, params *value.Dict
+	parts                            map[string][]*value.Dict // the files of defaults and of vars
 }
 
 // FullName is the role's name with its collection, if it is in one.
@@ -251,6 +252,12 @@ func (l *Loader) loadRoleVars(role *Role, part string) (*value.Dict, error) {
 		more, err := l.loadDict(path)
 		if err != nil {
 			return nil, err
+		}
+		if len(paths) > 1 {
+			if role.parts == nil {
+				role.parts = map[string][]*value.Dict{}
+			}
+			role.parts[part] = append(role.parts[part], more)
 		}
 		if vars != nil {
 			more = l.Env.Combine(vars, more)

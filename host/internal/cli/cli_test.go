@@ -8,7 +8,7 @@ import (
 )
 
 // inProject moves into a new folder that holds files, away from the user's own settings.
-func inProject(t *testing.T, files map[string]string) {
+func inProject(t testing.TB, files map[string]string) {
 	t.Helper()
 	content := fstest.MapFS{"ansible.cfg": {}}
 	for name, text := range files {
@@ -25,7 +25,7 @@ func inProject(t *testing.T, files map[string]string) {
 }
 
 // expectRun runs a command line and returns its output, in which want must occur.
-func expectRun(t *testing.T, line, stdin string, status int, want string) string {
+func expectRun(t testing.TB, line, stdin string, status int, want string) string {
 	t.Helper()
 	var output strings.Builder
 	if got := Main(strings.Fields(line), strings.NewReader(stdin), &output, &output); got != status || !strings.Contains(output.String(), want) {

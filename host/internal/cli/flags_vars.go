@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/wasible/wasible/host/internal/config"
+	"github.com/wasible/wasible/host/internal/engine"
 	"github.com/wasible/wasible/internal/datafile"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/internal/yaml"
@@ -16,7 +17,10 @@ import (
 )
 
 // extraVarsFlags is -e.
-type extraVarsFlags struct{ given []string }
+type extraVarsFlags struct {
+	given []string
+	parts []*value.Dict // of each, once loaded
+}
 
 func (f *extraVarsFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringArrayVarP(&f.given, "extra-vars", "e", nil, "set `VARS`, as key=value, YAML, JSON or @file")
@@ -37,6 +41,7 @@ func (f *extraVarsFlags) load(a *app, files *datafile.Loader) (*value.Dict, erro
 		if !ok {
 			return nil, diag.Optionsf("Invalid extra vars option supplied. '%s' could not be made into a dictionary", text)
 		}
+		f.parts = append(f.parts, vars)
 		all = datafile.Combine(all, vars, a.mergesHashes())
 	}
 	return all, nil
@@ -55,11 +60,14 @@ func readExtraVars(text string, files *datafile.Loader) (value.Value, error) {
 	case '/', '.':
 		return nil, diag.Optionsf("Please prepend extra_vars filename '%s' with '@'", text)
 	case '{', '[':
-		return yaml.Load([]byte(text), "--extra-vars", value.Trusted)
+		return yaml.Load([]byte(text), engine.ExtraVarsSource, value.Trusted)
 	}
 	pairs, err := playbook.ParseKV(text)
 	if err != nil {
-		return nil, diag.Parsef(value.Pos{File: "--extra-vars"}, "%w", err)
+		return nil, diag.Parsef(value.Pos{File: engine.ExtraVarsSource}, "%w", err)
+	}
+	for _, key := range pairs.Keys() {
+		pairs.SetAt(key, pairs.At(key), value.Pos{File: engine.ExtraVarsSource})
 	}
 	return value.Mark(pairs, value.Trusted), nil
 }

@@ -117,7 +117,7 @@ func (st *step) confirm(ctx context.Context, hosts []*member) bool {
 	}
 	p.introduce(reason)
 	next := p.converse(ctx, first)
-	if next == proceed && first != "" {
+	if next == proceed {
 		d.stepping.Store(false)
 	}
 	if next == quit || next == skip {
@@ -218,9 +218,9 @@ func (st *step) review(ctx context.Context, h *host, result *outcome, changes *e
 	return next == redo
 }
 
-// settle counts a result that was waiting at a prompt when the run ended.
+// settle journals and counts a result that was waiting at a prompt when the run ended.
 func (st *step) settle(h *host, result *outcome) {
-	if i := slices.IndexFunc(st.members, func(m *member) bool { return m.host == h }); i >= 0 {
-		st.record(st.members[i], result)
+	if i := slices.IndexFunc(st.members, func(m *member) bool { return m.host == h }); i >= 0 && st.keep(st.members[i], result) {
+		st.accept(st.members[i], result)
 	}
 }

@@ -36,10 +36,15 @@ func missingIn(link vars.Link) (jinja.Missing, bool) {
 }
 
 // describeTrail shows the text in the task that failed, the definitions that it led to, and the last one's line.
-func (x *explainer) describeTrail(task *playbook.Task, scope *vars.Scope, trail []vars.Link) (lines []string) {
+func (x *explainer) describeTrail(task *playbook.Task, scope *vars.Scope, trail []vars.Link) []string {
+	lines := x.describeLinks(task, trail, 0)
+	return append(lines, advise(scope, trail)...)
+}
+
+func (x *explainer) describeLinks(task *playbook.Task, trail []vars.Link, from int) (lines []string) {
 	const longest = 20
-	for i, link := range trail {
-		last := i == len(trail)-1
+	for i := from; i < len(trail); i++ {
+		link, last := trail[i], i == len(trail)-1
 		if i >= longest && !last {
 			if i == longest {
 				lines = append(lines, fmt.Sprintf("... %d more", len(trail)-1-longest))
@@ -76,7 +81,7 @@ func (x *explainer) describeTrail(task *playbook.Task, scope *vars.Scope, trail 
 			lines = append(lines, x.Excerpt(spot)[1:]...)
 		}
 	}
-	return append(lines, advise(scope, trail)...)
+	return lines
 }
 
 // culpritIn returns the word on which the last link failed, if there is one, and what to say of it.
@@ -122,6 +127,8 @@ func advise(scope *vars.Scope, trail []vars.Link) (lines []string) {
 func (x *explainer) locate(task *playbook.Task, link vars.Link, word string) source.Spot {
 	t := link.Template
 	switch {
+	case task == nil && link.Variable == "" && t.Name == "":
+		return source.Spot{}
 	case t == nil && link.Variable == "":
 		return x.InValue(task.ActionPos(), word)
 	case t == nil:

@@ -107,7 +107,7 @@ func (s *Scope) Definition(name string) (value.Value, bool) {
 	for i, layer := range s.layers {
 		if v, ok := layer.Get(key); ok {
 			if s.renderer.Merge {
-				v = mergeDown(v, key, s.layers[i+1:])
+				v, _ = mergeDown(v, key, s.layers[i+1:])
 			}
 			return v, true
 		}
@@ -115,18 +115,29 @@ func (s *Scope) Definition(name string) (value.Value, bool) {
 	return nil, false
 }
 
-func mergeDown(top, key value.Value, lower []*value.Dict) value.Value {
-	for _, layer := range lower {
+// Contributing returns how many layers, from the top, have a say in a variable.
+func (s *Scope) Contributing(name string) int {
+	first := slices.IndexFunc(s.layers, func(layer *value.Dict) bool { return layer.Has(name) })
+	if first < 0 || !s.renderer.Merge {
+		return first + 1
+	}
+	_, below := mergeDown(s.layers[first].At(name), name, s.layers[first+1:])
+	return first + 1 + below
+}
+
+// mergeDown also returns how many of the lower layers it got through.
+func mergeDown(top, key value.Value, lower []*value.Dict) (value.Value, int) {
+	for i, layer := range lower {
 		if v, ok := layer.Get(key); ok {
 			_, highIsDict := unsettle(top).(*value.Dict)
 			_, lowIsDict := unsettle(v).(*value.Dict)
 			if !highIsDict || !lowIsDict {
-				break
+				return top, i
 			}
 			top = Merge(v, top)
 		}
 	}
-	return top
+	return top, len(lower)
 }
 
 // Merge lays one definition over another, key by key if both are dicts.
