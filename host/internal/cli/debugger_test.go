@@ -165,8 +165,10 @@ func TestDebuggerAndTraceKeepSecrets(t *testing.T) {
 	}
 }
 
+// The journal keeps the items of a pause as it does a module's, and no plugin has to be compiled.
 func TestRedoWithAJournal(t *testing.T) {
-	inProject(t, map[string]string{"site.yml": playHead + `    - shell: echo {{ item }} >>log; test {{ item }} != {{ bad | default(2) }}
+	inProject(t, map[string]string{"site.yml": playHead + `    - pause: {prompt: "{{ lookup('pipe', 'echo ' ~ item ~ ' >>log') }}"}
+      failed_when: item == bad | default(2)
       loop: [1, 2]
       debugger: on_failed
 `})

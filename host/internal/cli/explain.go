@@ -114,8 +114,8 @@ func hasPath(report *engine.VariableInPlay) bool {
 
 func (c *explainCommand) describe(name string, reports []*engine.VariableInPlay) string {
 	var out strings.Builder
-	var winners []string
 	fmt.Fprintf(&out, "%s on %s\n", name, c.host)
+	winners, noted, previous := map[string]bool{}, map[string]bool{}, ""
 	for _, report := range reports {
 		if report.Pos.File != "" {
 			fmt.Fprintf(&out, "\nplay %s (%s)", report.Name, source.Place(report.Pos))
@@ -124,27 +124,45 @@ func (c *explainCommand) describe(name string, reports []*engine.VariableInPlay)
 			fmt.Fprintf(&out, " does not run on %s\n", c.host)
 			continue
 		}
-		out.WriteString("\n")
-		c.listDefinitions(&out, report)
-		for i, outcome := range report.Outcomes {
-			where := ""
-			if i > 0 {
-				where = " " + describeTasks(outcome.Tasks)
+		if text := c.describePlay(report); text == previous {
+			out.WriteString(": the same\n")
+		} else {
+			previous = text
+			out.WriteString("\n" + text)
+		}
+		for _, outcome := range report.Outcomes {
+			if outcome.Winner != nil {
+				winners[placeOf(outcome.Winner)] = true
 			}
-			if winner := outcome.Winner; i > 0 && winner != nil {
-				where += ", from " + placeOf(winner)
-			}
-			if winner := outcome.Winner; winner != nil && !slices.Contains(winners, placeOf(winner)) {
-				winners = append(winners, placeOf(winner))
-			}
-			fmt.Fprintf(&out, "  value%s: %s\n", where, strings.ReplaceAll(c.show(outcome.Rendered), "\n", "\n    "))
 		}
 		for _, note := range report.Notes {
-			fmt.Fprintf(&out, "  note: %s\n", note)
+			if !noted[note] {
+				noted[note] = true
+				fmt.Fprintf(&out, "  note: %s\n", note)
+			}
 		}
 	}
 	if len(winners) > 1 {
 		out.WriteString("\nThe winner differs by play, role or task.\n")
+	}
+	return out.String()
+}
+
+func (c *explainCommand) describePlay(report *engine.VariableInPlay) string {
+	var out strings.Builder
+	c.listDefinitions(&out, report)
+	for i, outcome := range report.Outcomes {
+		where := ""
+		if i > 0 {
+			where = " " + describeTasks(outcome.Tasks)
+		}
+		if i > 0 && outcome.Winner != nil {
+			where += ", from " + placeOf(outcome.Winner)
+		}
+		if i == 0 && slices.ContainsFunc(report.Definitions, func(d *engine.VariableDefinition) bool { return d.Outranks }) {
+			where = " before any task has run"
+		}
+		fmt.Fprintf(&out, "  value%s: %s\n", where, strings.ReplaceAll(c.show(outcome.Rendered), "\n", "\n    "))
 	}
 	return out.String()
 }
