@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -124,7 +125,8 @@ func (r *process) expect(status int) string {
 	eventually(r.T, "wasible has ended", r.ended)
 	output := r.output()
 	if got := r.cmd.ProcessState.ExitCode(); got != status {
-		r.Fatalf("exit status %d, want %d:\n%s", got, status, tail(output))
+		failures := regexp.MustCompile(`(?m)^(fatal|failed): .*`).FindAllString(output, 3)
+		r.Fatalf("exit status %d, want %d:\n%s\n...%s", got, status, strings.Join(failures, "\n"), tail(output))
 	}
 	return output
 }

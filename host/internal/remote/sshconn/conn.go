@@ -20,6 +20,7 @@ type Conn struct {
 	env          [][2]string
 	forwardAgent bool
 	patience     time.Duration // how long a server may stay silent
+	startups     chan struct{} // the handshakes that go through it
 
 	life context.Context // its cause is why the connection ended
 	end  context.CancelCauseFunc
@@ -53,6 +54,7 @@ func (w *watchedConn) note(err error) {
 func newConn(client *ssh.Client, wire *watchedConn, h *host) *Conn {
 	interval, probes := h.duration("serveraliveinterval", 15*time.Second), max(1, h.number("serveralivecountmax", 3))
 	c := &Conn{client: client, wire: wire, env: h.environment(), patience: max(time.Minute, interval*time.Duration(probes+1))}
+	c.startups = make(chan struct{}, maxTunnelStartups)
 	c.life, c.end = context.WithCancelCause(context.Background())
 	go func() {
 		_ = client.Wait()

@@ -20,6 +20,9 @@ import (
 // maxStartups keeps the handshakes with one server below the ten at which sshd starts to drop them.
 const maxStartups = 8
 
+// maxTunnelStartups bounds the handshakes through one jump host. They share its link and its processor, and would time out together.
+const maxTunnelStartups = 16
+
 // Request names a host and how to log in. Empty fields are left to Args and ssh_config.
 type Request struct {
 	Host            string
@@ -162,12 +165,17 @@ func (h *host) dialOnce(ctx context.Context) (conn *Conn, reached bool, err erro
 		return nil, true, err
 	}
 	// Hosts behind one ProxyCommand are likely to be behind one sshd.
-	gate := h.dialer.startupGate(cmp.Or(h.proxyCommand(), h.get("proxyjump")+" "+h.address()))
-	select {
-	case gate <- struct{}{}:
-		defer func() { <-gate }()
-	case <-ctx.Done():
-		return nil, false, ctx.Err()
+	gates := []chan struct{}{h.dialer.startupGate(cmp.Or(h.proxyCommand(), h.get("proxyjump")+" "+h.address()))}
+	if via != nil {
+		gates = append(gates, via.startups)
+	}
+	for _, gate := range gates {
+		select {
+		case gate <- struct{}{}:
+			defer func() { <-gate }()
+		case <-ctx.Done():
+			return nil, false, ctx.Err()
+		}
 	}
 	raw, err := h.reach(ctx, via)
 	if err != nil {
