@@ -298,7 +298,8 @@ var resumptions = []struct {
     no_log: true
     register: read
   - FX 1
-  - debug: {msg: "<{{ copy }}|{{ said.stdout }}|{{ hidden | length }}|{{ read.stdout }}>"}
+  - debug: {msg: "<{{ copy }}|{{ said.stdout }}|{{ hidden | length }}>"}
+  - command: echo is {{ read.stdout }}
 `, func(r repair) {
 		r.write("said", "{{ 6*7 }}")
 		r.fault("a 1", "fail")
@@ -307,7 +308,7 @@ var resumptions = []struct {
 		if err != nil || info.Mode().Perm() != 0o600 || strings.Contains(r.read("j"), "horse") {
 			r.Errorf("the journal is not private: %v, %v", info, err)
 		}
-		r.resume("", 0, "<{{ 6*7 }}|{{ 6*7 }}|21|********>")
+		r.resume("-v", 0, "<{{ 6*7 }}|{{ 6*7 }}|21>", `"stdout": "is ********"`)
 	}},
 	{"a full disk stops the run", localPlay + "  - FX 1\n  - set_fact: {big: \"{{ 'x' * 9000000 }}\"}\n  - FX 2\n", func(r repair) {
 		r.play("--check site.yml", 0) // the limit must not meet the compile cache
