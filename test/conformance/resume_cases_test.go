@@ -48,6 +48,29 @@ var resumptions = []struct {
 		r.resume("--if-unknown run", 0)
 		r.did("a 1, a 2, a 3, b 1, b 2, b 3, a handler, b handler")
 	}},
+	{"what runs again keeps the change of its earlier attempt", localPlay + `  - command: sh -c "touch {{ item }}; sh fx {{ item }}"
+    args: {creates: "{{ item }}"}
+    loop: [one, two]
+    notify: h
+    register: made
+  - FX {{ made.results | map(attribute='changed') | join(' ') }}
+    changed_when: false
+  - block:
+    - FX 3
+    always:
+    - copy: {dest: three, content: x}
+      notify: other
+` + handler + "  - name: other\n    FX other\n", func(r repair) {
+		r.write("one", "")
+		r.fault("two", "after")
+		r.fault("a False True", "after")
+		r.fault("a 3", "fail")
+		r.start("-i a,", killed)
+		r.resume("-i a, --if-unknown run", killed)
+		r.resume("-i a, --if-unknown done", 2)
+		r.resume("-i a,", 0, "ok=6    changed=5")
+		r.did("two, a False True, a 3, a handler, a other")
+	}},
 	{"an answer outlasts a run that did not come to its task", threeTasks, func(r repair) {
 		r.fault("a 1", "fail")
 		r.fault("b 3", "after")

@@ -46,6 +46,7 @@ func (c *call) run(ctx context.Context) (*outcome, error) {
 	}
 	problem := c.err
 	result.args = c.args
+	c.creditEarlierAttempt(result)
 	c.annotate(result)
 	c.explainFailure(result, nil)
 	if result.status() == event.Skipped {

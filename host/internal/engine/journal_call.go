@@ -11,6 +11,7 @@ import (
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/journal"
 	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -92,7 +93,9 @@ func (c *call) runItem(ctx context.Context, keys []string, i int) (*outcome, err
 			return result, err
 		}
 	}
-	c.journaled(cmp.Or(c.keepSecrets(), c.journal.EndItem(v.Visit, key, state, data)))
+	at := v.Visit
+	at.Changed = state == journal.Done && result.is("changed")
+	c.journaled(cmp.Or(c.keepSecrets(), c.journal.EndItem(at, key, state, data)))
 	return result, err
 }
 
@@ -114,7 +117,9 @@ func (c *call) announce(ctx context.Context) (context.Context, *outcome, error) 
 	v.inDoubt = false
 	if v.granted[v.item] {
 		delete(v.granted, v.item) // a redo runs it
-		return ctx, takenAsDone(), nil
+		result := takenAsDone()
+		result.data.Set("changed", c.canChange())
+		return ctx, result, nil
 	}
 	if check, _ := c.flagOr("check_mode", c.options.Check); !v.begun && !check && !slices.Contains(readOnly, c.action) {
 		if v.begun = true; !c.journaled(c.journal.Begin(v.Visit, v.item, v.number)) {
@@ -125,6 +130,22 @@ func (c *call) announce(ctx context.Context) (context.Context, *outcome, error) 
 		ctx = context.WithValue(ctx, jobWatchKey{}, c.watchJob(v))
 	}
 	return ctx, nil, nil
+}
+
+// creditEarlierAttempt reports a change that is no longer to be found, because an attempt that did not count may have made it.
+// Otherwise its handlers would never run.
+func (c *call) creditEarlierAttempt(result *outcome) {
+	if v := c.visits[c.host]; v != nil && c.journal.past.Redone[v.Key][v.item] && result.status() == event.OK && c.canChange() {
+		result.data.Set("changed", true)
+	}
+}
+
+// canChange is false for a task with changed_when: false.
+func (c *call) canChange() bool {
+	return !slices.ContainsFunc(playbook.Listed(c.task.Own("changed_when")), func(condition value.Value) bool {
+		holds, isConstant := value.AsBool(condition)
+		return isConstant && !holds
+	})
 }
 
 // noteDoubt marks a failure after which the task may or may not have done its work.

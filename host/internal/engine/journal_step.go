@@ -205,6 +205,7 @@ func (st *step) keep(m *member, result *outcome) bool {
 		return false
 	}
 	state := st.stateOf(v, result)
+	v.Changed = result.is("changed")
 	if result.status() == event.Skipped {
 		state = journal.Skipped
 	}

@@ -13,7 +13,9 @@ type Past struct {
 	Finished bool
 	Entries  map[Key]*Entry
 	// Aftermath is what hosts changed after the failure that ended them. It is not among Entries.
-	Aftermath  []*Entry
+	Aftermath []*Entry
+	// Redone holds the items that run again, though an earlier attempt made their change or may have.
+	Redone     map[Key]map[string]bool
 	Places     map[string]Place
 	Notes      map[string]map[string][]byte // by path, then name
 	Secrets    [][]byte
@@ -36,7 +38,8 @@ type Entry struct {
 	Granted map[string]bool
 	Jobs    map[string]Job // by item
 
-	acted bool
+	acted   bool
+	changed map[string]bool // the items, if it may turn out to be aftermath
 }
 
 // Job is one that a task left running in the controller.
@@ -57,7 +60,7 @@ func (e *Entry) HasProgress() bool {
 func newPast() *Past {
 	return &Past{
 		Entries: map[Key]*Entry{}, Places: map[string]Place{}, Notes: map[string]map[string][]byte{},
-		JobResults: map[string][]byte{}, failures: map[int]*Entry{},
+		JobResults: map[string][]byte{}, Redone: map[Key]map[string]bool{}, failures: map[int]*Entry{},
 	}
 }
 
@@ -117,6 +120,14 @@ func (p *Past) judge(r *record) {
 	delete(e.Doubts, r.Item)
 	if delete(e.Jobs, r.Item); r.State == Done {
 		e.Granted = put(e.Granted, r.Item, true)
+	} else {
+		p.redo(e.Key, r.Item)
+	}
+}
+
+func (p *Past) redo(key Key, items ...string) {
+	for _, item := range items {
+		p.Redone[key] = put(p.Redone[key], item, true)
 	}
 }
 
@@ -151,8 +162,13 @@ func (p *Past) visit(seq int, r *record) {
 			e.Items = nil
 		}
 	}
+	if e.IsFinal() {
+		delete(p.Redone, e.Key)
+	}
 	if len(p.failures) > 0 {
-		p.touched = append(p.touched, e)
+		if p.touched = append(p.touched, e); r.Changed && e.acted {
+			e.changed = put(e.changed, r.Item, true)
+		}
 	}
 }
 
@@ -170,6 +186,7 @@ func (p *Past) cut() {
 		if (e.Seq > seq && !e.Spare) || e.N < 0 {
 			if delete(p.Entries, e.Key); e.acted {
 				p.Aftermath = append(p.Aftermath, e)
+				p.redo(e.Key, slices.AppendSeq(slices.Collect(maps.Keys(e.changed)), maps.Keys(e.Doubts))...)
 			}
 		}
 	}

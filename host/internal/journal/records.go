@@ -40,6 +40,8 @@ type Visit struct {
 	Batch []string `json:"batch,omitempty"`
 	// Spare says that it stands even if it came after the failure that ended the host.
 	Spare bool `json:"spare,omitempty"`
+	// Changed says, as a task or item ends, that it reported a change.
+	Changed bool `json:"changed,omitempty"`
 }
 
 // State is how a task, or an item of its loop, ended.
