@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -14,8 +11,6 @@ import (
 	"github.com/wasible/wasible/host/internal/engine"
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/source"
-	"github.com/wasible/wasible/internal/pyjson"
-	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -77,6 +72,7 @@ func (c *explainCommand) run(args []string) error {
 	inspector.AllowHarmlessLookups()
 	sources := c.inventoryOptions(files, options.ExtraVars)
 	sources.Render, sources.CachedFacts = e.RenderWith, e.CachedFacts
+	sources.PatternMismatch = "ignore" // the answer says which plays leave the host out
 	hosts, err := c.inventory.load(c.app, sources)
 	if err != nil {
 		return err
@@ -110,156 +106,4 @@ func (c *explainCommand) run(args []string) error {
 // hasPath is false if the variable exists, but never with the part that was asked for.
 func hasPath(report *engine.VariableInPlay) bool {
 	return slices.ContainsFunc(report.Definitions, func(d *engine.VariableDefinition) bool { return d.Written.Problem != engine.LacksPath })
-}
-
-func (c *explainCommand) describe(name string, reports []*engine.VariableInPlay) string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "%s on %s\n", name, c.host)
-	winners, noted, previous := map[string]bool{}, map[string]bool{}, ""
-	for _, report := range reports {
-		if report.Pos.File != "" {
-			fmt.Fprintf(&out, "\nplay %s (%s)", report.Name, source.Place(report.Pos))
-		}
-		if !report.Targeted {
-			fmt.Fprintf(&out, " does not run on %s\n", c.host)
-			continue
-		}
-		if text := c.describePlay(report); text == previous {
-			out.WriteString(": the same\n")
-		} else {
-			previous = text
-			out.WriteString("\n" + text)
-		}
-		for _, outcome := range report.Outcomes {
-			if outcome.Winner != nil {
-				winners[placeOf(outcome.Winner)] = true
-			}
-		}
-		for _, note := range report.Notes {
-			if !noted[note] {
-				noted[note] = true
-				fmt.Fprintf(&out, "  note: %s\n", note)
-			}
-		}
-	}
-	if len(winners) > 1 {
-		out.WriteString("\nThe winner differs by play, role or task.\n")
-	}
-	return out.String()
-}
-
-func (c *explainCommand) describePlay(report *engine.VariableInPlay) string {
-	var out strings.Builder
-	c.listDefinitions(&out, report)
-	for i, outcome := range report.Outcomes {
-		where := ""
-		if i > 0 {
-			where = " " + describeTasks(outcome.Tasks)
-		}
-		if i > 0 && outcome.Winner != nil {
-			where += ", from " + placeOf(outcome.Winner)
-		}
-		if i == 0 && slices.ContainsFunc(report.Definitions, func(d *engine.VariableDefinition) bool { return d.Outranks }) {
-			where = " before any task has run"
-		}
-		fmt.Fprintf(&out, "  value%s: %s\n", where, strings.ReplaceAll(c.show(outcome.Rendered), "\n", "\n    "))
-	}
-	return out.String()
-}
-
-func (c *explainCommand) listDefinitions(out *strings.Builder, report *engine.VariableInPlay) {
-	const longest = 60
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	for _, d := range report.Definitions {
-		mark, remarks := standing(d, report)
-		number, level := " -", d.Level.Name
-		if d.Level.Number > 0 {
-			number = fmt.Sprintf("%2d", d.Level.Number)
-		}
-		if d.Level.Of != "" {
-			level += " (" + d.Level.Of + ")"
-		}
-		written := []rune(c.show(d.Written))
-		if len(written) > longest {
-			written = append(written[:longest], []rune("...")...)
-		}
-		if d.Written.Problem != "" && string(written) == d.Written.Problem {
-			written = []rune("(" + d.Written.Problem + ")")
-		}
-		if remarks != "" {
-			remarks = "  <- " + remarks
-		}
-		fmt.Fprintf(table, "  %s %s %s\t%s\t%s%s\n", mark, number, level, placeOf(d), string(written), remarks)
-	}
-	_ = table.Flush() // a strings.Builder does not fail
-}
-
-// standing says where a definition counts.
-func standing(d *engine.VariableDefinition, report *engine.VariableInPlay) (mark, remarks string) {
-	var said []string
-	var tasks []*playbook.Task
-	for _, outcome := range report.Outcomes[1:] {
-		if outcome.Winner == d {
-			tasks = append(tasks, outcome.Tasks...)
-		}
-	}
-	switch mark = " "; {
-	case report.Outcomes[0].Winner == d:
-		mark, said = "*", []string{"wins"}
-	case len(tasks) > 0:
-		mark, said = "+", []string{"wins " + describeTasks(tasks)}
-	case d.Outranks:
-		mark, said = "+", []string{"wins once set"}
-	case slices.ContainsFunc(report.Outcomes, func(o *engine.VariableOutcome) bool { return slices.Contains(o.Merged, d) }):
-		said = []string{"merged in"}
-	}
-	if d.AtRunTime != "" {
-		said = append(said, "only at run time: "+d.AtRunTime)
-	}
-	return mark, strings.Join(said, "; ")
-}
-
-func placeOf(d *engine.VariableDefinition) string {
-	switch d.Pos.File {
-	case "":
-		return "-"
-	case engine.ExtraVarsSource:
-		return d.Pos.File
-	}
-	return source.Place(d.Pos)
-}
-
-func describeTasks(tasks []*playbook.Task) string {
-	const most = 3
-	var places []string
-	for _, task := range tasks {
-		if place := source.Place(task.Pos); !slices.Contains(places, place) {
-			places = append(places, place)
-		}
-	}
-	if len(places) > most {
-		places = append(places[:most-1], strconv.Itoa(len(places)-most+1)+" more tasks")
-	}
-	text := "at " + strings.Join(places, ", ")
-	if role := tasks[0].Role; role != nil && !slices.ContainsFunc(tasks, func(t *playbook.Task) bool { return t.Role == nil || t.Role.Path != role.Path }) {
-		text = "in role " + role.FullName() + " " + text
-	}
-	return text
-}
-
-func (c *explainCommand) show(v engine.VariableValue) string {
-	if v.Secret && !c.showSecrets {
-		return "******** (see --show-secrets)"
-	}
-	if v.Problem != "" {
-		return v.Problem
-	}
-	if !c.showSecrets {
-		v.Value = c.secrets.Value(v.Value)
-	}
-	text, err := pyjson.Dumps(v.Value, pyjson.Options{Unicode: true})
-	if err != nil {
-		return value.Repr(v.Value)
-	}
-	return text
 }

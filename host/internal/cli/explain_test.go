@@ -118,11 +118,54 @@ func TestExplainAgreesWithARun(t *testing.T) {
 					t.Errorf("%s does not win:\n%s", level.mark, output)
 				}
 			}
-			if i, _ := lineWith(output, "  value", fmt.Sprintf(": %q", top.mark)); i < 0 && top.mark != "loaded" && top.mark != "fact" {
+			if i, _ := lineWith(output, "  value", fmt.Sprintf(": %q", top.mark)); i < 0 {
 				t.Errorf("the value is not shown:\n%s", output)
 			}
 		})
 	}
+}
+
+// What tasks change on the way must not be passed off as the value that a run has.
+func TestExplainFollowsTheRun(t *testing.T) {
+	inProject(t, map[string]string{
+		"group_vars/all.yml": "port: 1\nurl: 'x:{{ port }}'\nos: '{{ ansible_system | default(0) }}'\nseen: '{{ out.rc | default(0) }}'\n" +
+			"zone: all\nchecking: '{{ ansible_check_mode }}'\nsealed: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n  00\n",
+		"group_vars/made.yml": "zone: made\n", "default.yml": "picked: 1\n",
+		"roles/open/vars/main.yml": "shared: open\n", "roles/setter/tasks/main.yml": "- set_fact: {kept: fact}\n",
+		"site.yml": `- hosts: all
+  vars: {shared: play, kept: play}
+  roles: [{role: setter, kept: param}]
+  tasks:
+    - set_fact: {port: "{{ port + 1 }}", flag: "yes"}
+    - {set_fact: {port: "{{ port | int + 1 }}"}, register: out}
+    - group_by: key=made
+    - include_role: {name: open, public: true}
+    - debug: {msg: "{{ zone }} {{ shared }} {{ kept }}"}
+    - {include_vars: "{{ item }}", with_first_found: ["{{ ansible_system | default(0) }}.yml", default.yml]}
+    - group_by: {key: "{{ ansible_system | default(0) }}"}
+- {hosts: made, gather_facts: false, vars: {second: 2}}
+- {hosts: Linux, gather_facts: false}
+`,
+	})
+	for words, want := range map[string]string{
+		"url":           "value before any task has run: \"x:1\"\n    it uses `port`, which the task at site.yml:5 sets\n",
+		"url -e port=7": "value: \"x:7\"\n  note",
+		"os":            "it uses `ansible_system`, which gathering facts can set",
+		"seen":          "it uses `out`, which the task at site.yml:6 sets",
+		"checking":      "value: false",
+		"port":          "value before any task has run: 1\n  value once set from site.yml:5: \"2\"\n  note",
+		"flag":          "value once set from site.yml:5: true",
+		"kept":          `value once set from roles/setter/tasks/main.yml:1: "fact"`,
+		"zone":          "wins at site.yml:8, site.yml:9, 2 more tasks; only at run time: group_by at site.yml:7",
+		"shared":        "wins at site.yml:8, site.yml:9",
+		"picked":        "site.yml:10: include_vars may bring in something else: it uses `ansible_system`",
+		"second":        "value: 2\n\nplay Linux (site.yml:13) runs on a only if an earlier group_by",
+		"sealed":        "value: not known, for a reason",
+	} {
+		expectRun(t, "wasible explain -i a, --host a "+words+" site.yml", "", 0, want)
+	}
+	t.Setenv("ANSIBLE_GATHERING", "explicit")
+	expectRun(t, playSite, "", 0, "made open fact")
 }
 
 func TestExplain(t *testing.T) {

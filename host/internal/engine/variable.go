@@ -10,7 +10,6 @@ import (
 	"github.com/wasible/wasible/host/internal/source"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/playbook"
-	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -27,7 +26,9 @@ type VariableInPlay struct {
 	Name string
 	Pos  value.Pos
 	// Targeted says that the play's hosts include the host. If not, nothing else is filled in.
-	Targeted    bool
+	Targeted bool
+	// MayJoin says that an earlier task can put the host into groups that are not known yet.
+	MayJoin     bool
 	Definitions []*VariableDefinition // the highest first
 	// Outcomes start with that of a task in the play itself, which has no Tasks listed.
 	Outcomes []*VariableOutcome
@@ -41,8 +42,10 @@ type VariableDefinition struct {
 	Written VariableValue
 	// AtRunTime says what has to run before the definition exists, if anything.
 	AtRunTime string
-	// Outranks says that, once it exists, it beats what the task that makes it has seen.
+	// Outranks says that, once it exists, it beats what the play's own tasks have seen.
 	Outranks bool
+	// OnceSet is the variable's value from then on, if that is known before a run.
+	OnceSet *VariableValue
 }
 
 // VariableValue is a value, or else the reason why there is none.
@@ -58,36 +61,10 @@ type VariableOutcome struct {
 	Merged   []*VariableDefinition
 	Rendered VariableValue
 	Tasks    []*playbook.Task
-}
+	// Caveats name what went into the value and can be different in a run.
+	Caveats []string
 
-// harmlessLookups start no program, write nothing and connect nowhere.
-var harmlessLookups = strings.Fields(`cartesian config csvfile dict env file fileglob first_found flattened indexed_items ini
-	inventory_hostnames items list nested random_choice random_string sequence subelements template together unvault varnames vars`)
-
-// AllowHarmlessLookups gives templates back the built-in lookups that only read.
-func (i *Inspector) AllowHarmlessLookups() {
-	e := i.engine
-	e.functions = &value.Dict{}
-	for key, definition := range templateFunctions().All() {
-		run, _ := definition.(vars.Function)
-		e.functions.Set(key, vars.Function(func(ev *vars.Evaluation, args []value.Value, kwargs *value.Dict) (value.Value, error) {
-			if len(args) > 0 && !e.isHarmlessLookup(value.Str(args[0])) {
-				return nil, notLookedUp(value.Str(args[0]))
-			}
-			return run(ev, args, kwargs)
-		}))
-	}
-}
-
-func (e *Engine) isHarmlessLookup(name string) bool {
-	found := e.sandbox.Find(protocol.KindLookup, name)
-	return (found == nil || found.Builtin) && slices.Contains(harmlessLookups, strings.TrimPrefix(builtinName(name), "community.general."))
-}
-
-type notLookedUp string
-
-func (n notLookedUp) Error() string {
-	return "it needs the lookup '" + string(n) + "', which only a run calls"
+	uses []string
 }
 
 // inquiry follows a variable through the plays.
@@ -98,9 +75,14 @@ type inquiry struct {
 	path  vars.Path // below name
 	host  *host
 
-	names   map[string]bool // of all variables, for when this one is unknown
-	sealed  map[*value.Dict]*value.Dict
-	lasting []lasting
+	names      map[string]bool // of all variables, for when this one is unknown
+	magicNames map[string]bool
+	sealed     map[*value.Dict]*value.Dict
+	lasting    []lasting
+	setters    map[string]string // by variable, the first task that sets it
+	// gathers says that facts may have been gathered by now, and mayJoin is for VariableInPlay.
+	gathers, mayJoin bool
+	joined           int // groups, which change what every later task sees
 
 	// These are of the play in hand.
 	play   *playRun
@@ -108,6 +90,7 @@ type inquiry struct {
 	known  map[definitionKey]*VariableDefinition
 	seen   map[string]*VariableOutcome // by the layers of a task
 	loaded map[string]bool             // dynamic includes
+	locals map[string]string           // like setters, for prompts and loops
 }
 
 // Variable lists the definitions of a variable, play by play. It runs no task.
@@ -122,7 +105,7 @@ func (i *Inspector) Variable(ctx context.Context, query VariableQuery) ([]*Varia
 	}
 	q := &inquiry{
 		Engine: e, query: query, name: value.Str(path[0]), path: path[1:], host: e.host(query.Host),
-		names: map[string]bool{}, sealed: map[*value.Dict]*value.Dict{},
+		names: map[string]bool{}, magicNames: map[string]bool{}, sealed: map[*value.Dict]*value.Dict{}, setters: map[string]string{},
 	}
 	var reports []*VariableInPlay
 	found, targeted := false, false
@@ -133,6 +116,8 @@ func (i *Inspector) Variable(ctx context.Context, query VariableQuery) ([]*Varia
 		reports, found, targeted = append(reports, q.report), found || len(q.report.Definitions) > 0, targeted || q.report.Targeted
 	}
 	switch {
+	case !targeted && q.mayJoin:
+		return nil, fmt.Errorf("No play of the playbook runs on %s, unless add_host puts it into one.", query.Host)
 	case !targeted:
 		return nil, fmt.Errorf("No play of the playbook runs on %s. Leave the playbook out to see what the inventory says.", query.Host)
 	case !found:
@@ -162,8 +147,9 @@ func (q *inquiry) notFound(reports []*VariableInPlay) error {
 
 func (q *inquiry) readPlay(ctx context.Context, play *playbook.Play) error {
 	p := &playRun{Engine: q.Engine, play: play}
-	q.play, q.report = p, &VariableInPlay{Pos: play.Root.Pos}
+	q.play, q.report = p, &VariableInPlay{Pos: play.Root.Pos, MayJoin: q.mayJoin}
 	q.known, q.seen, q.loaded = map[definitionKey]*VariableDefinition{}, map[string]*VariableOutcome{}, map[string]bool{}
+	q.locals = map[string]string{}
 	q.standInForPrompts()
 	_, err := p.prepare()
 	if q.report.Name = p.name; err != nil {
@@ -173,7 +159,7 @@ func (q *inquiry) readPlay(ctx context.Context, play *playbook.Play) error {
 	tasks := slices.Concat(slices.Collect(play.Root.Actions()), play.Handlers())
 	if q.report.Targeted = play.Root.Pos.File == "" || slices.Contains(p.all, q.host.name); !q.report.Targeted {
 		for _, task := range tasks {
-			q.noteAddedHost(task)
+			q.noteAddedHost(ctx, task)
 		}
 		return nil
 	}
@@ -182,16 +168,20 @@ func (q *inquiry) readPlay(ctx context.Context, play *playbook.Play) error {
 	}
 	p.magic.Store(nil)
 	p.forgetHostLists()
-	for _, task := range slices.Insert(slices.Clone(tasks), 0, play.Root) {
-		if err := q.observe(ctx, task, ""); err != nil {
-			return err
-		}
+	if err := q.observe(ctx, play.Root, ""); err != nil {
+		return err
 	}
 	for _, earlier := range q.lasting {
-		q.addLasting(ctx, play.Root, earlier)
+		q.addLasting(ctx, earlier)
 	}
 	q.noteFacts(ctx)
-	return q.readRunTime(ctx, tasks)
+	if err := q.walk(ctx, tasks, ""); err != nil {
+		return err
+	}
+	for _, outcome := range q.report.Outcomes {
+		outcome.Caveats = q.caveats(slices.DeleteFunc(outcome.uses, func(name string) bool { return name == q.name }))
+	}
+	return nil
 }
 
 func (q *inquiry) note(pos value.Pos, text string) {
@@ -203,7 +193,7 @@ func (q *inquiry) note(pos value.Pos, text string) {
 // observe notes the definitions that a task sees, and the value that it gets.
 func (q *inquiry) observe(ctx context.Context, task *playbook.Task, atRunTime string) error {
 	layers := task.Layers()
-	signature := fmt.Sprintf("%p %p %q", task.Role, task.Play.Layers(), task.SearchPath())
+	signature := fmt.Sprintf("%d %p %p %q", q.joined, task.Role, task.Play.Layers(), task.SearchPath())
 	for _, layer := range slices.Concat(layers.Params, layers.Vars, layers.Defaults) {
 		signature += fmt.Sprintf(" %p", layer)
 	}
@@ -223,6 +213,7 @@ func (q *inquiry) observe(ctx context.Context, task *playbook.Task, atRunTime st
 		if i < 0 {
 			q.report.Outcomes = append(q.report.Outcomes, outcome)
 		} else {
+			q.report.Outcomes[i].uses = unique(append(q.report.Outcomes[i].uses, outcome.uses...))
 			outcome = q.report.Outcomes[i]
 		}
 		q.seen[signature] = outcome
@@ -238,7 +229,8 @@ func (q *inquiry) outcomeAt(ctx context.Context, task *playbook.Task, atRunTime 
 	if err != nil {
 		return nil, err
 	}
-	outcome := &VariableOutcome{Rendered: q.render(scope)}
+	outcome := &VariableOutcome{}
+	outcome.uses = q.usedBy(func() { outcome.Rendered = q.render(scope) })
 	contributing, merges := scope.Contributing(q.name), false
 	for _, found := range q.definitionsIn(layers, atRunTime) {
 		_, isDict := found.Written.Value.(*value.Dict)

@@ -67,6 +67,11 @@ func (q *inquiry) layersAt(ctx context.Context, task *playbook.Task) ([]namedLay
 			t++
 		}
 		layer := namedLayer{vars: dict, tier: t, level: tierLevels[t]}
+		if t == tierMagic {
+			for name := range dict.All() {
+				q.magicNames[value.Str(name)] = true
+			}
+		}
 		if t == tierInventory {
 			layer.describeListed(listed[s.ends[t]-1-i])
 		} else if t != tierFunctions {

@@ -13,15 +13,6 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// lasting is a definition that a task makes, and that stays for later tasks and plays.
-type lasting struct {
-	layer     int // of hostVariables, or addedHost
-	vars      *value.Dict
-	atRunTime string
-}
-
-const addedHost = -1
-
 func onlyAtRunTime(what string) vars.Settled {
 	return vars.Settled{Value: value.Undefined{Message: what}, Marks: value.Trusted}
 }
@@ -40,13 +31,15 @@ func (q *inquiry) standInForPrompts() {
 		answers.SetAt(value.Str(spec.At("name")), answer, spec.KeyPos("name"))
 	}
 	q.play.prompted = answers
+	noteSetter(q.locals, answers, "the prompt", q.play.play.Root.Keywords().KeyPos("vars_prompt"))
 }
 
 // noteFacts says what gathering facts may add.
 func (q *inquiry) noteFacts(ctx context.Context) {
 	root := q.play.play.Root
 	gathers, _ := q.play.settings(root).flagOr("gather_facts", q.config.String("DEFAULT_GATHERING") != "explicit")
-	if gathers && root.Pos.File != "" && strings.HasPrefix(q.name, "ansible_") && !steersConnection(q.name) {
+	gathers = gathers && root.Pos.File != ""
+	if q.gathers = q.gathers || gathers; gathers && q.mayBeFact(q.name) {
 		q.note(root.Pos, "the play gathers facts, and one of this name would stand at level 11")
 	}
 	s, _ := q.play.newStep(root).stackFor(&caller{Engine: q.Engine, ctx: ctx, task: root, host: q.host})
@@ -55,31 +48,92 @@ func (q *inquiry) noteFacts(ctx context.Context) {
 	}
 }
 
-// readRunTime finds what tasks would define, and follows dynamic includes as far as their names are known.
-func (q *inquiry) readRunTime(ctx context.Context, tasks []*playbook.Task) error {
+// walk takes tasks in the order of a run: what each sees, then what it would define.
+// It follows dynamic includes as far as their names are known.
+func (q *inquiry) walk(ctx context.Context, tasks []*playbook.Task, atRunTime string) error {
 	for _, task := range tasks {
-		q.noteAddedHost(task)
-		q.noteLoopVariable(task)
-		if name := task.Own("register"); name != nil {
-			made := &value.Dict{}
-			made.SetAt(value.Str(name), onlyAtRunTime("the task's result"), task.Keywords().KeyPos("register"))
-			q.makes(ctx, task, lasting{setFacts, made, "register"})
+		if err := q.observe(ctx, task, atRunTime); err != nil {
+			return err
 		}
+		q.noteAddedHost(ctx, task)
+		q.noteLoopVariable(task)
 		switch {
 		case task.Builtin == "set_fact":
-			q.makes(ctx, task, lasting{setFacts, writtenArguments(task, "cacheable"), "set_fact"})
-			if task.ArgsTemplate != nil || strings.Contains(value.Repr(value.NewList(task.Args.Keys()...)), "{{") {
-				q.note(task.Pos, "set_fact sets variables whose names are known only at run time")
-			}
+			q.noteSetFact(ctx, task)
+		case task.Builtin == "setup" || strings.HasSuffix(task.Builtin, "_facts"):
+			q.gathers = true
 		case task.Builtin == "group_by":
-			q.note(task.Pos, "group_by may add groups, whose variables are not listed")
+			q.noteGroupBy(ctx, task)
 		case task.Builtin == "include_vars" || task.IsInclude():
 			if err := q.follow(ctx, task); err != nil {
 				return err
 			}
 		}
+		if name := task.Own("register"); name != nil {
+			made := &value.Dict{}
+			made.SetAt(value.Str(name), onlyAtRunTime("the task's result"), task.Keywords().KeyPos("register"))
+			q.makes(ctx, task, lasting{layer: setFacts, vars: made, atRunTime: "register"})
+		}
 	}
 	return nil
+}
+
+func (q *inquiry) noteSetFact(ctx context.Context, task *playbook.Task) {
+	made := lasting{layer: setFacts, vars: writtenArguments(task, "cacheable"), atRunTime: "set_fact"}
+	if len(task.Gathered("delegate_facts")) > 0 {
+		made.atRunTime = "set_fact, if delegated to this host"
+	} else if made.vars.Has(q.name) && task.Own("loop") == nil {
+		made.final = q.factOf(ctx, task, made.vars.At(q.name))
+	}
+	q.makes(ctx, task, made)
+	if task.ArgsTemplate != nil || strings.Contains(value.Repr(value.NewList(task.Args.Keys()...)), "{{") {
+		q.note(task.Pos, "set_fact sets variables whose names are known only at run time")
+	}
+}
+
+// factOf returns what a set_fact makes of the variable, or nil if only a run can tell.
+func (q *inquiry) factOf(ctx context.Context, task *playbook.Task, written value.Value) *value.Dict {
+	_, scope, err := q.layersAt(ctx, task)
+	if err != nil {
+		return nil
+	}
+	c := &call{
+		step: q.play.newStep(task), host: q.host, settings: settings{of: task, scope: scope},
+		action: task.Builtin, args: &value.Dict{}, argMarks: map[string]value.Marks{},
+	}
+	if uses := q.usedBy(func() { err = c.renderArgument(q.name, written) }); err != nil || len(q.caveats(uses)) > 0 {
+		return nil
+	}
+	result, err := c.setFact(ctx)
+	if err != nil {
+		return nil
+	}
+	return result.visible
+}
+
+// noteGroupBy puts the host into the group, if every run would.
+func (q *inquiry) noteGroupBy(ctx context.Context, task *playbook.Task) {
+	calls, caveats, err := q.callsOf(ctx, task)
+	var result *outcome
+	if err == nil && len(caveats) == 0 && alwaysRunsOnce(task) {
+		result, err = calls[0].groupBy(ctx)
+	}
+	if result == nil || err != nil {
+		q.mayJoin = true
+		q.note(task.Pos, "group_by may add a group, whose variables are not listed")
+		return
+	}
+	result.defines(q.host)
+	q.joined++
+	if layers, _, err := q.layersAt(ctx, task); err == nil { // or else the next task reports it
+		q.definitionsIn(layers, "group_by at "+source.Place(task.Pos))
+	}
+}
+
+func alwaysRunsOnce(task *playbook.Task) bool {
+	return !task.Handler && !slices.ContainsFunc(slices.Collect(task.Enclosing()), func(node *playbook.Task) bool {
+		return len(playbook.Listed(node.Own("when"))) > 0 || node.Own("loop") != nil || len(node.Rescue) > 0
+	})
 }
 
 // writtenArguments are those of a task that become variables, each with a place.
@@ -103,14 +157,15 @@ func writtenArguments(task *playbook.Task, others ...string) *value.Dict {
 	return made
 }
 
-func (q *inquiry) noteAddedHost(task *playbook.Task) {
+func (q *inquiry) noteAddedHost(ctx context.Context, task *playbook.Task) {
 	if task.Builtin != "add_host" {
 		return
 	}
 	for _, key := range []string{"name", "hostname", "host"} {
 		if name := task.Args.At(key); vars.HasTemplate(name) || (name != nil && value.Str(name) == q.host.name) {
 			made := writtenArguments(task, "name", "hostname", "groupname", "groups")
-			q.makes(context.Background(), task, lasting{addedHost, made, "add_host, if it names this host"})
+			q.makes(ctx, task, lasting{layer: addedHost, vars: made, atRunTime: "add_host, if it names this host"})
+			q.mayJoin = q.mayJoin || slices.ContainsFunc([]string{"groups", "group", "groupname"}, func(key string) bool { return task.Args.Has(key) })
 			return
 		}
 	}
@@ -130,52 +185,19 @@ func (q *inquiry) noteLoopVariable(task *playbook.Task) {
 			made.SetAt(value.Str(control.At(key)), onlyAtRunTime(what), control.KeyPos(key))
 		}
 	}
+	noteSetter(q.locals, made, "the loop", task.Pos)
 	for _, found := range q.definitionsIn([]namedLayer{{vars: made, level: Level{Name: "loop variable"}}}, "while that task loops") {
 		found.Outranks = true
 	}
 }
 
-func (q *inquiry) makes(ctx context.Context, task *playbook.Task, made lasting) {
-	for name := range made.vars.All() {
-		q.names[value.Str(name)] = true
-	}
-	if made.vars.Has(q.name) {
-		if q.lasting = append(q.lasting, made); q.report.Targeted {
-			q.addLasting(ctx, task, made)
-		}
-	}
-}
-
-// addLasting gives the host a definition for a moment, to see where the engine ranks it.
-func (q *inquiry) addLasting(ctx context.Context, task *playbook.Task, made lasting) {
-	before := q.variables(q.host)
-	defer q.host.learned.Store(before)
-	if made.layer != addedHost {
-		q.define(q.host, made.layer, made.vars)
-	}
-	layers, _, err := q.layersAt(ctx, task)
-	if err != nil {
-		return // observe has reported it
-	}
-	if made.layer == addedHost { // it joins the host's variables in the inventory
-		level := Level{Number: inventoryLevels["inventory host vars"], Name: "inventory host vars"}
-		at := slices.IndexFunc(layers, func(l namedLayer) bool { return l.tier >= tierInventory && l.level.Number <= level.Number })
-		if at < 0 {
-			at = len(layers)
-		}
-		layers = slices.Insert(layers, at, namedLayer{vars: made.vars, tier: tierInventory, level: level})
-	}
-	known := len(q.report.Definitions)
-	if found := q.definitionsIn(layers, made.atRunTime); len(q.report.Definitions) > known && found[0].AtRunTime == made.atRunTime {
-		found[0].Outranks = true
-	}
-}
-
 // follow reads what an include or include_vars would, for each item of its loop.
 func (q *inquiry) follow(ctx context.Context, task *playbook.Task) error {
-	calls, err := q.callsOf(ctx, task)
+	calls, caveats, err := q.callsOf(ctx, task)
 	if err != nil {
 		q.noteUnread(task)
+	} else if len(caveats) > 0 {
+		q.note(task.Pos, task.Builtin+" may bring in something else: "+caveats[0])
 	}
 	for _, c := range calls {
 		if task.IsInclude() {
@@ -186,7 +208,7 @@ func (q *inquiry) follow(ctx context.Context, task *playbook.Task) error {
 			if name := c.arg("name"); value.Truthy(name) {
 				result.loaded.SetAt(name, result.loaded.At(name), c.argument("name").pos)
 			}
-			q.makes(ctx, task, lasting{includedVars, result.loaded, "include_vars at " + source.Place(task.Pos)})
+			q.makes(ctx, task, lasting{includedVars, result.loaded, result.loaded, "include_vars at " + source.Place(task.Pos)})
 		}
 		if task.IsInclude() && err != nil {
 			return err
@@ -200,13 +222,20 @@ func (q *inquiry) noteUnread(task *playbook.Task) {
 }
 
 // callsOf renders a task's arguments, as far as that can be done before a run.
-func (q *inquiry) callsOf(ctx context.Context, task *playbook.Task) (calls []*call, err error) {
+func (q *inquiry) callsOf(ctx context.Context, task *playbook.Task) (calls []*call, caveats []string, err error) {
 	st := q.play.newStep(task)
 	st.banner = &event.Task{Name: taskTitle(task, rawName(task))}
 	c, err := st.newCall(ctx, q.host, edits{})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	uses := q.usedBy(func() { calls, err = q.itemsOf(ctx, c) })
+	// A loop's own variable is as settled as its items.
+	return calls, q.caveats(slices.DeleteFunc(uses, func(name string) bool { return len(calls) > 0 && calls[0].locals.Has(name) })), err
+}
+
+func (q *inquiry) itemsOf(ctx context.Context, c *call) (calls []*call, err error) {
+	task := c.task
 	if err = c.renderArguments(); err == nil {
 		return []*call{c}, nil
 	}
@@ -219,7 +248,8 @@ func (q *inquiry) callsOf(ctx context.Context, task *playbook.Task) (calls []*ca
 	}
 	control, err := c.readLoopControl()
 	for i := 0; i < len(items.values) && err == nil; i++ {
-		item := &call{step: st, host: q.host, settings: settings{of: task, scope: c.scope.With(control.variables(items, i))}}
+		locals := control.variables(items, i)
+		item := &call{step: c.step, host: q.host, locals: locals, settings: settings{of: task, scope: c.scope.With(locals)}}
 		if err = item.renderArguments(); err == nil {
 			calls = append(calls, item)
 		}
@@ -247,11 +277,9 @@ func (q *inquiry) followInclude(ctx context.Context, c *call) error {
 		q.note(c.task.Pos, "not read: "+firstLine(err.Error()))
 		return nil
 	}
-	tasks := slices.Collect(block.Actions())
-	for _, task := range slices.Insert(slices.Clone(tasks), 0, block) {
-		if err := q.observe(ctx, task, c.task.Builtin+" at "+source.Place(c.task.Pos)); err != nil {
-			return err
-		}
+	atRunTime := c.task.Builtin + " at " + source.Place(c.task.Pos)
+	if err := q.observe(ctx, block, atRunTime); err != nil {
+		return err
 	}
-	return q.readRunTime(ctx, tasks)
+	return q.walk(ctx, slices.Collect(block.Actions()), atRunTime)
 }

@@ -28,6 +28,8 @@ type Renderer struct {
 	Warn    func(message string)
 	// Time, if set, begins timing a template.
 	Time func(*Scope) profile.Span
+	// Asked, if set, hears the name of each variable that is looked for.
+	Asked func(name string)
 
 	constants sync.Map // a list or dict with no template in it → Settled
 }
@@ -103,6 +105,9 @@ func (s *Scope) Names() []string {
 
 // Definition returns a variable as it was written.
 func (s *Scope) Definition(name string) (value.Value, bool) {
+	if s.renderer.Asked != nil {
+		s.renderer.Asked(name)
+	}
 	var key value.Value = name
 	for i, layer := range s.layers {
 		if v, ok := layer.Get(key); ok {
