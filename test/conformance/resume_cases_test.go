@@ -313,6 +313,17 @@ var resumptions = []struct {
 		r.did("c 1, c 2, c 3")
 		r.play("--if-unknown run site.yml", 2, "needs --resume")
 	}},
+	{"another inventory with the same names", threeTasks, func(r repair) {
+		r.write("staging", "a\n")
+		r.write("production", "a\n")
+		r.fault("a 2", "fail")
+		r.start("-i staging", 2)
+		r.resume("-i production", 1, "the inventory files", "/staging'", "/production'")
+		r.write("moved/staging", "a\n")
+		r.write("moved/site.yml", threeTasks)
+		r.play("--resume j -i moved/staging moved/site.yml", 0)
+		r.did("a 1, a 2, a 3")
+	}},
 	{"marks and secrets", localPlay + `  - command: cat said
     register: said
   - set_fact: {copy: "{{ said.stdout }}", hidden: correct-horse-battery}

@@ -87,6 +87,8 @@ func (e *Engine) describeRun(paths []string) journal.Run {
 		Check: o.Check, Tags: slices.Sorted(slices.Values(o.Tags)), SkipTags: slices.Sorted(slices.Values(o.SkipTags)),
 		StartAt: o.StartAt, Limit: o.Limit, Slice: o.Slice.String(), ExtraVars: map[string]string{},
 	}
+	run.Dir, _ = filepath.Abs(filepath.Dir(paths[0]))
+	run.Inventory = slices.DeleteFunc(e.inventory.Sources(), func(source string) bool { return !filepath.IsAbs(source) })
 	for _, path := range paths {
 		run.Playbooks = append(run.Playbooks, filepath.Base(path))
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -90,8 +91,13 @@ func (r *recorder) checkOptions(was, now journal.Run) error {
 		return r.refusal(value.Pos{}, "its run was made %s --check", map[bool]string{true: "with", false: "without"}[was.Check])
 	}
 	join := func(texts []string) string { return strings.Join(texts, ",") }
+	// Two inventories may give the same names to other machines. One that has moved along with its playbook is the same.
+	if was.Dir == "" || slices.Equal(inventoryFromPlaybook(was), inventoryFromPlaybook(now)) {
+		was.Inventory = now.Inventory
+	}
 	for _, option := range [][3]string{
 		{"the playbooks", join(was.Playbooks), join(now.Playbooks)},
+		{"the inventory files", join(was.Inventory), join(now.Inventory)},
 		{"--tags", join(was.Tags), join(now.Tags)},
 		{"--skip-tags", join(was.SkipTags), join(now.SkipTags)},
 		{"--start-at-task", was.StartAt, now.StartAt},
@@ -103,6 +109,14 @@ func (r *recorder) checkOptions(was, now journal.Run) error {
 		}
 	}
 	return nil
+}
+
+func inventoryFromPlaybook(run journal.Run) (paths []string) {
+	for _, source := range run.Inventory {
+		path, _ := filepath.Rel(run.Dir, source) // both are absolute
+		paths = append(paths, path)
+	}
+	return paths
 }
 
 // question is about a task, or an item of its loop, whose outcome is unknown.

@@ -3,6 +3,8 @@ package journal
 // Run is what the command line said about a run.
 type Run struct {
 	Playbooks []string          `json:"playbooks"`
+	Dir       string            `json:"dir,omitempty"`       // of the first playbook
+	Inventory []string          `json:"inventory,omitempty"` // the absolute paths among its sources
 	Check     bool              `json:"check,omitempty"`
 	Tags      []string          `json:"tags,omitempty"`
 	SkipTags  []string          `json:"skip_tags,omitempty"`
