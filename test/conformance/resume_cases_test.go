@@ -258,6 +258,29 @@ var resumptions = []struct {
 		r.resume("-i a,", 0, "ok=3 ")
 		r.did("a 1, a 2")
 	}},
+	{"an edited file of include_vars is read again on request", localPlay + `  - include_vars: "{{ item }}"
+    with_first_found: [v.yml]
+  - FX 1 {{ word }}
+  - FX 2 {{ word }}
+  - FX 3 {{ word }}
+`, func(r repair) {
+		r.write("v.yml", "word: old\n")
+		r.fault("a 2 old", "fail")
+		r.start("", 2)
+		r.did("a 1 old, b 1 old, b 2 old, b 3 old")
+		r.write("v.yml", "word: new\n")
+		r.fault("a 2 old", "fail")
+		r.resume("", 2, "v.yml has changed since include_vars read it")
+		r.write("v.yml", "word: [\n")
+		r.resume("--reload-vars", 2)
+		r.write("v.yml", "word: new\n")
+		r.fault("a 3 new", "fail")
+		r.resume("--reload-vars", 2)
+		if out := r.resume("", 0, "site.yml:8) on a", "a                          : ok=4"); strings.Contains(out, "WARNING") {
+			r.Errorf("the new values were not kept:\n%s", out)
+		}
+		r.did("a 2 new, a 3 new")
+	}},
 	{"jobs in the controller", localPlay + `  - uri: {url: "http://127.0.0.1:1/"}
     async: 60
     poll: 0
@@ -311,7 +334,7 @@ var resumptions = []struct {
 		r.resume("--limit a,c -i c, -e '{stop: false}'", 0, "did not come to all", "for a.")
 		r.resume("--limit a,c -i a,b,c -e '{stop: false}'", 0)
 		r.did("c 1, c 2, c 3")
-		r.play("--if-unknown run site.yml", 2, "needs --resume")
+		r.play("--if-unknown run site.yml", 2, "need --resume")
 	}},
 	{"another inventory with the same names", threeTasks, func(r repair) {
 		r.write("staging", "a\n")
@@ -321,6 +344,7 @@ var resumptions = []struct {
 		r.resume("-i production", 1, "the inventory files", "/staging'", "/production'")
 		r.write("moved/staging", "a\n")
 		r.write("moved/site.yml", threeTasks)
+		r.write("moved/fx", "cd ..; sh fx $*")
 		r.play("--resume j -i moved/staging moved/site.yml", 0)
 		r.did("a 1, a 2, a 3")
 	}},

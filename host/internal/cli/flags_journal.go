@@ -11,7 +11,7 @@ import (
 
 type journalFlags struct {
 	record, resume string
-	verdict        engine.Verdict
+	how            engine.Resumption
 	flags          *pflag.FlagSet
 	journal        *journal.Journal
 }
@@ -20,7 +20,8 @@ func (f *journalFlags) addTo(flags *pflag.FlagSet) {
 	f.flags = flags
 	flags.StringVar(&f.record, "journal", "", "keep what has run in `FILE`, so that the run can be resumed")
 	flags.StringVar(&f.resume, "resume", "", "go on from where the run in the journal `FILE` stopped")
-	flags.Var(&f.verdict, "if-unknown", "with --resume, do not ask about tasks of unknown outcome: run them again, take them as done, or stop")
+	flags.Var(&f.how.IfUnknown, "if-unknown", "with --resume, do not ask about tasks of unknown outcome: run them again, take them as done, or stop")
+	flags.BoolVar(&f.how.ReloadVars, "reload-vars", false, "with --resume, run a finished include_vars again if its file has changed")
 }
 
 // open gives the engine its journal, if it is to have one, and reports whether there is anything to run.
@@ -35,9 +36,9 @@ func (f *journalFlags) open(e *engine.Engine, playbooks []string) (goOn bool, er
 		if f.journal, past, err = journal.Open(f.resume); err != nil {
 			return false, err
 		}
-		return e.Resume(f.journal, past, playbooks, f.verdict)
-	case f.verdict != "":
-		return false, usagef("--if-unknown needs --resume")
+		return e.Resume(f.journal, past, playbooks, f.how)
+	case f.how != engine.Resumption{}:
+		return false, usagef("--if-unknown and --reload-vars need --resume")
 	case f.record != "":
 		if f.journal, err = journal.Create(f.record); err != nil {
 			return false, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/journal"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/datafile"
 	"github.com/wasible/wasible/internal/pyre"
@@ -30,13 +31,15 @@ func (c *call) includeVars(context.Context) (*outcome, error) {
 		return nil, actionError("You are mixing file only and dir only arguments, these are incompatible")
 	}
 	paths, err := c.varsPaths(file)
-	loaded := &value.Dict{}
+	loaded, sources := &value.Dict{}, &value.Dict{}
 	for _, path := range paths {
 		var more *value.Dict
 		if more, err = c.files.LoadVars(path); err != nil {
 			break
 		}
-		loaded = datafile.Combine(loaded, more.Clone(), false)
+		if loaded = datafile.Combine(loaded, more.Clone(), false); c.journal != nil {
+			sources.Set(path, journal.Digest(more))
+		}
 	}
 	if err != nil {
 		return succeeded("failed", true, "message", err.Error(), "msg", err.Error(),
@@ -51,6 +54,7 @@ func (c *call) includeVars(context.Context) (*outcome, error) {
 	}
 	result := succeeded("ansible_included_var_files", paths, "ansible_facts", shown)
 	result.loaded, result.visible, result.secret = loaded, loaded, marks&value.Secret != 0
+	result.sources = sources
 	return c.withEffect(result, loaded)
 }
 

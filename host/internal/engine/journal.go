@@ -21,8 +21,9 @@ import (
 // blocks, includes, notifications, batches and the recap rebuild themselves.
 type recorder struct {
 	*journal.Journal
-	past    *journal.Past // empty unless resuming
-	partial bool          // --limit leaves out hosts of the first run
+	past       *journal.Past // empty unless resuming
+	partial    bool          // --limit leaves out hosts of the first run
+	reloadVars bool
 
 	shared  map[journal.Key]*journal.Entry // what ran once, under each host that it ran for
 	dragged map[string]bool                // paths at which a host failed because another did

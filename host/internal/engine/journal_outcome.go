@@ -14,7 +14,9 @@ func (o *outcome) flags() map[string]*bool {
 }
 
 func (o *outcome) dicts() map[string]**value.Dict {
-	return map[string]**value.Dict{"data": &o.data, "loaded": &o.loaded, "include": &o.includeArgs, "effect": &o.effect.values}
+	return map[string]**value.Dict{
+		"data": &o.data, "loaded": &o.loaded, "sources": &o.sources, "include": &o.includeArgs, "effect": &o.effect.values,
+	}
 }
 
 // stored gives all of an outcome that bears on the rest of the run. midLoop

@@ -44,6 +44,7 @@ type visit struct {
 	journal.Visit
 	past     *journal.Entry // of an earlier run, if any
 	restored bool           // past stands in for the task
+	reloads  bool           // it had finished, and reads its edited files of variables again
 	unit                    // being run
 	items    map[string][]byte
 	granted  map[string]bool
@@ -85,7 +86,7 @@ func (st *step) admit(hosts []*member, once bool) (taking, fresh []*member) {
 		if v.restored {
 			continue
 		}
-		if m.catchUp != nil {
+		if m.catchUp != nil && !v.reloads {
 			m.catchUp()
 			if len(st.active(hosts)) == 0 { // another host had ended the play
 				return nil, nil
@@ -113,7 +114,8 @@ func (st *step) visit(m *member, past *journal.Entry, floor int) *visit {
 		st.journaled(st.journal.Forget(past.Key))
 		v.past = &journal.Entry{}
 	default:
-		v.restored = past.IsFinal()
+		v.reloads = st.reloadsVars(past)
+		v.restored = past.IsFinal() && !v.reloads
 		st.recallItems(v)
 	}
 	return v

@@ -35,6 +35,7 @@ type outcome struct {
 	includeArgs, loopVars *value.Dict
 	args                  *value.Dict // as rendered
 	loaded                *value.Dict // by include_vars, and still to be rendered
+	sources               *value.Dict // a digest of each file that include_vars read, if there is a journal
 
 	restored bool // from the journal of an earlier run
 	seq      int  // of its record in the journal, if there is one

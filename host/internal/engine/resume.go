@@ -37,11 +37,17 @@ func (v *Verdict) String() string { return string(*v) }
 // Type names the flag's kind of value.
 func (*Verdict) Type() string { return "run|done|stop" }
 
+// Resumption is what the operator says about how to go on.
+type Resumption struct {
+	IfUnknown  Verdict
+	ReloadVars bool // include_vars reads the files again that have changed
+}
+
 // Resume makes the engine go on from a journal of the playbooks at paths. It reports whether
 // anything is left to do. If it fails, nothing has run and the journal says what it said before.
-func (e *Engine) Resume(j *journal.Journal, past *journal.Past, paths []string, verdict Verdict) (goOn bool, err error) {
+func (e *Engine) Resume(j *journal.Journal, past *journal.Past, paths []string, how Resumption) (goOn bool, err error) {
 	r, run := newRecorder(j, past), e.describeRun(paths)
-	e.journal, r.partial = r, run.Limit != past.Run.Limit
+	e.journal, r.partial, r.reloadVars = r, run.Limit != past.Run.Limit, how.ReloadVars
 	if err := r.checkOptions(*past.Run, run); err != nil {
 		return false, err
 	}
@@ -56,7 +62,7 @@ func (e *Engine) Resume(j *journal.Journal, past *journal.Past, paths []string, 
 	if err != nil {
 		return false, err
 	}
-	doubts, err := e.judgeDoubts(verdict)
+	doubts, err := e.judgeDoubts(how.IfUnknown)
 	if err != nil {
 		return false, err
 	}
@@ -251,13 +257,13 @@ func (e *Engine) reportResumption(run journal.Run) {
 	for _, entry := range r.past.Aftermath {
 		again[r.locate(entry.Path)] = append(again[r.locate(entry.Path)], entry.Host)
 	}
-	e.emit(event.Notice{Message: fmt.Sprintf("Resuming %s: %s of %s are restored, not run again.", r.Path(),
+	e.emit(event.Notice{Message: fmt.Sprintf("Resuming %s, with %s of %s restored.", r.Path(),
 		counted(finished, "result"), counted(len(hosts), "host"))})
 	for _, task := range slices.Sorted(maps.Keys(failed)) {
-		e.emit(event.Notice{Message: "Going on from " + task + " on " + someOf(failed[task])})
+		e.emit(event.Notice{Message: "Going on from " + task + " on " + someOf(slices.Sorted(slices.Values(failed[task])))})
 	}
 	for _, task := range slices.Sorted(maps.Keys(again)) {
-		e.emit(event.Notice{Message: "Ran after the failure, and runs again in its turn: " + task + " on " + someOf(unique(again[task]))})
+		e.emit(event.Notice{Message: "Ran after the failure, and runs again in its turn: " + task + " on " + someOf(slices.Compact(slices.Sorted(slices.Values(again[task]))))})
 	}
 	var changed []string
 	was := r.past.LastRun.ExtraVars

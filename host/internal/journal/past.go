@@ -38,6 +38,7 @@ type Entry struct {
 	Granted map[string]bool
 	Jobs    map[string]Job // by item
 
+	stood   bool // it has been final, and so keeps its Seq if it is made again
 	acted   bool
 	changed map[string]bool // the items, if it may turn out to be aftermath
 }
@@ -137,7 +138,10 @@ func (p *Past) visit(seq int, r *record) {
 		e = &Entry{}
 		p.Entries[r.Key] = e
 	}
-	e.Visit, e.Seq, e.State, e.Data = r.Visit, seq, "", nil
+	if e.stood = e.stood || e.IsFinal(); !e.stood {
+		e.Seq = seq
+	}
+	e.Visit, e.State, e.Data = r.Visit, "", nil
 	if r.Kind != kindEnd || r.State != Failed { // a task may fail before it comes to what was granted
 		delete(e.Granted, r.Item)
 	}
