@@ -65,11 +65,12 @@ type Inventory struct {
 	options Options
 	sources []string
 
-	mu      sync.Mutex
-	graph   *graph
-	limit   []string
-	changes []func(*graph) (bool, error) // made by plays, and made again after Refresh
-	cache   derived
+	mu       sync.Mutex
+	graph    *graph
+	limit    []string
+	changes  []func(*graph) (bool, error) // made by plays, and made again after Refresh
+	cache    derived
+	revision int
 }
 
 // derived is what is worked out from the graph, and dropped when that changes.
@@ -105,7 +106,15 @@ func (inv *Inventory) Refresh() error {
 		_, _ = change(g) // fails only for a host that has left the inventory
 	}
 	inv.graph, inv.cache = g, derived{}
+	inv.revision++
 	return nil
+}
+
+// Revision is a number that grows whenever hosts, groups or their variables change.
+func (inv *Inventory) Revision() int {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	return inv.revision
 }
 
 // Host describes a host.
@@ -190,6 +199,7 @@ func (inv *Inventory) change(apply func(*graph) (bool, error)) (bool, error) {
 	changed, err := apply(inv.graph)
 	if changed || err != nil {
 		inv.cache = derived{}
+		inv.revision++
 	}
 	if err == nil {
 		inv.changes = append(inv.changes, apply)

@@ -155,7 +155,8 @@ func (p *Play) addHandlers(block *Task) {
 		p.waiting = append(p.waiting, block)
 		return
 	}
-	p.handlers = slices.AppendSeq(p.handlers, block.Actions())
+	added := slices.Collect(block.Actions())
+	p.handlers, p.ranked = append(without(p.handlers, added...), added...), without(p.ranked, added...)
 	var group []*Task
 	for _, task := range block.Block {
 		if task.Own("block") != nil {
@@ -185,9 +186,24 @@ func (p *Play) Roles() []*Role {
 func (p *Play) addRole(role *Role) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.roles = without(p.roles, role)
 	at := len(p.roles)
 	for role.isListed() && at > 0 && !p.roles[at-1].isListed() {
 		at--
 	}
 	p.roles, p.exported = slices.Insert(p.roles, at, role), nil
+}
+
+// Rejoin gives an included role's variables and handlers the rank that they would have if it were included again now.
+func (p *Play) Rejoin(role *Role) {
+	p.addRole(role)
+	role.offerHandlers(p)
+}
+
+// without leaves list as it is, since a host may be reading it.
+func without[T comparable](list []T, items ...T) []T {
+	if len(items) == 0 || !slices.Contains(list, items[0]) {
+		return list
+	}
+	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return slices.Contains(items, item) })
 }

@@ -149,22 +149,22 @@ func steersConnection(name string) bool {
 
 // listing is what the inventory says of a host, kept until the inventory changes.
 type listing struct {
-	groups *value.Dict // stands for the state of the inventory
-	dirs   []string
-	magic  *value.Dict
-	layers []*value.Dict
+	revision int
+	dirs     []string
+	magic    *value.Dict
+	layers   []*value.Dict
 }
 
 func (e *Engine) listing(h *host, dirs []string) (*listing, error) {
-	groups := e.inventory.Groups()
-	if known := h.listed.Load(); known != nil && known.groups == groups && slices.Equal(known.dirs, dirs) {
+	revision := e.inventory.Revision()
+	if known := h.listed.Load(); known != nil && known.revision == revision && slices.Equal(known.dirs, dirs) {
 		return known, nil
 	}
 	short, _, _ := strings.Cut(h.name, ".")
 	if isAddress(h.name) {
 		short = h.name
 	}
-	fresh := &listing{groups: groups, dirs: dirs, magic: value.NewDict(
+	fresh := &listing{revision: revision, dirs: dirs, magic: value.NewDict(
 		"inventory_hostname", vars.Trusted(h.name), "inventory_hostname_short", vars.Trusted(short),
 		"group_names", vars.Trusted(value.Strings(e.inventory.GroupNames(h.name))),
 	)}

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/internal/diag"
@@ -50,10 +51,7 @@ func (c *call) include(context.Context) (*outcome, error) {
 // loadIncludes loads what the hosts asked for, and reports whether any of it was missing.
 func (st *step) loadIncludes(hosts []*member, outcomes []*outcome) (loaded []*inclusion, failed bool) {
 	for _, include := range st.inEarlierOrder(groupIncludes(hosts, outcomes)) {
-		args := include.request.includeArgs
-		st.loading.Lock()
-		block, err := st.loader.Include(st.task, args, include.request.loopVars)
-		st.loading.Unlock()
+		block, err := st.load(include)
 		if problem, ok := errors.AsType[*diag.Error](err); ok && problem.Exit == diag.ExitParse {
 			st.keepLoadFailure(include)
 			st.abort(err)
@@ -71,10 +69,47 @@ func (st *step) loadIncludes(hosts []*member, outcomes []*outcome) (loaded []*in
 			st.indexInclusion(include)
 		}
 	}
-	if st.task.Builtin == "include_role" {
-		st.magic.Store(nil)
-	}
 	return loaded, failed
+}
+
+// sameInclusion is equal where hosts in lockstep would have taken an include together.
+type sameInclusion struct {
+	inclusionKey
+	task    *playbook.Task
+	content *value.List // of the file, which a play may rewrite
+}
+
+type loadedInclusion struct {
+	block *playbook.Task
+	roles []*playbook.Role // that joined the play with it
+}
+
+// load loads an inclusion. Hosts that come to it one by one share it too, or each would add its roles and handlers to the play.
+func (st *step) load(include *inclusion) (*playbook.Task, error) {
+	args, same := include.request.includeArgs, sameInclusion{inclusionKey: include.key, task: st.task}
+	shares := !st.lockstep && !st.task.Handler
+	if shares && st.task.Builtin == "include_tasks" {
+		content, _ := st.files.Load(st.task.IncludedFile(args)) // the loader reports what is wrong with it
+		same.content, _ = content.(*value.List)
+		shares = same.content != nil
+	}
+	st.loading.Lock()
+	defer st.loading.Unlock()
+	if st.task.Builtin == "include_role" {
+		defer st.magic.Store(nil)
+	}
+	if known, ok := st.included[same]; ok {
+		for _, role := range known.roles {
+			st.play.Rejoin(role)
+		}
+		return known.block, nil
+	}
+	before := len(st.play.Roles())
+	block, err := st.loader.Include(st.task, args, include.request.loopVars)
+	if shares && err == nil {
+		st.included[same] = loadedInclusion{block, slices.Clone(st.play.Roles()[before:])}
+	}
+	return block, err
 }
 
 func groupIncludes(hosts []*member, outcomes []*outcome) (includes []*inclusion) {

@@ -40,6 +40,7 @@ type playRun struct {
 	slots         chan struct{}
 	throttles     sync.Map // task → chan struct{}, when hosts are not in lockstep
 	handlerNames  sync.Map
+	included      map[sameInclusion]loadedInclusion // guarded by Engine.loading
 
 	// These are guarded by Engine.mu.
 	endBatch, endPlay, giveUp bool
@@ -74,7 +75,7 @@ const (
 // runPlay reports whether the playbook may go on.
 func (e *Engine) runPlay(ctx context.Context, origin *place) (goOn bool, err error) {
 	play := origin.node.Play
-	p := &playRun{Engine: e, play: play, origin: origin}
+	p := &playRun{Engine: e, play: play, origin: origin, included: map[sameInclusion]loadedInclusion{}}
 	if e.journal != nil {
 		p.index(origin)
 	}

@@ -1,0 +1,2 @@
+- name: restart
+  lineinfile: {path: log, line: "{{ inventory_hostname }} restarts two", create: true}

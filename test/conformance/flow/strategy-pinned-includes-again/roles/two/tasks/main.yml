@@ -1,0 +1,3 @@
+- debug: {msg: two}
+  changed_when: true
+  notify: restart
