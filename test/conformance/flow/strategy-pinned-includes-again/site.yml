@@ -7,5 +7,3 @@
     - meta: flush_handlers
     - lineinfile: {path: log, line: "{{ inventory_hostname }} sees {{ last }}"}
     - include_role: {name: two, public: true}
-    - copy: {dest: made.yml, content: "- lineinfile: {path: log, line: made for {{ inventory_hostname }}}"}
-    - include_tasks: made.yml
