@@ -3,6 +3,7 @@ package cli
 import (
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -24,7 +25,7 @@ func expectDebugging(t *testing.T, line, answers string, status int, want ...str
 const failingPlay = `- hosts: all
   gather_facts: false
   debugger: on_failed
-  vars: {v: 1, d: {k: 1, l: [1, 2]}, host: mine, url: "{{ host }}"}
+  vars: {v: 1, d: {k: 1, l: [1, 2]}, host: mine, url: "{{ host }}", far: "{{ ulr }}"}
   tasks:
     - name: check
       assert:
@@ -51,6 +52,7 @@ func TestDebuggerCommands(t *testing.T) {
 		{"p (;p ulr;x = 1;del task.args['no'];set d.a.b = 1;host b;skip;c;", 2, []string{
 			"*** template error", "did you mean `url`?", "x cannot be changed", "no argument 'no'", "no 'a' in that dict", "b is not waiting", "has run already",
 		}},
+		{"p far;c;", 2, []string{"`far` at site.yml:4 uses undefined `ulr`", "did you mean `url`?"}},
 		{`p "\x1b[2J" | safe;q;`, 99, []string{"failed=1", "User interrupted"}},
 		{"", 2, []string{"the run goes on without it", "failed=1"}},
 	} {
@@ -90,6 +92,14 @@ func TestDebuggerTakesHostsInTurn(t *testing.T) {
 		if strings.Count(output, "then 2") != 20 || strings.Count(output, "ok=2 ") != 20 {
 			t.Errorf("%s: not every host was mended once:\n%s", strategy, output)
 		}
+		// A host keeps the prompt until its result is shown.
+		output = expectDebugging(t, "wasible playbook -i hosts site.yml", strings.Repeat("r;c;", 20), 2)
+		turns := regexp.MustCompile(`(?:Stopped: |fatal: \[)(h\d+)`).FindAllStringSubmatch(output, -1)
+		for i, turn := range turns {
+			if len(turns) != 60 || turn[1] != turns[i-i%3][1] {
+				t.Fatalf("%s: the hosts' turns are mixed:\n%s", strategy, output)
+			}
+		}
 		if output := expectDebugging(t, "wasible playbook -i hosts site.yml", "detach;", 2); strings.Count(output, "(debug)>") != 1 {
 			t.Errorf("%s: asked again after detach:\n%s", strategy, output)
 		}
@@ -100,9 +110,13 @@ func TestDebuggerDoesNotWaitForSilentInput(t *testing.T) {
 	inProject(t, map[string]string{"site.yml": failingPlay})
 	silent, open := io.Pipe()
 	defer open.Close()
-	var stderr strings.Builder
-	if status := Main(strings.Fields(playSite), silent, io.Discard, &stderr); status != 2 || !strings.Contains(stderr.String(), "goes on without it") {
+	var stdout, stderr, plain strings.Builder
+	if status := Main(strings.Fields(playSite), silent, &stdout, &stderr); status != 2 || !strings.Contains(stderr.String(), "(debug)> \n[WARNING]") {
 		t.Errorf("exit status %d:\n%s", status, &stderr)
+	}
+	inProject(t, map[string]string{"site.yml": strings.Replace(failingPlay, "on_failed", "never", 1)})
+	if Main(strings.Fields(playSite), silent, &plain, io.Discard); stdout.String() != plain.String() {
+		t.Errorf("the debugger has changed piped output:\n%s", &stdout)
 	}
 }
 
@@ -144,23 +158,31 @@ func TestStepsAndBreakpoints(t *testing.T) {
 	}
 }
 
+func TestEachFreeHostStepsOnItsOwn(t *testing.T) {
+	inProject(t, map[string]string{"site.yml": playHead + "    - {fail: , debugger: always, ignore_errors: true}\n    - debug:\n  strategy: free\n"})
+	if output := expectDebugging(t, "wasible playbook -i a,b,c,d site.yml", strings.Repeat("s;", 8), 0); strings.Count(output, "Next task") != 4 {
+		t.Errorf("a host has run on without a stop:\n%s", output)
+	}
+}
+
 func TestDebuggerAndTraceKeepSecrets(t *testing.T) {
 	inProject(t, map[string]string{
 		"pw": "pw", "group_vars/all.yml": "key: open-sesame\n",
 		"site.yml": playHead + `    - set_fact: {a: "{{ key[2:] }}", b: "{{ item }}"}
       loop: [1]
       when: false
-    - {fail: {msg: closed-sesame}, no_log: true, debugger: always, ignore_errors: true}
+    - {fail: {msg: closed-sesame}, loop: [item-sesame], no_log: true, debugger: always, ignore_errors: true}
     - assert: {that: true, fail_msg: "{{ key[2:] }}", success_msg: "{{ item }}"}
       loop: [first, second]
+    - set_fact: {db: [{password: nested-sesame, Authorization: header-sesame, user: open}]}
     - user: {name: x, password: user-sesame, home: "{{ nope }}"}
       debugger: always
 `,
 	})
 	expectRun(t, "ansible-vault encrypt group_vars/all.yml --vault-id pw", "", 0, "")
-	output := expectDebugging(t, playSite+" --trace --vault-id pw", "p task.args;p result;w;p key;p key[1:];p [key];p task_vars['key'][3:];c;p task.args;w;c;", 2,
-		"hidden by no_log", `"fail_msg": "********", "success_msg": "first"`, `"success_msg": "second"`, "'password': '********'")
-	if strings.Contains(output, "sesame") || strings.Contains(output, "] set_fact") {
+	output := expectDebugging(t, playSite+" --trace --vault-id pw", "p task.args;p item;p result;w;p key;p key ~ key[1:];p key[1:];p [key];p task_vars['key'][3:];c;p task.args;w;c;", 2,
+		"hidden by no_log", `"fail_msg": "********", "success_msg": "first"`, `"success_msg": "second"`, `"user": "open"`, "'password': '********'")
+	if strings.Contains(output, "sesame") || strings.Contains(output, `set_fact {"a"`) {
 		t.Errorf("a secret or a skipped task is shown:\n%s", output)
 	}
 }

@@ -28,6 +28,12 @@ func TestErrorsShowTheirSource(t *testing.T) {
 		{"condition of a block", "    - when: nope\n      block: [debug: ]\n", nil, 2, "site.yml:4:13\n"},
 		{"key=value", "    - debug: msg={{ nope }}\n", nil, 2, "site.yml:4:21\n"},
 		{"block scalar", "    - debug:\n        msg: |\n          nope\n          {{ nope }}\n", nil, 2, "site.yml:7:14\n"},
+		{"the use that failed", "    - debug: {msg: '{{ groups.nope | d(1) }} {{ nope | default(1) }} {{ nope }}'}\n", nil, 2, "site.yml:4:73\n"},
+		{"the member that failed", "    - debug: {msg: '{{ omit }} {{ groups.omit }}'}\n", nil, 2, "site.yml:4:42\n"},
+		{"fact", "    - debug: {msg: '{{ ansible_hostname }}'}\n", nil, 2, "`ansible_hostname`\nno facts have been gathered from this host\n\n"},
+		{"missing include", "    - import_tasks: a.yml\n", map[string]string{"a.yml": "- include_tasks: b.yml\n"}, 2,
+			"  1 | - include_tasks: b.yml\n    |   ^^^^^^^^^^^^^\nfrom import_tasks at site.yml:4\n"},
+		{"failed item", "    - {fail: , loop: [1]}\n", nil, 2, "^^^^\n\nPLAY RECAP"},
 		{"loop", "    - debug:\n      loop: '{{ nope }}'\n", nil, 2, "site.yml:5:17\n"},
 		{"item", "    - debug: {msg: '{{ item.nmae }}'}\n      loop: [{name: 1}]\n", nil, 2, "did you mean `name`?"},
 		{"failed_when", "    - debug:\n      failed_when: nope\n", nil, 2, "site.yml:5:20\n"},
@@ -67,7 +73,7 @@ func TestErrorsKeepSecrets(t *testing.T) {
 		"pw": "pw", "group_vars/all.yml": "key: 'sesame {{ nope }}'\n", "closed.yml": "- {debug: , whne: sesame}\n",
 		"site.yml":   playHead + "    - debug: {msg: '{{ key }}'}\n",
 		"hidden.yml": playHead + "    - {debug: {msg: 'sesame {{ nope }}'}, no_log: true}\n",
-		"plain.yml":  playHead + "    - set_fact: {db_password: sesame, b: '{{ nope }}'}\n",
+		"plain.yml":  playHead + "    - set_fact: {db_password: open sesame, b: 'ftp://me:sesame@{{ nope }}', c: x token=sesame}\n",
 		"load.yml":   playHead + "    - import_tasks: closed.yml\n",
 	})
 	expectRun(t, "ansible-vault encrypt group_vars/all.yml closed.yml --vault-id pw", "", 0, "")

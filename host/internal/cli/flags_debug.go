@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"io"
 	"strconv"
 	"strings"
 
@@ -22,4 +25,41 @@ func addDebugFlags(flags *pflag.FlagSet, debug *engine.Debug) {
 		debug.Breakpoints = append(debug.Breakpoints, engine.Breakpoint{File: text[:colon], Line: line})
 		return nil
 	})
+}
+
+// connectDebugger keeps the debugger out of piped output, where nobody would see it wait. --step asks there, as in Ansible.
+func (a *app) connectDebugger(options *engine.Options) {
+	options.AskStep, options.AskDebugger = a.askOn(a.stdout), a.askOn(a.stderr)
+	if isTerminal(a.stdout) {
+		options.AskDebugger = options.AskStep
+	}
+	if options.Debug.Step && isTerminal(a.stdin) {
+		fmt.Fprintln(a.stderr, "Answer d to open the debugger at a task.")
+	}
+}
+
+func (a *app) askOn(w io.Writer) func(context.Context, string) (string, error) {
+	type reply struct {
+		text string
+		err  error
+	}
+	return func(ctx context.Context, question string) (string, error) {
+		defer a.progress.Suspend()()
+		fmt.Fprint(w, a.printable(w, question))
+		replies := make(chan reply, 1)
+		go func() {
+			text, err := a.readLine()
+			replies <- reply{text, err}
+		}()
+		var r reply
+		select {
+		case r = <-replies:
+		case <-ctx.Done():
+			r.err = context.Cause(ctx)
+		}
+		if r.err != nil {
+			fmt.Fprintln(w) // nobody has ended the line
+		}
+		return r.text, r.err
+	}
 }

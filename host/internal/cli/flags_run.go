@@ -148,7 +148,7 @@ func (f *runFlags) engineOptions(a *app) (options engine.Options, err error) {
 	if isTerminal(a.stdin) {
 		options.Ask = a.ask
 	}
-	options.AskStep = func(question string) (string, error) { return a.ask(question, false) }
+	a.connectDebugger(&options)
 	login := &options.Login
 	if login.KeyFile != "" {
 		login.KeyFile = config.AbsPath(login.KeyFile)

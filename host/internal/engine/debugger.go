@@ -24,8 +24,11 @@ type Debug struct {
 // debugger decides where a run stops for the operator.
 type debugger struct {
 	stepping atomic.Bool // --step is still asking
-	// following is the host for whose next task the operator has asked.
-	following atomic.Pointer[host]
+	// following has the hosts for whose next task the operator has asked. Engine.asking guards it.
+	following map[*host]bool
+	// floor is held for the host under review, from its first prompt until its result is shown.
+	floor    sync.Mutex
+	reviewed atomic.Pointer[host]
 	// opened is set once there has been a prompt, and detached once there is to be no other.
 	opened, detached atomic.Bool
 	// attended says that the command line asked for prompts, so that someone answers even without a terminal.
@@ -33,7 +36,6 @@ type debugger struct {
 	breakpoints *breakpoints
 	planned     sync.Map // turn → *edits, from a prompt before the task
 	assigned    atomic.Pointer[map[*host]*value.Dict]
-	hinted      bool // guarded by Engine.asking
 
 	failures  explainer
 	redacting sync.Once
@@ -57,7 +59,7 @@ var errQuit = &diag.Error{Exit: diag.ExitInterrupted, Err: errors.New("User inte
 func (d *debugger) configure(options Debug, _ *config.Config) {
 	d.stepping.Store(options.Step)
 	d.attended = options.Step || len(options.Breakpoints) > 0
-	d.breakpoints = newBreakpoints(options.Breakpoints)
+	d.breakpoints, d.following = newBreakpoints(options.Breakpoints), map[*host]bool{}
 }
 
 func (e *Engine) explainer() *explainer {
@@ -98,13 +100,12 @@ func (st *step) confirm(ctx context.Context, hosts []*member) bool {
 	}
 	p := &debugPrompt{step: st, host: hosts[0].host, hosts: hosts, vars: map[*host]*value.Dict{}}
 	reason := st.breakpointFor(hosts)
-	if followed := d.following.Load(); followed != nil {
-		if slices.ContainsFunc(hosts, func(m *member) bool { return m.host == followed }) {
-			p.host = followed
-		}
-		if reason == "" && (st.lockstep || p.host == followed) {
-			reason = "Next task"
-		}
+	followed := slices.IndexFunc(hosts, func(m *member) bool { return d.following[m.host] })
+	if followed >= 0 {
+		p.host = hosts[followed].host
+	}
+	if reason == "" && (followed >= 0 || (st.lockstep && len(d.following) > 0)) {
+		reason = "Next task"
 	}
 	first := ""
 	if reason == "" && !d.stepping.Load() {
@@ -133,12 +134,9 @@ func (st *step) confirm(ctx context.Context, hosts []*member) bool {
 
 // askToPerform is the question of --step. The answer may also be a command for the debugger.
 func (st *step) askToPerform(ctx context.Context) (runs bool, command string) {
-	d, hint := &st.debugger, ""
+	d := &st.debugger
 	question := "Perform task: TASK: " + st.banner.Name + " (N)o/(y)es/(c)ontinue: "
-	if st.options.Ask != nil && !d.hinted {
-		d.hinted, hint = true, "Answer d to open the debugger at a task.\n"
-	}
-	answer, err := st.askOperator(ctx, hint+question)
+	answer, err := st.askOperator(ctx, st.options.AskStep, question)
 	if err != nil {
 		st.abort(err)
 		return false, ""
@@ -199,9 +197,13 @@ func (c *call) stopsAfter(result *outcome, changes edits) bool {
 
 // review puts a result to the operator, and reports whether the task is to run again with changes.
 func (st *step) review(ctx context.Context, h *host, result *outcome, changes *edits) bool {
+	if d := &st.debugger; d.reviewed.Load() != h {
+		d.floor.Lock()
+		d.reviewed.Store(h)
+	}
 	st.asking.Lock()
 	defer st.asking.Unlock()
-	if st.debugger.detached.Load() || st.options.AskStep == nil {
+	if st.debugger.detached.Load() || st.options.AskDebugger == nil {
 		return false
 	}
 	next := quit
@@ -216,6 +218,13 @@ func (st *step) review(ctx context.Context, h *host, result *outcome, changes *e
 	}
 	st.explainer().forget() // a file may have been mended
 	return next == redo
+}
+
+// endReview lets the next host come to the prompt.
+func (d *debugger) endReview(h *host) {
+	if d.reviewed.CompareAndSwap(h, nil) {
+		d.floor.Unlock()
+	}
 }
 
 // settle journals and counts a result that was waiting at a prompt when the run ended.

@@ -47,7 +47,15 @@ func (p *debugPrompt) perform(ctx context.Context, line string) error {
 func (p *debugPrompt) call(ctx context.Context) (*call, error) {
 	c, err := p.newCall(ctx, p.host, edits{args: p.args, vars: p.vars[p.host]})
 	if err == nil && p.result != nil {
-		c.scope = c.scope.With(p.faultyPart().loopVars)
+		part := p.faultyPart()
+		locals := part.loopVars.Clone()
+		for name, v := range part.loopVars.All() {
+			if part.noLog {
+				v, _ = value.Transform(v, markSecret)
+				locals.Set(name, v)
+			}
+		}
+		c.scope = c.scope.With(locals)
 	}
 	return c, err
 }
@@ -70,8 +78,8 @@ func (p *debugPrompt) show(c *call, expression string) error {
 		return err
 	}
 	shown := p.secrets.set.Value(found.Value)
-	if found.Marks&value.Secret != 0 && value.Equal(shown, found.Value) {
-		shown = masked // made from a secret in a way that cannot be told from the text
+	if _, isText := shown.(string); found.Marks&value.Secret != 0 && (isText || value.Equal(shown, found.Value)) {
+		shown = masked // what was made from a secret cannot be told from the text
 	}
 	text, err := p.renderer.NewScope([]*value.Dict{settle("v", shown)}, c.scope.Caller).Expression("v | pprint")
 	if err == nil {
@@ -108,8 +116,11 @@ func (p *debugPrompt) evaluate(c *call, expression string) (vars.Settled, error)
 	if found.Marks&value.Secret != 0 && !errors.As(err, new(value.Undefined)) {
 		return found, errors.New("that fails, for a reason that may quote a secret")
 	}
-	trail := scope.Trail(err)
-	return found, errors.New(strings.Join(append([]string{err.Error()}, advise(c.scope, trail)...), "\n"))
+	trail, lines := c.scope.Trail(err), []string{err.Error()}
+	if !c.isNoLog() {
+		lines = append(lines, p.explainer().describeLinks(nil, trail, 1)...)
+	}
+	return found, errors.New(strings.Join(append(lines, advise(c.scope, trail)...), "\n"))
 }
 
 // renderWhatCanBe leaves the arguments as written that cannot be rendered.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -58,30 +57,15 @@ var opensPrompt = regexp.MustCompile(`^(?:(?:d|debug|h|help|\?|w|where|q|quit)$|
 const patience = 2 * time.Second
 
 // askOperator gives up when the run is interrupted. Other hosts' events wait until there is an answer.
-func (e *Engine) askOperator(ctx context.Context, question string) (string, error) {
-	type reply struct {
-		text string
-		err  error
-	}
-	var expired <-chan time.Time
+func (e *Engine) askOperator(ctx context.Context, ask func(context.Context, string) (string, error), question string) (string, error) {
 	if e.isUnattended() {
-		expired = time.After(patience)
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	replies := make(chan reply, 1)
-	go func() {
-		text, err := e.options.AskStep(question)
-		replies <- reply{text, err}
-	}()
-	select {
-	case r := <-replies:
-		return r.text, r.err
-	case <-expired:
-		return "", errors.New("no answer to the prompt")
-	case <-ctx.Done():
-		return "", context.Cause(ctx)
-	}
+	return ask(ctx, question)
 }
 
 func (e *Engine) isUnattended() bool { return e.options.Ask == nil && !e.debugger.attended }
@@ -95,7 +79,9 @@ func (p *debugPrompt) say(lines ...string) {
 // introduce says why the run has stopped.
 func (p *debugPrompt) introduce(reason string) {
 	d := &p.debugger
-	d.following.Store(nil)
+	if delete(d.following, p.host); p.lockstep {
+		clear(d.following)
+	}
 	if p.result != nil {
 		p.sayResult()
 	} else if reason != "" {
@@ -157,10 +143,9 @@ func (p *debugPrompt) converse(ctx context.Context, line string) move {
 		question := fmt.Sprintf("%s[%s] TASK: %s (debug)> ", &p.said, p.host.name, p.banner.Name)
 		p.said.Reset()
 		var err error
-		line, err = p.askOperator(ctx, source.Printable(p.secrets.redact(question)))
+		line, err = p.askOperator(ctx, p.options.AskDebugger, source.Printable(p.secrets.redact(question)))
 		if err != nil && ctx.Err() == nil && p.isUnattended() {
 			p.debugger.detached.Store(true)
-			p.emit(event.Notice{}) // ends the prompt's line
 			p.warn("The debugger has no terminal and got no answer, so the run goes on without it")
 			return proceed
 		} else if err != nil {
@@ -180,7 +165,7 @@ func (p *debugPrompt) obey(ctx context.Context, line string) move {
 	case "c", "continue":
 		return proceed
 	case "s", "step", "y", "yes":
-		p.debugger.following.Store(p.host)
+		p.debugger.following[p.host] = true
 		return advance
 	case "r", "redo":
 		return redo
@@ -191,7 +176,7 @@ func (p *debugPrompt) obey(ctx context.Context, line string) move {
 		return quit
 	case "skip":
 		if p.result == nil {
-			p.debugger.following.Store(p.host)
+			p.debugger.following[p.host] = true
 			return skip
 		}
 		p.say("The task has run already.")

@@ -52,8 +52,8 @@ type Options struct {
 	Profile        *profile.Profile
 	// Ask puts a question to the operator. It is nil without a terminal.
 	Ask func(question string, secret bool) (string, error)
-	// AskStep reads an answer for the debugger, from a terminal or not.
-	AskStep func(question string) (string, error)
+	// AskStep and AskDebugger read an answer, from a terminal or not, until the context ends.
+	AskStep, AskDebugger func(ctx context.Context, question string) (string, error)
 }
 
 // Engine runs playbooks against one inventory.

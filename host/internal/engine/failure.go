@@ -75,6 +75,15 @@ func (c *call) explainFailure(result *outcome, err error) {
 	})
 }
 
+// describeInclude is for one whose file or role could not be loaded.
+func (x *explainer) describeInclude(task *playbook.Task, noLog bool) string {
+	lines := []string{source.Place(task.Pos)}
+	if !noLog {
+		lines = x.Excerpt(source.Spot{Pos: task.ActionPos()})
+	}
+	return strings.Join(append(lines, x.Origins(task.Origins())...), "\n")
+}
+
 // mentions reports whether a result failed because of err.
 func mentions(result *outcome, err error) bool {
 	return slices.ContainsFunc([]string{"msg", "failed_when_result", "changed_when_result"}, func(key string) bool {

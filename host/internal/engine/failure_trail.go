@@ -58,6 +58,9 @@ func (x *explainer) describeLinks(task *playbook.Task, trail []vars.Link, from i
 				verb = "renders a template"
 			}
 		}
+		if missing, _ := missingIn(link); last && missing.Member && missing.Name != "" {
+			word = source.Member + word
+		}
 		spot := x.locate(task, link, word)
 		subject := "the template"
 		if link.Variable != "" {
@@ -116,6 +119,11 @@ func advise(scope *vars.Scope, trail []vars.Link) (lines []string) {
 		})
 	} else if pos := scope.Pos(missing.Variable); pos.File != "" {
 		lines = append(lines, "`"+missing.Variable+"` is defined at "+source.Place(pos))
+	}
+	if missing.Variable == "ansible_facts" || (!missing.Member && strings.HasPrefix(missing.Name, "ansible_") && !steersConnection(missing.Name)) {
+		if facts, _, _ := scope.Get("ansible_facts"); !value.Truthy(facts) {
+			lines = append(lines, "no facts have been gathered from this host")
+		}
 	}
 	if nearest := source.Nearest(missing.Name, known); nearest != "" {
 		lines = append(lines, "did you mean `"+source.Printable(nearest)+"`?")

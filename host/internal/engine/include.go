@@ -161,13 +161,14 @@ func (st *step) reportInclude(include *inclusion) {
 
 // failInclude counts as a failure even where it is rescued, and cannot be ignored.
 func (st *step) failInclude(include *inclusion, err error) {
+	explanation := st.explainer().describeInclude(st.task, include.request.noLog)
 	st.mu.Lock()
 	defer st.mu.Unlock()
 	for _, m := range include.hosts {
 		st.tally(m.host).Failed++
 		st.fail(m, guard{})
 		result := succeeded("failed", true, "changed", false, "reason", err.Error())
-		result.noLog = include.request.noLog
+		result.noLog, result.explanation = include.request.noLog, explanation
 		st.sink.Emit(st.resultEvent(m.name, result))
 	}
 }

@@ -123,6 +123,7 @@ func (st *step) runOn(ctx context.Context, m *member) *outcome {
 	}
 	st.emit(event.Start{Task: st.banner, Host: m.name})
 	timed, stop := st.options.Profile.Task(ctx, st.task.Pos, st.banner.Name)
+	defer st.debugger.endReview(m.host)
 	result := st.execute(timed, m.host)
 	stop()
 	if ctx.Err() != nil || !st.keep(m, result) {

@@ -29,7 +29,29 @@ func (c *call) isNoLog() bool {
 }
 
 // secretName is all that there is to go by where no manifest says which options are secret.
-var secretName = regexp.MustCompile(`(?i)(^|_)(pass|passwd|password|passphrase|secret|token)$`)
+var secretName = regexp.MustCompile(`(?i)(^|[_-])(pass|passwd|password|passphrase|secret|token|api[_-]?key|authorization)$`)
+
+// withoutNamedSecrets masks the values within v whose keys sound secret.
+func withoutNamedSecrets(v value.Value) value.Value {
+	if d, ok := v.(*value.Dict); ok {
+		out := &value.Dict{}
+		for key, item := range d.All() {
+			if out.Set(key, withoutNamedSecrets(item)); secretName.MatchString(value.Str(key)) {
+				out.Set(key, masked)
+			}
+		}
+		return out
+	}
+	items, ok := value.AsSlice(v)
+	if !ok {
+		return v
+	}
+	out := make([]value.Value, len(items))
+	for i, item := range items {
+		out[i] = withoutNamedSecrets(item)
+	}
+	return value.NewList(out...)
+}
 
 // shownArguments are the rendered arguments with their secrets masked.
 func (c *call) shownArguments() *value.Dict {
@@ -53,7 +75,7 @@ func (c *call) shownArguments() *value.Dict {
 			}
 			return leaf, nil
 		})
-		shown.Set(name, v)
+		shown.Set(name, withoutNamedSecrets(v))
 	}
 	return shown
 }

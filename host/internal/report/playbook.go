@@ -174,7 +174,7 @@ func (p *playbookFormat) failure(r event.Result) {
 		p.ignoreOnce(r)
 	case r.Ignored:
 		p.line(skipColor, "...ignoring")
-	case r.Explanation != "" || pathShown:
+	case r.Explanation != "" || pathShown || r.Summary: // a loop's items have said where
 		p.explain(r, r.Explanation)
 	default:
 		p.explain(r, "task path: "+r.Task.Pos.String())

@@ -58,7 +58,13 @@ func (f *Files) Excerpt(spot Spot) []string {
 var (
 	word = regexp.MustCompile(`^[\pL\pN_.]+`)
 	// password finds one that is written out, which may not be known as a secret yet.
-	password = regexp.MustCompile(`(?i)((?:pass(?:word|wd|phrase)?|secret|token)["']?(?:=|: +))("[^"{]+"|'[^'{]+'|[^\s"'{},]+)`)
+	password = regexp.MustCompile(`(?i)(` + secretKey + `=)(?:` + quoted + `|[^\s"'{},=][^\s"'{},]*)|` +
+		`(` + secretKey + `: +)(?:` + quoted + `|[^\s"'{},](?:[^{},]*[^\s"'{},])?)|(://[^\s/:@]+:)[^\s/@{]+(@)`)
+)
+
+const (
+	secretKey = `(?:pass(?:word|wd|phrase)?|secret|token|api[_-]?key|authorization)["']?`
+	quoted    = `"[^"{]+"|'[^'{]+'`
 )
 
 // hide splits a line at a byte, without its secrets.
@@ -67,7 +73,7 @@ func (f *Files) hide(line string, at int) (before, after []rune) {
 		if f.Redact != nil {
 			text = f.Redact(text)
 		}
-		return []rune(password.ReplaceAllString(text, "$1********"))
+		return []rune(password.ReplaceAllString(text, "$1$2$3********$4"))
 	}
 	// The whole line decides what is shown, as the byte may be inside a secret.
 	all := hidden(line)

@@ -9,7 +9,8 @@ func Nearest(name string, known []string) (nearest string) {
 	if len(wanted) > longest {
 		return ""
 	}
-	best := min(len(wanted)/3, 4) + 1 // one more than the slips allowed
+	// One more than the slips allowed. A prefix that so many names share earns none.
+	best := min(len(fold(strings.TrimPrefix(name, "ansible_")))/3, 4) + 1
 	for _, candidate := range known {
 		if candidate == name || len(candidate) > longest {
 			continue

@@ -2,6 +2,7 @@
 package source
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -119,7 +120,8 @@ func narrow(lines []string, pos value.Pos, from int, texts []string) Spot {
 	rest := strings.Join(lines[pos.Line-1:], "\n")
 	spot := Spot{Pos: pos}
 	for _, text := range texts {
-		i := find(rest[from:], text)
+		text, isMember := strings.CutPrefix(text, Member)
+		i := find(rest[from:], text, isMember)
 		if i < 0 {
 			continue
 		}
@@ -131,36 +133,49 @@ func narrow(lines []string, pos value.Pos, from int, texts []string) Spot {
 	return spot
 }
 
-// find returns where text stands as a whole word. A name is best found between Jinja's braces.
-func find(s, text string) int {
-	if text == "" {
-		return -1
-	}
-	first, scanned, inBraces := -1, 0, false
+// Member, in front of a name to be found, says that it is an attribute or a key, and no variable.
+const Member = "\x00"
+
+// find returns where text stands as a whole word. Of several uses of a name, it picks the likeliest to have failed.
+func find(s, text string, isMember bool) (found int) {
+	found = -1
 	isName := strings.IndexFunc(text, func(r rune) bool { return r < utf8.RuneSelf && !isWord(byte(r)) }) < 0
-	for at := 0; ; at++ {
+	leastDoubt, scanned, inBraces := math.MaxInt, 0, false
+	for at := 0; text != "" && leastDoubt > 0; at++ {
 		i := strings.Index(s[at:], text)
 		if i < 0 {
-			return first
+			break
 		}
 		at += i
 		end := at + len(text)
 		if (at > 0 && isWord(s[at-1]) && isWord(s[at])) || (end < len(s) && isWord(s[end-1]) && isWord(s[end])) {
 			continue
 		}
+		if !isName {
+			return at
+		}
 		for _, brace := range braces.FindAllString(s[scanned:at], -1) {
 			inBraces = brace[0] == '{'
 		}
-		if scanned = at; inBraces || !isName {
-			return at
+		scanned = at
+		doubt := 0
+		for _, against := range []bool{!inBraces, isMember != ownerEnd.MatchString(s[max(at-2, 0):at]), guard.MatchString(s[end:])} {
+			if doubt *= 2; against {
+				doubt++
+			}
 		}
-		if first < 0 {
-			first = at
+		if doubt < leastDoubt {
+			found, leastDoubt = at, doubt
 		}
 	}
+	return found
 }
 
-var braces = regexp.MustCompile(`\{[{%]|[}%]\}`)
+var (
+	braces   = regexp.MustCompile(`\{[{%]|[}%]\}`)
+	ownerEnd = regexp.MustCompile(`(\.|\[['"])$`)
+	guard    = regexp.MustCompile(`^(['"]\])?\s*(\|\s*(default|d)\b|is +(not +)?(un)?defined\b)`)
+)
 
 func isWord(c byte) bool {
 	return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
