@@ -229,19 +229,18 @@ func (q *inquiry) callsOf(ctx context.Context, task *playbook.Task) (calls []*ca
 	if err != nil {
 		return nil, nil, err
 	}
-	uses := q.usedBy(func() { calls, err = q.itemsOf(ctx, c) })
+	if uses := q.usedBy(func() { err = c.renderArguments() }); err == nil {
+		return []*call{c}, q.caveats(uses), nil
+	}
+	if task.Own("loop") == nil || (task.LoopWith != "" && !q.isHarmlessLookup(task.LoopWith)) {
+		return nil, nil, err
+	}
+	uses := q.usedBy(func() { calls, err = itemCalls(ctx, c) })
 	// A loop's own variable is as settled as its items.
 	return calls, q.caveats(slices.DeleteFunc(uses, func(name string) bool { return len(calls) > 0 && calls[0].locals.Has(name) })), err
 }
 
-func (q *inquiry) itemsOf(ctx context.Context, c *call) (calls []*call, err error) {
-	task := c.task
-	if err = c.renderArguments(); err == nil {
-		return []*call{c}, nil
-	}
-	if task.Own("loop") == nil || (task.LoopWith != "" && !q.isHarmlessLookup(task.LoopWith)) {
-		return nil, err
-	}
+func itemCalls(ctx context.Context, c *call) (calls []*call, err error) {
 	items, err := c.loopItems(ctx)
 	if err != nil {
 		return nil, err
@@ -249,7 +248,7 @@ func (q *inquiry) itemsOf(ctx context.Context, c *call) (calls []*call, err erro
 	control, err := c.readLoopControl()
 	for i := 0; i < len(items.values) && err == nil; i++ {
 		locals := control.variables(items, i)
-		item := &call{step: c.step, host: q.host, locals: locals, settings: settings{of: task, scope: c.scope.With(locals)}}
+		item := &call{step: c.step, host: c.host, locals: locals, settings: settings{of: c.task, scope: c.scope.With(locals)}}
 		if err = item.renderArguments(); err == nil {
 			calls = append(calls, item)
 		}
