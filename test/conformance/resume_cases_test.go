@@ -190,6 +190,22 @@ var resumptions = []struct {
 		r.resume("-i a,b,c", 0)
 		r.did("b 2, a 3, b 3, c 1, c 2, c 3")
 	}},
+	{"a batch that has begun takes in no other host", localPlay + `  - command: sh fx drain {{ ansible_play_batch | join }}
+    run_once: true
+  - FX 1
+  serial: 2
+  any_errors_fatal: true
+`, func(r repair) {
+		r.fault("b 1", "fail")
+		r.start("-i a,b,c,d,e", 2)
+		r.did("drain ab, a 1")
+		r.fault("d 1", "fail")
+		r.resume("-i a,b,c,d,e --limit all:!b", 2)
+		r.did("drain c, c 1, drain de, e 1")
+		r.edit("site.yml", "serial: 2", "serial: 9")
+		r.resume("-i a,b,c,d,e,f", 0)
+		r.did("b 1, d 1, drain f, f 1")
+	}},
 	{"run_once with another first host", localPlay + `  - FX 1
   - FX once
     run_once: true
@@ -236,6 +252,9 @@ var resumptions = []struct {
 		r.start("-i a, -e '{list: [1, 2, 3]}'", 2)
 		r.did("a 1, a 3")
 		r.resume("-i a, -e '{list: [1, 2, 4]}'", 1, "site.yml:4", "no longer holds 1 of the 2 items")
+		r.edit("site.yml", "loop:", "tags:")
+		r.resume("-i a, -e '{list: [x]}'", 1, "site.yml:4", "has lost its loop")
+		r.edit("site.yml", "tags:", "loop:")
 		r.resume("-i a, -e '{list: [3, 1, 1]}'", 0)
 		r.did("a 1, a a 3 a 1 a 1")
 	}},

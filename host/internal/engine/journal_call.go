@@ -39,6 +39,10 @@ func (st *step) recallItems(v *visit) {
 			delete(v.items, item)
 		}
 	}
+	if !v.restored && len(v.items) > 0 && st.task.Own("loop") == nil {
+		st.abort(st.journal.refusal(st.task.Pos, "%s has lost its loop, of which %s had finished %s",
+			title(st.task), v.Host, counted(len(v.items), "item")))
+	}
 }
 
 // itemKeys names a loop's items by their values, so that finished ones are known again in another order.

@@ -23,8 +23,9 @@ type playRun struct {
 	play *playbook.Play
 	name string
 
-	origin *place
-	places sync.Map // task → *place, if there is a journal
+	origin       *place
+	places       sync.Map          // task → *place, if there is a journal
+	earlierBatch map[string]string // by host, if a resumed run had begun its batch
 
 	all         []string // every host of the play, in the order of the inventory; add_host appends under Engine.mu
 	members     []*member
@@ -97,6 +98,7 @@ func (e *Engine) runPlay(ctx context.Context, origin *place) (goOn bool, err err
 		start.Hosts = batch
 		e.emit(start)
 		before := e.countLost(batch)
+		p.keepBatch(batch)
 		p.runBatch(ctx, batch)
 		if err := context.Cause(ctx); err != nil {
 			return false, err
@@ -172,7 +174,7 @@ func (p *playRun) prepare() (batches [][]string, err error) {
 	if batches, err = splitBatches(ordered, playbook.Listed(serial)); err != nil {
 		return nil, diag.Errorf(root.Pos, "%w", err)
 	}
-	return batches, nil
+	return p.keptApart(batches), nil
 }
 
 // splitBatches applies serial, whose last size repeats.

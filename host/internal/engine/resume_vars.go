@@ -27,7 +27,11 @@ func (st *step) reloadsVars(past *journal.Entry) bool {
 			if st.journal.reloadVars {
 				return true
 			}
-			st.warn(value.Str(path) + " has changed since include_vars read it. Its old values stand, unless you resume with --reload-vars.")
+			what := " has changed since include_vars read it."
+			if err != nil {
+				what = " can no longer be read."
+			}
+			st.warn(value.Str(path) + what + " Its old values stand, unless you resume with --reload-vars.")
 		}
 	}
 	return false
