@@ -144,13 +144,19 @@ func TestStepsAndBreakpoints(t *testing.T) {
 		want           []string
 	}{
 		{"--break site.yml:6", "task.args['msg'] = 'for {{ inventory_hostname }}';c;", 0, 2, []string{"Breakpoint site.yml:6, on 2 hosts", "for b", "two"}},
-		{"--break ./site.yml:8 --break more.yml:2", "c;c;", 0, 2, []string{"one", "Breakpoint ./site.yml:8", "two", "from include_tasks at site.yml:11", "three"}},
+		{"--break ./site.yml:8 --break tasks/more.yml:2", "c;c;", 0, 2, []string{"one", "Breakpoint ./site.yml:8", "two", "from include_tasks at site.yml:11", "three"}},
 		{"--break site.yml:4", "s;skip;host b;set v = 7;c;", 0, 5, []string{"one", "Next task", "Next task", "four 7"}},
 		{"--break site.yml:4", "r;p result.msg;c;", 0, 3, []string{"Stopped: a is ok", "'one'"}},
 		{"--break site.yml:4", "", 99, 1, []string{"User interrupted"}},
 		{"--step", "n;p task.args;s;c;", 0, 2, []string{"(N)o/(y)es/(c)ontinue", "{'msg': 'two'}", "Next task", "four 0"}},
 		{"--step", "nonsense;y;c;", 0, 0, []string{"two", "four 0"}},
 		{"--break site.yml", "", 2, 0, []string{"a file and a line"}},
+		{"--break site.yml:2", "", 5, 0, []string{"no task that can run is on that line"}},
+		{"--break site.yml:13", "", 5, 0, []string{"cannot stop at a meta task"}},
+		{"--break stie.yml:4", "", 5, 0, []string{"no tasks were loaded from such a file"}},
+		{"--break tasks/more.yml:3", "", 5, 0, []string{"not a line of a task"}},
+		{"--break tasks:1", "", 5, 0, []string{"not a line of a task"}},
+		{"--break site.yml:4 --tags none", "", 0, 0, []string{"was never reached: no host came to that task"}},
 	} {
 		if output := expectDebugging(t, run+c.flags, c.answers, c.status, c.want...); strings.Count(output, "(debug)>") != c.stops {
 			t.Errorf("%s: want %d prompts:\n%s", c.flags, c.stops, output)

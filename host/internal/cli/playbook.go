@@ -85,6 +85,9 @@ func (c *playbookCommand) run(paths []string) error {
 }
 
 func (c *playbookCommand) play(e *engine.Engine, paths []string, playbooks [][]*playbook.Play) error {
+	if err := e.CheckBreakpoints(playbooks); err != nil {
+		return err
+	}
 	if goOn, err := c.journal.open(e, paths); !goOn || err != nil {
 		return err
 	}
@@ -96,9 +99,11 @@ func (c *playbookCommand) play(e *engine.Engine, paths []string, playbooks [][]*
 			return err
 		}
 		if status != 0 {
+			e.ReportBreakpoints()
 			return exitStatus(status)
 		}
 	}
+	e.ReportBreakpoints()
 	return e.Finish()
 }
 

@@ -9,7 +9,9 @@ import (
 
 	"github.com/wasible/wasible/host/internal/source"
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/yaml"
 	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // Breakpoint is a line of a task. File is a path, or else the end of one.
@@ -68,14 +70,19 @@ func (e *Engine) spans(node *playbook.Task, b *breakpoint) bool {
 	if !b.isIn(pos.File) {
 		return false
 	}
-	if b.fileSeen = true; pos.Col == 0 { // JSON
-		return b.Line == pos.Line
-	}
-	if cached[pos.File] == nil {
+	if b.fileSeen = true; cached[pos.File] == nil {
 		data, _, _ := e.files.ReadFile(pos.File) // it has been read before
 		cached[pos.File] = source.Lines(data)
 	}
-	return pos.Line <= b.Line && b.Line <= source.End(cached[pos.File], pos)
+	return b.isWithin(pos, cached[pos.File])
+}
+
+// isWithin reports whether the breakpoint is on a line of the mapping at pos.
+func (b *breakpoint) isWithin(pos value.Pos, lines []string) bool {
+	if pos.Col == 0 { // JSON
+		return b.Line == pos.Line
+	}
+	return pos.Line <= b.Line && b.Line <= source.End(lines, pos)
 }
 
 // named returns the task, or the block or import around it, on whose own lines a breakpoint is.
@@ -127,10 +134,24 @@ func (e *Engine) CheckBreakpoints(playbooks [][]*playbook.Play) error {
 		case !includes || (b.exact != nil && b.fileSeen):
 			return diag.Optionsf("--break %s: %s", b, b.whyNot())
 		case b.exact == nil:
-			e.warn(fmt.Sprintf("--break %s names no task so far; only a file that is included at run time can still match", b))
+			return diag.Optionsf("--break %s: %s; name a file that is included at run time by its path", b, b.whyNot())
+		case !e.mayHoldTask(b):
+			return diag.Optionsf("--break %s: that is not a line of a task", b)
 		}
 	}
 	return nil
+}
+
+// mayHoldTask looks at a file that no play has loaded yet.
+func (e *Engine) mayHoldTask(b *breakpoint) bool {
+	data, _, _ := e.files.ReadFile(b.File) // what cannot be read has no lines
+	content, _ := yaml.Load(data, b.File, 0)
+	tasks, _ := value.AsSlice(content)
+	lines := source.Lines(data)
+	return slices.ContainsFunc(tasks, func(task value.Value) bool {
+		written, _ := task.(*value.Dict)
+		return b.isWithin(written.Pos(), lines)
+	})
 }
 
 // ReportBreakpoints warns of those at which the run has not stopped.
