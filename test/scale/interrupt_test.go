@@ -18,7 +18,7 @@ func TestCtrlCLeavesNoShell(t *testing.T) {
 - hosts: all
   gather_facts: false
   tasks:
-    - ping:
+    - {stat: {path: /}, become: true}
     - {shell: sleep 600 | cat, become: true}
     - debug: {msg: too far}
 `).start()

@@ -58,7 +58,7 @@ func lab(t *testing.T, args ...string) string {
 func waitForNoShells(t *testing.T) {
 	t.Helper()
 	// The user's own systemd lingers for some seconds.
-	const leftovers = `ps -eo user=,comm= | grep -E '^deploy | (sudo|sleep)$' | grep -vE 'systemd|sd-pam' || true`
+	const leftovers = `ps -eo user=,comm= | grep -E '^deploy | (sudo|sleep|wasible)$' | grep -vE 'systemd|sd-pam' || true`
 	eventually(t, "no process of the run is left", func() bool { return onNode1(t, leftovers) == "" })
 }
 

@@ -45,13 +45,15 @@ func endpointOf(s *sshtest.Server) Endpoint {
 	return Endpoint{Name: "test", Host: "127.0.0.1", Port: s.Port, User: s.User, KeyFile: s.KeyFile, SSHArgs: s.Args(), HostKeyChecking: true}
 }
 
-func hidePerl(t testing.TB, bin string) {
-	must(t, os.WriteFile(bin+"/perl", []byte("#!/bin/sh\necho broken >&2; exit 1"), 0o700))
+const brokenPerl = "echo broken; echo broken >&2; exit 1"
+
+func replacePerl(t testing.TB, bin, script string) {
+	must(t, os.WriteFile(bin+"/perl", []byte("#!/bin/sh\n"+script), 0o700))
 }
 
 // siteWithoutPerl has bin first on its PATH.
 func siteWithoutPerl(t testing.TB, bin string) *site {
-	hidePerl(t, bin)
+	replacePerl(t, bin, brokenPerl)
 	return newSite(t, endpointOf(sshtest.Start(t, "ForceCommand PATH="+bin+":$PATH exec /bin/sh")), Become{})
 }
 
@@ -64,7 +66,7 @@ func shellServer(t testing.TB, program, arg string) *sshtest.Server {
 	bin := t.TempDir()
 	if program == "busybox" {
 		must(t, exec.CommandContext(t.Context(), path, "--install", "-s", bin).Run())
-		hidePerl(t, bin)
+		replacePerl(t, bin, brokenPerl)
 	}
 	return sshtest.Start(t, "ForceCommand PATH="+bin+":$PATH exec "+path+" "+arg)
 }

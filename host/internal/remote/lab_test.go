@@ -152,6 +152,24 @@ func TestLabKeptShellsDoNotShow(t *testing.T) {
 	equal(t, "after losing sudo", fmt.Sprint(err), "Missing sudo password")
 }
 
+func TestLabOwnersAreNamedAsTheyAreNow(t *testing.T) {
+	s := newSite(t, labEndpoint(t, node2, "root"), Become{})
+	s.sh("touch f; chown 4321:4321 f")
+	// One task keeps its shell, and with it its scout, whatever happens to the accounts.
+	target := s.target()
+	defer target.Close()
+	for _, step := range [][2]string{
+		{":", ":"},
+		{"groupadd -g 4321 crew; useradd -u 4321 -g crew first", "first:crew"},
+		{"usermod -l second first; groupmod -n team crew", "second:team"},
+		{"userdel second; groupdel team", ":"},
+	} {
+		r, err := target.Do(t.Context(), []Op{{Op: shOp(step[0])}, {Op: op{Op: protocol.OpStat, Path: s.path("f")}}})
+		must(t, err)
+		equal(t, step[0], r[1].Info.Owner+":"+r[1].Info.Group, step[1])
+	}
+}
+
 // A lab host has process ids of its own, so the last one given out counts what a task starts.
 func TestLabProcessesOfAConvergedTask(t *testing.T) {
 	s := newSite(t, labEndpoint(t, node2, "deploy"), Become{Method: "sudo"})

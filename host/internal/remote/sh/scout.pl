@@ -1,5 +1,7 @@
 # See scout.sh. This uses no module, as a minimal system has none.
 $0 = 'wasible';
+# Only now does it take the shell's output, which a wrapper around Perl must not write to.
+$^O eq 'linux' && open STDOUT, '>&3' or exit;
 binmode $_ for STDIN, STDOUT;
 $| = 1;
 $/ = "\0";

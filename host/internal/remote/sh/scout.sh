@@ -1,5 +1,5 @@
 # The scout is a Perl process that stays beside the shell and does the work of
-# stat, readlink and cat, each of which costs a millisecond or two to start.
+# stat, readlink, cat and sha1sum, each of which costs a millisecond or two to start.
 # Nothing depends on it: without it, or where it declines, those programs run.
 # Descriptor 7 takes its requests, and 8 gives its statuses.
 
@@ -7,6 +7,8 @@
 _scout_start() {
 	_scout=0
 	[ -n "$_scout_text" ] && _locate perl "$_login_path" || return
+	# A host without Perl must not run a stranger's file from the working folder.
+	case $_to in /*) ;; *) return ;; esac
 	command exec 9<<PIPE 8<<PIPE
 .
 PIPE
@@ -15,16 +17,20 @@ PIPE
 	# Descriptor 7 reads as well, so that asking a dead scout raises no SIGPIPE.
 	if [ -p /proc/self/fd/9 ] && read -r _c <&9 && read -r _c <&8 &&
 		command exec 7<>/proc/self/fd/9 9>/proc/self/fd/8; then
-		PERL5OPT= PERLIO= "$_to" -C0 -e "$_scout_text" </proc/self/fd/7 >&3 2>&9 3>&- 4>&- 5<&- 6<&- 7<&- 8<&- 9>&- &
+		PERL5OPT= PERLIO= "$_to" -C0 -e "$_scout_text" </proc/self/fd/7 >&9 2>&9 4>&- 5<&- 6<&- 7<&- 8<&- 9>&- &
 		_scout=$!
+		# bash would announce the death of a job in the middle of some answer.
+		[ -z "${BASH_VERSION-}" ] || disown $_scout
 	fi
 	exec 9>&-
 	[ $_scout != 0 ] && read -r _c <&8 && [ "$_c" = ready ] || _scout_stop
 }
 
 _scout_stop() {
-	exec 7<&- 8<&-
-	[ "${_scout:-0}" = 0 ] || wait $_scout
+	exec 7<&-
+	# bash cannot wait for what it has disowned, but sees its pipe close.
+	[ "${_scout:-0}" = 0 ] || { while read -r _c; do :; done <&8; wait $_scout 2>/dev/null; }
+	exec 8<&-
 	_scout=0
 }
 
@@ -37,6 +43,6 @@ _ask() {
 	printf '%s\0' $# "$@" >&7
 	read -r _c <&8
 	case $_c in +[012]) return ${_c#+} ;; +*) exit ;; esac # half an answer cannot be taken back
-	_scout_stop 2>/dev/null
+	_scout_stop
 	return 2
 }
