@@ -14,6 +14,9 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
+// jobTimedOut is the message of a job that was killed at its limit, here or on its host.
+const jobTimedOut = "Timeout exceeded"
+
 // jobs are the async tasks of modules that cannot detach on the target, and so
 // go on in this process.
 type jobs struct {
@@ -55,7 +58,7 @@ func (j *jobs) start(ctx context.Context, limit time.Duration, run func(context.
 		defer cancel()
 		var err error
 		if started.result, err = run(ctx); errors.Is(err, context.DeadlineExceeded) {
-			started.result = failure("Timeout exceeded").data
+			started.result = failure(jobTimedOut).data
 		} else if err != nil {
 			started.result = failure(err.Error()).data
 		}
@@ -97,6 +100,12 @@ func (j *jobs) status(args *value.Dict) (*value.Dict, bool) {
 	return result, true
 }
 
+// isUntraced reports whether a job's last status fails to tell how it ended, as when a reboot has taken its files.
+func (c *call) isUntraced(id value.Value, status *value.Dict) bool {
+	_, here := c.jobs.byID.Load(value.Str(id))
+	return !here && !status.Has("rc") && status.At("msg") != jobTimedOut
+}
+
 // await polls a job until it ends. It looks soon at first, and then every interval.
 func (c *call) await(ctx context.Context, id value.Value, limit, interval time.Duration) (*value.Dict, error) {
 	deadline := time.Now().Add(limit)
@@ -109,11 +118,15 @@ func (c *call) await(ctx context.Context, id value.Value, limit, interval time.D
 		switch {
 		case value.Truthy(result.At("finished")) || value.Truthy(result.At("failed")):
 			c.emit(event.AsyncDone{Host: c.host.name, Job: value.Str(id), Failed: value.Truthy(result.At("failed"))})
+			if c.isUntraced(id, result) {
+				c.cutOff.Store(true)
+			}
 			// The result stands even if its files cannot be removed.
 			_, _ = c.invoke(ctx, "async_status", value.NewDict("jid", id, "mode", "cleanup"), 0)
 			return result, nil
 		case time.Now().After(deadline.Add(time.Second)):
 			c.emit(event.AsyncDone{Host: c.host.name, Job: value.Str(id), Failed: true})
+			c.cutOff.Store(true)
 			late := failure(fmt.Sprintf("async task did not complete within the requested time - %ds", int(limit.Seconds()))).data
 			late.Set("async_result", result.Clone())
 			return late, nil

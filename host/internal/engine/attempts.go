@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"sync/atomic"
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/vars"
@@ -50,6 +52,11 @@ func (c *call) attempts(ctx context.Context) (*outcome, error) {
 			result.data.Set("failed", true)
 			return result, nil
 		}
+		if result.inDoubt {
+			c.warn(fmt.Sprintf("%s: %s is not tried again, as its outcome is unknown", c.host.name, title(c.task)))
+			result.data.Set("failed", true)
+			return result, nil
+		}
 		c.annotate(result)
 		result.data.Set("retries", retries+1)
 		c.emit(event.Retry{
@@ -71,6 +78,7 @@ func (c *call) attempt(ctx context.Context) (result *outcome, final bool, err er
 		return result, true, err
 	}
 	defer func() { c.noteDoubt(result) }()
+	c.cutOff = new(atomic.Bool)
 	limited := ctx
 	if limit > 0 {
 		var cancel context.CancelFunc
@@ -98,6 +106,7 @@ func (c *call) attempt(ctx context.Context) (result *outcome, final bool, err er
 		return result, true, nil
 	case !result.is("unreachable"):
 		completeResult(result.data)
+		result.inDoubt = c.cutOff.Load() && result.is("failed") && !slices.Contains(readOnly, c.action)
 		return result, false, nil
 	}
 	result.data.Set("changed", false)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/vars"
@@ -26,6 +27,8 @@ type call struct {
 	delegateLabel string
 	// where holds the variables of the host that the task runs on.
 	where *vars.Scope
+	// cutOff is set if a change of the latest attempt has got no answer. A job sets it from its own goroutine.
+	cutOff *atomic.Bool
 }
 
 // run returns an error for a mistake in the task itself, which no failed_when can overrule.

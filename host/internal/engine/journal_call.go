@@ -155,7 +155,7 @@ func (c *call) canChange() bool {
 // noteDoubt marks a failure after which the task may or may not have done its work.
 func (c *call) noteDoubt(result *outcome) {
 	if v := c.visits[c.host]; v != nil && result != nil {
-		v.inDoubt = result.data.Has("timedout") || result.data.Has("async_result") ||
+		v.inDoubt = result.inDoubt || result.data.Has("timedout") ||
 			(result.is("unreachable") && remote.SaysLostMidway(value.Str(result.data.At("msg"))))
 	}
 }

@@ -142,12 +142,10 @@ func (c *call) invoke(ctx context.Context, name string, args *value.Dict, async 
 	if !task.Check && found.Name != "raw" {
 		c.leaveRemoteTmp(ctx, endpoint)
 	}
-	run := func(ctx context.Context) (*value.Dict, error) {
-		target := c.pool.Target(endpoint, become, env)
-		defer target.Close()
+	run := c.onTarget(c.pool.Target(endpoint, become, env), func(ctx context.Context, target *remote.Target) (*value.Dict, error) {
 		task.Target = target
 		return (&sandbox.Module{Definition: found}).Run(ctx, task)
-	}
+	})
 	if async > 0 && !found.Detaches {
 		// The job renders on its own goroutine, so it gets a scope of its own.
 		task.Controller = controller{callerOf(c.scope), c.scope.Detached().Evaluation()}
@@ -156,6 +154,21 @@ func (c *call) invoke(ctx context.Context, name string, args *value.Dict, async 
 		return c.jobs.start(ctx, seconds(float64(async)), run), nil
 	}
 	return run(ctx)
+}
+
+// onTarget makes a function that runs a module once, and closes its target.
+func (c *call) onTarget(
+	target *remote.Target, run func(context.Context, *remote.Target) (*value.Dict, error),
+) func(context.Context) (*value.Dict, error) {
+	cutOff := c.cutOff
+	return func(ctx context.Context) (*value.Dict, error) {
+		defer target.Close()
+		result, err := run(ctx, target)
+		if target.InDoubt() {
+			cutOff.Store(true)
+		}
+		return result, err
+	}
 }
 
 func (c *call) moduleTask(name string, module *sandbox.Definition, args *value.Dict) (sandbox.Task, error) {

@@ -23,6 +23,7 @@ type outcome struct {
 	showDiff          bool
 	ignoreErrors      bool
 	ignoreUnreachable bool
+	inDoubt           bool // it failed, and its work may be done or still going on
 
 	notify []string
 	// defines gives a host the variables that the task set; factsFor names that

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/unsandboxed"
 	"github.com/wasible/wasible/sdk/value"
@@ -60,11 +61,10 @@ func (c *call) runUnsandboxed(ctx context.Context, name string, module *unsandbo
 	if err := c.sandbox.AuditUnsandboxed(sandbox.Task{Host: c.host.name, Delegate: c.delegate, Check: task.Check}, name); err != nil {
 		return nil, err
 	}
-	run := func(ctx context.Context) (*value.Dict, error) {
-		task.Target = c.pool.Target(endpoint, become, env)
-		defer task.Target.Close()
+	run := c.onTarget(c.pool.Target(endpoint, become, env), func(ctx context.Context, target *remote.Target) (*value.Dict, error) {
+		task.Target = target
 		return module.Run(ctx, task)
-	}
+	})
 	if async > 0 {
 		return c.jobs.start(ctx, seconds(float64(async)), run), nil
 	}

@@ -22,6 +22,7 @@ type call struct {
 	*Op
 	result  *protocol.Result
 	partial bool // a read that may not have seen the whole file
+	cutOff  bool // it was sent, and nothing has told how it ended
 }
 
 func (c *call) fail(code, message string) {

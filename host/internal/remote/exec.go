@@ -60,7 +60,7 @@ func (tr *trip) receiveRun(ctx context.Context, c *call, input *upload) error {
 	err := tr.receiveOutput(ctx, c, input)
 	if !timer.Stop() {
 		<-interrupted // or it might hit the next command
-		c.result.RC = -9
+		c.result.RC, c.cutOff = -9, false
 		c.fail(protocol.Timeout, fmt.Sprintf("%s was stopped after %s", c.Argv[0], c.timeout(0)))
 	}
 	return err
@@ -136,6 +136,7 @@ func (c *call) setFate(said string) {
 	case verdict == "unready":
 		c.result.Error = complaint(remark, c.Dir)
 	default:
+		c.cutOff = true
 		c.fail(protocol.Failed, "the shell that ran "+program+" was killed, so the outcome is unknown")
 	}
 }

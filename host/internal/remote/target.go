@@ -22,7 +22,12 @@ type Target struct {
 	begun bool // the task has run something, so its shell may no longer be changed for a fresher one
 	temps []string
 	roots *x509.CertPool // the target's, once read
+
+	inDoubt bool
 }
+
+// InDoubt reports whether the task has sent a change that may have happened, or still be going on, without an answer.
+func (t *Target) InDoubt() bool { return t.inDoubt }
 
 // Do runs a batch, in one round trip unless it holds bulk content, a command
 // with a timeout or a network operation. An operation's failure is in its result.
@@ -71,6 +76,7 @@ func (t *Target) advance(ctx context.Context, calls []*call) (int, error) {
 		n++
 	}
 	done, err := t.trip(ctx, calls[:n])
+	t.inDoubt = t.inDoubt || slices.ContainsFunc(calls[:n], func(c *call) bool { return c.cutOff && c.isChange() })
 	// A link can die unnoticed while idle. Only what changes nothing is sent again.
 	if errors.Is(err, errLinkLost) && !slices.ContainsFunc(calls[:n], (*call).unrepeatable) {
 		return t.trip(ctx, calls[:n])
@@ -205,8 +211,8 @@ func (t *Target) reconnect(ctx context.Context, c *call) error {
 }
 
 // interrupt ends whatever the shell is running, from a second shell. Unless
-// forGood, the shell goes on.
-func (t *Target) interrupt(conn *connection, s *shell, forGood bool) {
+// forGood, the shell goes on. It reports whether it could.
+func (t *Target) interrupt(conn *connection, s *shell, forGood bool) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), t.login.timeout())
 	defer cancel()
 	d := dialogue{s.become, randomName(), s.stderr == nil}
@@ -220,10 +226,13 @@ func (t *Target) interrupt(conn *connection, s *shell, forGood bool) {
 	}
 	if err != nil {
 		s.close() // all that is left is to stop waiting
-		return
+		return false
 	}
 	defer other.close()
-	if _, err := other.stdin.Write([]byte("{ " + invoke("_interrupt", s.pid, flag(forGood)) + "; exit; }\n")); err == nil {
-		other.drain(ctx, t.login.timeout())
+	if _, err := other.stdin.Write([]byte("{ " + invoke("_interrupt", s.pid, flag(forGood)) + "; _m; exit; }\n")); err != nil {
+		return false
 	}
+	_, _, err = other.section(ctx, nil)
+	other.drain(ctx, t.login.timeout())
+	return err == nil
 }

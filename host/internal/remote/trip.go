@@ -98,10 +98,14 @@ func (tr *trip) run(ctx context.Context, calls []*call) error {
 
 // abandon gives up a shell in the middle of a script, and works out whom to blame.
 func (tr *trip) abandon(ctx context.Context, calls []*call, cause error) (int, error) {
-	if !errors.Is(cause, errRetired) && !errors.Is(cause, errShellEnded) && tr.conn.lost() == nil {
+	stopped := errors.Is(cause, errRetired)
+	if !stopped && !errors.Is(cause, errShellEnded) && tr.conn.lost() == nil {
 		// Closed first, the shell dies of its next mark instead of going on with the batch.
 		tr.s.close()
-		tr.interrupt(tr.conn, tr.s, true)
+		stopped = tr.interrupt(tr.conn, tr.s, true) && ctx.Err() != nil
+	}
+	for _, c := range calls[tr.done:] {
+		c.cutOff = !stopped
 	}
 	tr.dropShell()
 	switch {
