@@ -56,7 +56,7 @@ func untilInterrupt(read func() (string, error)) (string, error) {
 	case err := <-done:
 		return answer, err
 	case <-interrupted:
-		return "", exitStatus(diag.ExitInterrupted)
+		return "", &diag.Error{Exit: diag.ExitInterrupted, Err: errInterrupted}
 	}
 }
 

@@ -107,6 +107,9 @@ func (c *call) pause(ctx context.Context) (*outcome, error) {
 			return nil, ctx.Err()
 		}
 	} else if input, err = c.waitForOperator(echo); err != nil {
+		if diag.ExitStatus(err) == diag.ExitInterrupted { // the prompt may hear of it before the run does
+			c.abort(err)
+		}
 		return nil, err
 	}
 	const layout = "2006-01-02 15:04:05.000000"
