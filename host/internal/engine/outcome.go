@@ -15,7 +15,6 @@ type outcome struct {
 	label value.Value
 
 	delegate          string // as shown
-	cause             error  // of a failure that came before any result
 	explanation       string
 	alwaysShow        bool
 	noLog             bool
