@@ -18,6 +18,43 @@ func (g *gate) invoke(request []byte) (*protocol.Response, []byte, error) {
 	if err := d.Compile(g.ctx); err != nil {
 		return nil, nil, err
 	}
+	call := g.callAlone
+	if d.Kind == protocol.KindModule && d.program.shared.Load() != nil {
+		call = g.callShared
+	}
+	response, wire, err := call(request)
+	g.close()
+	switch failure, reported := errors.AsType[guest.Failure](err); {
+	case g.fatal != nil:
+		return nil, nil, g.fatal
+	case reported:
+		return nil, nil, fmt.Errorf("%s failed: %w", d, failure)
+	case err != nil:
+		return nil, nil, fmt.Errorf("%s %w", d, err)
+	case panicked(response):
+		return nil, nil, fmt.Errorf("%s crashed: %w", d, response.Error)
+	}
+	return response, wire, nil
+}
+
+func panicked(response *protocol.Response) bool {
+	return response.Error != nil && response.Error.Code == protocol.Panicked
+}
+
+func (g *gate) callShared(request []byte) (response *protocol.Response, wire []byte, err error) {
+	shared := g.definition.program.shared.Load()
+	if wire, err = shared.Call(g.ctx, request, g); err == nil {
+		response, err = g.definition.decode(wire)
+	}
+	if err == nil && panicked(response) {
+		shared.Discard()
+	}
+	return response, wire, err
+}
+
+// callAlone gives the call an instance to itself.
+func (g *gate) callAlone(request []byte) (response *protocol.Response, wire []byte, err error) {
+	d := g.definition
 	instances, owner := &d.program.functions, ""
 	if d.Kind == protocol.KindModule {
 		instances = &d.program.modules
@@ -29,29 +66,16 @@ func (g *gate) invoke(request []byte) (*protocol.Response, []byte, error) {
 		owner = g.task.Host
 	}
 	instance := instances.take(owner, d.program.compiled)
-	wire, err := instance.Call(g.ctx, d.Export, request, g)
-	g.close()
-	var response *protocol.Response
-	if err == nil {
+	if wire, err = instance.Call(g.ctx, d.Export, request, g); err == nil {
 		response, err = d.decode(wire)
 	}
 	// An outside module starts afresh for every task, which may be delegated anywhere.
-	if err != nil || response.Error != nil && response.Error.Code == protocol.Panicked || d.Kind == protocol.KindModule && !d.Builtin {
+	if err != nil || panicked(response) || d.Kind == protocol.KindModule && !d.Builtin {
 		instance.Close()
 	} else {
 		instances.put(owner, instance)
 	}
-	switch failure, reported := errors.AsType[guest.Failure](err); {
-	case g.fatal != nil:
-		return nil, nil, g.fatal
-	case reported:
-		return nil, nil, fmt.Errorf("%s failed: %w", d, failure)
-	case err != nil:
-		return nil, nil, fmt.Errorf("%s %w", d, err)
-	case response.Error != nil && response.Error.Code == protocol.Panicked:
-		return nil, nil, fmt.Errorf("%s crashed: %w", d, response.Error)
-	}
-	return response, wire, nil
+	return response, wire, err
 }
 
 // encode gives a request the form that the entry reads.

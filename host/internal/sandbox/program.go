@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/sandbox/guest"
@@ -17,6 +18,7 @@ type program struct {
 	start    func()
 	ready    chan struct{}
 	compiled *guest.Program
+	shared   atomic.Pointer[guest.Shared] // serves the modules of a pack that can park them
 	err      error
 
 	// Functions have their own instances: those of modules wait for hosts, and grow large.
@@ -38,6 +40,9 @@ func (s *Sandbox) newProgram(load func() ([]byte, error), builtin bool) *program
 			var wasm []byte
 			if wasm, p.err = load(); p.err == nil {
 				p.compiled, p.err = guest.Compile(wasm, limits, s.options.CacheDir)
+			}
+			if p.err == nil {
+				p.shared.Store(p.compiled.Share())
 			}
 		}()
 	})
@@ -70,6 +75,14 @@ func (d *Definition) Compile(ctx context.Context) error {
 		return fmt.Errorf("%s cannot be loaded from %s: %w", d, d.origin(), p.err)
 	}
 	return nil
+}
+
+func (p *program) drain() {
+	p.modules.drain()
+	p.functions.drain()
+	if shared := p.shared.Load(); shared != nil {
+		shared.Discard()
+	}
 }
 
 func (d *Definition) origin() string {

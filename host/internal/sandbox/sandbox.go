@@ -137,7 +137,6 @@ func (s *Sandbox) Close() {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for _, p := range s.programs {
-		p.modules.drain()
-		p.functions.drain()
+		p.drain()
 	}
 }

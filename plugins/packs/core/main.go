@@ -2,6 +2,7 @@
 package main
 
 import (
+	_ "github.com/wasible/wasible/plugins/internal/park" // tasks share instances
 	"github.com/wasible/wasible/plugins/modules/accounts"
 	"github.com/wasible/wasible/plugins/modules/commands"
 	"github.com/wasible/wasible/plugins/modules/edit"

@@ -2,6 +2,7 @@
 package main
 
 import (
+	_ "github.com/wasible/wasible/plugins/internal/park" // tasks share instances
 	"github.com/wasible/wasible/plugins/modules/access"
 	"github.com/wasible/wasible/plugins/modules/admin"
 	"github.com/wasible/wasible/plugins/modules/archives"

@@ -2,6 +2,7 @@
 package main
 
 import (
+	_ "github.com/wasible/wasible/plugins/internal/park" // tasks share instances
 	"github.com/wasible/wasible/plugins/modules/packages"
 	"github.com/wasible/wasible/plugins/modules/services"
 	"github.com/wasible/wasible/plugins/modules/system"

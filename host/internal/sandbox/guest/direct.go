@@ -71,8 +71,8 @@ func view(c *call, m api.Module, pointer, size uint32) []byte {
 
 type directModule struct {
 	api.Module
-	entry api.Function
-	stack [1]uint64
+	entry, step api.Function
+	stack       [1]uint64
 }
 
 func (d *directABI) instantiate(ctx context.Context, config wazero.ModuleConfig, _ *Instance) (module, error) {
@@ -80,15 +80,18 @@ func (d *directABI) instantiate(ctx context.Context, config wazero.ModuleConfig,
 	if err != nil {
 		return nil, err
 	}
-	return &directModule{Module: m, entry: m.ExportedFunction(directExport)}, nil
+	return &directModule{Module: m, entry: m.ExportedFunction(directExport), step: m.ExportedFunction(stepExport)}, nil
 }
 
 func (m *directModule) call(ctx context.Context, c *call, export string, request []byte) ([]byte, error) {
-	if export != "" {
+	entry := m.entry
+	if export == stepExport && c.limits == nil {
+		entry = m.step
+	} else if export != "" {
 		return nil, Failure("export is for Extism plugins, and this one uses the direct ABI")
 	}
 	c.pending, m.stack[0] = request, uint64(len(request))
-	if err := m.entry.CallWithStack(ctx, m.stack[:]); err != nil {
+	if err := entry.CallWithStack(ctx, m.stack[:]); err != nil {
 		return nil, err
 	}
 	return bytes.Clone(view(c, m.Module, uint32(m.stack[0]>>32), uint32(m.stack[0]))), nil

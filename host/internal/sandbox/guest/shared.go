@@ -1,0 +1,152 @@
+package guest
+
+import (
+	"context"
+	"errors"
+	"math/bits"
+	"runtime"
+	"slices"
+	"sync"
+)
+
+const (
+	// stepExport is the guest's side of this file: see plugins/internal/park.
+	stepExport = "wasible_step"
+	seats      = 8
+	// A call that has been given this much has the instance's 4 GiB nearly to itself.
+	heavyInput = 16 << 20
+)
+
+var errNeighbourCrashed = errors.New("was cut off, because another task crashed the instance that they shared")
+
+// Shared runs calls of a trusted plugin on few instances. A call that waits for the
+// host is parked inside its instance, which meanwhile serves others.
+type Shared struct {
+	program *Program
+	mu      sync.Mutex
+	open    []*room
+}
+
+// A room is an instance with the calls that share it.
+type room struct {
+	instance *Instance
+	taken    uint8 // a bit for each seat; guarded by Shared.mu
+
+	turn, heavy chan struct{} // locks that can be given up on
+	crashed     bool          // guarded by turn
+}
+
+// Share returns nil unless the plugin is trusted and can park its calls.
+func (p *Program) Share() *Shared {
+	direct, is := p.abi.(*directABI)
+	if !is || p.limits != nil || direct.compiled.ExportedFunctions()[stepExport] == nil {
+		return nil
+	}
+	return &Shared{program: p}
+}
+
+// Call is like an Instance's. If the guest crashes, the calls that are parked in the same instance fail too.
+func (s *Shared) Call(ctx context.Context, request []byte, host Host) ([]byte, error) {
+	r, seat := s.enter()
+	defer s.leave(r, seat)
+	// Nothing can interrupt a trusted guest, so new calls must not queue behind one that is overdue.
+	defer context.AfterFunc(ctx, func() { s.retire(r) })()
+	response, err := r.serve(ctx, seat, request, host)
+	if err != nil {
+		s.retire(r) // the seat still holds the call
+	}
+	return response, err
+}
+
+// enter opens a room for each processor, up to a few, and after that only when all are full.
+func (s *Shared) enter() (r *room, seat byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	fewest := seats
+	for _, candidate := range s.open {
+		if calls := bits.OnesCount8(candidate.taken); calls < fewest {
+			r, fewest = candidate, calls
+		}
+	}
+	if r == nil || fewest > 0 && len(s.open) < min(runtime.GOMAXPROCS(0), 8) {
+		r = &room{instance: s.program.NewInstance(), turn: make(chan struct{}, 1), heavy: make(chan struct{}, 1)}
+		s.open = append(s.open, r)
+	}
+	seat = byte(bits.TrailingZeros8(^r.taken))
+	r.taken |= 1 << seat
+	return r, seat
+}
+
+func (s *Shared) leave(r *room, seat byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if r.taken &^= 1 << seat; r.taken == 0 && !slices.Contains(s.open, r) {
+		r.instance.Close()
+	}
+}
+
+// retire admits no more calls to a room, and frees its instance once it is empty.
+func (s *Shared) retire(r *room) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.Index(s.open, r); i >= 0 {
+		if s.open = slices.Delete(s.open, i, i+1); r.taken == 0 {
+			r.instance.Close()
+		}
+	}
+}
+
+// Discard frees every instance as soon as its calls have ended. Later calls get new ones.
+func (s *Shared) Discard() {
+	s.mu.Lock()
+	rooms := slices.Clone(s.open)
+	s.mu.Unlock()
+	for _, r := range rooms {
+		s.retire(r)
+	}
+}
+
+func (r *room) serve(ctx context.Context, seat byte, input []byte, host Host) ([]byte, error) {
+	for given := 0; ; {
+		if given < heavyInput && given+len(input) >= heavyInput {
+			if err := acquire(ctx, r.heavy); err != nil {
+				return nil, err
+			}
+			defer func() { <-r.heavy }()
+		}
+		given += len(input)
+		output, err := r.step(ctx, append(input, seat), host)
+		if err != nil {
+			return nil, err
+		}
+		output, finished := output[:len(output)-1], output[len(output)-1] != 0
+		if finished {
+			return output, nil
+		}
+		if input, err = host.Exchange(output); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (r *room) step(ctx context.Context, input []byte, host Host) (output []byte, err error) {
+	if err := acquire(ctx, r.turn); err != nil {
+		return nil, err
+	}
+	defer func() { <-r.turn }()
+	if r.crashed {
+		return nil, errNeighbourCrashed
+	}
+	output, err = r.instance.Call(ctx, stepExport, input, host)
+	r.crashed = err != nil
+	return output, err
+}
+
+func acquire(ctx context.Context, lock chan<- struct{}) error {
+	select {
+	case lock <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,72 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// meetingTarget answers a read only once every task is waiting for its own.
+type meetingTarget struct {
+	everyone *sync.WaitGroup
+	answer   func() (string, error)
+}
+
+func (m meetingTarget) Do(context.Context, []remote.Op) ([]protocol.Result, error) {
+	m.everyone.Done()
+	m.everyone.Wait()
+	content, err := m.answer()
+	return []protocol.Result{{Data: []byte(content)}}, err
+}
+
+func (meetingTarget) ExpandPath(_ context.Context, path string) (string, error) { return path, nil }
+
+func TestTasksThatShareInstancesKeepTheirOwnResults(t *testing.T) {
+	slurp := builtins(t, scratch).Module("slurp")
+	lost := &remote.UnreachableError{Cause: errors.New("gone")}
+	for range 2 { // the second round follows tasks that were abandoned in their seats
+		const count = 100
+		var everyone, tasks sync.WaitGroup
+		everyone.Add(count)
+		for i := range count {
+			tasks.Go(func() {
+				ctx, cancel := context.WithCancel(t.Context())
+				defer cancel()
+				content, failure := strconv.Itoa(i), error(nil)
+				switch {
+				case i%30 == 7:
+					failure = lost
+				case i%30 == 8:
+					failure = context.Canceled
+				case i == 0:
+					content = strings.Repeat("large", 3<<20)
+				}
+				target := meetingTarget{&everyone, func() (string, error) {
+					if errors.Is(failure, context.Canceled) {
+						cancel()
+					}
+					return content, failure
+				}}
+				path := "/file" + strconv.Itoa(i)
+				result, err := slurp.Run(ctx, Task{Target: target, Options: value.NewDict("src", path)})
+				if !errors.Is(err, failure) {
+					t.Errorf("task %d: error %v, want %v", i, err, failure)
+				} else if err == nil && (result.At("source") != path || result.At("content") != base64.StdEncoding.EncodeToString([]byte(content))) {
+					t.Errorf("task %d: %.200s", i, value.Repr(result))
+				}
+			})
+		}
+		tasks.Wait()
+	}
+	if slurp.program.shared.Load() == nil {
+		t.Error("the pack does not share its instances")
+	}
+}
