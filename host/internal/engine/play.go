@@ -257,8 +257,19 @@ func inParallel(n, workers int, work func(i int)) {
 	}
 	var group sync.WaitGroup
 	for range min(n, workers) - 1 {
-		group.Go(drain)
+		group.Go(func() {
+			growStack(0)
+			drain()
+		})
 	}
 	drain()
 	group.Wait()
+}
+
+// growStack makes room for a task while the stack is still cheap to move.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [24 << 10]byte
+	return room[i]
 }

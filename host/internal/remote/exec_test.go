@@ -42,6 +42,30 @@ func TestCommands(t *testing.T) {
 	})
 }
 
+func TestTameCommandsEndAsOthersDo(t *testing.T) {
+	everywhere(t, func(s *site) {
+		s.write("f", "")
+		run := func(o op, tame bool) string {
+			results, err := s.try(Op{Op: o, Tame: tame})
+			must(s, err)
+			return fmt.Sprint(outcome(results[0]), results[0].Error)
+		}
+		tameShell := func() string { return run(shOp("echo $PPID"), true) }
+		for _, o := range []op{
+			shOp("echo out; echo err >&2; cat; exit 3"), shOp("exit 128"), shOp("exit 255"), shOp("kill -KILL $$"), shOp("kill -PIPE $$"),
+			shOp(`echo "$0 $PATH ${LC_ALL-unset}"; for n in 3 4 5 6 7 8; do [ ! -e /dev/fd/$n ] || echo $n; done`),
+			{Op: protocol.OpExec, Argv: []string{"sh", "-c", "echo $LC_ALL"}, Env: map[string]string{"LC_ALL": "POSIX"}},
+			{Op: protocol.OpExec, Argv: []string{"true"}, Env: map[string]string{"PATH": s.dir}},
+			{Op: protocol.OpExec, Argv: []string{"cd", "/"}}, {Op: protocol.OpExec, Argv: []string{s.path("f")}},
+		} {
+			equal(s, fmt.Sprint(o.Argv), run(o, true), run(o, false))
+		}
+		before, missing := tameShell(), op{Op: protocol.OpExec, Argv: []string{"no-such-program"}}
+		run(missing, true)
+		equal(s, "the shell after a missing program", tameShell(), before)
+	})
+}
+
 func TestLiveOutputComesBeforeTheCommandEnds(t *testing.T) {
 	everywhere(t, func(s *site) {
 		seen := map[bool]string{}

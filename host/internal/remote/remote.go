@@ -58,6 +58,8 @@ type Op struct {
 	Sink io.Writer
 	// Live is given a command's output as it comes. The result still has all of it.
 	Live func(stderr bool, text string)
+	// Tame says that a command exits with 129 to 192 only through a signal, so that it can do without a watching shell.
+	Tame bool
 }
 
 func (op *Op) kind() string { return op.Op.Op }

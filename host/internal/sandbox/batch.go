@@ -120,6 +120,7 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 	if op.Op.Op == protocol.OpExec && !op.Query {
 		op.Live = b.task.Output
 	}
+	op.Tame = op.Query && b.definition.Builtin
 	b.controller = b.ops[i].Controller
 	b.queue = append(append(b.queue, plain(review.Probes)...), op)
 	b.waiting = append(b.waiting, queued{i, len(b.queue) - 1, review})

@@ -66,7 +66,16 @@ _child() {
 	echo " _status $?"
 }
 
-# _run HAS-INPUT ARGV... The capture takes what the shell itself says of the
+# _tame ARGV... does what _child and its capture do with one fork in place of two.
+_tame() {
+	_locate "$1" "$_login_path" || { _said=" _noprogram $?" _first=; return; }
+	(_login; _enter; exec </dev/null >&3 2>&4 3>&- 4>&- 5<&- 6<&- 7<&- 8<&-; _exec "$@")
+	_r=$? _said=
+	[ $_r -gt 192 ] || _said=signal
+	_said="$_said _status $_r"
+}
+
+# _run HAS-INPUT|tame ARGV... The capture takes what the shell itself says of the
 # command, such as "Killed", which tells a signal from a status above 128.
 _run() {
 	_input=$1
@@ -75,7 +84,10 @@ _run() {
 	_last_pid
 	_first=$_pid
 	_m run
-	if [ -z "${BASH_VERSION-}" ]; then
+	if [ $_input = tame ]; then
+		_tame "$@"
+		_report
+	elif [ -z "${BASH_VERSION-}" ]; then
 		_said=$(_child "$@" 2>&1 5<&- 6<&- 7<&- 8<&-)
 		_report
 	else
@@ -84,7 +96,7 @@ _run() {
 	fi 2>/dev/null
 	_verdict=$?
 	[ $_verdict -le 1 ] || { _said=; _report; } # it was killed along with the command
-	_alone "$_first" || _bye=bye _linger=1
+	[ -z "$_first" ] || _alone "$_first" || _bye=bye _linger=1
 	if [ -n "$_tty" ]; then cat <&5; _m stderr; else _m >&4; fi
 }
 

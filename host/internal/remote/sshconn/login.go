@@ -83,7 +83,7 @@ func (h *host) handshake(ctx context.Context, raw net.Conn) (*Conn, error) {
 		Config: ssh.Config{
 			Ciphers:      algorithms(h.get("ciphers"), supported.Ciphers, weak.Ciphers),
 			MACs:         algorithms(h.get("macs"), supported.MACs, weak.MACs),
-			KeyExchanges: algorithms(h.get("kexalgorithms"), supported.KeyExchanges, weak.KeyExchanges),
+			KeyExchanges: algorithms(h.get("kexalgorithms"), quickFirst(supported.KeyExchanges), weak.KeyExchanges),
 		},
 		User: h.user(), Auth: l.methods(), HostKeyCallback: l.trust.check, HostKeyAlgorithms: l.trust.keyAlgorithms(),
 	})
@@ -99,6 +99,12 @@ func (h *host) handshake(ctx context.Context, raw net.Conn) (*Conn, error) {
 		c.forwardAgent = agent.ForwardToRemote(c.client, socket) == nil
 	}
 	return c, nil
+}
+
+// quickFirst puts P-256 before the larger curves, as OpenSSH does: they cost each side several times as much.
+func quickFirst(exchanges []string) []string {
+	first := []string{ssh.KeyExchangeMLKEM768X25519, ssh.KeyExchangeECDHP256}
+	return append(first, slices.DeleteFunc(exchanges, func(name string) bool { return slices.Contains(first, name) })...)
 }
 
 // errTurnedAway is a server that hangs up before the key exchange, as sshd does past MaxStartups.
