@@ -345,6 +345,48 @@ Host *
 	}
 }
 
+func TestHandshakesThroughAJumpHostTakeTurns(t *testing.T) {
+	t.Parallel()
+	const hosts = maxTunnelStartups + 4
+	s := sshtest.Start(t)
+	config := filepath.Join(s.Dir, "config")
+	sshtest.Write(t, config, "IdentityAgent none\nUserKnownHostsFile /dev/null\nStrictHostKeyChecking no\nIdentityFile "+s.KeyFile)
+	args := fmt.Sprintf("-F %s -o ProxyJump=127.0.0.1:%d", config, s.Port)
+	d, arrived, outcomes := newDialer(t, nil), make(chan net.Conn, hosts), make(chan error, hosts)
+	for range hosts {
+		port := listen(t, func(_ int, conn net.Conn) {
+			arrived <- conn
+			<-t.Context().Done()
+		})
+		go func() {
+			_, err := d.Dial(t.Context(), Request{Host: "127.0.0.1", Port: port, Args: args, Timeout: time.Minute})
+			outcomes <- err
+		}()
+	}
+	next := func() (conn net.Conn) {
+		select {
+		case conn = <-arrived:
+		case <-time.After(time.Minute):
+			t.Fatal("no handshake begins")
+		}
+		return conn
+	}
+	var silent net.Conn
+	for range maxTunnelStartups {
+		silent = next()
+	}
+	select {
+	case <-arrived:
+		t.Fatal("one handshake too many has begun")
+	case err := <-outcomes:
+		t.Fatal("a host that waited for its turn gave", err)
+	case <-time.After(200 * time.Millisecond):
+	}
+	go relay(silent, s, new(sync.RWMutex))
+	must(t, <-outcomes)
+	next()
+}
+
 // relay joins a connection to a server, whose answers wait while the gate is locked.
 func relay(conn net.Conn, s *sshtest.Server, gate *sync.RWMutex) {
 	server, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", s.Port))
