@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/wasible/wasible/internal/yaml"
 	"github.com/wasible/wasible/sdk/value"
@@ -43,7 +44,10 @@ var (
 func (l *Loader) noteSettings(text string) {
 	for _, pattern := range []*regexp.Regexp{setting, toEnd} {
 		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
-			l.Secrets.AddValue(value.Strings(match[1:]))
+			for _, text := range match[1:] {
+				// YAML takes a password that begins with * for an alias, and its error names the rest.
+				l.Secrets.AddValue(value.NewList(text, strings.TrimPrefix(text, "*")))
+			}
 		}
 	}
 }

@@ -228,7 +228,9 @@ func (r *renderer) evalCall(x *syntax.Call, f *frame) (value.Value, error) {
 		if fn.Mutates() && !r.owning {
 			return nil, errors.New("a template must spell out the name of a method that changes a value: " + fn.Name)
 		}
-		return fn.Call(args, kwargs)
+		v, err := fn.Call(args, kwargs)
+		r.derived(fn.Self, v)
+		return v, err
 	case Func:
 		return r.callOut(fn, args, kwargs)
 	case *callable:

@@ -197,7 +197,9 @@ func (r *renderer) evalSlice(x *syntax.Slice, f *frame) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return py.Slice(owner, bounds)
+	piece, err := py.Slice(owner, bounds)
+	r.derived(owner, piece)
+	return piece, err
 }
 
 // getAttr is owner.name: an attribute, or else an item. key is name as a value.

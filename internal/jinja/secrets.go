@@ -11,7 +11,8 @@ type Deriver interface {
 }
 
 func (r *renderer) derived(input, output value.Value) {
-	if deriver, ok := r.scope.(Deriver); ok {
+	_, isText := value.AsString(input)
+	if deriver, ok := r.scope.(Deriver); ok && isText {
 		deriver.Derived(input, output)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"encoding/xml"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,6 +19,8 @@ import (
 func TestOutput(t *testing.T) {
 	bin := build(t)
 	t.Run("secrets appear in no format", func(t *testing.T) { testSecrets(t, bin) })
+	t.Run("a broken vault", func(t *testing.T) { testBrokenVault(t, bin) })
+	t.Run("a closed pipe", func(t *testing.T) { testClosedPipe(t, bin) })
 	t.Run("files", func(t *testing.T) { testOutputFiles(t, bin) })
 	t.Run("junit", func(t *testing.T) { testJUnit(t, bin) })
 	t.Run("terminal", func(t *testing.T) { testTerminal(t, bin) })
@@ -57,6 +60,11 @@ INLINE
     - {command: "false {{ inline }}", retries: 1, delay: 0, ignore_errors: true}
     - {copy: {src: key.pem, dest: key.out}, check_mode: true}
     - {template: {src: app.j2, dest: app.conf}, check_mode: true}
+    - {slurp: {src: login}}
+    - command: echo {{ pin }} {{ inline.title() }} {{ inline[2:] }} {{ from_group.split('r')[1] }} {{ dict(t=token) | urlencode }}
+    - {command: cat, args: {stdin: "{{ {'k' * 90: phrase, 't': token} | to_nice_yaml }}"}}
+    - {add_host: {name: added, ansible_password: added-qz}}
+    - {set_fact: {ansible_become_pass: fact-qz}}
     - {command: cat, args: {stdin: "{{ lookup('file', 'key.pem') }}"}}
     - {shell: echo hidden-qz, no_log: true, register: hidden}
     - {shell: echo failed-qz; false, no_log: true, ignore_errors: true}
@@ -82,7 +90,7 @@ func secretsProject(t *testing.T, bin string) project {
 	return newProject(t, bin, map[string]string{
 		"site.yml": strings.Replace(secretsPlaybook, "INLINE", inline, 1),
 		"hosts":    "production ansible_connection=local ansible_password=var-qz ansible_become_password=sudo-qz",
-		"vars.yml": seal(`{token: "t<qz>\"'é\\x", phrase: aqz bqz cqz, shown: debugged, env: production, user: root, port: 80}`),
+		"vars.yml": seal(`{token: "t<qz>\"'é\\x", phrase: aqz bqz cqz, pin: 4qz1, shown: debugged, env: production, user: root, port: 80}`),
 		"key.pem":  seal("-----BEGIN-----\nfirst-qz\nqz\n-----END-----\n"), "group_vars/all.yml": seal("from_group: group-qz"),
 		"app.j2": "listen {{ port }}\npassword {{ inline | b64encode }}\n", "app.conf": "listen 79\npassword old-qz\n",
 		"vault-password": "vault-qz\n", "login": "login-qz\n", "become": "become-qz\n",
@@ -137,10 +145,31 @@ func testSecrets(t *testing.T, bin string) {
 	}
 }
 
+func testBrokenVault(t *testing.T, bin string) {
+	p := newProject(t, bin, map[string]string{"password": "vault-qz", "vars.yml": "word: *starred-qz"})
+	p.expect("vault encrypt --vault-password-file password vars.yml", 0)
+	checkMasked(t, "the error", p.expect("adhoc localhost -m debug -e @vars.yml --vault-password-file password", 4, "unknown anchor"), true)
+}
+
+func testClosedPipe(t *testing.T, bin string) {
+	p := newProject(t, bin, map[string]string{"site.yml": "[{hosts: all, gather_facts: false, tasks: [command: touch ran]}]"})
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	reader.Close()
+	cmd := exec.CommandContext(t.Context(), filepath.Join(bin, "wasible"), strings.Fields(runSite)...)
+	cmd.Dir, cmd.Stdout = p.dir, writer
+	if err := cmd.Run(); err != nil || !p.has("ran") {
+		t.Errorf("the run did not go on to its end: %v", err)
+	}
+}
+
 func checkMasked(t *testing.T, name, text string, isScreen bool) {
 	t.Helper()
 	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
-	secrets := []string{"qz", "QZ", encode("inline-qz"), encode("admin:inline-qz")}
+	secrets := []string{"qz", "QZ", "Qz", encode("login-qz\n"), encode("inline-qz"), encode("admin:inline-qz")}
 	if !isScreen {
 		secrets = append(secrets, "debugged")
 	}
@@ -216,7 +245,8 @@ func testJUnit(t *testing.T, bin string) {
 		}
 		text := p.read(c.setting + "/site-*.xml")
 		if err := xml.Unmarshal([]byte(text), &report); err != nil || report.Tests != 5 || report.Failures != c.failures ||
-			!strings.HasPrefix(report.Cases[0].Name, "[node] all: odd text msg=<&>") || filepath.Base(report.Cases[0].Class) != "site" {
+			!strings.HasPrefix(report.Cases[0].Name, "[node] all: odd text msg=<&>") || filepath.Base(report.Cases[0].Class) != "site" ||
+			!strings.Contains(text, "{&#xA;&#34;changed") {
 			t.Errorf("with %s: %v\n%s", c.setting, err, text)
 		}
 	}

@@ -108,7 +108,7 @@ const watchedPlaybook = `
   vars_prompt: [{name: word, prompt: Word}]
   tasks:
     - {shell: "printf 'say {{ word }}\\033]0;title\\007\\n'", run_once: true}
-    - {name: 待機中です, shell: "until [ {{ inventory_hostname }} = a -o -e go ]; do sleep 0.05; done"}
+    - {name: 待機中です, shell: "printf '\\r1%%\\r2%%'; until [ {{ inventory_hostname }} = a -o -e go ]; do sleep 0.05; done"}
     - {pause: {prompt: Go on}}
     - {fail: {msg: broken}, ignore_errors: true}
     - {name: Last, command: sleep 600}
@@ -123,6 +123,9 @@ func testTerminal(t *testing.T, bin string) {
 	screen.await(`\x1b\[0;33mchanged: \[a\]`)
 	screen.await(`\[1/3 done\] \d+s 待機中です: (b, c|c, b)`)
 	screen.await(`\[1/3 done\] [1-9]\d*s`) // it ticks while nothing happens
+	if !regexp.MustCompile(`b \| \S*1%\r\n`).MatchString(screen.seen) {
+		t.Errorf("a progress meter was held back: %q", screen.seen)
+	}
 	screen.resize(20)
 	screen.await(`\[1/3 done\] (\ds 待機|\d\ds 待機)\x1b`)
 	screen.resize(100)

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
@@ -65,6 +67,8 @@ func (all sinks) Emit(e event.Event) {
 
 // newOutput prints a format on standard output, and once more in the log. Main finishes it.
 func (a *app) newOutput(format func(report.Options) event.Sink) *output {
+	// As in Ansible, a run outlives the reader of its output. Ignoring the signal would pass on to commands.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	o := &output{Sink: redact.Sink{Secrets: &a.secrets}}
 	if isTerminal(a.stdout) && os.Getenv("TERM") != "dumb" {
 		a.progress = report.NewProgress(a.stdout, a.columns)

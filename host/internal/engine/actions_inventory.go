@@ -47,6 +47,7 @@ func (c *call) addHost(context.Context) (*outcome, error) {
 	if err := refuseTemplates(append([]string{value.Str(name)}, groups...)); err != nil {
 		return nil, err
 	}
+	c.secrets.addPasswordsAmong(shown)
 	result := succeeded("changed", false, "add_host", value.NewDict("host_name", name, "groups", groups, "host_vars", shown))
 	return c.withEffect(result, value.NewDict("name", name, "groups", groups, "vars", defined))
 }

@@ -37,6 +37,7 @@ func (c *call) setFact(context.Context) (*outcome, error) {
 	if facts.Len() == 0 {
 		return nil, actionError("No key/value pairs provided, at least one is required for this action to succeed")
 	}
+	c.secrets.addPasswordsAmong(facts)
 	result := succeeded("ansible_facts", facts)
 	result.visible = definitions
 	values := value.NewDict("definitions", definitions)

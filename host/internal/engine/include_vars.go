@@ -48,6 +48,7 @@ func (c *call) includeVars(context.Context) (*outcome, error) {
 	if name := c.arg("name"); value.Truthy(name) {
 		loaded = value.NewDict(name, loaded)
 	}
+	c.secrets.addPasswordsAmong(loaded)
 	shown, marks := showable(loaded)
 	if c.arg("hash_behaviour") == "merge" {
 		loaded = c.mergeWithCurrent(loaded)

@@ -36,8 +36,7 @@ func (s *secrets) redact(text string) string { return s.set.Text(text) }
 
 // derive learns what a filter has made of its subject, unless it only picked another argument.
 func (s *secrets) derive(args []value.Value, made value.Value) {
-	_, fromText := args[0].(string)
-	if fromText && !slices.ContainsFunc(args[1:], func(arg value.Value) bool { return value.Equal(arg, made) }) {
+	if !slices.ContainsFunc(args[1:], func(arg value.Value) bool { return value.Equal(arg, made) }) {
 		s.set.Derive(args[0], made)
 	}
 }
@@ -56,6 +55,15 @@ func (s *secrets) addPasswords(play *playbook.Play, h *host, scope *vars.Scope) 
 	for _, name := range passwordVariables {
 		definition, _ := scope.Definition(name)
 		if text, ok := value.AsString(definition); ok && !vars.HasTemplate(definition) {
+			s.add(text)
+		}
+	}
+}
+
+// addPasswordsAmong learns those that a task defines.
+func (s *secrets) addPasswordsAmong(variables *value.Dict) {
+	for _, name := range passwordVariables {
+		if text, ok := value.AsString(variables.At(name)); ok {
 			s.add(text)
 		}
 	}

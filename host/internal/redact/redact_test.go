@@ -14,7 +14,8 @@ func TestText(t *testing.T) {
 	var s Set
 	s.Add("hunter2", "ab1", "!", `it's "x"\y`, "")
 	s.AddValue(value.NewDict("port", 80, "user", "root", "env", "production", "pin", 12345678, "tail", "er2-and-more",
-		"key", "first line\nab\n  third line\n", "url", "https://{{ host }}/t0ken-in-path"))
+		"key", "first line\nab\n  third line\n", "url", "https://{{ host }}/t0ken-in-path",
+		"db_password", "s3cr", "passwords", value.NewList(int64(4711)), "use_token", "yes", "min_password", 8, "owner", "postgres"))
 	s.AddLiterals(value.NewList("Deploy to production", "production", "login with hunter2"))
 	for text, want := range map[string]string{
 		"-phunter2!":                     "-p#!",
@@ -27,6 +28,10 @@ func TestText(t *testing.T) {
 		"Deployed to production":         "Deployed to #",
 		"production":                     "#",
 		"login with hunter2":             "login with #",
+		"s3cr 4711 yes 8":                "# # yes 8",
+		"-ppostgres /var/lib/postgresql": "-p# /var/lib/postgresql",
+		`'it''s "x"\y'`:                  "'#'",
+		"?p=it%27s+%22x%22%5Cy":          "?p=#",
 		"+third line":                    "+#",
 		"first line\nab\n  third line\n": "#\n#\n#\n",
 		"https://web/t0ken-in-path":      "#web#",
@@ -48,6 +53,16 @@ func TestDerive(t *testing.T) {
 	s.Derive("no secret", "NO SECRET")
 	text, want := "YWRtaW46aHVudGVyMg== account indented hunter2 NO SECRET", Mask+" account indented "+Mask+" NO SECRET"
 	if got := s.Text(text); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestDeriveFollowsAFoldedLine(t *testing.T) {
+	var s Set
+	s.Add("it's a long phrase")
+	const document = "name: public\nkey: 'it''s a long\n    phrase'\n"
+	s.Derive(value.NewDict("name", "public", "key", "it's a long phrase"), document)
+	if got, want := strings.ReplaceAll(s.Text(document), Mask, "#"), "name: public\nkey: '#\n#'\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -102,7 +117,7 @@ func TestOnlyTheScreenSeesWhatDebugPrints(t *testing.T) {
 func TestOutputIsMaskedWhereverItIsCut(t *testing.T) {
 	const secret = "pässword-1"
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, filler := range []string{"x", "é", "x\n"} {
+	for _, filler := range []string{"x", "é", "x\n", "x\r"} {
 		var text strings.Builder
 		for text.Len() < 8*maxLine {
 			text.WriteString(strings.Repeat(filler, random.IntN(9)) + secret)

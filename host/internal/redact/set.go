@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 
-	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -19,6 +18,9 @@ const Mask = "********"
 
 // minLength is the size in bytes below which text occurs too often by chance to be masked wherever it does.
 const minLength = 6
+
+// minNamedLength keeps a setting such as "min_password: 8" from hiding every 8.
+const minNamedLength = 3
 
 type certainty uint8
 
@@ -52,31 +54,47 @@ func (s *Set) Add(texts ...string) {
 
 // AddValue learns the values within v, which may hold ordinary settings beside its secrets.
 func (s *Set) AddValue(v value.Value) {
-	eachText(v, func(text string) { s.add(text, likely) })
+	eachNamedText("", v, func(name, text string) {
+		if n := len(strings.TrimSpace(text)); n >= minNamedLength && n < minLength && secretName.MatchString(name) && !switchWord.MatchString(text) {
+			s.add(text, certain)
+		} else {
+			s.add(text, likely)
+		}
+	})
 }
+
+// A short value counts as a secret only if its name says so, and if it is no switch.
+var (
+	secretName = regexp.MustCompile(`(?i)(pass|passwd|password|passphrase|secret|token|(^|_)(pwd?|pin|psk))s?$`)
+	switchWord = regexp.MustCompile(`(?i)^(yes|off|true|false|none|null)$`)
+)
 
 // eachText visits the strings and numbers within v.
 func eachText(v value.Value, visit func(string)) {
+	eachNamedText("", v, func(_, text string) { visit(text) })
+}
+
+// eachNamedText gives each with the nearest key above it.
+func eachNamedText(name string, v value.Value, visit func(name, text string)) {
 	switch v := v.(type) {
 	case *value.Dict:
-		for _, item := range v.All() {
-			eachText(item, visit)
+		for key, item := range v.All() {
+			name, _ := value.AsString(key)
+			eachNamedText(name, item, visit)
 		}
 	case *value.List, value.Tuple:
 		items, _ := value.AsSlice(v)
 		for _, item := range items {
-			eachText(item, visit)
+			eachNamedText(name, item, visit)
 		}
 	default:
 		if text, ok := asText(v); ok {
-			visit(text)
+			visit(name, text)
 		} else if isNumber(v) {
-			visit(value.Str(v))
+			visit(name, value.Str(v))
 		}
 	}
 }
-
-var templateTag = regexp.MustCompile(`\{\{.*?\}\}|\{%.*?%\}`)
 
 func (s *Set) add(text string, how certainty) {
 	if text = strings.TrimSpace(text); text == "" || (how == likely && len(text) < minLength) {
@@ -94,7 +112,7 @@ func (s *Set) add(text string, how certainty) {
 	if len(text) >= minLength || slices.ContainsFunc([]byte(text), isWordByte) {
 		s.insert(text, how)
 	}
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 		s.longestLine = max(s.longestLine, len(line))
 		for _, form := range forms(strings.TrimSpace(line)) {
 			if form = strings.TrimSpace(form); len(form) >= minLength {
@@ -103,24 +121,6 @@ func (s *Set) add(text string, how certainty) {
 			}
 		}
 	}
-}
-
-// forms are the ways in which a line can turn up: as it is, rendered, or quoted inside a message.
-func forms(line string) []string {
-	all := []string{line}
-	if strings.Contains(line, "{") {
-		all = append(all, templateTag.Split(line, -1)...)
-	}
-	if strings.ContainsFunc(line, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\'' || r == '\\' }) {
-		ascii, _ := pyjson.Dumps(line, pyjson.Options{}) // a string always has a form
-		unicode, _ := pyjson.Dumps(line, pyjson.Options{Unicode: true})
-		for _, quoted := range []string{ascii, unicode, value.Repr(line)} {
-			if len(quoted) > 2 {
-				all = append(all, quoted[1:len(quoted)-1])
-			}
-		}
-	}
-	return all
 }
 
 func (s *Set) insert(text string, how certainty) {
@@ -146,6 +146,12 @@ func isWordByte(b byte) bool {
 	return b >= utf8.RuneSelf || b == '_' || (b >= '0' && b <= '9') || (b|0x20 >= 'a' && b|0x20 <= 'z')
 }
 
+// beginsLongerWord tells "postgres" in "postgresql", where a mask would only give the value away.
+func beginsLongerWord(text string, start, end int) bool {
+	const longestWord = 12
+	return end < len(text) && end-start <= longestWord && strings.Trim(text[start:end+1], "abcdefghijklmnopqrstuvwxyz") == ""
+}
+
 type span struct{ start, end int }
 
 // find returns where secrets stand in text, with those that overlap joined, and the highest certainty among them.
@@ -154,7 +160,7 @@ func (s *Set) find(text string) (spans []span, highest certainty) {
 	defer s.mu.RUnlock()
 	try := func(start, end int) {
 		how := s.known[text[start:end]]
-		if how == 0 {
+		if how == 0 || (how == likely && beginsLongerWord(text, start, end)) {
 			return
 		}
 		highest = max(highest, how)
@@ -202,63 +208,4 @@ func (s *Set) Text(text string) string {
 	}
 	out.WriteString(text[done:])
 	return out.String()
-}
-
-// Derive learns what a filter or a method has made of text that holds a secret.
-func (s *Set) Derive(input, output value.Value) {
-	text, ok := asText(input)
-	if !ok || !s.inUse.Load() {
-		return
-	}
-	hide := sync.OnceValues(func() (string, int) {
-		if masked := s.Text(text); masked != text {
-			return masked, strings.Count(masked, Mask)
-		}
-		return text, 0
-	})
-	from := 0 // pieces mostly come in order
-	eachText(output, func(made string) {
-		if len(made) < minLength || made == text {
-			return
-		}
-		masked, secrets := hide()
-		if secrets == 0 {
-			return
-		}
-		// Nothing is new if it is a piece of the rest, or if the secrets are still there to be masked.
-		shown := s.Text(made)
-		if at := strings.Index(masked[from:], shown); at >= 0 {
-			from += at
-		} else if strings.Count(shown, Mask) < secrets && !strings.Contains(masked, shown) {
-			s.add(made, likely)
-		}
-	})
-}
-
-// AddLiterals notes the content of a file that is not encrypted. What the author wrote there
-// is shown as it is, even if a value of a vaulted file occurs in it: a mask would only point that out.
-func (s *Set) AddLiterals(content value.Value) {
-	s.literals.mu.Lock()
-	defer s.literals.mu.Unlock()
-	s.literals.unread = append(s.literals.unread, content)
-}
-
-// literals are indexed only once a secret has been found in some text.
-type literals struct {
-	mu     sync.Mutex
-	unread []value.Value
-	texts  map[string]bool
-}
-
-func (l *literals) has(text string) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.texts == nil {
-		l.texts = map[string]bool{}
-	}
-	for _, content := range l.unread {
-		eachText(content, func(written string) { l.texts[written] = true })
-	}
-	l.unread = nil
-	return l.texts[text]
 }

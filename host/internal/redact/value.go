@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"encoding/base64"
 	"math/big"
 	"slices"
 	"strings"
@@ -67,6 +68,8 @@ func (s *Set) dict(d *value.Dict) *value.Dict {
 			item = s.diff(item)
 		case "cmd":
 			item = s.pieces(item, " ")
+		case "content":
+			item = s.content(item, d.At("encoding") == "base64")
 		case "stdout_lines", "stderr_lines":
 			item = s.pieces(item, "\n")
 		default:
@@ -75,6 +78,16 @@ func (s *Set) dict(d *value.Dict) *value.Dict {
 		out.Set(key, item)
 	}
 	return out
+}
+
+// content masks a file that slurp has read.
+func (s *Set) content(v value.Value, isBase64 bool) value.Value {
+	if text, ok := asText(v); ok && isBase64 {
+		if file, err := base64.StdEncoding.DecodeString(text); err == nil && s.Text(string(file)) != string(file) {
+			return Mask
+		}
+	}
+	return s.Value(v)
 }
 
 // pieces masks a list that was made by splitting text, perhaps in the middle of a secret.

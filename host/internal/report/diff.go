@@ -13,6 +13,14 @@ var skippedDiffs = []struct{ key, reason string }{
 	{"src_larger", "source file size is greater than "},
 }
 
+// DiffText returns a result's diff as the playbook format prints it, without colour.
+func DiffText(diff value.Value, context int) string {
+	var out strings.Builder
+	p := newPrinter(Options{Out: Stream{Writer: &out}, DiffContext: context})
+	p.diff(diff)
+	return strings.TrimRight(out.String(), "\n")
+}
+
 // diff prints a result's diff: one dict or a list of them.
 func (p *printer) diff(v value.Value) {
 	parts, isList := value.AsSlice(v)

@@ -135,6 +135,9 @@ func (j *JUnit) name(task *event.Task) string {
 	return task.Name + j.Redact(task.Args)
 }
 
+// Ansible gives each value a line here, but no margin.
+var margins = regexp.MustCompile(`(?m)^ +`)
+
 func (j *JUnit) result(r event.Result) {
 	failed := (r.Status == event.Failed && (!r.Ignored || j.FailOnIgnore)) ||
 		(j.FailOnChange && r.Status != event.Skipped && value.Truthy(r.Data.At("changed")))
@@ -147,7 +150,7 @@ func (j *JUnit) result(r event.Result) {
 	case strings.Contains(name, "TOGGLE RESULT"):
 		failed = !failed
 	}
-	output := toJSON(abridged(r.Data, "", j.Verbosity), true)
+	output := margins.ReplaceAllString(toJSON(abridged(r.Data, "", j.Verbosity), true), "")
 	switch exception := strings.TrimSpace(text(r.Data, "exception")); {
 	case !failed:
 		j.add(r.Task, r.Host, junitCase{Output: output})

@@ -107,10 +107,18 @@ func (p *printer) output(e event.Output) {
 	}
 	var lines []string
 	for line := range strings.Lines(e.Text) {
-		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
-		lines = append(lines, p.Out.styled(verboseColor, e.Host+mark)+p.Out.styled(plain, line))
+		// A progress meter's states, between carriage returns, each get a line.
+		states := strings.FieldsFunc(line, func(r rune) bool { return r == '\r' || r == '\n' })
+		if len(states) == 0 && strings.HasSuffix(line, "\n") {
+			states = []string{""}
+		}
+		for _, state := range states {
+			lines = append(lines, p.Out.styled(verboseColor, e.Host+mark)+p.Out.styled(plain, state))
+		}
 	}
-	p.Out.put(strings.Join(lines, "\n"))
+	if lines != nil {
+		p.Out.put(strings.Join(lines, "\n"))
+	}
 }
 
 // explain says where a failure comes from, once for each task. That goes to stderr, so that what is piped stays as Ansible prints it.

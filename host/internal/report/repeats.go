@@ -112,5 +112,8 @@ func (r repeat) String() string {
 	if r.first.Item {
 		item = " (item=" + value.Str(r.first.Label) + ")"
 	}
+	if r.first.Ignored {
+		names += " (ignored)"
+	}
 	return fmt.Sprintf("the same as on %s%s, on %s: %s", r.first.Host, item, count, names)
 }
