@@ -74,7 +74,7 @@ func (c *adHocCommand) run(pattern string) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := interruptible()
+	ctx, stop := c.interruptible()
 	defer stop()
 	status, err := r.Run(ctx, "", play)
 	if err != nil {

@@ -31,6 +31,7 @@ type app struct {
 	secrets        redact.Set
 	output         *output // of the run, if there is one
 	progress       *report.Progress
+	runEnded       <-chan struct{} // nil before a run begins
 
 	warned sync.Map
 }

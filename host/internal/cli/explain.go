@@ -87,7 +87,7 @@ func (c *explainCommand) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := interruptible()
+	ctx, stop := c.interruptible()
 	defer stop()
 	reports, err := inspector.Variable(ctx, query)
 	if err != nil {

@@ -186,7 +186,7 @@ func (a *app) password(ask bool, prompt, file string) (string, error) {
 func (a *app) ask(question string, secret bool) (string, error) {
 	defer a.progress.Suspend()()
 	if !secret {
-		return untilInterrupt(func() (string, error) {
+		return a.untilInterrupt(func() (string, error) {
 			fmt.Fprint(a.stdout, a.printable(a.stdout, question))
 			return a.readLine()
 		})

@@ -123,7 +123,7 @@ func (c *galaxyCommand) install(args []string, roles, collections bool) error {
 	if err := c.configureInstaller(); err != nil {
 		return err
 	}
-	ctx, stop := interruptible()
+	ctx, stop := c.interruptible()
 	defer stop()
 	rolePath, collectionPath := c.searchPath("DEFAULT_ROLES_PATH"), c.searchPath("COLLECTIONS_PATHS")
 	if len(rolePath) == 0 || len(collectionPath) == 0 {

@@ -13,8 +13,9 @@ import (
 var errInterrupted = errors.New("User interrupted execution")
 
 // interruptible returns a context that the first interrupt ends. A second one ends the program.
-func interruptible() (context.Context, func()) {
+func (a *app) interruptible() (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(context.Background())
+	a.runEnded = ctx.Done()
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {

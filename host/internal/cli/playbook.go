@@ -91,7 +91,7 @@ func (c *playbookCommand) play(e *engine.Engine, paths []string, playbooks [][]*
 	if goOn, err := c.journal.open(e, paths); !goOn || err != nil {
 		return err
 	}
-	ctx, stop := interruptible()
+	ctx, stop := c.interruptible()
 	defer stop()
 	for i, plays := range playbooks {
 		status, err := e.Run(ctx, paths[i], plays)

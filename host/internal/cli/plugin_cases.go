@@ -59,7 +59,7 @@ func (c *pluginTestCommand) run(dir string) error {
 			return r.Borrow(ctx, host, config.AbsPath(dir), vars)
 		}
 	}
-	ctx, stop := interruptible()
+	ctx, stop := c.interruptible()
 	defer stop()
 	if err := plugintest.Run(ctx, dir, options); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -30,7 +31,7 @@ func (a *app) askPassword(prompt string) (string, error) {
 	fmt.Fprint(tty, prompt)
 	defer fmt.Fprintln(tty)
 
-	password, err := untilInterrupt(func() (string, error) {
+	password, err := a.untilInterrupt(func() (string, error) {
 		typed, err := term.ReadPassword(fd)
 		return string(typed), err
 	})
@@ -41,9 +42,9 @@ func (a *app) askPassword(prompt string) (string, error) {
 }
 
 // untilInterrupt waits for an answer, or for Ctrl-C, which a read of a terminal does not notice.
-func untilInterrupt(read func() (string, error)) (string, error) {
+func (a *app) untilInterrupt(read func() (string, error)) (string, error) {
 	interrupted := make(chan os.Signal, 1)
-	signal.Notify(interrupted, os.Interrupt)
+	signal.Notify(interrupted, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(interrupted)
 	var answer string
 	done := make(chan error, 1)
@@ -56,6 +57,9 @@ func untilInterrupt(read func() (string, error)) (string, error) {
 	case err := <-done:
 		return answer, err
 	case <-interrupted:
+		if a.runEnded != nil { // the run gets the same signal, and must not take this for a task's failure
+			<-a.runEnded
+		}
 		return "", &diag.Error{Exit: diag.ExitInterrupted, Err: errInterrupted}
 	}
 }

@@ -19,8 +19,7 @@ type stream struct {
 func (s *Sink) output(e event.Output) {
 	from := stream{e.Host, e.Stderr}
 	text := s.pending[from].Text + e.Text
-	// A progress meter ends its lines with a carriage return. One at the very end may be half of a CRLF.
-	cut := strings.LastIndexAny(strings.TrimSuffix(text, "\r"), "\r\n") + 1
+	cut := strings.LastIndexAny(text, "\r\n") + 1 // a progress meter ends its lines with a carriage return
 	cut += s.Secrets.safeCut(text[cut:])
 	if e.Text = text[:cut]; cut > 0 {
 		s.send(e)
