@@ -23,7 +23,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -31,7 +31,7 @@ func check(t *testing.T, err error) {
 }
 
 // needToolchain skips a language whose compiler is missing, except in CI.
-func needToolchain(t *testing.T, lang string) {
+func needToolchain(t testing.TB, lang string) {
 	t.Helper()
 	if err := must(languageNamed(lang)).findToolchain(t.Context(), "."); err != nil && os.Getenv("CI") == "true" {
 		t.Fatal(err)
@@ -50,7 +50,7 @@ func forEachLanguage(t *testing.T, test func(t *testing.T, lang string)) {
 	}
 }
 
-func build(t *testing.T, dir string) string {
+func build(t testing.TB, dir string) string {
 	t.Helper()
 	file, err := Build(t.Context(), dir)
 	check(t, err)
@@ -63,7 +63,7 @@ type stage struct {
 	logs, warnings []string
 }
 
-func newStage(t *testing.T, file string) *stage {
+func newStage(t testing.TB, file string) *stage {
 	wasm, m, err := sandbox.ReadPlugin(file)
 	check(t, err)
 	approved := lock.Approve(wasm, m)
