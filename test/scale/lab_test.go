@@ -86,8 +86,6 @@ func benchProject(t *testing.T, hosts int, name string) *project {
 func TestAConvergedTaskTakesOneRoundTrip(t *testing.T) {
 	hosts := min(size(2, 200), labHosts(t))
 	p := benchProject(t, hosts, "converge.yml")
-	// Each fork holds an instance of 9 MB, so the default of 64 does not fit in 500 MB.
-	p.env = append(p.env, "ANSIBLE_FORKS=24")
 	r := p.start()
 	r.finish()
 	r.wantMemoryBelow(500, fmt.Sprint(hosts, " hosts, first run"))
