@@ -45,6 +45,19 @@ func TestVersion1(t *testing.T) {
 	}
 }
 
+func TestVersion1WithAnUnsandboxedModule(t *testing.T) {
+	fixture, err := os.ReadFile("testdata/v1/unsandboxed.lock")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := map[string]*Unsandboxed{"acme.db.user": {
+		File: "collections/ansible_collections/acme/db/plugins/modules/user.py", Core: "/usr/lib/python3/dist-packages/ansible", Digest: Digest(nil),
+	}}
+	if got, err := Parse(fixture, Name); err != nil || !reflect.DeepEqual(got.Unsandboxed, want) {
+		t.Errorf("Parse gave %+v, %v", got, err)
+	}
+}
+
 func TestBadLocks(t *testing.T) {
 	const head = "version: 1\nplugins:\n  p:\n"
 	for text, want := range map[string]string{
