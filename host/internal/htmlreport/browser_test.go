@@ -65,7 +65,7 @@ func startBrowser(t testing.TB) *browser {
 	b := tab{&browser{commands: commands, replies: replies, reader: bufio.NewReader(replies)}, t}
 	target := b.call("Target.createTarget", object{"url": "about:blank"})["targetId"]
 	b.session = fmt.Sprint(b.call("Target.attachToTarget", object{"targetId": target, "flatten": true})["sessionId"])
-	for _, domain := range []string{"Runtime", "Log", "Network"} {
+	for _, domain := range []string{"Runtime", "Log", "Network", "Performance"} {
 		b.call(domain+".enable", object{})
 	}
 	return b.browser
@@ -134,6 +134,17 @@ func (p tab) eval(expression string) string {
 		p.t.Fatalf("%s: %v\n%s", expression, failure, p.complaints)
 	}
 	return fmt.Sprint(reply["result"].(object)["value"])
+}
+
+// cpuTime is what the tab's process has used, in seconds.
+func (p tab) cpuTime() float64 {
+	for _, metric := range p.call("Performance.getMetrics", object{})["metrics"].([]any) {
+		if metric := metric.(object); metric["name"] == "ProcessTime" {
+			return metric["value"].(float64)
+		}
+	}
+	p.t.Fatal("the browser does not tell its CPU time")
+	return 0
 }
 
 func (p tab) await(expression, want string) {

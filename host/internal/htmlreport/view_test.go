@@ -128,21 +128,20 @@ func BenchmarkBigPage(b *testing.B) {
 	})
 	chromium := startBrowser(b)
 	const painted = "new Promise(requestAnimationFrame).then(() => new Promise(setTimeout))"
-	b.Run("open", func(b *testing.B) {
-		for b.Loop() {
-			chromium.open(b, html, 1200).eval(painted)
-		}
-	})
-	b.Run("filter", func(b *testing.B) {
-		p := chromium.open(b, html, 1200)
-		for b.Loop() {
-			p.eval(`document.getElementById("only-ok").click();` + painted)
-		}
-	})
-	b.Run("scroll", func(b *testing.B) {
-		p := chromium.open(b, html, 1200)
-		for b.Loop() {
-			p.eval(`document.getElementById("grid").scrollTop += 100;` + painted)
-		}
-	})
+	for _, step := range []struct{ name, script string }{
+		{"open", ""}, {"filter", `document.getElementById("only-ok").click();`}, {"scroll", `document.getElementById("grid").scrollTop += 100;`},
+	} {
+		b.Run(step.name, func(b *testing.B) {
+			p := chromium.open(b, html, 1200)
+			p.eval(painted)
+			before := p.cpuTime()
+			for b.Loop() {
+				if step.script == "" {
+					chromium.open(b, html, 1200)
+				}
+				p.eval(step.script + painted)
+			}
+			b.ReportMetric(1000*(p.cpuTime()-before)/float64(b.N), "cpu-ms/op")
+		})
+	}
 }
