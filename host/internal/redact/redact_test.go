@@ -57,6 +57,19 @@ func TestDerive(t *testing.T) {
 	}
 }
 
+func TestDeriveLeavesTheRestOfATextAlone(t *testing.T) {
+	var s Set
+	s.AddValue(value.NewList("production", "account:t0ken-of-it"))
+	s.Derive(`{"env": "production", "motd": "Welcome\nall"}`, value.NewDict("env", "production", "motd", "Welcome\nall"))
+	s.Derive("listen 8080\nenv production\n", "listen 8080\nenv PRODUCTION\n")
+	s.Derive("login=account:t0ken-of-it;domain", value.NewList("login=account", "t0ken-of-it;domain"))
+	s.Derive("stage is production", "stage is product")
+	const text = "Welcome, listen 8080, env PRODUCTION, login=account, t0ken-of-it;domain, stage is product"
+	if got, want := strings.ReplaceAll(s.Text(text), Mask, "#"), "Welcome, listen 8080, #, login=#, #;domain, stage is #"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestDeriveFollowsAFoldedLine(t *testing.T) {
 	var s Set
 	s.Add("it's a long phrase")

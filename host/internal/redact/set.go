@@ -114,7 +114,7 @@ func (s *Set) add(text string, how certainty) {
 	}
 	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 		s.longestLine = max(s.longestLine, len(line))
-		for _, form := range forms(strings.TrimSpace(line)) {
+		for _, form := range forms(strings.TrimSpace(line), len(line) == len(text)) {
 			if form = strings.TrimSpace(form); len(form) >= minLength {
 				s.insert(form, how)
 				s.longestLine = max(s.longestLine, len(form))
@@ -190,13 +190,25 @@ func (s *Set) find(text string) (spans []span, highest certainty) {
 	return spans, highest
 }
 
+// hidden returns what is masked in text: its secrets, unless the author wrote all of it in the clear.
+func (s *Set) hidden(text string) []span {
+	spans, how := s.find(text)
+	if how == likely && spans[0].end-spans[0].start < len(strings.TrimSpace(text)) && s.literals.has(text) {
+		return nil
+	}
+	return spans
+}
+
 // Text masks the secrets in text. It keeps the line breaks.
 func (s *Set) Text(text string) string {
 	if !s.inUse.Load() {
 		return text
 	}
-	spans, how := s.find(text)
-	if spans == nil || (how == likely && spans[0].end-spans[0].start < len(strings.TrimSpace(text)) && s.literals.has(text)) {
+	return withMasks(text, s.hidden(text))
+}
+
+func withMasks(text string, spans []span) string {
+	if spans == nil {
 		return text
 	}
 	var out strings.Builder

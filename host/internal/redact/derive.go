@@ -1,0 +1,110 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// The search for pieces that are not in a text as they stand may read so many bytes in vain. After that it only looks nearby.
+const searchBudget, nearby = 256 << 20, 1 << 10
+
+// Derive learns what a filter, a method or a slice has made of a value that holds a secret.
+func (s *Set) Derive(input, output value.Value) {
+	if !s.inUse.Load() {
+		return
+	}
+	text, fromText := asText(input)
+	made, toText := asText(output)
+	switch {
+	case !fromText:
+		s.deriveFolded(input, made)
+	case output == nil || output == true || output == false:
+	case !toText:
+		s.derivePieces(text, output)
+	case len(made) < minLength || made == text:
+	default:
+		at := strings.Index(text, made)
+		if at < 0 {
+			s.deriveRewritten(text, made)
+			return
+		}
+		s.mu.RLock()
+		reach := s.longestLine
+		s.mu.RUnlock()
+		s.derivePieces(text[max(at-reach, 0):min(at+len(made)+reach, len(text))], made)
+	}
+}
+
+// derivePieces learns the parts of secrets that text was split or parsed into.
+func (s *Set) derivePieces(text string, pieces value.Value) {
+	spans := s.hidden(text)
+	if spans == nil {
+		return
+	}
+	allSecret := strings.TrimSpace(strings.ReplaceAll(withMasks(text, spans), Mask, "")) == ""
+	from, budget := 0, searchBudget
+	eachText(pieces, func(piece string) {
+		if allSecret || len(piece) < minLength {
+			s.add(piece, likely)
+			return
+		}
+		start := from + strings.Index(text[from:min(from+len(piece)+nearby, len(text))], piece) // they mostly come in order
+		if start < from {
+			if budget -= len(text); budget < 0 {
+				return
+			}
+			if start = strings.Index(text, piece); start < 0 {
+				return
+			}
+		}
+		from = start + len(piece)
+		first, _ := slices.BinarySearchFunc(spans, start+1, func(secret span, at int) int { return secret.end - at })
+		for i := first; i < len(spans) && spans[i].start < from; i++ {
+			if secret := spans[i]; secret.start < start || secret.end > from {
+				s.add(text[max(secret.start, start):min(secret.end, from)], likely)
+			}
+		}
+	})
+}
+
+// deriveRewritten learns the new lines of made, unless the secrets of text are still there to be masked.
+func (s *Set) deriveRewritten(text, made string) {
+	spans := s.hidden(text)
+	if spans == nil || len(s.hidden(made)) >= len(spans) {
+		return
+	}
+	public := map[string]bool{}
+	for line := range strings.Lines(withMasks(text, spans)) {
+		public[strings.TrimSpace(line)] = true
+	}
+	for line := range strings.Lines(made) {
+		if !public[strings.TrimSpace(line)] {
+			s.add(line, likely)
+		}
+	}
+}
+
+// deriveFolded learns the secrets within a list or dict that a YAML writer has broken at their spaces.
+func (s *Set) deriveFolded(input value.Value, document string) {
+	if !strings.Contains(document, "\n ") {
+		return
+	}
+	eachText(input, func(text string) {
+		spans, _ := s.find(text)
+		for _, at := range spans {
+			for line := range strings.Lines(text[at.start:at.end]) {
+				if line = strings.TrimSpace(line); !strings.Contains(line, " ") || strings.Contains(document, line) {
+					continue
+				}
+				if folded, err := regexp.Compile(foldable.Replace(regexp.QuoteMeta(line))); err == nil {
+					s.AddValue(value.Strings(folded.FindAllString(document, -1)))
+				}
+			}
+		}
+	})
+}
+
+var foldable = strings.NewReplacer(" ", `(?: |\n +)`, "'", "''?")
