@@ -50,9 +50,10 @@ func (a *app) enabledCallbacks() (enabled []string) {
 // callbacks returns the output of one callback on standard output, and of those enabled beside it.
 func (a *app) callbacks(stdout string, enabled []string) *output {
 	name := callbackName(stdout)
-	if name == "" {
+	switch name {
+	case "":
 		a.warn("Using the default output in place of the callback plugin '" + stdout + "', which wasible does not have")
-	} else if name == "junit" || name == "profile_tasks" {
+	case "junit", "profile_tasks":
 		enabled = append(enabled, name)
 	}
 	profile, err := a.profileOptions()
