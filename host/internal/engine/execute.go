@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/reshape"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
@@ -94,22 +95,7 @@ func definition(rendered vars.Settled) value.Value {
 
 // withoutTuples turns tuples into lists, as Ansible does to whatever it keeps as a variable.
 func withoutTuples(v value.Value) value.Value {
-	if d, ok := v.(*value.Dict); ok {
-		out := d.Clone()
-		for key, item := range d.All() {
-			out.Set(key, withoutTuples(item))
-		}
-		return out
-	}
-	items, ok := value.AsSlice(v)
-	if !ok {
-		return v
-	}
-	out := make([]value.Value, len(items))
-	for i, item := range items {
-		out[i] = withoutTuples(item)
-	}
-	return value.NewList(out...)
+	return reshape.Copy(v, nil)
 }
 
 // firstFalse returns the first of the conditions that does not hold.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/reshape"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/argspec"
@@ -33,24 +34,13 @@ var secretName = regexp.MustCompile(`(?i)(^|[_-])(pass|passwd|password|passphras
 
 // withoutNamedSecrets masks the values within v whose keys sound secret.
 func withoutNamedSecrets(v value.Value) value.Value {
-	if d, ok := v.(*value.Dict); ok {
-		out := &value.Dict{}
-		for key, item := range d.All() {
-			if out.Set(key, withoutNamedSecrets(item)); secretName.MatchString(value.Str(key)) {
-				out.Set(key, masked)
+	return reshape.Copy(v, func(d *value.Dict) {
+		for _, key := range d.Keys() {
+			if secretName.MatchString(value.Str(key)) {
+				d.Set(key, masked)
 			}
 		}
-		return out
-	}
-	items, ok := value.AsSlice(v)
-	if !ok {
-		return v
-	}
-	out := make([]value.Value, len(items))
-	for i, item := range items {
-		out[i] = withoutNamedSecrets(item)
-	}
-	return value.NewList(out...)
+	})
 }
 
 // shownArguments are the rendered arguments with their secrets masked.

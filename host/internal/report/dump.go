@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/reshape"
 	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/internal/yamldump"
 	"github.com/wasible/wasible/sdk/value"
@@ -58,24 +59,13 @@ func abridged(data *value.Dict, action string, verbosity int) *value.Dict {
 
 // withoutInternalKeys returns a copy.
 func withoutInternalKeys(v value.Value) value.Value {
-	if d, ok := v.(*value.Dict); ok {
-		out := &value.Dict{}
-		for key, item := range d.All() {
-			if name, _ := key.(string); !strings.HasPrefix(name, "_ansible_") {
-				out.Set(key, withoutInternalKeys(item))
+	return reshape.Copy(v, func(d *value.Dict) {
+		for _, key := range d.Keys() {
+			if name, _ := key.(string); strings.HasPrefix(name, "_ansible_") {
+				d.Delete(key)
 			}
 		}
-		return out
-	}
-	items, ok := value.AsSlice(v)
-	if !ok {
-		return v
-	}
-	out := make([]value.Value, len(items))
-	for i, item := range items {
-		out[i] = withoutInternalKeys(item)
-	}
-	return value.NewList(out...)
+	})
 }
 
 func toJSON(v value.Value, indent bool) string {
