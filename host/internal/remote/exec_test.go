@@ -63,6 +63,11 @@ func TestTameCommandsEndAsOthersDo(t *testing.T) {
 		before, missing := tameShell(), op{Op: protocol.OpExec, Argv: []string{"no-such-program"}}
 		run(missing, true)
 		equal(s, "the shell after a missing program", tameShell(), before)
+		about := shOp("echo ran")
+		about.Path = s.path("f")
+		equal(s, "a subject that exists", run(about, true), "0|ran\n|<nil>")
+		about.Path = s.path("missing")
+		equal(s, "a missing subject", strings.HasPrefix(run(about, true), "0||[Errno 2]"), true)
 	})
 }
 

@@ -59,6 +59,7 @@ type Op struct {
 	// Live is given a command's output as it comes. The result still has all of it.
 	Live func(stderr bool, text string)
 	// Tame says that a command exits with 129 to 192 only through a signal, so that it can do without a watching shell.
+	// If Path is set and does not exist, such a command may be spared, and fails as not found.
 	Tame bool
 }
 

@@ -10,6 +10,13 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
+// askAbout names the path in the operation too, so that the host need not start a program for a missing file.
+func askAbout(path string, argv ...string) protocol.Op {
+	op := fileattr.Query(append(argv, fileattr.Operand(path))...)
+	op.Path = path
+	return op
+}
+
 func stat(t *plugin.Task) error {
 	path := t.String("path")
 	if path == "" {
@@ -21,10 +28,10 @@ func stat(t *plugin.Task) error {
 		ops[0].Checksum = t.String("checksum_algorithm")
 	}
 	if t.Bool("get_mime") {
-		ops = append(ops, fileattr.Query("file", "--mime-type", "--mime-encoding", fileattr.Operand(path)))
+		ops = append(ops, askAbout(path, "file", "--mime-type", "--mime-encoding"))
 	}
 	if t.Bool("get_attributes") {
-		ops = append(ops, fileattr.Query("lsattr", "-vd", fileattr.Operand(path)))
+		ops = append(ops, askAbout(path, "lsattr", "-vd"))
 	}
 	results, _ := t.Do(ops...) // a host may lack file and lsattr
 	if results[0].Error != nil {

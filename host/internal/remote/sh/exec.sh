@@ -66,17 +66,18 @@ _child() {
 	echo " _status $?"
 }
 
-# _tame ARGV... does what _child and its capture do with one fork in place of two.
+# _tame SUBJECT ARGV... does what _child and its capture do with one fork in place of two.
 _tame() {
-	_locate "$1" "$_login_path" || { _said=" _noprogram $?" _first=; return; }
+	[ -e "$1" ] || [ -L "$1" ] && shift && _locate "$1" "$_login_path" || { _said=" _noprogram $?" _first=; return; }
 	(_login; _enter; exec </dev/null >&3 2>&4 3>&- 4>&- 5<&- 6<&- 7<&- 8<&-; _exec "$@")
 	_r=$? _said=
 	[ $_r -gt 192 ] || _said=signal
 	_said="$_said _status $_r"
 }
 
-# _run HAS-INPUT|tame ARGV... The capture takes what the shell itself says of the
-# command, such as "Killed", which tells a signal from a status above 128.
+# _run HAS-INPUT ARGV..., or _run tame SUBJECT ARGV... The capture takes what the
+# shell itself says of the command, such as "Killed", which tells a signal from a
+# status above 128.
 _run() {
 	_input=$1
 	shift
