@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/wasible/wasible/host/internal/remote"
@@ -120,11 +121,14 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 	if op.Op.Op == protocol.OpExec && !op.Query {
 		op.Live = b.task.Output
 	}
-	op.Tame = op.Query && b.definition.Builtin
+	op.Tame = op.Query && b.definition.Builtin && len(op.Argv) > 0 && slices.Contains(tamePrograms, path.Base(op.Argv[0]))
 	b.controller = b.ops[i].Controller
 	b.queue = append(append(b.queue, plain(review.Probes)...), op)
 	b.waiting = append(b.waiting, queued{i, len(b.queue) - 1, review})
 }
+
+// tamePrograms are the commonest queries of built-ins. Unlike a user's script, none chooses a status from 129 to 192.
+var tamePrograms = []string{"capsh", "date", "dpkg-query", "file", "getent", "grep", "ip", "lsattr", "python3", "stat", "uname"}
 
 // readLimit stops an outside plugin's read just past its output limit.
 func (g *gate) readLimit(asked int64) int64 {

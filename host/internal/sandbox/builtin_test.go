@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -58,6 +59,16 @@ func TestOnlyTheListedBuiltinsNeedAShell(t *testing.T) {
 func isAShell(command protocol.Command) bool {
 	program := command.Argv[0]
 	return strings.Trim(program, "*/") == "" || slices.Contains([]string{"sh", "bash", "dash", "ash"}, path.Base(program))
+}
+
+func TestAUsersScriptKeepsAHighStatus(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(path.Join(dir, "high.fact"), []byte("#!/bin/sh\nexit 150\n"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	options := value.NewDict("fact_path", dir, "gather_subset", "!all,!min,local")
+	result := must(builtins(t, scratch).Module("setup").Run(t.Context(), Task{Target: localTarget(t), Options: options}))
+	wantText(t, value.Repr(result), "rc: 150")
 }
 
 func BenchmarkNew(b *testing.B) {

@@ -19,7 +19,8 @@ func (g *gate) invoke(request []byte) (*protocol.Response, []byte, error) {
 		return nil, nil, err
 	}
 	call := g.callAlone
-	if d.Kind == protocol.KindModule && d.program.shared.Load() != nil {
+	// In a shared instance, the work of other tasks would count against a timeout.
+	if _, timed := g.ctx.Deadline(); !timed && d.Kind == protocol.KindModule && d.program.shared.Load() != nil {
 		call = g.callShared
 	}
 	response, wire, err := call(request)

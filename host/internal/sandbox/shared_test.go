@@ -70,3 +70,11 @@ func TestTasksThatShareInstancesKeepTheirOwnResults(t *testing.T) {
 		t.Error("the pack does not share its instances")
 	}
 }
+
+func TestAPanicInTheHostFailsOneTask(t *testing.T) {
+	var alone sync.WaitGroup
+	alone.Add(1)
+	target := meetingTarget{&alone, func() (string, error) { panic("a fault") }}
+	result := must(builtins(t, scratch).Module("slurp").Run(t.Context(), Task{Target: target, Options: value.NewDict("src", "/file")}))
+	wantText(t, value.Repr(result), "'failed': True", "a fault")
+}

@@ -7,13 +7,16 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 const (
 	// stepExport is the guest's side of this file: see plugins/internal/park.
 	stepExport = "wasible_step"
 	seats      = 8
-	// A call that has been given this much has the instance's 4 GiB nearly to itself.
+	// An instance has 4 GiB. Once it has grown past crowded it admits no more calls,
+	// and those in it that are given a heavy input go on one at a time.
+	crowded    = 1 << 30
 	heavyInput = 16 << 20
 )
 
@@ -34,6 +37,7 @@ type room struct {
 
 	turn, heavy chan struct{} // locks that can be given up on
 	crashed     bool          // guarded by turn
+	size        atomic.Uint64
 }
 
 // Share returns nil unless the plugin is trusted and can park its calls.
@@ -52,8 +56,8 @@ func (s *Shared) Call(ctx context.Context, request []byte, host Host) ([]byte, e
 	// Nothing can interrupt a trusted guest, so new calls must not queue behind one that is overdue.
 	defer context.AfterFunc(ctx, func() { s.retire(r) })()
 	response, err := r.serve(ctx, seat, request, host)
-	if err != nil {
-		s.retire(r) // the seat still holds the call
+	if err != nil || r.size.Load() > crowded { // after an error, the seat still holds the call
+		s.retire(r)
 	}
 	return response, err
 }
@@ -106,15 +110,16 @@ func (s *Shared) Discard() {
 	}
 }
 
-func (r *room) serve(ctx context.Context, seat byte, input []byte, host Host) ([]byte, error) {
-	for given := 0; ; {
-		if given < heavyInput && given+len(input) >= heavyInput {
+func (r *room) serve(ctx context.Context, seat byte, input []byte, host Host) (_ []byte, err error) {
+	defer contain(&err)
+	for isHeavy := false; ; {
+		if !isHeavy && len(input) >= heavyInput && r.size.Load() > crowded {
 			if err := acquire(ctx, r.heavy); err != nil {
 				return nil, err
 			}
 			defer func() { <-r.heavy }()
+			isHeavy = true
 		}
-		given += len(input)
 		output, err := r.step(ctx, append(input, seat), host)
 		if err != nil {
 			return nil, err
@@ -139,6 +144,7 @@ func (r *room) step(ctx context.Context, input []byte, host Host) (output []byte
 	}
 	output, err = r.instance.Call(ctx, stepExport, input, host)
 	r.crashed = err != nil
+	r.size.Store(r.instance.Size())
 	return output, err
 }
 
