@@ -58,7 +58,7 @@ type Op struct {
 	Sink io.Writer
 	// Live is given a command's output as it comes. The result still has all of it.
 	Live func(stderr bool, text string)
-	// Tame says that a command exits with 129 to 192 only through a signal, so that it can do without a watching shell.
+	// Tame says that a command exits with 129 to 192 only through a signal, and leaves no process behind, so that it needs no watching.
 	// If Path is set and does not exist, such a command may be spared, and fails as not found.
 	Tame bool
 }

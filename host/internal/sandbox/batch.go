@@ -127,8 +127,8 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 	b.waiting = append(b.waiting, queued{i, len(b.queue) - 1, review})
 }
 
-// tamePrograms are the commonest queries of built-ins. Unlike a user's script, none chooses a status from 129 to 192.
-var tamePrograms = []string{"capsh", "date", "dpkg-query", "file", "getent", "grep", "ip", "lsattr", "python3", "stat", "uname"}
+// tamePrograms are the commonest queries of built-ins. Unlike a user's script, none leaves a process behind or chooses a status from 129 to 192.
+var tamePrograms = []string{"capsh", "date", "dpkg-query", "file", "getent", "grep", "ip", "lsattr", "stat", "uname"}
 
 // readLimit stops an outside plugin's read just past its output limit.
 func (g *gate) readLimit(asked int64) int64 {

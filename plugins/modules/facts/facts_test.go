@@ -91,3 +91,15 @@ func TestAddresses(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAPlainCPythonIsKnownByItsVersion(t *testing.T) {
+	modules := []string{"/usr/lib/python3.11/lib-dynload/_ssl.cpython-311-x86_64-linux-gnu.so"}
+	if lines, known := systemPythonReport("Python 3.11.2", modules); !known || lines != [4]string{"3 11 2 final 0", "/usr/bin/python3", "cpython", "ssl"} {
+		t.Errorf("got %q, %v", lines, known)
+	}
+	for _, version := range []string{"", "Python 3.1.2", "Python 3.12.1", "Python 3.11.0rc1", "Python 3.11.2+", "Python 3.11.11 (7.3.19)\n[PyPy 7.3.19]"} {
+		if lines, known := systemPythonReport(version, modules); known {
+			t.Errorf("%q gives %q", version, lines)
+		}
+	}
+}

@@ -68,7 +68,7 @@ _child() {
 
 # _tame SUBJECT ARGV... does what _child and its capture do with one fork in place of two.
 _tame() {
-	[ -e "$1" ] || [ -L "$1" ] && shift && _locate "$1" "$_login_path" || { _said=" _noprogram $?" _first=; return; }
+	[ -e "$1" ] || [ -L "$1" ] && shift && _locate "$1" "$_login_path" || { _said=" _noprogram $?"; return; }
 	(_login; _enter; exec </dev/null >&3 2>&4 3>&- 4>&- 5<&- 6<&- 7<&- 8<&-; _exec "$@")
 	_r=$? _said=
 	[ $_r -gt 192 ] || _said=signal
@@ -82,8 +82,8 @@ _run() {
 	_input=$1
 	shift
 	[ -z "$_tty" ] || _spool || return
-	_last_pid
-	_first=$_pid
+	_first=
+	[ $_input = tame ] || { _last_pid; _first=$_pid; }
 	_m run
 	if [ $_input = tame ]; then
 		_tame "$@"
