@@ -36,7 +36,8 @@ _end() {
 	exit
 }
 
-_tidy() { _unstage; [ -z "$_base" ] || rm -rf "$_base/wasible-$_tag-$$-"*; _scout_stop; }
+# A terminal's hangup may follow the signal that began the exit, and must not cut the tidying short.
+_tidy() { trap '' HUP PIPE TERM; _unstage; [ -z "$_base" ] || rm -rf "$_base/wasible-$_tag-$$-"*; _scout_stop; }
 trap _tidy EXIT
 trap 'trap "" PIPE; exit 1' HUP PIPE TERM
 
