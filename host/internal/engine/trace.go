@@ -34,12 +34,11 @@ var secretName = regexp.MustCompile(`(?i)(^|[_-])(pass|passwd|password|passphras
 
 // withoutNamedSecrets masks the values within v whose keys sound secret.
 func withoutNamedSecrets(v value.Value) value.Value {
-	return reshape.Copy(v, func(d *value.Dict) {
-		for _, key := range d.Keys() {
-			if secretName.MatchString(value.Str(key)) {
-				d.Set(key, masked)
-			}
+	return reshape.Copy(v, func(key, item value.Value) (value.Value, bool) {
+		if secretName.MatchString(value.Str(key)) {
+			return masked, true
 		}
+		return item, true
 	})
 }
 

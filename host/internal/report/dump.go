@@ -59,12 +59,9 @@ func abridged(data *value.Dict, action string, verbosity int) *value.Dict {
 
 // withoutInternalKeys returns a copy.
 func withoutInternalKeys(v value.Value) value.Value {
-	return reshape.Copy(v, func(d *value.Dict) {
-		for _, key := range d.Keys() {
-			if name, _ := key.(string); strings.HasPrefix(name, "_ansible_") {
-				d.Delete(key)
-			}
-		}
+	return reshape.Copy(v, func(key, item value.Value) (value.Value, bool) {
+		name, _ := key.(string)
+		return item, !strings.HasPrefix(name, "_ansible_")
 	})
 }
 

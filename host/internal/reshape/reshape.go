@@ -3,15 +3,21 @@ package reshape
 
 import "github.com/wasible/wasible/sdk/value"
 
-// Copy returns v with its tuples as lists. Unless edit is nil, it may change the copy of each dict, innermost first.
-func Copy(v value.Value, edit func(*value.Dict)) value.Value {
+// Copy returns v with its tuples as lists. Unless edit is nil, it may replace or leave out each entry of a dict.
+func Copy(v value.Value, edit func(key, item value.Value) (_ value.Value, keep bool)) value.Value {
 	if d, ok := v.(*value.Dict); ok {
-		out := d.Clone()
-		for key, item := range d.All() {
-			out.Set(key, Copy(item, edit))
+		out := &value.Dict{}
+		if edit == nil {
+			out = d.Clone() // with its places in the source
 		}
-		if edit != nil {
-			edit(out)
+		for key, item := range d.All() {
+			keep := true
+			if edit != nil {
+				item, keep = edit(key, item)
+			}
+			if keep {
+				out.Set(key, Copy(item, edit))
+			}
 		}
 		return out
 	}
