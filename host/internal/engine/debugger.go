@@ -9,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/sdk/value"
@@ -56,7 +55,7 @@ type edits struct {
 
 var errQuit = &diag.Error{Exit: diag.ExitInterrupted, Err: errors.New("User interrupted execution")}
 
-func (d *debugger) configure(options Debug, _ *config.Config) {
+func (d *debugger) configure(options Debug) {
 	d.stepping.Store(options.Step)
 	d.attended = options.Step || len(options.Breakpoints) > 0
 	d.breakpoints, d.following = newBreakpoints(options.Breakpoints), map[*host]bool{}

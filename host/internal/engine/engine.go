@@ -102,7 +102,7 @@ func New(settings *config.Config, files *datafile.Loader, sink event.Sink, optio
 		functions: templateFunctions(),
 		tallies:   map[string]*event.Tally{}, custom: &value.Dict{}, startAt: options.StartAt, abort: func(error) {},
 	}
-	e.debugger.configure(options.Debug, settings)
+	e.debugger.configure(options.Debug)
 	e.pool = remote.NewPool(remote.Options{Warn: e.warn, Prompt: options.Ask})
 	e.renderer = &vars.Renderer{
 		Lenient: !settings.Bool("DEFAULT_UNDEFINED_VAR_BEHAVIOR"),
