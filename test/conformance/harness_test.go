@@ -53,7 +53,7 @@ func allCases(t *testing.T) []string {
 	return cases
 }
 
-func needsHosts(name string) bool { return strings.HasPrefix(name, "remote/") }
+func needsHosts(name string) bool { return strings.HasSuffix(filepath.Dir(name), "remote") }
 
 // knownFailures reads failing.txt.
 func knownFailures(t *testing.T) []string {
