@@ -40,6 +40,10 @@ type output struct {
 	wants event.Wants
 	files []outputFile
 	err   error // in the settings
+
+	// The playbook command sets these for announce.
+	playbooks []string
+	resumed   string
 }
 
 // Wants tells the engine what the formats need.

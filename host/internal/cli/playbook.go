@@ -52,7 +52,9 @@ func (c *playbookCommand) run(paths []string) error {
 	}
 	options.ForceHandlers = options.ForceHandlers || c.config.Bool("DEFAULT_FORCE_HANDLERS")
 	c.noteConfigFile()
-	r, err := c.start(c.app, c.playbookFormat())
+	format := c.playbookFormat()
+	c.output.playbooks, c.output.resumed = paths, c.journal.resume
+	r, err := c.start(c.app, format)
 	if err != nil {
 		return err
 	}
@@ -91,6 +93,7 @@ func (c *playbookCommand) play(e *engine.Engine, paths []string, playbooks [][]*
 	if goOn, err := c.journal.open(e, paths); !goOn || err != nil {
 		return err
 	}
+	c.output.Emit(planOf(playbooks))
 	ctx, stop := c.interruptible()
 	defer stop()
 	for i, plays := range playbooks {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"time"
 
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -21,14 +22,46 @@ type Wants struct {
 	Invocation bool // a module's options, in its result
 }
 
+// RunStart is the first event of a run with a report. It comes from the command line, and says what was asked for.
+type RunStart struct {
+	Playbooks []string // none for an ad-hoc command
+	Inventory []string
+	User      string // who started the run, and on which machine
+	Commit    string // of the Git checkout that holds the first playbook, if one does
+	Modified  bool   // the checkout differs from Commit
+	// Selection has the flags that leave out hosts or tasks, each with its value: "--limit web".
+	Selection []string
+	Resumed   string // the journal that the run goes on from, if any
+	Check     bool
+}
+
+// Plan lists the plays of all playbooks, in the order in which they are to run. It comes from the command line.
+type Plan struct{ Plays []PlannedPlay }
+
+// PlannedPlay is a play as it is written, before any template is rendered.
+type PlannedPlay struct {
+	Name    string
+	Pattern string // of its hosts
+	Pos     value.Pos
+}
+
 // PlayStart begins a play, or the next batch of a serial one.
 type PlayStart struct {
 	Name  string
 	Pos   value.Pos
 	Hosts []string // of the batch
-	Check bool
+	// AllHosts are those of every batch.
+	AllHosts []string
+	Batch    int // counted from 0
+	Check    bool
 	// Lockstep says that all hosts finish a task before any starts the next.
 	Lockstep bool
+}
+
+// BatchEnd ends what a PlayStart with hosts began, unless an error or an interrupt ends the run first.
+type BatchEnd struct {
+	// Lost are the batch's hosts that take no further play: they failed, were unreachable, or were stopped by another's failure.
+	Lost []string
 }
 
 // NoHostsMatched says that a play's pattern selects nothing.
@@ -106,8 +139,16 @@ type Result struct {
 	Label      value.Value
 	Summary    bool // of a loop whose items have been reported
 	Ignored    bool
+	Rescued    bool // it failed, and a rescue section takes the host on
+	Check      bool // it ran in check mode, so a change was only predicted
 	AlwaysShow bool // the data is the point, as with debug
+
+	// Loading is how much of the task's time went on waiting for plugins to be compiled or read from the cache.
+	Loading time.Duration
 }
+
+// Restored is a result that a resumed run took from its journal. No Start comes before it, and its Task may not have been emitted.
+type Restored struct{ Result Result }
 
 // Retry says that an attempt did not meet its until condition.
 type Retry struct {

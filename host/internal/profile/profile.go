@@ -5,6 +5,7 @@ package profile
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/wasible/wasible/sdk/value"
@@ -65,24 +66,33 @@ type stopwatch struct {
 
 type stopwatchKey struct{}
 
-// Task starts timing a task on one host.
-func (p *Profile) Task(ctx context.Context, pos value.Pos, name string) (_ context.Context, stop func()) {
+// loadingKey holds a task's *atomic.Int64 of nanoseconds spent on Loading, which is counted even without a Profile.
+type loadingKey struct{}
+
+// Task starts timing a task on one host. stop returns how long the task waited for plugins to load.
+func (p *Profile) Task(ctx context.Context, pos value.Pos, name string) (_ context.Context, stop func() time.Duration) {
+	loading := new(atomic.Int64)
+	ctx = context.WithValue(ctx, loadingKey{}, loading)
 	if p == nil {
-		return ctx, func() {}
+		return ctx, func() time.Duration { return time.Duration(loading.Load()) }
 	}
 	watch := &stopwatch{cost: cost{runs: 1}, since: time.Now()}
-	return context.WithValue(ctx, stopwatchKey{}, watch), func() {
-		watch.turnTo(Other)
-		watch.mu.Lock()
-		defer watch.mu.Unlock()
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		key := task{pos, name}
-		if p.tasks[key] == nil {
-			p.tasks[key] = &cost{}
-		}
-		p.tasks[key].add(&watch.cost)
+	return context.WithValue(ctx, stopwatchKey{}, watch), func() time.Duration {
+		p.add(task{pos, name}, watch)
+		return time.Duration(loading.Load())
 	}
+}
+
+func (p *Profile) add(key task, watch *stopwatch) {
+	watch.turnTo(Other)
+	watch.mu.Lock()
+	defer watch.mu.Unlock()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.tasks[key] == nil {
+		p.tasks[key] = &cost{}
+	}
+	p.tasks[key].add(&watch.cost)
 }
 
 // Untimed returns a context for work that goes on beside its task.
@@ -101,19 +111,30 @@ func (w *stopwatch) turnTo(next Activity) (previous Activity) {
 type Span struct {
 	watch *stopwatch
 	outer Activity
+
+	// These are set for Loading.
+	loading *atomic.Int64
+	began   time.Time
 }
 
 // Begin charges the time until End to an activity.
 func Begin(ctx context.Context, activity Activity) Span {
-	watch, ok := ctx.Value(stopwatchKey{}).(*stopwatch)
-	if !ok {
-		return Span{}
+	var span Span
+	if activity == Loading {
+		span.loading, _ = ctx.Value(loadingKey{}).(*atomic.Int64)
+		span.began = time.Now()
 	}
-	return Span{watch, watch.turnTo(activity)}
+	if watch, ok := ctx.Value(stopwatchKey{}).(*stopwatch); ok {
+		span.watch, span.outer = watch, watch.turnTo(activity)
+	}
+	return span
 }
 
 // End goes back to the activity that the span interrupted.
 func (s Span) End() {
+	if s.loading != nil {
+		s.loading.Add(int64(time.Since(s.began)))
+	}
 	if s.watch != nil {
 		s.watch.turnTo(s.outer)
 	}
