@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -64,7 +65,7 @@ func lookUp(t *plugin.Task, a account) ([]string, error) {
 	if a.isGroup {
 		database, width = "group", 4
 	}
-	result, err := t.Query("getent", database, a.name)
+	result, err := t.One(program.Query("getent", database, a.name))
 	table := result.Stdout
 	if plugin.Code(err) == protocol.NotFound { // BusyBox has no getent
 		table, err = t.ReadFile("/etc/" + database)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -34,11 +35,6 @@ func labelsFromTask(t *plugin.Task) *labels {
 	return l
 }
 
-// Query is the operation that runs a command which changes nothing.
-func Query(argv ...string) protocol.Op {
-	return protocol.Op{Op: protocol.OpExec, Argv: argv, Query: true}
-}
-
 // Operand keeps a program from taking a relative path for a flag.
 func Operand(path string) string {
 	if strings.HasPrefix(path, "-") {
@@ -50,10 +46,10 @@ func Operand(path string) string {
 func (l *labels) queries(path string) []protocol.Op {
 	var ops []protocol.Op
 	if l.context != nil {
-		ops = append(ops, protocol.Op{Op: protocol.OpStat, Path: selinuxSwitch}, Query("stat", "-c", "%C", Operand(path)))
+		ops = append(ops, protocol.Op{Op: protocol.OpStat, Path: selinuxSwitch}, program.Query("stat", "-c", "%C", Operand(path)))
 	}
 	if l.flags != nil {
-		ops = append(ops, Query("lsattr", "-d", Operand(path)))
+		ops = append(ops, program.Query("lsattr", "-d", Operand(path)))
 	}
 	return ops
 }
@@ -105,7 +101,7 @@ func appendCommand(ops []protocol.Op, argv []string) []protocol.Op {
 	if argv == nil {
 		return ops
 	}
-	return append(ops, protocol.Op{Op: protocol.OpExec, Argv: argv})
+	return append(ops, program.Change(argv...))
 }
 
 func (l *labels) planContext(t *plugin.Task, path string, seen protocol.Result, change *Change) ([]string, error) {
@@ -115,11 +111,11 @@ func (l *labels) planContext(t *plugin.Task, path string, seen protocol.Result, 
 	}
 	policy := old
 	if slices.Contains(l.context, "_default") {
-		result, err := t.Query("matchpathcon", "-n", Operand(path))
+		result, err := program.Run(t, program.Query("matchpathcon", "-n", Operand(path)))
 		if err != nil {
 			return nil, err
 		}
-		if parts := strings.SplitN(strings.TrimSpace(string(result.Stdout)), ":", 4); len(parts) == len(old) {
+		if parts := strings.SplitN(strings.TrimSpace(result.Stdout), ":", 4); len(parts) == len(old) {
 			policy = parts
 		}
 	}

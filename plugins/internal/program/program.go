@@ -1,4 +1,8 @@
-// Package program runs a target's programs for modules that read their output.
+// Package program is how a built-in module runs a target's programs.
+//
+// Query and Change build a command whose output can be parsed; Verbatim builds
+// one that is the user's own. Do runs them, and holds the rule for the sbin
+// folders. Batch, Ask, Run, Must and Apply are ways to call it.
 package program
 
 import (
@@ -10,16 +14,42 @@ import (
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
-// Query is a command that changes nothing, with untranslated output.
-func Query(argv ...string) protocol.Op {
+// Verbatim is a command that keeps the user's locale, as it runs the user's code or starts a daemon.
+func Verbatim(argv ...string) protocol.Op { return protocol.Op{Op: protocol.OpExec, Argv: argv} }
+
+// Change is a command that may change the host. It speaks English, and takes file names as UTF-8.
+func Change(argv ...string) protocol.Op {
+	op := Verbatim(argv...)
+	op.Env = map[string]string{"LC_ALL": "C.UTF-8", "LANGUAGE": "C"}
+	return op
+}
+
+// Query is Change for a command that changes nothing.
+func Query(argv ...string) protocol.Op { return AsQuery(Change(argv...)) }
+
+// Command is a Query or a Change.
+func Command(query bool, argv ...string) protocol.Op {
 	op := Change(argv...)
+	op.Query = query
+	return op
+}
+
+// AsQuery declares that a command changes nothing.
+func AsQuery(op protocol.Op) protocol.Op {
 	op.Query = true
 	return op
 }
 
-// Change is a command that may change the host, with untranslated output.
-func Change(argv ...string) protocol.Op {
-	return protocol.Op{Op: protocol.OpExec, Argv: argv, Env: map[string]string{"LC_ALL": "C"}}
+// InFolder makes a command start in dir, unless that is empty.
+func InFolder(dir string, op protocol.Op) protocol.Op {
+	op.Dir = dir
+	return op
+}
+
+// WithInput gives a command its standard input.
+func WithInput(op protocol.Op, input string) protocol.Op {
+	op.Data = []byte(input)
+	return op
 }
 
 // Which looks for a program.
@@ -31,128 +61,87 @@ func Stat(path string) protocol.Op { return protocol.Op{Op: protocol.OpStat, Pat
 // Read reads a file.
 func Read(path string) protocol.Op { return protocol.Op{Op: protocol.OpRead, Path: path} }
 
-// Output is what a command gave.
-type Output struct {
-	RC             int
-	Stdout, Stderr string
+// Host runs operations. A *plugin.Task is one.
+type Host interface {
+	Do(ops ...protocol.Op) ([]protocol.Result, error)
 }
 
-// Batch gathers operations for one round trip.
-type Batch struct {
-	ops     []protocol.Op
-	answers []*Answer
-}
-
-// Answer is filled in when its batch has been sent.
-type Answer struct {
-	protocol.Result
-	op protocol.Op
-}
-
-// Add queues an operation.
-func (b *Batch) Add(op protocol.Op) *Answer {
-	answer := &Answer{op: op}
-	b.ops, b.answers = append(b.ops, op), append(b.answers, answer)
-	return answer
-}
-
-// Send runs the operations. Their errors are in the answers.
-func (b *Batch) Send(t *plugin.Task) {
-	if len(b.ops) == 0 {
-		return
-	}
-	results, _ := t.Do(b.ops...)
-	for i, answer := range b.answers {
-		if answer.Result = results[i]; answer.Missing() && len(answer.op.Argv) > 0 {
-			answer.retryInSbin(t)
+// Do is the host's Do, except that a program which is not on PATH is looked
+// for in the sbin folders, which an ordinary user's PATH lacks.
+func Do(host Host, ops ...protocol.Op) ([]protocol.Result, error) {
+	results, _ := host.Do(ops...)
+	if retries, places := foundInSbin(host, ops, results); len(retries) > 0 {
+		again, _ := Do(host, retries...)
+		for i, place := range places {
+			results[place] = again[i]
 		}
 	}
-	*b = Batch{}
+	for _, result := range results {
+		if result.Error != nil {
+			return results, result.Error
+		}
+	}
+	return results, nil
 }
 
-// retryInSbin finds the programs that are not on an ordinary user's PATH.
-func (a *Answer) retryInSbin(t *plugin.Task) {
-	op := a.op
-	if !slices.Contains([]string{"sysctl", "service", "update-rc.d", "chkconfig"}, op.Argv[0]) {
-		return
+// foundInSbin returns the operations that are worth another try, and their places in ops.
+func foundInSbin(host Host, ops []protocol.Op, results []protocol.Result) (retries []protocol.Op, places []int) {
+	var searches []protocol.Op
+	for i, op := range ops {
+		if notOnPath(op, results[i]) {
+			searches = append(searches, Which(op.Argv[0]))
+		}
 	}
-	if found, _ := t.One(Which(op.Argv[0])); found.Path != "" {
-		op.Argv = append([]string{found.Path}, op.Argv[1:]...)
-		a.Result, _ = t.One(op) // its error is in the result
+	if len(searches) == 0 {
+		return nil, nil
 	}
+	found, _ := host.Do(searches...)
+	resumed := false // the change that had stopped the batch is among the retries
+	for i, op := range ops {
+		if notOnPath(op, results[i]) {
+			path := found[0].Path
+			found = found[1:]
+			if path == "" {
+				continue
+			}
+			op.Argv = slices.Concat([]string{path}, op.Argv[1:])
+			resumed = resumed || !op.Query
+		} else if !resumed {
+			continue
+		}
+		retries, places = append(retries, op), append(places, i)
+	}
+	return retries, places
 }
 
-// Missing reports that there is no such program or file.
-func (a *Answer) Missing() bool { return a.Error != nil && a.Error.Code == protocol.NotFound }
-
-// Output returns a command's output, whatever its status.
-func (a *Answer) Output() (Output, error) {
-	if a.Missing() && a.op.Dir == "" {
-		return Output{}, errors.New(`Failed to find required executable "` + a.op.Argv[0] + `"`)
-	} else if a.Error != nil {
-		return Output{}, a.Error
-	}
-	return Output{a.RC, string(a.Stdout), string(a.Stderr)}, nil
+func notOnPath(op protocol.Op, result protocol.Result) bool {
+	return op.Op == protocol.OpExec && !op.Controller && !strings.Contains(op.Argv[0], "/") &&
+		result.Error != nil && result.Error.Code == protocol.NotFound
 }
 
-// Text returns what a command printed, and an error unless it succeeded.
-func (a *Answer) Text() (string, error) {
-	out, err := a.Output()
-	if err == nil && out.RC != 0 {
-		err = errors.New("'" + strings.Join(a.op.Argv, " ") + "' failed: " + strings.TrimSpace(out.Stderr))
-	}
-	return out.Stdout, err
-}
-
-// Content returns a file that was read. A missing one is empty.
-func (a *Answer) Content() (string, error) {
-	if a.Error != nil && !a.Missing() {
-		return "", a.Error
-	}
-	return string(a.Data), nil
-}
-
-// Ask runs one operation.
-func Ask(t *plugin.Task, op protocol.Op) *Answer {
-	var batch Batch
-	answer := batch.Add(op)
-	batch.Send(t)
-	return answer
+// Missing is the error for a program that a module cannot do without.
+func Missing(name string) error {
+	return errors.New(`Failed to find required executable "` + name + `" in paths: PATH and the sbin folders`)
 }
 
 // Run runs one command. A status other than 0 is no error.
 func Run(t *plugin.Task, op protocol.Op) (Output, error) { return Ask(t, op).Output() }
 
-// Report makes the output the task's stdout and stderr.
-func (o Output) Report(t *plugin.Task) {
-	t.Set("stdout", o.Stdout)
-	t.Set("stderr", o.Stderr)
-}
-
-// Fail reports the output and status, and returns message as an error.
-func (o Output) Fail(t *plugin.Task, message string) error {
-	o.Report(t)
-	t.Set("rc", o.RC)
-	return errors.New(message)
-}
-
-// Flags returns, of alternating bool options and flags, the flags whose option is on.
-func Flags(t *plugin.Task, pairs ...string) []string {
-	var flags []string
-	for i := 0; i+1 < len(pairs); i += 2 {
-		if t.Bool(pairs[i]) {
-			flags = append(flags, pairs[i+1])
-		}
+// Must is Run for a command that has to succeed. It returns the standard output.
+func Must(t *plugin.Task, op protocol.Op) (string, error) {
+	out, err := Run(t, op)
+	if err == nil && out.RC != 0 {
+		err = out.Failure(t, op.Argv)
 	}
-	return flags
+	return out.Stdout, err
 }
 
-// Operands refuses names that a program would take for flags.
-func Operands(names ...string) error {
-	for _, name := range names {
-		if strings.HasPrefix(name, "-") {
-			return errors.New("'" + name + "' is not a valid name: it starts with a dash")
-		}
+// Apply marks the task as changed and, unless in check mode, runs a command that has to succeed.
+func Apply(t *plugin.Task, argv ...string) error {
+	t.Changed()
+	if t.Check {
+		return nil
 	}
-	return nil
+	_, err := Must(t, Change(argv...))
+	return err
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -78,7 +79,7 @@ func (s *Survey) send() error {
 	for _, b := range []*bulk{&s.files, &s.links} {
 		slices.Sort(b.pending)
 		for paths := range slices.Chunk(slices.Compact(b.pending), maxOperands) {
-			ops = append(ops, protocol.Op{Op: protocol.OpExec, Query: true, Argv: slices.Concat(b.argv, paths)})
+			ops = append(ops, program.Query(slices.Concat(b.argv, paths)...))
 			receivers = append(receivers, func(result protocol.Result) {
 				found := b.parse(string(result.Stdout), paths)
 				for _, name := range paths {
@@ -90,7 +91,7 @@ func (s *Survey) send() error {
 	}
 	bulkFrom := len(s.keys)
 	s.keys, s.ops = nil, nil
-	results, _ := s.host.Do(ops...)
+	results, _ := program.Do(s.host, ops...)
 	for i, result := range results {
 		if err := result.Error; err != nil && (i >= bulkFrom || err.Code == protocol.Refused || err.Code == protocol.Invalid) {
 			return err
@@ -139,7 +140,7 @@ func (s *Survey) Exists(pattern string) bool { return len(s.Glob(pattern)) > 0 }
 
 // Which gives a program's path, or "".
 func (s *Survey) Which(name string) string {
-	return s.Ask(protocol.Op{Op: protocol.OpWhich, Name: name}).Path
+	return s.Ask(program.Which(name)).Path
 }
 
 // Output gives what a command prints, or "" if it is missing or fails.
@@ -147,20 +148,22 @@ func (s *Survey) Output(argv ...string) string { return s.OutputWithin(0, argv..
 
 // OutputWithin is Output for a command that may hang.
 func (s *Survey) OutputWithin(seconds float64, argv ...string) string {
-	result := s.Ask(protocol.Op{Op: protocol.OpExec, Query: true, Argv: argv, Timeout: seconds})
+	op := program.Query(argv...)
+	op.Timeout = seconds
+	result := s.Ask(op)
 	if result.RC != 0 {
 		return ""
 	}
 	return strings.TrimRight(string(result.Stdout), "\n")
 }
 
-// Tool is Output for a program that a host may lack, or keep in an sbin folder.
+// Tool is Output for a program that a host may well lack. It searches first, in a round trip that others share.
 func (s *Survey) Tool(name string, args ...string) string {
-	program := s.Which(name)
-	if program == "" {
+	found := s.Which(name)
+	if found == "" {
 		return ""
 	}
-	return s.Output(append([]string{program}, args...)...)
+	return s.Output(append([]string{found}, args...)...)
 }
 
 // parseFiles reads grep's PATH:LINE, where a path too may hold colons.

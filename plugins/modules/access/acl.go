@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -16,14 +17,14 @@ func acl(t *plugin.Task) error {
 	if err != nil {
 		return err
 	}
-	get := fileattr.Query(slices.Concat([]string{"getfacl", "--omit-header", "--absolute-names"}, aclFlags(t), []string{path})...)
+	get := program.Query(slices.Concat([]string{"getfacl", "--omit-header", "--absolute-names"}, aclFlags(t), []string{path})...)
 	set := slices.Concat(aclFlags(t), []string{map[string]string{"present": "-m", "absent": "-x"}[state], entry, path})
 	if mask := t.String("recalculate_mask"); mask != "default" {
 		set = slices.Insert(set, 0, "--"+strings.ReplaceAll(mask, "_", "-"))
 	}
 	ops := []protocol.Op{{Op: protocol.OpStat, Path: t.String("path"), Follow: true}, get}
 	if state != "query" {
-		ops = append(ops, fileattr.Query(append([]string{"setfacl", "--test"}, set...)...))
+		ops = append(ops, program.Query(append([]string{"setfacl", "--test"}, set...)...))
 	}
 	results, err := t.Do(ops...)
 	if results[0].Error == nil && !results[0].Info.Exists() {
@@ -35,7 +36,7 @@ func acl(t *plugin.Task) error {
 	// The trial prints *,* for each file that would stay as it is.
 	if state != "query" && slices.ContainsFunc(aclLines(results[2].Stdout), func(line string) bool { return !strings.HasSuffix(line, "*,*") }) {
 		if !t.Check {
-			if results, err = t.Do(protocol.Op{Op: protocol.OpExec, Argv: append([]string{"setfacl"}, set...)}, get); commandError(results, err) != nil {
+			if results, err = t.Do(program.Change(append([]string{"setfacl"}, set...)...), get); commandError(results, err) != nil {
 				return commandError(results, err)
 			}
 		}

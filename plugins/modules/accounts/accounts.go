@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/plugins/internal/survey"
-	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -57,7 +57,7 @@ func find(entries []entry, field int, text string) entry {
 
 // lookup asks the name service for keys, or for everything. A host without getent has only the file.
 func lookup(s *survey.Survey, database string, keys ...string) []entry {
-	result := s.Ask(protocol.Op{Op: protocol.OpExec, Query: true, Argv: append([]string{"getent", database, "--"}, keys...)})
+	result := s.Ask(program.Query(append([]string{"getent", database, "--"}, keys...)...))
 	if result.Error != nil && result.Error.Code == protocol.NotFound {
 		return parseEntries(s.File("/etc/" + database))
 	}
@@ -76,16 +76,16 @@ func change(t *plugin.Task, stdin string, argv ...string) error {
 	if t.Check {
 		return nil
 	}
-	done, err := tool.Exec(t, protocol.Op{Argv: argv, Data: []byte(stdin)})
+	done, err := program.Run(t, program.WithInput(program.Change(argv...), stdin))
 	if err != nil {
 		return err
 	}
 	if done.RC != 0 {
-		return &toolError{done.RC, string(done.Stderr)}
+		return &toolError{done.RC, done.Stderr}
 	}
-	for stream, text := range map[string][]byte{"stdout": done.Stdout, "stderr": done.Stderr} {
+	for stream, text := range map[string]string{"stdout": done.Stdout, "stderr": done.Stderr} {
 		if earlier, _ := t.Result.At(stream).(string); len(text) > 0 {
-			t.Set(stream, earlier+string(text))
+			t.Set(stream, earlier+text)
 		}
 	}
 	return nil

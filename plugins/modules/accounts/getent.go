@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
-	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -16,18 +15,18 @@ func getent(t *plugin.Task) error {
 	if !t.Has("split") && slices.Contains([]string{"passwd", "shadow", "group", "gshadow"}, database) {
 		separator = ":"
 	}
-	argv := tool.Args{"getent"}
+	argv := program.Args{"getent"}
 	argv.Option(t, "-s", "service")
 	argv = append(argv, database)
 	argv.Option(t, "--", "key")
-	done, err := tool.Exec(t, protocol.Op{Argv: argv, Query: true})
+	done, err := program.Run(t, program.Query(argv...))
 	if err != nil {
 		return err
 	}
 	const notFound = "One or more supplied key could not be found in the database."
 	switch {
 	case done.RC == 0:
-		t.Set("ansible_facts", value.NewDict("getent_"+database, parseRecords(string(done.Stdout), separator)))
+		t.Set("ansible_facts", value.NewDict("getent_"+database, parseRecords(done.Stdout, separator)))
 	case done.RC == 1:
 		return errors.New("Missing arguments, or database unknown.")
 	case done.RC == 2 && t.Bool("fail_key"):

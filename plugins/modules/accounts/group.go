@@ -3,8 +3,8 @@ package accounts
 import (
 	"errors"
 
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/plugins/internal/survey"
-	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -67,10 +67,10 @@ func group(t *plugin.Task) error {
 }
 
 func removeGroup(t *plugin.Task, g groupState) error {
-	argv := tool.Args{localTool(t, "groupdel")}
+	argv := program.Args{localTool(t, "groupdel")}
 	argv.When(t.Bool("force"), "-f")
 	if g.busyBox {
-		argv = tool.Args{"delgroup"}
+		argv = program.Args{"delgroup"}
 	}
 	return change(t, "", append(argv, "--", t.String("name"))...)
 }
@@ -86,11 +86,11 @@ func setGroup(t *plugin.Task, g groupState) error {
 	case g.busyBox && g.entry != nil:
 		return editEntry(t, "/etc/group", name, map[int]string{idField: gid})
 	}
-	argv, system := tool.Args{localTool(t, "groupadd")}, "-r"
+	argv, system := program.Args{localTool(t, "groupadd")}, "-r"
 	if g.busyBox {
-		argv, system = tool.Args{"addgroup"}, "-S"
+		argv, system = program.Args{"addgroup"}, "-S"
 	} else if g.entry != nil {
-		argv = tool.Args{localTool(t, "groupmod")}
+		argv = program.Args{localTool(t, "groupmod")}
 	}
 	argv.Option(t, "-g", "gid")
 	argv.When(t.Bool("non_unique") && !g.busyBox, "-o")

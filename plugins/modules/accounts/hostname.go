@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/hostinfo"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/plugins/internal/survey"
-	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -162,9 +162,9 @@ func setName(t *plugin.Task, n names, file nameFile) error {
 }
 
 func runNameTool(t *plugin.Task, argv ...string) error {
-	done, err := tool.Exec(t, protocol.Op{Argv: argv})
+	done, err := program.Run(t, program.Change(argv...))
 	if err == nil && done.RC != 0 {
-		err = errors.New("Command failed rc=" + strconv.Itoa(done.RC) + ", out=" + string(done.Stdout) + ", err=" + string(done.Stderr))
+		err = errors.New("Command failed rc=" + strconv.Itoa(done.RC) + ", out=" + done.Stdout + ", err=" + done.Stderr)
 	}
 	return err
 }

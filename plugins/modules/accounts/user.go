@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/plugins/internal/survey"
-	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -204,18 +204,20 @@ func (a *account) remove() error {
 	}
 	a.Set("force", a.Bool("force"))
 	a.Set("remove", a.Bool("remove"))
-	argv := tool.Args{localTool(a.Task, "userdel")}
+	argv := program.Args{localTool(a.Task, "userdel")}
 	argv.When(a.Bool("force") && !a.Bool("local"), "-f")
 	argv.When(a.Bool("remove"), "-r")
 	if a.busyBox {
-		argv = tool.Args{"deluser"}
+		argv = program.Args{"deluser"}
 		argv.When(a.Bool("remove"), "--remove-home")
 	}
 	return a.run(argv)
 }
 
 // run calls a tool with the user's name as its operand.
-func (a *account) run(argv tool.Args) error { return change(a.Task, "", append(argv, "--", a.name)...) }
+func (a *account) run(argv program.Args) error {
+	return change(a.Task, "", append(argv, "--", a.name)...)
+}
 
 func number(text string) int64 {
 	n, _ := strconv.ParseInt(text, 10, 64)

@@ -5,7 +5,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -51,9 +51,9 @@ func (a *account) create() error {
 	return a.apply(rest)
 }
 
-func (a *account) useradd(groups []string) tool.Args {
+func (a *account) useradd(groups []string) program.Args {
 	local := a.Bool("local")
-	argv := tool.Args{localTool(a.Task, "useradd")}
+	argv := program.Args{localTool(a.Task, "useradd")}
 	argv.Option(a.Task, "-u", "uid")
 	argv.When(a.Has("uid") && a.Bool("non_unique"), "-o")
 	argv.Option(a.Task, "-Z", "seuser")
@@ -79,13 +79,13 @@ func (a *account) useradd(groups []string) tool.Args {
 	return argv
 }
 
-func (a *account) adduser(primary entry) (tool.Args, error) {
+func (a *account) adduser(primary entry) (program.Args, error) {
 	for _, option := range []string{"umask", "seuser"} {
 		if a.Has(option) {
 			return nil, errors.New(option + " is not supported by BusyBox's adduser")
 		}
 	}
-	argv := tool.Args{"adduser", "-D"}
+	argv := program.Args{"adduser", "-D"}
 	argv.Option(a.Task, "-u", "uid")
 	argv.When(primary != nil, "-G", primary.at(nameField))
 	argv.Option(a.Task, "-g", "comment")

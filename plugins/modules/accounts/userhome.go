@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/plugins/internal/survey"
-	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -67,7 +67,7 @@ func (a *account) readKey() sshKey {
 	key.hasFolder, key.private = s.Exists(survey.Literal(path.Dir(key.file))), s.Exists(survey.Literal(key.file))
 	key.found = s.Exists(survey.Literal(key.file+".pub")) || key.private
 	key.public = s.File(key.file + ".pub")
-	listed := s.Ask(protocol.Op{Op: protocol.OpExec, Query: true, Argv: []string{"ssh-keygen", "-l", "-f", key.file}})
+	listed := s.Ask(program.Query("ssh-keygen", "-l", "-f", key.file))
 	if key.fingerprint = strings.TrimSpace(string(listed.Stdout) + string(listed.Stderr)); !key.private {
 		key.fingerprint = "SSH Key file " + key.file + " does not exist"
 	}
@@ -107,7 +107,7 @@ func (a *account) generateKey(key sshKey) error {
 	if !a.homeExists && !path.IsAbs(a.String("ssh_key_file")) {
 		return &toolError{1, "User " + a.name + " home directory does not exist"}
 	}
-	results, err := a.Do(protocol.Op{Op: protocol.OpTemp, Name: "key"}, protocol.Op{Op: protocol.OpExec, Query: true, Argv: []string{"uname", "-n"}})
+	results, err := a.Do(protocol.Op{Op: protocol.OpTemp, Name: "key"}, program.Query("uname", "-n"))
 	if err != nil {
 		return err
 	}
@@ -116,13 +116,14 @@ func (a *account) generateKey(key sshKey) error {
 		comment = a.String("ssh_key_comment")
 	}
 	passphrase := a.String("ssh_key_passphrase")
-	var argv tool.Args
+	var argv program.Args
 	argv.When(passphrase != "" && !a.busyBox, "setsid", "-w") // with no terminal, ssh-keygen reads the passphrase from its input
 	argv = append(argv, "ssh-keygen", "-q", "-t", a.String("ssh_key_type"), "-C", comment, "-f", staged)
 	argv.When(a.Int("ssh_key_bits") > 0, "-b", a.String("ssh_key_bits"))
 	argv.When(passphrase == "", "-N", "")
-	done, err := a.One(protocol.Op{Op: protocol.OpExec, Argv: argv, Data: []byte(strings.Repeat(passphrase+"\n", 2)),
-		Env: map[string]string{"SSH_ASKPASS_REQUIRE": "never", "DISPLAY": ""}})
+	keygen := program.WithInput(program.Change(argv...), strings.Repeat(passphrase+"\n", 2))
+	keygen.Env["SSH_ASKPASS_REQUIRE"], keygen.Env["DISPLAY"] = "never", ""
+	done, err := a.One(keygen)
 	if err != nil {
 		return errors.New("ssh-keygen: " + err.Error())
 	} else if done.RC != 0 {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 )
 
 // differences are what it takes to make an account what the task asks for.
@@ -80,7 +80,7 @@ func (a *account) apply(d differences) error {
 
 func (a *account) applyWithUsermod(d differences) error {
 	local := a.Bool("local")
-	argv := tool.Args{localTool(a.Task, "usermod")}
+	argv := program.Args{localTool(a.Task, "usermod")}
 	for field, flag := range []string{idField: "-u", gidField: "-g", commentField: "-c", homeField: "-d", shellField: "-s"} {
 		text, differs := d.fields[field]
 		argv.When(differs, flag, text)
@@ -108,21 +108,21 @@ func (a *account) applyWithUsermod(d differences) error {
 		return nil
 	}
 	if d.expiry != nil {
-		if err := a.run(tool.Args{"lchage", "-E", cmp.Or(*d.expiry, "-1")}); err != nil {
+		if err := a.run(program.Args{"lchage", "-E", cmp.Or(*d.expiry, "-1")}); err != nil {
 			return err
 		}
 	}
-	return a.changeMemberships(d, tool.Args{"lgroupmod", "-M"}, tool.Args{"lgroupmod", "-m"})
+	return a.changeMemberships(d, program.Args{"lgroupmod", "-M"}, program.Args{"lgroupmod", "-m"})
 }
 
 // changeMemberships is for tools that take one user and one group.
-func (a *account) changeMemberships(d differences, join, leave tool.Args) error {
+func (a *account) changeMemberships(d differences, join, leave program.Args) error {
 	for i, group := range slices.Concat(d.join, d.leave) {
-		program := join
+		command := join
 		if i >= len(d.join) {
-			program = leave
+			command = leave
 		}
-		if err := change(a.Task, "", append(slices.Clone(program), a.name, group)...); err != nil {
+		if err := change(a.Task, "", append(slices.Clone(command), a.name, group)...); err != nil {
 			return err
 		}
 	}
@@ -154,5 +154,5 @@ func (a *account) applyWithBusyBox(d differences) error {
 	if err := editEntry(a.Task, "/etc/shadow", a.name, shadow); err != nil {
 		return err
 	}
-	return a.changeMemberships(d, tool.Args{"addgroup", "--"}, tool.Args{"delgroup", "--"})
+	return a.changeMemberships(d, program.Args{"addgroup", "--"}, program.Args{"delgroup", "--"})
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 )
 
 const secondsPerDay = 24 * 60 * 60
@@ -79,7 +79,7 @@ func expiryDate(days string) string {
 }
 
 func (a *account) setAging() error {
-	argv, fields := tool.Args{"chage"}, map[int]string{}
+	argv, fields := program.Args{"chage"}, map[int]string{}
 	for _, limit := range []struct {
 		option, flag string
 		field        int

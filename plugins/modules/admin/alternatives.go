@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -91,11 +91,11 @@ func (c *choice) describe(state, path, link string) *value.Dict {
 
 func alternatives(t *plugin.Task) error {
 	name, target, state := t.String("name"), t.String("path"), t.String("state")
-	shown, err := tool.Exec(t, protocol.Op{Argv: []string{"update-alternatives", "--display", name}, Query: true, Env: map[string]string{"LC_ALL": "C"}})
+	shown, err := program.Run(t, program.Query("update-alternatives", "--display", name))
 	if err != nil {
 		return err
 	}
-	g := parseLinkGroup(name, string(shown.Stdout))
+	g := parseLinkGroup(name, shown.Stdout)
 	existing, before := g.choices[target], value.NewDict()
 	switch {
 	case existing != nil && g.manual && g.current == target:
@@ -115,13 +115,13 @@ func alternatives(t *plugin.Task) error {
 	}
 	switch {
 	case state == "selected" && (g.current != target || len(notes) > 0 && !g.manual):
-		err, notes = tool.Change(t, "update-alternatives", "--set", name, target), append(notes, "Set alternative '"+target+"' for '"+name+"'.")
+		err, notes = program.Apply(t, "update-alternatives", "--set", name, target), append(notes, "Set alternative '"+target+"' for '"+name+"'.")
 		after.Set("state", "selected")
 	case state == "auto" && g.manual:
-		err, notes = tool.Change(t, "update-alternatives", "--auto", name), append(notes, "Set alternative to auto for '"+name+"'.")
+		err, notes = program.Apply(t, "update-alternatives", "--auto", name), append(notes, "Set alternative to auto for '"+name+"'.")
 		after.Set("state", "present")
 	case state == "absent" && existing != nil:
-		err, notes = tool.Change(t, "update-alternatives", "--remove", name, target), append(notes, "Remove alternative '"+target+"' from '"+name+"'.")
+		err, notes = program.Apply(t, "update-alternatives", "--remove", name, target), append(notes, "Remove alternative '"+target+"' from '"+name+"'.")
 		after = value.NewDict("state", "absent")
 	}
 	if t.Set("msg", strings.Join(notes, " ")); t.Diff {
@@ -151,5 +151,5 @@ func installAlternative(t *plugin.Task, g linkGroup) (*value.Dict, error) {
 	for _, f := range wanted.followers {
 		argv = append(argv, "--slave", f.link, f.name, f.path)
 	}
-	return wanted.describe("present", target, link), tool.Change(t, argv...)
+	return wanted.describe("present", target, link), program.Apply(t, argv...)
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/pyre"
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -140,11 +140,11 @@ func (s *cronStore) read() (string, error) {
 			s.program = []string{"crontab", "-u", user}
 		}
 	}
-	listed, err := tool.Exec(s.Task, protocol.Op{Argv: append(slices.Clone(s.program), "-l"), Query: true})
+	listed, err := program.Run(s.Task, program.Query(append(slices.Clone(s.program), "-l")...))
 	if err == nil && listed.RC != 0 && listed.RC != 1 { // 1: the user has no table yet
-		err = errors.New("Unable to read crontab: " + string(listed.Stderr))
+		err = errors.New("Unable to read crontab: " + listed.Stderr)
 	}
-	return string(listed.Stdout), err
+	return listed.Stdout, err
 }
 
 func (s *cronStore) save(original, text string, deleteFile bool) error {
@@ -159,9 +159,9 @@ func (s *cronStore) save(original, text string, deleteFile bool) error {
 		s.Set("backup_file", backup)
 	}
 	if s.file == "" {
-		done, err := tool.Exec(s.Task, protocol.Op{Argv: append(s.program, "-"), Data: []byte(text)})
+		done, err := program.Run(s.Task, program.WithInput(program.Change(append(s.program, "-")...), text))
 		if err == nil && done.RC != 0 {
-			err = errors.New(string(done.Stderr))
+			err = errors.New(done.Stderr)
 		}
 		return err
 	}

@@ -5,15 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
-	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
 func debconf(t *plugin.Task) error {
 	pkg, question, kind := t.String("name"), t.String("question"), t.String("vtype")
-	shown, err := tool.Query(t, "debconf-show", pkg)
+	shown, err := program.Must(t, program.Query("debconf-show", pkg))
 	if err != nil {
 		return err
 	}
@@ -32,9 +31,9 @@ func debconf(t *plugin.Task) error {
 		return err
 	}
 	if !t.Check {
-		argv := tool.Args{"debconf-set-selections"}
+		argv := program.Args{"debconf-set-selections"}
 		argv.When(t.Bool("unseen"), "-u")
-		if _, err := tool.Must(t, protocol.Op{Argv: argv, Data: []byte(pkg + " " + question + " " + kind + " " + answer + "\n")}); err != nil {
+		if _, err := program.Must(t, program.WithInput(program.Change(argv...), pkg+" "+question+" "+kind+" "+answer+"\n")); err != nil {
 			return err
 		}
 	}
@@ -73,9 +72,9 @@ func compareAnswer(t *plugin.Task, previous *value.Dict) (answer string, same bo
 }
 
 func storedPassword(t *plugin.Task) (string, error) {
-	// Not tool.Query: a failure must not put the passwords in the result.
-	all, err := tool.Exec(t, protocol.Op{Argv: []string{"debconf-get-selections"}, Query: true})
-	for _, line := range splitLines(string(all.Stdout)) {
+	// Not Must: a failure must not put the passwords in the result.
+	all, err := program.Run(t, program.Query("debconf-get-selections"))
+	for _, line := range splitLines(all.Stdout) {
 		if fields := strings.SplitN(line, "\t", 4); len(fields) == 4 && fields[1] == t.String("question") {
 			return fields[3], nil
 		}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/wasible/wasible/internal/pyre"
 	"github.com/wasible/wasible/internal/shlex"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/plugins/internal/survey"
-	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -74,7 +74,7 @@ func expect(t *plugin.Task) error {
 			return err
 		}
 	}
-	t.Result.Update(tool.Timing(start, time.Now()))
+	t.Result.Update(program.Timing(start, time.Now()))
 	t.Result.Update(value.NewDict("changed", true, "rc", rc, "stdout", strings.TrimRight(d.output, "\r\n")))
 	if err == nil && rc != int64(0) {
 		err = errors.New("non-zero return code")
@@ -124,12 +124,12 @@ func expectWanted(t *plugin.Task) (bool, error) {
 
 func (d *dialogue) start(argv []string) error {
 	results, err := d.Do(protocol.Op{Op: protocol.OpTemp, Name: "expect"}, protocol.Op{Op: protocol.OpWhich, Name: "script"},
-		protocol.Op{Op: protocol.OpExec, Argv: []string{"/bin/sh", "-c", `command -v "$1"`, "sh", argv[0]}, Dir: d.String("chdir")})
+		program.InFolder(d.String("chdir"), program.Verbatim("/bin/sh", "-c", `command -v "$1"`, "sh", argv[0])))
 	switch {
 	case err != nil:
 		return err
 	case results[1].Path == "":
-		return tool.Missing("script")
+		return program.Missing("script")
 	case results[2].RC != 0:
 		return errors.New("The command was not found or was not executable: " + argv[0] + ".")
 	}
@@ -140,8 +140,9 @@ func (d *dialogue) start(argv []string) error {
 	}
 	line := "stty rows 24 cols 80 " + echo + "; " + shlex.Join(argv) + "; echo $? >" + shlex.Quote(d.dir+"/status")
 	const aYear = 365 * 24 * 3600
-	_, err = d.One(protocol.Op{Op: protocol.OpExec, Argv: []string{"/bin/sh", "-c", terminalScript, "sh", d.dir, line},
-		Dir: d.String("chdir"), Detach: d.dir + "/job", Timeout: aYear})
+	job := program.InFolder(d.String("chdir"), program.Verbatim("/bin/sh", "-c", terminalScript, "sh", d.dir, line))
+	job.Detach, job.Timeout = d.dir+"/job", aYear
+	_, err = d.One(job)
 	return err
 }
 
@@ -164,7 +165,7 @@ func (d *dialogue) converse(patience float64) (rc value.Value, err error) {
 		if asked {
 			lastPrompt = time.Now()
 			// Opened for reading too, so that it cannot block once the command has gone.
-			_, err = d.One(protocol.Op{Op: protocol.OpExec, Argv: []string{"/bin/sh", "-c", `cat 1<>"$1/in"`, "sh", d.dir}, Data: []byte(answer)})
+			_, err = d.One(program.WithInput(program.Verbatim("/bin/sh", "-c", `cat 1<>"$1/in"`, "sh", d.dir), answer))
 		} else {
 			err = sleep(d.Task, expectPoll)
 		}

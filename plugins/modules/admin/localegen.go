@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -16,7 +16,7 @@ const localeList = "/etc/locale.gen"
 func localeGen(t *plugin.Task) error {
 	names, present := t.Strings("name"), t.String("state") == "present"
 	results, _ := t.Do(protocol.Op{Op: protocol.OpRead, Path: localeList}, protocol.Op{Op: protocol.OpRead, Path: "/usr/share/i18n/SUPPORTED"},
-		protocol.Op{Op: protocol.OpExec, Argv: []string{"locale", "-a"}, Query: true})
+		program.Query("locale", "-a"))
 	if err := results[0].Error; err != nil && err.Code == protocol.NotFound {
 		return errors.New(localeList + ` is missing. Is the package "locales" installed?`)
 	} else if err := cmp.Or(err, results[2].Error); err != nil {
@@ -50,7 +50,7 @@ func localeGen(t *plugin.Task) error {
 	}); err != nil {
 		return err
 	}
-	return tool.Change(t, "locale-gen")
+	return program.Apply(t, "locale-gen")
 }
 
 // localeKey spells a name as glibc does, with a character set such as utf8 or iso88591.

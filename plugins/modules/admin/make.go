@@ -5,24 +5,23 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/shlex"
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
-	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
 func runMake(t *plugin.Task) error {
-	program := t.String("make")
-	if program == "" {
-		results, err := t.Do(protocol.Op{Op: protocol.OpWhich, Name: "gmake"}, protocol.Op{Op: protocol.OpWhich, Name: "make"})
+	name := t.String("make")
+	if name == "" {
+		results, err := t.Do(program.Which("gmake"), program.Which("make"))
 		if err != nil {
 			return err
 		}
-		if program = cmp.Or(results[0].Path, results[1].Path); program == "" {
-			return tool.Missing("make")
+		if name = cmp.Or(results[0].Path, results[1].Path); name == "" {
+			return program.Missing("make")
 		}
 	}
-	var args tool.Args
+	var args program.Args
 	args.Option(t, "-j", "jobs")
 	args.Option(t, "-f", "file")
 	args.When(t.String("target") != "", t.String("target"))
@@ -32,20 +31,21 @@ func runMake(t *plugin.Task) error {
 		args.When(v == nil, value.Str(name))
 		args.When(v != nil, value.Str(name)+"="+value.Str(v))
 	}
-	argv := append([]string{program}, args...)
-	done, err := tool.Exec(t, protocol.Op{Argv: append([]string{program, "-q"}, args...), Dir: t.String("chdir"), Query: true})
+	argv := append([]string{name}, args...)
+	dir, question := t.String("chdir"), program.Verbatim(append([]string{name, "-q"}, args...)...)
+	done, err := program.Run(t, program.InFolder(dir, program.AsQuery(question)))
 	if err == nil && done.RC != 0 {
 		if t.Changed(); !t.Check {
-			if done, err = tool.Exec(t, protocol.Op{Argv: argv, Dir: t.String("chdir")}); err == nil && done.RC != 0 {
-				err = tool.Failure(t, argv, done)
+			if done, err = program.Run(t, program.InFolder(dir, program.Verbatim(argv...))); err == nil && done.RC != 0 {
+				err = done.Failure(t, argv)
 			}
 		}
 	}
 	if err != nil {
 		return err
 	}
-	t.Set("stdout", strings.TrimRight(string(done.Stdout), "\r\n"))
-	t.Set("stderr", strings.TrimRight(string(done.Stderr), "\r\n"))
+	t.Set("stdout", strings.TrimRight(done.Stdout, "\r\n"))
+	t.Set("stderr", strings.TrimRight(done.Stderr, "\r\n"))
 	t.Set("command", shlex.Join(argv))
 	for _, option := range []string{"chdir", "file", "jobs", "params", "target"} {
 		t.Set(option, t.Options.At(option))

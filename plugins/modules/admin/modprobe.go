@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/shlex"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/plugins/internal/survey"
-	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -61,19 +61,19 @@ func (m kernelModule) loaded() (bool, error) {
 }
 
 func (m kernelModule) setLoaded(load bool) error {
-	argv := tool.Args{"modprobe"}
+	argv := program.Args{"modprobe"}
 	argv.When(m.Check, "-n")
 	argv.When(!load, "-r")
 	argv = append(argv, "--", m.name)
 	argv.When(load, m.params...)
-	if _, err := tool.Must(m.Task, protocol.Op{Argv: argv, Query: m.Check}); err != nil {
+	if _, err := program.Must(m.Task, program.Command(m.Check, argv...)); err != nil {
 		return err
 	}
 	if load && !m.Check {
 		// An alias, or a module that is built in, loads without error and without effect.
 		if loaded, err := m.loaded(); err != nil || !loaded {
-			if why, _ := tool.Exec(m.Task, protocol.Op{Argv: []string{"modprobe", "-n", "--first-time", "--", m.name}, Query: true}); why.RC != 0 {
-				m.Warn(string(why.Stderr))
+			if why, _ := program.Run(m.Task, program.Query("modprobe", "-n", "--first-time", "--", m.name)); why.RC != 0 {
+				m.Warn(why.Stderr)
 			}
 			return err
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/pyre"
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -36,12 +36,12 @@ func subversion(t *plugin.Task) error {
 	case export || !stat.Info.Exists():
 		return s.fetch()
 	}
-	probe, err := tool.Exec(t, s.op(true, "info", "--", s.dest))
+	probe, err := program.Run(t, s.op(true, "info", "--", s.dest))
 	switch {
 	case err != nil:
 		return err
 	case probe.RC == 0:
-		return s.update(parseSvnInfo(string(probe.Stdout)))
+		return s.update(parseSvnInfo(probe.Stdout))
 	case !t.Bool("in_place"):
 		return errors.New("ERROR: " + s.dest + " folder already exists, but its not a subversion repository.")
 	case t.Check:
@@ -64,21 +64,21 @@ func subversion(t *plugin.Task) error {
 }
 
 func (s svn) op(query bool, command string, args ...string) protocol.Op {
-	argv := tool.Args{cmp.Or(s.String("executable"), "svn"), command, "--non-interactive", "--no-auth-cache"}
+	argv := program.Args{cmp.Or(s.String("executable"), "svn"), command, "--non-interactive", "--no-auth-cache"}
 	argv.When(!s.Bool("validate_certs"), "--trust-server-cert")
 	argv.When(s.String("username") != "", "--username", s.String("username"))
 	argv.When(s.String("password") != "", "--password-from-stdin")
-	return protocol.Op{Argv: append(argv, args...), Query: query, Data: []byte(s.String("password") + "\n"), Env: map[string]string{"LC_ALL": "C.UTF-8", "LANGUAGE": ""}}
+	return program.WithInput(program.Command(query, append(argv, args...)...), s.String("password")+"\n")
 }
 
 func (s svn) change(command string, args ...string) error {
-	_, err := tool.Must(s.Task, s.op(false, command, args...))
+	_, err := program.Must(s.Task, s.op(false, command, args...))
 	return err
 }
 
 // info gives the Revision and URL lines that describe a working copy or an address.
 func (s svn) info(target string, flags ...string) ([]string, error) {
-	output, err := tool.Must(s.Task, s.op(true, "info", append(flags, "--", target)...))
+	output, err := program.Must(s.Task, s.op(true, "info", append(flags, "--", target)...))
 	return parseSvnInfo(output), err
 }
 
@@ -95,7 +95,7 @@ func parseSvnInfo(output string) []string {
 }
 
 func (s svn) modified() (bool, error) {
-	output, err := tool.Must(s.Task, s.op(true, "status", "--quiet", "--ignore-externals", "--", s.dest))
+	output, err := program.Must(s.Task, s.op(true, "status", "--quiet", "--ignore-externals", "--", s.dest))
 	return slices.ContainsFunc(splitLines(output), func(line string) bool { return line != "" && line[0] != '?' && line[0] != 'X' }), err
 }
 
@@ -104,7 +104,7 @@ func (s svn) fetch() error {
 	switch {
 	case s.Check:
 	case export:
-		var args tool.Args
+		var args program.Args
 		args.When(s.Bool("force"), "--force")
 		if err := s.change("export", append(args, "-r", s.String("revision"), "--", s.repo, s.dest)...); err != nil {
 			return err
@@ -151,7 +151,7 @@ func (s svn) update(before []string) error {
 	if err != nil {
 		return err
 	}
-	output, err := tool.Must(s.Task, s.op(false, "update", "-r", revision, "--", s.dest))
+	output, err := program.Must(s.Task, s.op(false, "update", "-r", revision, "--", s.dest))
 	if err != nil {
 		return err
 	}

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/plugins/internal/survey"
-	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -81,7 +81,7 @@ func timezone(t *plugin.Task) error {
 }
 
 func executed(t *plugin.Task, argv ...string) (string, error) {
-	return "executed `" + strings.Join(argv, " ") + "`", tool.Change(t, argv...)
+	return "executed `" + strings.Join(argv, " ") + "`", program.Apply(t, argv...)
 }
 
 func (c clock) setZone(t *plugin.Task, zone string) (string, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasible/wasible/internal/pyre"
 	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -130,7 +131,7 @@ func commonFolder(paths []string) string {
 func (p *packing) list(paths []string) error {
 	var ops []protocol.Op
 	for _, path := range paths {
-		ops = append(ops, statOp(path), protocol.Op{Op: protocol.OpList, Path: path})
+		ops = append(ops, program.Stat(path), protocol.Op{Op: protocol.OpList, Path: path})
 	}
 	results, _ := p.Do(ops...) // only folders can be listed
 	for i, path := range paths {
@@ -210,10 +211,10 @@ func (p *packing) pack() error {
 
 // build returns the operations that make the archive, and where they leave it.
 func (p *packing) build(file string) (steps []protocol.Op, built string) {
-	step, separator := command(false, "tar", "-cf", file, "--no-recursion", "--null", "-T", "-"), "\x00"
+	step, separator := program.Change("tar", "-cf", file, "--no-recursion", "--null", "-T", "-"), "\x00"
 	if p.format == "zip" {
 		file += ".zip"
-		step, separator = command(false, "zip", "-qX", "-nw", "-MM", file, "-@"), "\n"
+		step, separator = program.Change("zip", "-qX", "-nw", "-MM", file, "-@"), "\n"
 	}
 	step.Dir = path.Clean(p.root)
 	for _, member := range p.members {
@@ -226,5 +227,5 @@ func (p *packing) build(file string) (steps []protocol.Op, built string) {
 	if !p.bundles {
 		step = protocol.Op{Op: protocol.OpWrite, Path: file, From: p.targets[0]}
 	}
-	return []protocol.Op{step, command(false, append(slices.Clone(compressor), file)...)}, file + "." + p.format
+	return []protocol.Op{step, program.Change(append(slices.Clone(compressor), file)...)}, file + "." + p.format
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -38,7 +39,9 @@ func synchronize(t *plugin.Task) error {
 	}
 	argv := slices.Concat([]string{cmp.Or(m.variable("ansible_rsync_path"), "rsync")}, m.flags(), m.shell(src, dest), t.Strings("rsync_opts"),
 		[]string{"--out-format=" + changeMark + "%i %n%L", fileattr.Operand(src), fileattr.Operand(dest)})
-	result, err := t.One(protocol.Op{Op: protocol.OpExec, Argv: argv, Controller: m.onController, Query: t.Check})
+	rsync := program.Verbatim(argv...)
+	rsync.Controller, rsync.Query = m.onController, t.Check
+	result, err := t.One(rsync)
 	if err != nil {
 		return err
 	}

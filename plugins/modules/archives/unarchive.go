@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/plugins/internal/webclient"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -35,9 +36,9 @@ func unarchive(t *plugin.Task) error {
 		return err
 	}
 	u := &unpacking{Task: t, spec: spec, src: t.String("src"), dest: t.String("dest")}
-	ops := []protocol.Op{statOp(u.dest), {Op: protocol.OpIdentity}}
+	ops := []protocol.Op{program.Stat(u.dest), {Op: protocol.OpIdentity}}
 	if t.Has("creates") {
-		ops = append(ops, statOp(t.String("creates")))
+		ops = append(ops, program.Stat(t.String("creates")))
 	}
 	found, err := t.Do(ops...)
 	switch {
@@ -112,7 +113,7 @@ func (u *unpacking) download(address string) error {
 
 // handler tells the kind of archive from its first bytes, under Ansible's name for it.
 func (u *unpacking) handler() (string, error) {
-	found, _ := u.Do(statOp(u.src), fileattr.Query("head", "-c", "6", u.src),
+	found, _ := u.Do(program.Stat(u.src), program.Query("head", "-c", "6", u.src),
 		protocol.Op{Op: protocol.OpWhich, Name: "gtar"}, protocol.Op{Op: protocol.OpWhich, Name: "tar"})
 	u.program = cmp.Or(found[2].Path, found[3].Path, "tar")
 	switch info := found[0].Info; {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/pyre"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -16,7 +17,7 @@ func (u *unpacking) tar(query bool, action ...string) protocol.Op {
 	for _, pattern := range u.Strings("exclude") {
 		argv = append(argv, "--exclude="+strings.TrimSuffix(pattern, "/"))
 	}
-	return command(query, slices.Concat(argv, []string{"-f", u.src, "--"}, u.Strings("include"))...)
+	return program.Command(query, slices.Concat(argv, []string{"-f", u.src, "--"}, u.Strings("include"))...)
 }
 
 func (u *unpacking) surveyTar() (*survey, error) {

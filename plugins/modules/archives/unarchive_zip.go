@@ -11,6 +11,7 @@ import (
 
 	"github.com/wasible/wasible/internal/pyre"
 	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -28,11 +29,11 @@ func (u *unpacking) unzip(query bool, options []string, alsoExcluded ...string) 
 	if excluded := slices.Concat(u.Strings("exclude"), alsoExcluded); len(excluded) > 0 {
 		argv = slices.Concat(argv, []string{"-x"}, excluded)
 	}
-	return command(query, argv...)
+	return program.Command(query, argv...)
 }
 
 func (u *unpacking) surveyZip() (*survey, error) {
-	results, err := u.Do(u.unzip(true, []string{"-Z", "-T", "-s"}), fileattr.Query("date", "+%z"))
+	results, err := u.Do(u.unzip(true, []string{"-Z", "-T", "-s"}), program.Query("date", "+%z"))
 	if plugin.Code(err) == protocol.NotFound {
 		return nil, errors.New("Unable to find required 'unzip' binary in the path")
 	}
@@ -80,7 +81,7 @@ func (u *unpacking) surveyZip() (*survey, error) {
 func (u *unpacking) zipContentDifference(links []string, members []zipMember) (string, error) {
 	packed := u.unzip(true, append([]string{"-p"}, u.Strings("extra_opts")...), links...)
 	packed.Argv = slices.Concat([]string{"sh", "-c", `unzip "$@" | cksum`}, packed.Argv)
-	unpacked := command(true, "sh", "-c", "xargs -0 cat | cksum")
+	unpacked := program.Query("sh", "-c", "xargs -0 cat | cksum")
 	for _, member := range members {
 		if !member.isFolder() && !member.isLink() {
 			unpacked.Data = append(unpacked.Data, u.place(member.name)+"\x00"...)

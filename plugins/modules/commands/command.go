@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/internal/shlex"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/plugins/internal/survey"
-	"github.com/wasible/wasible/plugins/internal/tool"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -62,7 +62,7 @@ func prepare(t *plugin.Task, viaShell bool) (*protocol.Op, error) {
 	if stdin != "" && t.Bool("stdin_add_newline") {
 		stdin += "\n"
 	}
-	return &protocol.Op{Op: protocol.OpExec, Argv: argv, Dir: t.String("chdir"), Data: []byte(stdin)}, nil
+	return new(program.WithInput(program.InFolder(t.String("chdir"), program.Verbatim(argv...)), stdin)), nil
 }
 
 func commandLine(t *plugin.Task, viaShell bool) ([]string, error) {
@@ -189,7 +189,7 @@ func explainLaunch(t *plugin.Task, op *protocol.Op, err error) error {
 }
 
 func finish(t *plugin.Task, done protocol.Result, strip bool, start, end time.Time) error {
-	t.Result.Update(tool.Timing(start, end))
+	t.Result.Update(program.Timing(start, end))
 	if strip {
 		done.Stdout, done.Stderr = bytes.TrimRight(done.Stdout, "\r\n"), bytes.TrimRight(done.Stderr, "\r\n")
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -70,7 +71,7 @@ func expandHome(t *plugin.Task, word string, env *value.Dict) string {
 	user, _, _ := strings.Cut(word[1:], "/")
 	home, _ := env.At("HOME").(string)
 	if user != "" {
-		entry, _ := t.Query("getent", "passwd", "--", user)
+		entry, _ := t.One(program.Query("getent", "passwd", "--", user))
 		fields := strings.Split(string(entry.Stdout), ":")
 		if len(fields) < 7 || fields[0] != user {
 			return word

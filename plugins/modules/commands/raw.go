@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"github.com/wasible/wasible/internal/shlex"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -28,7 +29,7 @@ func raw(t *plugin.Task) error {
 		}
 		shell = []string{loginShell(env)}
 	}
-	done, err := t.One(protocol.Op{Op: protocol.OpExec, Argv: append(shell, "-c", t.String("cmd"))})
+	done, err := t.One(program.Verbatim(append(shell, "-c", t.String("cmd"))...))
 	if plugin.Code(err) == protocol.NotFound {
 		done, err = protocol.Result{RC: 127, Stderr: []byte(shell[0] + ": not found\n")}, nil
 	}

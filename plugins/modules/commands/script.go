@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/shlex"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -50,7 +51,7 @@ func script(t *plugin.Task) error {
 	}
 	results, err := t.Do(
 		protocol.Op{Op: protocol.OpWrite, Path: staged, Handle: source.Handle, Mode: new(0o700)},
-		protocol.Op{Op: protocol.OpExec, Argv: []string{defaultShell, "-c", line}})
+		program.Verbatim(defaultShell, "-c", line))
 	if err != nil {
 		return err
 	}

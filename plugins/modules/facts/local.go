@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/pyjson"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/plugins/internal/survey"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -35,7 +36,7 @@ func localFact(h *host, file string) (value.Value, error) {
 		return nil, errors.New("Could not stat fact (" + file + "): [Errno 2] No such file or directory: '" + file + "'")
 	}
 	if info.Mode&0o100 != 0 {
-		run := h.Ask(protocol.Op{Op: protocol.OpExec, Query: true, Argv: []string{file}})
+		run := h.Ask(program.AsQuery(program.Verbatim(file)))
 		if run.Error != nil {
 			return nil, errors.New("Could not execute fact script (" + file + "): " + run.Error.Message)
 		}

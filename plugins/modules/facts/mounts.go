@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -69,8 +70,9 @@ func mounts(h *host, facts *value.Dict) {
 }
 
 func addSizes(h *host, byPoint *value.Dict, points ...string) {
-	argv := append([]string{"stat", "-fc", "%S %s %b %a %c %d %n"}, points...)
-	result := h.Ask(protocol.Op{Op: protocol.OpExec, Query: true, Argv: argv, Timeout: h.timeout})
+	op := program.Query(append([]string{"stat", "-fc", "%S %s %b %a %c %d %n"}, points...)...)
+	op.Timeout = h.timeout
+	result := h.Ask(op)
 	if result.Error != nil && result.Error.Code == protocol.Timeout {
 		for _, point := range points {
 			h.warn("Timeout exceeded when getting mount info for " + point)

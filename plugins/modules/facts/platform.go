@@ -9,7 +9,7 @@ import (
 	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/plugins/internal/hostinfo"
-	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -124,7 +124,7 @@ func chroot(h *host, facts *value.Dict) {
 	if !h.wants("is_chroot") {
 		return
 	}
-	roots := h.Ask(protocol.Op{Op: protocol.OpExec, Query: true, Argv: []string{"stat", "-Lc", "%d %i", "/", "/proc/1/root/."}})
+	roots := h.Ask(program.Query("stat", "-Lc", "%d %i", "/", "/proc/1/root/."))
 	mine, first, _ := strings.Cut(strings.TrimSpace(string(roots.Stdout)), "\n")
 	inside := mine != first
 	if first == "" { // only root may look; otherwise go by the inode that a file system's root has

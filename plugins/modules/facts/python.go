@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/shlex"
-	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -37,7 +37,7 @@ func (h *host) pythonReport() (lines [4]string) {
 		}
 	}
 	if discovered != "" {
-		report := h.Ask(protocol.Op{Op: protocol.OpExec, Query: true, Argv: []string{discovered, "-ESc", pythonProgram}})
+		report := h.Ask(program.AsQuery(program.Verbatim(discovered, "-ESc", pythonProgram)))
 		copy(lines[:], strings.Split(string(report.Stdout), "\n"))
 	}
 	return lines

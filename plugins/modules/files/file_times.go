@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasible/wasible/internal/pytime"
 	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -53,7 +54,7 @@ func (f *fileTimes) queries() []protocol.Op {
 	var ops []protocol.Op
 	for _, s := range []stamp{f.access, f.modification} {
 		if s.local != "" {
-			ops = append(ops, fileattr.Query("date", "-d", s.local, "+%s"))
+			ops = append(ops, program.Query("date", "-d", s.local, "+%s"))
 		}
 	}
 	return ops
@@ -97,7 +98,7 @@ func (f *fileTimes) plan(path string, info *protocol.FileInfo, note func(name st
 	var ops []protocol.Op
 	if present != "" {
 		// touch uses the target's clock, and needs only the right to write.
-		ops = append(ops, protocol.Op{Op: protocol.OpExec, Argv: []string{"touch", "-c" + present, fileattr.Operand(path)}})
+		ops = append(ops, program.Change("touch", "-c"+present, fileattr.Operand(path)))
 	}
 	if set.Atime != nil || set.Mtime != nil {
 		ops = append(ops, set)

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -80,7 +81,7 @@ func (s *search) list(paths []string) ([]protocol.Result, error) {
 		results, _ := s.Do(ops...)
 		return results, nil
 	}
-	results, _ := s.Do(append(ops, fileattr.Query("date", "+%s.%N"))...)
+	results, _ := s.Do(append(ops, program.Query("date", "+%s.%N"))...)
 	clock := strings.TrimRight(string(results[len(ops)].Stdout), ".%N\n") // not every date knows %N
 	var err error
 	if s.filter.now, err = strconv.ParseFloat(clock, 64); err != nil {
@@ -170,8 +171,7 @@ func (s *search) keepContaining(files []protocol.FileInfo) (kept []protocol.File
 			file := files[len(reads)]
 			read := protocol.Op{Op: protocol.OpRead, Path: file.Path}
 			if converts {
-				read = fileattr.Query("iconv", "-f", encoding, "-t", "UTF-8", fileattr.Operand(file.Path))
-				read.Env = map[string]string{"LC_ALL": "C"}
+				read = program.Query("iconv", "-f", encoding, "-t", "UTF-8", fileattr.Operand(file.Path))
 			}
 			reads, size = append(reads, read), size+file.Size
 		}

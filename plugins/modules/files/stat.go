@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -12,7 +13,7 @@ import (
 
 // askAbout names the path in the operation too, so that the host need not start a program for a missing file.
 func askAbout(path string, argv ...string) protocol.Op {
-	op := fileattr.Query(append(argv, fileattr.Operand(path))...)
+	op := program.Query(append(argv, fileattr.Operand(path))...)
 	op.Path = path
 	return op
 }

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
-	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -66,19 +65,19 @@ func firewalld(t *plugin.Task) error {
 }
 
 // call runs firewall-cmd, or its offline twin when the daemon is down. A query that says no is no error.
-func (f *firewall) call(query, permanent bool, args ...string) (protocol.Result, error) {
-	argv := append(tool.Args{"firewall-cmd"}, args...)
+func (f *firewall) call(query, permanent bool, args ...string) (program.Output, error) {
+	argv := append(program.Args{"firewall-cmd"}, args...)
 	argv.When(permanent && !f.offline, "--permanent")
 	if f.offline {
 		// There, --remove-service belongs to an older syntax that knows no zones.
 		argv[0], argv[1] = "firewall-offline-cmd", strings.Replace(argv[1], "--remove-service=", "--remove-service-from-zone=", 1)
 	}
-	done, err := tool.Exec(f.Task, protocol.Op{Argv: argv, Query: query, Env: plainEnglish})
+	done, err := program.Run(f.Task, program.Command(query, argv...))
 	switch {
 	case err != nil || done.RC == 0 || query && done.RC == 1 && len(done.Stderr) == 0:
 		return done, err
 	case f.offline || done.RC != firewalldNotRunning && done.RC != firewalldNoBus:
-		return done, errors.New("ERROR: Exception caught: " + strings.TrimSpace(string(done.Stderr)+string(done.Stdout)))
+		return done, errors.New("ERROR: Exception caught: " + strings.TrimSpace(done.Stderr+done.Stdout))
 	case !permanent || f.immediate && !f.Bool("offline"):
 		return done, errFirewalldDown
 	}
@@ -96,8 +95,8 @@ func (f *firewall) change(permanent bool, args ...string) error {
 	return nil
 }
 
-func (f *firewall) inZone(action string) tool.Args {
-	args := tool.Args{action}
+func (f *firewall) inZone(action string) program.Args {
+	args := program.Args{action}
 	args.When(f.Has("zone"), "--zone="+f.String("zone"))
 	return args
 }
@@ -108,7 +107,7 @@ func (f *firewall) setZone(wanted bool) error {
 		return errors.New("zone is required to create or remove one")
 	}
 	zones, err := f.call(true, true, "--get-zones")
-	if err != nil || slices.Contains(strings.Fields(string(zones.Stdout)), zone) == wanted {
+	if err != nil || slices.Contains(strings.Fields(zones.Stdout), zone) == wanted {
 		return err
 	}
 	action, note := "--delete-zone=", "Removed zone "
@@ -122,7 +121,7 @@ func (f *firewall) setZone(wanted bool) error {
 func (f *firewall) setTarget(wanted bool) error {
 	target := f.String("target")
 	current, err := f.call(true, true, f.inZone("--get-target")...)
-	same := strings.Trim(string(current.Stdout), "%\n") == strings.Trim(target, "%")
+	same := strings.Trim(current.Stdout, "%\n") == strings.Trim(target, "%")
 	if err != nil || same == wanted || !wanted && target == "default" {
 		return err
 	}

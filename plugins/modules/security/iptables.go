@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
-	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -23,7 +22,7 @@ func iptables(t *plugin.Task) error {
 		}
 	}
 	rule := buildRule(t, jump)
-	base := tool.Args{map[string]string{"ipv4": "iptables", "ipv6": "ip6tables"}[t.String("ip_version")], "-t", t.String("table")}
+	base := program.Args{map[string]string{"ipv4": "iptables", "ipv6": "ip6tables"}[t.String("ip_version")], "-t", t.String("table")}
 	command := func(action string, words ...string) []string {
 		argv := append(slices.Clone(base), action)
 		argv.When(t.Has("chain"), chain)
@@ -34,7 +33,7 @@ func iptables(t *plugin.Task) error {
 	var err error
 	switch {
 	case t.Bool("flush"):
-		err = tool.Change(t, command("-F")...)
+		err = program.Apply(t, command("-F")...)
 	case t.Has("policy"):
 		err = setPolicy(t, command)
 	case len(rule) == 0:
@@ -56,15 +55,15 @@ func iptables(t *plugin.Task) error {
 type chainCommand func(action string, words ...string) []string
 
 func succeeds(t *plugin.Task, argv []string) (bool, error) {
-	done, err := tool.Exec(t, protocol.Op{Argv: argv, Query: true})
+	done, err := program.Run(t, program.Query(argv...))
 	if err == nil && done.RC == 4 { // no permission, or the tables are locked: that is no answer
-		err = tool.Failure(t, argv, done)
+		err = done.Failure(t, argv)
 	}
 	return done.RC == 0, err
 }
 
 func setPolicy(t *plugin.Task, command chainCommand) error {
-	listing, err := tool.Query(t, command("-L", "-n")...)
+	listing, err := program.Must(t, program.Query(command("-L", "-n")...))
 	heading, _, _ := strings.Cut(listing, "\n")
 	_, current, found := strings.Cut(heading, "(policy ")
 	switch {
@@ -75,7 +74,7 @@ func setPolicy(t *plugin.Task, command chainCommand) error {
 	case strings.HasPrefix(current, t.String("policy")):
 		return nil
 	}
-	return tool.Change(t, command("-P", t.String("policy"))...)
+	return program.Apply(t, command("-P", t.String("policy"))...)
 }
 
 func setChain(t *plugin.Task, command chainCommand) error {
@@ -87,9 +86,9 @@ func setChain(t *plugin.Task, command chainCommand) error {
 		t.Changed()
 		return nil
 	case wanted:
-		return tool.Change(t, command("-N")...)
+		return program.Apply(t, command("-N")...)
 	}
-	return tool.Change(t, command("-X")...)
+	return program.Apply(t, command("-X")...)
 }
 
 func setRule(t *plugin.Task, command chainCommand, rule []string) error {
@@ -99,7 +98,7 @@ func setRule(t *plugin.Task, command chainCommand, rule []string) error {
 		return err
 	}
 	if !wanted {
-		return tool.Change(t, command("-D", rule...)...)
+		return program.Apply(t, command("-D", rule...)...)
 	}
 	if t.Bool("chain_management") {
 		if err := setChain(t, command); err != nil {
@@ -107,13 +106,13 @@ func setRule(t *plugin.Task, command chainCommand, rule []string) error {
 		}
 	}
 	if t.String("action") == "append" {
-		return tool.Change(t, command("-A", rule...)...)
+		return program.Apply(t, command("-A", rule...)...)
 	}
-	return tool.Change(t, command("-I", append(strings.Fields(t.String("rule_num")), rule...)...)...)
+	return program.Apply(t, command("-I", append(strings.Fields(t.String("rule_num")), rule...)...)...)
 }
 
 type ruleBuilder struct {
-	tool.Args
+	program.Args
 	task *plugin.Task
 }
 

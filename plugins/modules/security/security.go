@@ -19,9 +19,6 @@ func Register() {
 	plugin.Module("ufw", ufw)
 }
 
-// plainEnglish is for programs whose output is parsed.
-var plainEnglish = map[string]string{"LC_ALL": "C.UTF-8", "LANGUAGE": "C"}
-
 func appendLine(text, line string) string {
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"

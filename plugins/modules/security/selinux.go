@@ -8,7 +8,7 @@ import (
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/plugins/internal/hostinfo"
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -73,10 +73,10 @@ func setRunningState(t *plugin.Task, running, wanted string) (notes []string, er
 		t.Warn("SELinux state change will take effect next reboot")
 	case wanted == "disabled":
 		t.Warn("SELinux state temporarily changed from '" + running + "' to 'permissive'. State change will take effect next reboot.")
-		err = tool.Change(t, "setenforce", "0")
+		err = program.Apply(t, "setenforce", "0")
 	default:
 		notes = []string{"SELinux state changed from '" + running + "' to '" + wanted + "'"}
-		err = tool.Change(t, "setenforce", map[string]string{"permissive": "0", "enforcing": "1"}[wanted])
+		err = program.Apply(t, "setenforce", map[string]string{"permissive": "0", "enforcing": "1"}[wanted])
 	}
 	return notes, err
 }
@@ -102,7 +102,7 @@ func setKernelParameter(t *plugin.Task, enabled bool) ([]string, error) {
 	if grubby, err := t.One(protocol.Op{Op: protocol.OpWhich, Name: "grubby"}); err != nil || grubby.Path == "" {
 		return nil, err
 	}
-	entries, err := tool.Query(t, "grubby", "--info=ALL")
+	entries, err := program.Must(t, program.Query("grubby", "--info=ALL"))
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func setKernelParameter(t *plugin.Task, enabled bool) ([]string, error) {
 		if enabled {
 			flag, note = "--remove-args", "Kernel SELinux state changed from 'disabled' to 'enabled'"
 		}
-		return []string{note}, tool.Change(t, "grubby", "--update-kernel=ALL", flag, "selinux=0")
+		return []string{note}, program.Apply(t, "grubby", "--update-kernel=ALL", flag, "selinux=0")
 	}
 	return nil, nil
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -32,18 +32,18 @@ func seboolean(t *plugin.Task) error {
 		if live {
 			return nil
 		}
-		return tool.Change(t, "setsebool", name, word)
+		return program.Apply(t, "setsebool", name, word)
 	}
-	listing, err := tool.Must(t, protocol.Op{Argv: []string{"semanage", "boolean", "-l", "-n"}, Query: true, Env: plainEnglish})
+	listing, err := program.Must(t, program.Query("semanage", "boolean", "-l", "-n"))
 	switch stored := storedBoolean(listing, name); {
 	case err != nil || stored == word && live:
 		return err
 	case stored == "":
 		return errors.New("SELinux boolean " + name + " is not defined in persistent policy")
 	case running:
-		return tool.Change(t, "setsebool", "-P", name, word)
+		return program.Apply(t, "setsebool", "-P", name, word)
 	}
-	return tool.Change(t, "semanage", "boolean", "-m", "-N", "--"+word, name)
+	return program.Apply(t, "semanage", "boolean", "-m", "-N", "--"+word, name)
 }
 
 // storedBoolean reads the default from a line such as "name (on , off) description".
@@ -62,9 +62,9 @@ func seport(t *plugin.Task) error {
 	if runningState(enforce) == "disabled" && !t.Bool("ignore_selinux_state") {
 		return errSELinuxOff
 	}
-	list := tool.Args{"semanage", "port", "-l", "-n"}
+	list := program.Args{"semanage", "port", "-l", "-n"}
 	list.When(t.Bool("local"), "-C")
-	listing, err := tool.Query(t, list...)
+	listing, err := program.Must(t, program.Query(list...))
 	if err != nil {
 		return err
 	}
@@ -75,12 +75,12 @@ func seport(t *plugin.Task) error {
 		if slices.Contains(types[port], setype) == present {
 			continue
 		}
-		argv := tool.Args{"semanage", "port"}
+		argv := program.Args{"semanage", "port"}
 		argv.When(!present, "-d")
 		argv.When(present && len(types[port]) == 0, "-a", "-t", setype)
 		argv.When(present && len(types[port]) > 0, "-m", "-t", setype)
 		argv.When(!t.Bool("reload"), "-N")
-		if err := tool.Change(t, append(argv, "-p", proto, port)...); err != nil {
+		if err := program.Apply(t, append(argv, "-p", proto, port)...); err != nil {
 			return err
 		}
 	}

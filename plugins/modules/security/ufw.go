@@ -9,9 +9,8 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/shlex"
-	"github.com/wasible/wasible/plugins/internal/tool"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
-	"github.com/wasible/wasible/sdk/protocol"
 )
 
 const rulePrefix = "### tuple"
@@ -59,19 +58,19 @@ func (u *ufwRun) call(query bool, args ...string) (string, error) {
 	}
 	argv := append([]string{"ufw"}, args...)
 	u.commands = append(u.commands, shlex.Join(argv))
-	done, err := tool.Exec(u.Task, protocol.Op{Argv: argv, Query: query, Env: plainEnglish})
+	done, err := program.Run(u.Task, program.Command(query, argv...))
 	if err == nil && done.RC != 0 {
-		err = errors.New(cmp.Or(string(done.Stderr), string(done.Stdout)))
+		err = errors.New(cmp.Or(done.Stderr, done.Stdout))
 	}
-	return string(done.Stdout), err
+	return done.Stdout, err
 }
 
 func (u *ufwRun) inspect() (status, rules string, err error) {
 	if status, err = u.call(true, "status", "verbose"); err != nil {
 		return "", "", err
 	}
-	found, err := u.Query(listRules...) // most of the files are missing, so the status says nothing
-	return status, string(found.Stdout), err
+	found, err := program.Run(u.Task, program.Query(listRules...)) // most of the files are missing, so the status says nothing
+	return status, found.Stdout, err
 }
 
 func (u *ufwRun) setState(state string) error {
@@ -108,7 +107,7 @@ func (u *ufwRun) setRule(action string) error {
 	if direction != "" && direction != "in" && direction != "out" {
 		return errors.New(`For rules, direction must be one of "in" and "out", or direction must not be specified.`)
 	}
-	var args tool.Args
+	var args program.Args
 	args.When(u.Check, "--dry-run")
 	args.When(u.Bool("route"), "route")
 	args.When(u.Bool("delete"), "delete")

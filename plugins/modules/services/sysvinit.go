@@ -88,7 +88,7 @@ func runAll(t *plugin.Task, commands ...[]string) (out program.Output, err error
 		if t.Check {
 			break
 		}
-		if out, err = program.Run(t, protocol.Op{Op: protocol.OpExec, Argv: argv}); err != nil || out.RC != 0 {
+		if out, err = program.Run(t, program.Verbatim(argv...)); err != nil || out.RC != 0 {
 			break
 		}
 	}
