@@ -3,7 +3,6 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -55,19 +54,13 @@ func (s *Set) Add(texts ...string) {
 // AddValue learns the values within v, which may hold ordinary settings beside its secrets.
 func (s *Set) AddValue(v value.Value) {
 	eachNamedText("", v, func(name, text string) {
-		if n := len(strings.TrimSpace(text)); n >= minNamedLength && n < minLength && secretName.MatchString(name) && !switchWord.MatchString(text) {
+		if n := len(strings.TrimSpace(text)); n >= minNamedLength && n < minLength && isNamedSecret(name, text) {
 			s.add(text, certain)
 		} else {
 			s.add(text, likely)
 		}
 	})
 }
-
-// A short value counts as a secret only if its name says so, and if it is no switch.
-var (
-	secretName = regexp.MustCompile(`(?i)(pass|passwd|password|passphrase|secret|token|(^|_)(pwd?|pin|psk))s?$`)
-	switchWord = regexp.MustCompile(`(?i)^(yes|off|true|false|none|null)$`)
-)
 
 // eachText visits the strings and numbers within v.
 func eachText(v value.Value, visit func(string)) {

@@ -1,0 +1,53 @@
+package redact
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// Every secret name holds one of these, which spares most names the patterns.
+	nameHints = []string{"pass", "pw", "secret", "token", "key", "pin", "psk", "authoriz", "credential"}
+
+	camelHump = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	nameGap   = regexp.MustCompile(`[^a-z0-9]+`)
+	// qualifiers may follow the word that makes a name secret, as in db_password_old.
+	qualifiers = regexp.MustCompile(`(\d+|_(hash|hashed|b64|base64|base|hex|plain|plaintext|clear|enc|encrypted|vault|value|data|content|` +
+		`string|code|old|new|current|previous|prod|production|staging|dev|test|root|admin|db|\d+))+$`)
+	secretEnding = regexp.MustCompile(`(pass(word|wd|phrase|code)?|pwd?|psk|secret|token|credential|authorization|(^|_)pin|` +
+		`(api|secret|access|private|priv|auth|app|client|master|session|license|licence|encrypt|encryption|signing|shared|unseal|tls|ssl)_?key)s?$`)
+	ordinaryEnding = regexp.MustCompile(`(^|_)((by|com|encom|sur|over|under|tres|low|high|band|multi|ask|ssh|kee|last|go)pass|` +
+		`(first|second|last|single|multi|low|high)_pass|(apt|version|package|gpio)_pins?|` +
+		`(update|min|max|num|no|ask)_?(pass|passwd|password|token)s?|server_?tokens|oldpwd)$`)
+)
+
+// IsSecretName reports whether a variable, option or key of this name holds a secret.
+// The end of the name decides: db_password does, and password_file does not.
+func IsSecretName(name string) bool {
+	lower := strings.ToLower(name)
+	if name == "PWD" || !slices.ContainsFunc(nameHints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+		return false
+	}
+	words := nameGap.ReplaceAllString(strings.ToLower(camelHump.ReplaceAllString(name, "${1}_$2")), "_")
+	words = qualifiers.ReplaceAllString(strings.Trim(words, "_"), "")
+	return secretEnding.MatchString(words) && !ordinaryEnding.MatchString(words)
+}
+
+// namesAll reports whether all within a dict of this name is secret, as in passwords: {alice: x}.
+// A dict called secrets or credentials holds user names and addresses as well.
+func namesAll(name string) bool {
+	lower := strings.ToLower(name)
+	return strings.HasSuffix(lower, "s") && !strings.HasSuffix(lower, "pass") &&
+		!strings.HasSuffix(lower, "secrets") && !strings.HasSuffix(lower, "credentials") && IsSecretName(name)
+}
+
+// noSecret is what stands under a secret name without being one: a switch, a stand-in, or where the secret is kept.
+var noSecret = regexp.MustCompile(`^(?:(?i:|yes|no|on|off|true|false|none|null|enabled|disabled)|\*+|` +
+	NoLogOption + `|NOT_LOGGING_PASSWORD|__omit_place_holder__\w*|\{\{.*\}\}|(?:https?://|unix:)[^@?\s]*|` +
+	`(?:~|\.\.?|/(?:etc|usr|var|opt|home|root|srv|tmp|run|mnt|data))(?:/[\w.@/-]*)?)$`)
+
+// isNamedSecret reports whether a text is secret because of its name.
+func isNamedSecret(name, text string) bool {
+	return IsSecretName(name) && !noSecret.MatchString(strings.TrimSpace(text))
+}
