@@ -77,30 +77,32 @@ func splitWords(text string) ([]word, error) {
 	return words, nil
 }
 
-// wordEnd finds the first space or newline outside quotes and Jinja tags.
+// wordEnd finds the first space or newline outside quotes and Jinja tags. As in Ansible, the marks that open and close
+// tags are counted apart from each other, so that "{{%" opens two.
 func wordEnd(s string) (end int, balanced bool) {
+	tags := [3][2]string{{"{{", "}}"}, {"{%", "%}"}, {"{#", "#}"}}
 	var quote byte
-	var open [3]int // {{, {% and {#
-	for i := 0; i < len(s); i++ {
-		c, pair := s[i], s[i:min(i+2, len(s))]
-		if kind := slices.Index([]string{"{{", "{%", "{#"}, pair); kind >= 0 {
-			open[kind]++
-			i++
-		} else if kind := slices.Index([]string{"}}", "%}", "#}"}, pair); kind >= 0 {
-			open[kind] = max(open[kind]-1, 0)
-			i++
-		} else if (c == '"' || c == '\'') && (i == 0 || s[i-1] != '\\') {
+	var open [len(tags)]int
+	for start := 0; ; start = end + 1 {
+		for end = start; end < len(s) && s[end] != ' ' && s[end] != '\n'; end++ {
+			if c := s[end]; (c != '"' && c != '\'') || (end > 0 && s[end-1] == '\\') {
+				continue
+			}
 			switch quote {
 			case 0:
-				quote = c
-			case c:
+				quote = s[end]
+			case s[end]:
 				quote = 0
 			}
-		} else if (c == ' ' || c == '\n') && quote == 0 && open == [3]int{} {
-			return i, true
+		}
+		for i, tag := range tags {
+			open[i] = max(open[i]+strings.Count(s[start:end], tag[0])-strings.Count(s[start:end], tag[1]), 0)
+		}
+		balanced = quote == 0 && open == [len(tags)]int{}
+		if balanced || end == len(s) {
+			return end, balanced
 		}
 	}
-	return len(s), quote == 0 && open == [3]int{}
 }
 
 func cutPair(s string) (key, val string, ok bool) {

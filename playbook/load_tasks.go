@@ -105,9 +105,6 @@ func (l *Loader) checkTask(task *Task) error {
 	if task.Handler && (task.Builtin == "include_role" || task.Builtin == "import_role") {
 		return diag.Parsef(task.Pos, "Using '%s' as a handler is not supported.", task.Action)
 	}
-	if task.Handler && task.Builtin == "meta" && value.Str(task.Args.At(RawParams)) == "flush_handlers" {
-		return diag.Parsef(task.Pos, "flush_handlers cannot be used as a handler")
-	}
 	if task.IsInclude() {
 		kind := map[string]string{"include_tasks": "TaskInclude", "include_role": "IncludeRole"}[task.Builtin]
 		if task.Handler {
