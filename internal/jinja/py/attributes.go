@@ -3,6 +3,7 @@ package py
 import (
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -126,16 +127,20 @@ func keepingMarkup(attr Value) Value {
 	}}
 }
 
-// tupleAttr also gives the field names of the pairs that groupby makes, which
-// are plain tuples here.
+// tupleAttr also gives the fields of Python's named tuples, which are plain tuples here and known by their shape.
 func tupleAttr(t value.Tuple, name string) (Value, bool) {
-	if len(t) == 2 && value.TypeName(t[1]) == "list" {
-		switch name {
-		case "grouper":
-			return t[0], true
-		case "list":
-			return t[1], true
-		}
+	var fields []string
+	switch {
+	case len(t) == 2 && value.TypeName(t[1]) == "list":
+		fields = []string{"grouper", "list"}
+	case slices.ContainsFunc(t, func(item Value) bool { return value.TypeName(item) != "int" }):
+	case len(t) == len(isoCalendarFields):
+		fields = isoCalendarFields
+	case len(t) == len(timeTupleFields):
+		fields = timeTupleFields
+	}
+	if i := slices.Index(fields, name); i >= 0 {
+		return t[i], true
 	}
 	return sequenceMethods.bind(name, t, t)
 }

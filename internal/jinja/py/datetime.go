@@ -179,6 +179,33 @@ func timeProperty(get func(t value.Time) Value) *method[value.Time] {
 
 func weekday(t value.Time) int64 { return int64(t.Weekday()+6) % 7 }
 
+// The fields of what isocalendar and timetuple give.
+var (
+	isoCalendarFields = []string{"year", "week", "weekday"}
+	timeTupleFields   = []string{"tm_year", "tm_mon", "tm_mday", "tm_hour", "tm_min", "tm_sec", "tm_wday", "tm_yday", "tm_isdst"}
+)
+
+func timeTuple(t value.Time, isDST int64) Value {
+	var tuple value.Tuple
+	fields := fieldsOf(t.Time)
+	for _, field := range fields[:6] {
+		tuple = append(tuple, int64(field))
+	}
+	return append(tuple, weekday(t), int64(t.YearDay()), isDST)
+}
+
+func dateOf(t time.Time) value.Time {
+	return value.Time{Time: time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC), DateOnly: true}
+}
+
+// ofSameKind gives what a class method has made as a date if it was called on one.
+func ofSameKind(self, made value.Time) Value {
+	if self.DateOnly {
+		return dateOf(made.Time)
+	}
+	return made
+}
+
 var dateMethods = methods[value.Time]{
 	"strftime":   def("format", func(t value.Time, a *Args) (Value, error) { return pytime.Strftime(t, a.String(0)), nil }),
 	"isoformat":  def("sep='T', timespec='auto'", isoFormat),
@@ -190,13 +217,39 @@ var dateMethods = methods[value.Time]{
 		year, week := t.ISOWeek()
 		return value.Tuple{int64(year), int64(week), weekday(t) + 1}
 	}),
+	"timetuple": timeProperty(func(t value.Time) Value { return timeTuple(t, -1) }),
+	"today":     timeProperty(func(t value.Time) Value { return ofSameKind(t, Naive(time.Now())) }),
+	"fromisoformat": def("text, /", func(t value.Time, a *Args) (Value, error) {
+		made, err := pytime.FromISO(a.String(0))
+		return ofSameKind(t, made), err
+	}),
+	"fromisocalendar": def("year, week, day", func(t value.Time, a *Args) (Value, error) {
+		made, ok := pytime.FromISOWeek(a.Int(0), a.Int(1), a.Int(2))
+		if !ok {
+			return nil, errDateRange
+		}
+		return ofSameKind(t, Naive(made)), nil
+	}),
+	"fromordinal": def("ordinal, /", func(t value.Time, a *Args) (Value, error) {
+		const lastDay = 3652059
+		if a.Int(0) < 1 || a.Int(0) > lastDay {
+			return nil, errDateRange
+		}
+		return ofSameKind(t, Naive(time.Time{}.AddDate(0, 0, a.Int(0)-1))), nil
+	}),
 	"toordinal": timeProperty(func(t value.Time) Value { return (Naive(t.Time).Unix()-time.Time{}.Unix())/86400 + 1 }),
 }
 
 var datetimeMethods = methods[value.Time]{
-	"timestamp": timeProperty(func(t value.Time) Value { return float64(instant(t).UnixMicro()) / 1e6 }),
-	"date": timeProperty(func(t value.Time) Value {
-		return value.Time{Time: time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC), DateOnly: true}
+	"timestamp":    timeProperty(func(t value.Time) Value { return float64(instant(t).UnixMicro()) / 1e6 }),
+	"date":         timeProperty(func(t value.Time) Value { return dateOf(t.Time) }),
+	"utctimetuple": timeProperty(func(t value.Time) Value { return timeTuple(Naive(t.UTC()), 0) }),
+	"dst":          timeProperty(func(value.Time) Value { return nil }),
+	"tzname": timeProperty(func(t value.Time) Value {
+		if !t.Zoned {
+			return nil
+		}
+		return pytime.Strftime(t, "%Z")
 	}),
 	// There is no type for a time of day, so it is given as it prints.
 	"time": timeProperty(func(t value.Time) Value { return Naive(t.Time).ISO("T")[len("2006-01-02T"):] }),
