@@ -40,47 +40,80 @@ func (r *renderer) evalSubject(c *callable, subject syntax.Expr, f *frame) (valu
 			}
 		}
 	}
-	if vaults, ok := r.scope.(Vaults); ok && writesYAML(c.short) {
-		f = f.child()
-		for _, name := range passedAlong(subject) {
-			if isLocal(name, f) {
-				continue
-			}
-			if v, found, err := vaults.WithVaultsClosed(name); err != nil {
-				return nil, err
-			} else if found {
-				f.set(name, v)
-			}
-		}
+	v, err := r.eval(subject, f)
+	if vaults, ok := r.scope.(Vaults); ok && err == nil && writesYAML(c.short) {
+		return r.closeVaults(vaults, v, subject, f)
 	}
-	return r.eval(subject, f)
+	return v, err
 }
 
-// passedAlong lists the variables that an expression only picks from or wraps. It is nil if the expression does more.
-func passedAlong(x syntax.Expr) (names []string) {
-	var parts []syntax.Expr
-	switch x := x.(type) {
-	case *syntax.Name:
-		return []string{x.Name}
-	case *syntax.Const:
-		return []string{}
-	case *syntax.Attr:
-		parts = []syntax.Expr{x.X}
-	case *syntax.Item:
-		parts = []syntax.Expr{x.X}
-	case *syntax.List:
-		parts = x.Items
-	case *syntax.Dict:
-		parts = x.Values
-	}
-	for _, part := range parts {
-		more := passedAlong(part)
-		if more == nil {
-			return nil
+// closeVaults puts the ciphertext back wherever subject has only passed an inline vault along.
+// It finds those places by working subject out once more, with the vaults left closed.
+func (r *renderer) closeVaults(vaults Vaults, open value.Value, subject syntax.Expr, f *frame) (value.Value, error) {
+	var names []string
+	mutates := false
+	syntax.Walk(subject, func(x syntax.Expr) {
+		switch x := x.(type) {
+		case *syntax.Name:
+			names = append(names, x.Name)
+		case *syntax.Attr:
+			mutates = mutates || py.IsMutator(x.Name)
 		}
-		names = append(append([]string{}, names...), more...)
+	})
+	inner, holdsVault := f.child(), false
+	for _, name := range names {
+		if isLocal(name, inner) {
+			continue
+		}
+		v, found, err := vaults.WithVaultsClosed(name)
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			inner.set(name, v)
+			holdsVault = true
+		}
 	}
-	return names
+	if !holdsVault || mutates {
+		return open, nil
+	}
+	closed, err := r.eval(subject, inner)
+	if err != nil { // it needs the text of a vault
+		return open, nil
+	}
+	if open, err = py.Export(open); err != nil {
+		return nil, err
+	}
+	closed, _ = py.Export(closed) // if this fails, there is nothing to put back
+	return withClosed(vaults, open, closed), nil
+}
+
+// withClosed replaces each text of open by the closed vault that stands at the same place in closed.
+func withClosed(vaults Vaults, open, closed value.Value) value.Value {
+	closedDict, _ := closed.(*value.Dict)
+	if text, ok := open.(string); ok && closedDict.Has("__ansible_vault") && vaults.CameFromVault(text) {
+		return closed
+	}
+	if d, ok := open.(*value.Dict); ok {
+		out := &value.Dict{}
+		for key, item := range d.All() {
+			out.Set(key, withClosed(vaults, item, closedDict.At(key)))
+		}
+		return out
+	}
+	items, isSequence := value.AsSlice(open)
+	closedItems, _ := value.AsSlice(closed)
+	if !isSequence || len(items) != len(closedItems) {
+		return open
+	}
+	out := make([]value.Value, len(items))
+	for i, item := range items {
+		out[i] = withClosed(vaults, item, closedItems[i])
+	}
+	if _, isTuple := open.(value.Tuple); isTuple {
+		return value.Tuple(out)
+	}
+	return value.NewList(out...)
 }
 
 func isLocal(name string, f *frame) bool {

@@ -94,7 +94,7 @@ func (c *call) debug(context.Context) (*outcome, error) {
 	case c.argMarks["var"]&value.Trusted == 0 && !variablePath.MatchString(expression):
 		result.data.Set(expression, "{{"+expression+"}}")
 	default:
-		v, err := c.scope.Expression(expression)
+		v, err := c.scope.Printed(expression)
 		if undefined, ok := errors.AsType[value.Undefined](err); ok {
 			if v, err = "VARIABLE IS NOT DEFINED!", nil; c.options.Verbosity > 0 {
 				v = "VARIABLE IS NOT DEFINED!: " + undefined.Message

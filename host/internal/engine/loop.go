@@ -48,19 +48,19 @@ func (c *call) loop(ctx context.Context) (*outcome, error) {
 		if err != nil {
 			return item.errorOutcome(err), nil
 		}
+		addLoopVariables(result, control, loopVars, withoutTuples(items.values[i]))
 		if name := c.task.Own("register"); name != nil {
 			carried.Set(value.Str(name), vars.Settled{Value: result.data.Clone()})
 		}
 		carried.Update(result.visible)
 		item.scope = item.scope.With(carried).With(loopVars) // the label may use the item's own result
-		item.finishItem(result, control, loopVars, withoutTuples(items.values[i]))
+		item.finishItem(result, control)
 		results = append(results, result)
 	}
 	return summarize(results), nil
 }
 
-// finishItem adds the loop's variables to an item's result, and reports it.
-func (c *call) finishItem(result *outcome, control loopControl, loopVars *value.Dict, item value.Value) {
+func addLoopVariables(result *outcome, control loopControl, loopVars *value.Dict, item value.Value) {
 	result.loopVars, result.label = loopVars, item
 	for name, definition := range loopVars.All() {
 		plain, _ := value.Strip(definition)
@@ -70,6 +70,10 @@ func (c *call) finishItem(result *outcome, control loopControl, loopVars *value.
 		result.data.Set(name, plain)
 	}
 	result.data.Set(control.item, item)
+}
+
+// finishItem labels an item's result, and reports it.
+func (c *call) finishItem(result *outcome, control loopControl) {
 	if value.Truthy(control.label) {
 		label, err := c.scope.Render(control.label)
 		if result.label = label.Value; err != nil {

@@ -78,7 +78,11 @@ func (st *step) skipsMeta(c *call, m *member, action string, conditions []value.
 
 func (c *call) meta(ctx context.Context, action string, m *member) error {
 	switch action {
-	case "noop", "flush_handlers":
+	case "noop":
+	case "flush_handlers":
+		if c.task.Handler {
+			return actionError("flush_handlers cannot be used as a handler")
+		}
 	case "refresh_inventory":
 		return c.refreshInventory()
 	case "clear_facts":

@@ -216,6 +216,12 @@ func (s *Scope) Expression(expression string) (value.Value, error) {
 	return finish(v)
 }
 
+// Printed gives what the template "{{ expression }}" gives, except that undefined is always an error.
+func (s *Scope) Printed(expression string) (value.Value, error) {
+	defer s.time().End()
+	return s.renderer.Jinja.Expand("{{"+expression+"}}", s.Evaluation(), jinja.Options{})
+}
+
 // Condition evaluates one item of when, until, that and their like.
 func (s *Scope) Condition(condition value.Value) (bool, error) {
 	if b, ok := condition.(bool); ok {
