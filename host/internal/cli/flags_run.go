@@ -95,6 +95,7 @@ func (f *runFlags) start(a *app, sink event.Sink) (*run, error) {
 	if err := a.output.open(f.watch, a.verbosity); err != nil {
 		return nil, err
 	}
+	f.announce(a)
 	options, err := f.engineOptions(a)
 	if err != nil {
 		return nil, err

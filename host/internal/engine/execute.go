@@ -72,6 +72,9 @@ func (c *call) annotate(result *outcome) {
 	noLog, err := c.flagOr("no_log", c.config.Bool("DEFAULT_NO_LOG"))
 	result.noLog = noLog || err != nil || result.secret
 	result.delegate = c.delegateLabel
+	probe := c.settings // a bad check_mode counts only where a module reads it
+	check, _ := probe.flagOr("check_mode", c.options.Check)
+	result.otherMode = check != c.options.Check
 }
 
 // definition keeps a rendered value as a variable. Trusted text that still

@@ -10,6 +10,7 @@ import (
 func (o *outcome) flags() map[string]*bool {
 	return map[string]*bool{
 		"no_log": &o.noLog, "secret": &o.secret, "ignore_errors": &o.ignoreErrors, "ignore_unreachable": &o.ignoreUnreachable,
+		"other_mode": &o.otherMode, "show_diff": &o.showDiff,
 	}
 }
 

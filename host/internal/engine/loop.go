@@ -57,7 +57,9 @@ func (c *call) loop(ctx context.Context) (*outcome, error) {
 		item.finishItem(result, control)
 		results = append(results, result)
 	}
-	return summarize(results), nil
+	summary := summarize(results)
+	summary.otherMode = loopInCheckMode(results, c.options.Check) != c.options.Check
+	return summary, nil
 }
 
 func addLoopVariables(result *outcome, control loopControl, loopVars *value.Dict, item value.Value) {
@@ -81,12 +83,9 @@ func (c *call) finishItem(result *outcome, control loopControl) {
 			result.data.Set("msg", "Failed to template loop_control.label: "+err.Error())
 		}
 	}
-	if result.restored {
-		return
-	}
 	report := c.resultEvent(c.host.name, result)
 	report.Item = true
-	c.emit(report)
+	c.emit(result.reported(report))
 }
 
 func summarize(items []*outcome) *outcome {
@@ -118,6 +117,18 @@ func summarize(items []*outcome) *outcome {
 		summary.data.Set("msg", "One or more items failed")
 	}
 	return summary
+}
+
+// loopInCheckMode is false as soon as one item has really changed something.
+func loopInCheckMode(items []*outcome, runCheck bool) (check bool) {
+	for _, item := range items {
+		itemCheck := runCheck != item.otherMode
+		if !itemCheck && item.is("changed") {
+			return false
+		}
+		check = check || itemCheck
+	}
+	return check
 }
 
 type loopItems struct {

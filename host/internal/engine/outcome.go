@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"time"
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/vars"
@@ -22,7 +23,9 @@ type outcome struct {
 	showDiff          bool
 	ignoreErrors      bool
 	ignoreUnreachable bool
-	inDoubt           bool // it failed, and its work may be done or still going on
+	inDoubt           bool          // it failed, and its work may be done or still going on
+	otherMode         bool          // its check_mode is not the run's
+	loading           time.Duration // spent waiting for plugins to load
 
 	notify []string
 	// defines gives a host the variables that the task set; factsFor names that
@@ -126,13 +129,22 @@ func (o *outcome) shown() *value.Dict {
 func (st *step) resultEvent(host string, o *outcome) event.Result {
 	result := event.Result{
 		Task: st.banner, Host: host, Delegate: o.delegate, Status: o.status(), Data: o.shown(), Ignored: o.ignored(),
-		Explanation: o.explanation,
+		Explanation: o.explanation, Check: st.options.Check != o.otherMode, Loading: o.loading,
 	}
+	result.Rescued = result.Status == event.Failed && !result.Ignored && st.around.rescue
 	if !o.noLog {
 		result.Label, result.Summary, result.AlwaysShow = o.label, o.items != nil, o.alwaysShow
 		if o.showDiff && result.Status == event.Changed {
 			result.Diff = o.data.At("diff")
 		}
+	}
+	return result
+}
+
+// reported is the event for a result: the result itself, unless it comes from the journal.
+func (o *outcome) reported(result event.Result) event.Event {
+	if o.restored {
+		return event.Restored{Result: result}
 	}
 	return result
 }

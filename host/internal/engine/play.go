@@ -89,21 +89,23 @@ func (e *Engine) runPlay(ctx context.Context, origin *place) (goOn bool, err err
 	}
 	p.warnOfReservedNames()
 	check, _ := p.settings(play.Root).flagOr("check_mode", e.options.Check)
-	start := event.PlayStart{Name: p.name, Pos: play.Root.Pos, Check: check, Lockstep: p.lockstep}
+	start := event.PlayStart{Name: p.name, Pos: play.Root.Pos, AllHosts: slices.Concat(batches...), Check: check, Lockstep: p.lockstep}
 	if len(batches) == 0 {
 		e.emit(start)
 		e.emit(event.NoHostsMatched{})
 	}
-	for _, batch := range batches {
-		start.Hosts = batch
+	for i, batch := range batches {
+		start.Hosts, start.Batch = batch, i
 		e.emit(start)
-		before := e.countLost(batch)
+		before := len(e.lost(batch))
 		p.keepBatch(batch)
 		p.runBatch(ctx, batch)
 		if err := context.Cause(ctx); err != nil {
 			return false, err
 		}
-		if p.giveUp || e.countLost(batch)-before == len(batch) {
+		lost := e.lost(batch)
+		e.emit(event.BatchEnd{Lost: lost})
+		if p.giveUp || len(lost)-before == len(batch) {
 			return false, nil
 		}
 		if p.endPlay {
@@ -124,10 +126,10 @@ func (p *playRun) warnOfReservedNames() {
 	}
 }
 
-func (e *Engine) countLost(names []string) (lost int) {
+func (e *Engine) lost(names []string) (lost []string) {
 	for _, name := range names {
 		if h := e.host(name); h.failed || h.unreachable {
-			lost++
+			lost = append(lost, name)
 		}
 	}
 	return lost

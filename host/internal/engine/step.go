@@ -125,7 +125,7 @@ func (st *step) runOn(ctx context.Context, m *member) *outcome {
 	timed, stop := st.options.Profile.Task(ctx, st.task.Pos, st.banner.Name)
 	defer st.debugger.endReview(m.host)
 	result := st.execute(timed, m.host)
-	stop()
+	result.loading = stop()
 	if ctx.Err() != nil || !st.keep(m, result) {
 		return nil
 	}
@@ -176,9 +176,14 @@ func (st *step) record(m *member, result *outcome) {
 	if role := st.task.Role; role != nil && status != event.Skipped && status != event.Unreachable {
 		m.roles[role.Identity] = max(m.roles[role.Identity], roleStarted)
 	}
-	if !result.restored {
-		st.sink.Emit(st.resultEvent(m.name, result))
+	if result.restored {
+		for _, item := range result.items {
+			report := st.resultEvent(m.name, item)
+			report.Item = true
+			st.sink.Emit(event.Restored{Result: report})
+		}
 	}
+	st.sink.Emit(result.reported(st.resultEvent(m.name, result)))
 }
 
 func (st *step) countsAsRescued() bool {
