@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -112,7 +113,7 @@ func (g *graph) tryPlugins(source string, info os.FileInfo) (parsed bool, err er
 	}
 	var failures []string
 	for _, plugin := range g.Plugins {
-		switch err := g.runPlugin(shortName(plugin), source, info); {
+		switch err := g.runPlugin(fqcn.Short(plugin), source, info); {
 		case err == nil:
 			return true, nil
 		case errors.As(err, new(refusal)):
@@ -125,10 +126,6 @@ func (g *graph) tryPlugins(source string, info os.FileInfo) (parsed bool, err er
 		g.Warn(failure)
 	}
 	return false, nil
-}
-
-func shortName(plugin string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(plugin, "ansible.builtin."), "ansible.legacy.")
 }
 
 func (g *graph) runPlugin(plugin, source string, info os.FileInfo) error {
@@ -160,10 +157,10 @@ func (g *graph) readPluginFile(path, reader string) error {
 	content, err := g.load(path)
 	settings, _ := content.(*value.Dict)
 	named, _ := value.AsString(settings.At("plugin"))
-	switch plugin := shortName(named); {
+	switch plugin := fqcn.Short(named); {
 	case err != nil && reader == "constructed":
 		return err
-	case plugin == "" || reader != "auto" && lastWord(plugin) != lastWord(reader):
+	case plugin == "" || reader != "auto" && fqcn.Base(plugin) != fqcn.Base(reader):
 		return errNotMine
 	case plugin == "constructed":
 		return g.readConstructed(settings)
@@ -171,8 +168,6 @@ func (g *graph) readPluginFile(path, reader string) error {
 	return refusal{diag.Errorf(settings.KeyPos("plugin"),
 		"the inventory plugin %s is not supported; save its hosts with `ansible-inventory --list --yaml` or call that from an inventory script", named)}
 }
-
-func lastWord(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 func (g *graph) readHostList(list string, allowRanges bool) error {
 	for _, item := range withoutBlanks(strings.Split(list, ",")) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -43,7 +44,7 @@ func (l *Loader) readAction(task *Task, candidates *value.Dict) error {
 	if task.Action == "" {
 		return diag.Parsef(task.Pos, "no module/action detected in task.")
 	}
-	task.Builtin = builtinName(task.Action)
+	task.Builtin = fqcn.Short(task.Action)
 	known, freeForm := l.Env.Module(task.Action, task)
 	if !known && given == nil && !slices.Contains(bareTextActions, task.Builtin) {
 		return diag.Parsef(candidates.KeyPos(task.Action), "couldn't resolve module/action '%s'. This often "+

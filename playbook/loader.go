@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -103,7 +104,7 @@ func (l *Loader) loadPlaybook(path, collection string, imported *Task) ([]*Play,
 
 func (l *Loader) loadEntry(source *value.Dict, dir, collection string, imported *Task) ([]*Play, error) {
 	for _, key := range source.Keys() {
-		if name := builtinName(value.Str(key)); name == "import_playbook" || name == "include" {
+		if name := fqcn.Short(value.Str(key)); name == "import_playbook" || name == "include" {
 			return l.importPlaybook(source, key, dir, imported)
 		}
 	}
@@ -161,11 +162,12 @@ func (l *Loader) CollectionDir(collection, playbookDir string) string {
 }
 
 func splitCollection(name string) (collection, rest string, ok bool) {
-	parts := strings.SplitN(name, ".", 3)
-	if len(parts) < 3 || !identifier.MatchString(parts[0]) || !identifier.MatchString(parts[1]) {
+	collection, rest = fqcn.Split(name)
+	namespace, own, _ := strings.Cut(collection, ".")
+	if !identifier.MatchString(namespace) || !identifier.MatchString(own) {
 		return "", "", false
 	}
-	return parts[0] + "." + parts[1], parts[2], true
+	return collection, rest, true
 }
 
 func trimYAML(name string) string {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -57,7 +58,7 @@ func (t *Task) child(pos value.Pos) *Task {
 // Implicit returns a task that the play runs without its author having written it.
 func (t *Task) Implicit(action string, args, keywords *value.Dict) *Task {
 	task := t.child(t.Pos)
-	task.Action, task.Builtin, task.Args, task.keywords = action, builtinName(action), args, keywords
+	task.Action, task.Builtin, task.Args, task.keywords = action, fqcn.Short(action), args, keywords
 	return task
 }
 
@@ -158,10 +159,6 @@ func (t *Task) IsOutermost() bool {
 		}
 	}
 	return true
-}
-
-func builtinName(action string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(action, "ansible.builtin."), "ansible.legacy.")
 }
 
 func texts(v value.Value) []string {

@@ -3,8 +3,8 @@ package jinja
 import (
 	"errors"
 	"slices"
-	"strings"
 
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/jinja/py"
 	"github.com/wasible/wasible/internal/jinja/syntax"
 	"github.com/wasible/wasible/sdk/value"
@@ -50,7 +50,7 @@ func (e *Environment) test(name string) (*callable, error) {
 }
 
 func find(kind, name string, plugins func(string) (Func, error), builtins map[string]*builtin) (c *callable, err error) {
-	c = &callable{name: name, short: shortName(name), verbatim: kind == "filter" && slices.Contains(stringTypeFilters, name)}
+	c = &callable{name: name, short: fqcn.Short(name), verbatim: kind == "filter" && slices.Contains(stringTypeFilters, name)}
 	if plugins != nil {
 		if c.plugin, err = plugins(name); c.plugin != nil || err != nil {
 			return c, err
@@ -62,10 +62,6 @@ func find(kind, name string, plugins func(string) (Func, error), builtins map[st
 	return c, nil
 }
 
-func shortName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
-}
-
 // apply calls c, which takes over args.
 func (r *renderer) apply(c *callable, args []value.Value, kwargs *value.Dict) (v value.Value, err error) {
 	switch {
@@ -74,7 +70,7 @@ func (r *renderer) apply(c *callable, args []value.Value, kwargs *value.Dict) (v
 		if a, err = c.builtin.signature.Bind(c.name, args, kwargs); err == nil {
 			v, err = a.Result(c.builtin.run(r, a))
 		}
-	case c.name == "ternary" || c.name == "ansible.builtin.ternary":
+	case c.short == "ternary":
 		v, err = r.choose(c.plugin, args, kwargs)
 	case c.short == "vault":
 		v, err = r.seal(c.plugin, args, kwargs)

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/jinja/py"
 	"github.com/wasible/wasible/internal/jinja/syntax"
 	"github.com/wasible/wasible/sdk/value"
@@ -28,7 +29,7 @@ func isSealed(v value.Value) bool {
 }
 
 func writesYAML(filter string) bool {
-	return shortName(filter) == "to_yaml" || shortName(filter) == "to_nice_yaml"
+	return fqcn.Short(filter) == "to_yaml" || fqcn.Short(filter) == "to_nice_yaml"
 }
 
 // evalSubject leaves an encrypted variable closed for those that take it so.

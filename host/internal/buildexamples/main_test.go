@@ -7,6 +7,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -31,8 +32,8 @@ func TestExamplesLoadAndRun(t *testing.T) {
 
 	pool := remote.NewPool(remote.Options{})
 	defer pool.Close()
-	target := pool.Target(remote.Endpoint{Name: "localhost", Local: true}, remote.Become{}, nil)
-	defer target.Close()
+	host := pool.Open(target.Localhost(), target.Become{}, nil)
+	defer host.Close()
 	const framed = "+----+\n| Hi |\n+----+\n"
 	path := filepath.Join(project, "motd")
 	for _, step := range []struct {
@@ -40,7 +41,7 @@ func TestExamplesLoadAndRun(t *testing.T) {
 		content        string
 	}{{true, true, ""}, {false, true, framed}, {false, false, framed}} {
 		result, err := s.Module("motd").Run(t.Context(), sandbox.Task{
-			Options: value.NewDict("path", path, "message", "Hi"), Check: step.check, Target: target, Local: true,
+			Options: value.NewDict("path", path, "message", "Hi"), Check: step.check, Target: host, Local: true,
 		})
 		content, _ := os.ReadFile(path)
 		if err != nil || !value.Equal(result, value.NewDict("changed", step.changed)) || string(content) != step.content {

@@ -13,6 +13,7 @@ import (
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/report"
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -103,7 +104,7 @@ func (c *adHocCommand) format() event.Sink {
 
 func (c *adHocCommand) task(pattern string) (value.Value, error) {
 	module, text := cmp.Or(c.module, c.config.String("DEFAULT_MODULE_NAME")), cmp.Or(c.args, c.config.String("DEFAULT_MODULE_ARGS"))
-	switch short := module[strings.LastIndexByte(module, '.')+1:]; {
+	switch short := fqcn.Base(module); {
 	case text == "" && slices.Contains([]string{"command", "shell", "raw", "script"}, short):
 		hint := ""
 		if strings.HasSuffix(pattern, ".yml") {

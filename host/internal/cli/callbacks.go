@@ -5,12 +5,12 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/report"
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/fqcn"
 )
 
 // callbackCollections says where each callback that wasible has lives in Ansible.
@@ -21,9 +21,9 @@ var callbackCollections = map[string]string{
 
 // callbackName returns the short name of a callback, or "" if wasible does not have it.
 func callbackName(name string) string {
-	short := name[strings.LastIndexByte(name, '.')+1:]
+	short := fqcn.Base(name)
 	home := callbackCollections[short]
-	if prefix := strings.TrimSuffix(name, short); home != "" && slices.Contains([]string{"", home + ".", "ansible.builtin.", "ansible.legacy."}, prefix) {
+	if home != "" && (fqcn.Short(name) == short || name == fqcn.Join(home, short)) {
 		return short
 	}
 	return ""

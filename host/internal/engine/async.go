@@ -11,6 +11,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/profile"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -112,7 +113,7 @@ func (c *call) await(ctx context.Context, id value.Value, limit, interval time.D
 	reported := time.Now()
 	for wait := 20 * time.Millisecond; sleep(ctx, min(wait, interval)); wait = min(2*wait, interval) {
 		result, err := c.invoke(ctx, "async_status", value.NewDict("jid", id), 0)
-		if err != nil && !isUnreachable(err) {
+		if err != nil && !target.IsUnreachable(err) {
 			return nil, err
 		}
 		switch {

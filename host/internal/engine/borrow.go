@@ -25,6 +25,6 @@ func (e *Engine) Borrow(ctx context.Context, hostName, dir string, variables *va
 	if err != nil {
 		return task, nil, err
 	}
-	target := e.pool.Target(endpoint, become, nil)
-	return sandbox.Task{Host: hostName, Dir: dir, Target: target, Controller: controller{callerOf(scope), scope.Evaluation()}}, target.Close, nil
+	session := e.pool.Open(endpoint, become, nil)
+	return sandbox.Task{Host: hostName, Dir: dir, Target: session, Controller: controller{callerOf(scope), scope.Evaluation()}}, session.Close, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -124,7 +125,7 @@ func (c *call) renderArguments() error {
 		if err != nil {
 			return err
 		}
-		c.action = builtinName(value.Str(action.Value))
+		c.action = fqcn.Short(value.Str(action.Value))
 	}
 	c.args, c.argMarks = &value.Dict{}, map[string]value.Marks{}
 	sources := []*value.Dict{c.moduleDefaults(c.action)}
@@ -175,10 +176,6 @@ func asFinalOptions(rendered vars.Settled) (*value.Dict, bool) {
 		final.Set(name, vars.Settled{Value: v, Marks: rendered.Marks &^ value.Trusted})
 	}
 	return final, ok
-}
-
-func builtinName(action string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(action, "ansible.builtin."), "ansible.legacy.")
 }
 
 func undefinedOption(err error) error {

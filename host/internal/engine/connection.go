@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -92,7 +93,7 @@ func (c *call) variableNumber(fallback float64, names ...string) float64 {
 }
 
 // destination is all that a module needs to reach its host. From here on, its passwords are masked.
-func (c *call) destination() (remote.Endpoint, remote.Become, map[string]string, error) {
+func (c *call) destination() (target.Endpoint, target.Become, map[string]string, error) {
 	endpoint, become, err := c.connection()
 	if c.secrets.add(endpoint.Password, become.Password); err != nil {
 		return endpoint, become, nil, err
@@ -102,11 +103,11 @@ func (c *call) destination() (remote.Endpoint, remote.Become, map[string]string,
 }
 
 // connection says where and as whom the task runs.
-func (c *call) connection() (remote.Endpoint, remote.Become, error) {
+func (c *call) connection() (target.Endpoint, target.Become, error) {
 	login, settings := c.options.Login, c.config
-	endpoint := remote.Endpoint{Name: cmp.Or(c.delegate, c.host.name)}
+	endpoint := target.Endpoint{Name: cmp.Or(c.delegate, c.host.name)}
 	kind := cmp.Or(c.variable("ansible_connection"), c.text("connection"), login.Connection, settings.String("DEFAULT_TRANSPORT"))
-	switch builtinName(kind) {
+	switch fqcn.Short(kind) {
 	case "local":
 		endpoint.Local, endpoint.Dir = true, c.play.Dir
 	case "ssh", "smart", "paramiko", "paramiko_ssh":
@@ -123,23 +124,23 @@ func (c *call) connection() (remote.Endpoint, remote.Become, error) {
 		endpoint.Retries = int(c.variableNumber(float64(settings.Int("SSH_RETRIES")), "ansible_ssh_retries"))
 		endpoint.HostKeyChecking = c.variableFlag(settings.Bool("SSH_HOST_KEY_CHECKING"), "ansible_ssh_host_key_checking", "ansible_host_key_checking")
 	default:
-		return endpoint, remote.Become{}, fmt.Errorf("the connection plugin '%s' is not supported: wasible has ssh and local", kind)
+		return endpoint, target.Become{}, fmt.Errorf("the connection plugin '%s' is not supported: wasible has ssh and local", kind)
 	}
 	endpoint.Timeout = seconds(c.variableNumber(float64(cmp.Or(login.Timeout, settings.Int("SSH_TIMEOUT"))), "ansible_ssh_timeout", "ansible_timeout"))
 	become, err := c.become(endpoint)
 	return endpoint, become, cmp.Or(c.err, err)
 }
 
-func (c *call) become(endpoint remote.Endpoint) (remote.Become, error) {
+func (c *call) become(endpoint target.Endpoint) (target.Become, error) {
 	login := c.options.Login
 	wanted, _ := c.flagOr("become", login.Become || c.config.Bool("DEFAULT_BECOME"))
 	if !c.variableFlag(wanted, "ansible_become") {
-		return remote.Become{}, nil
+		return target.Become{}, nil
 	}
 	method := cmp.Or(c.variable("ansible_become_method"), c.text("become_method"), login.BecomeMethod, c.config.String("DEFAULT_BECOME_METHOD"))
-	method = method[strings.LastIndexByte(method, '.')+1:]
+	method = fqcn.Base(method)
 	if !slices.Contains([]string{"sudo", "su", "doas"}, method) {
-		return remote.Become{}, fmt.Errorf("the become method '%s' is not supported: wasible has sudo, su and doas", method)
+		return target.Become{}, fmt.Errorf("the become method '%s' is not supported: wasible has sudo, su and doas", method)
 	}
 	// option looks at the method's own variable, the general one, then the keyword.
 	option := func(name string) string {
@@ -154,7 +155,7 @@ func (c *call) become(endpoint remote.Endpoint) (remote.Become, error) {
 		}
 		return c.config.String("DEFAULT_BECOME_" + name)
 	}
-	become := remote.Become{
+	become := target.Become{
 		Method: method,
 		User:   cmp.Or(option("user"), login.BecomeUser, setting("USER")),
 		Exe:    cmp.Or(option("exe"), setting("EXE")),
@@ -164,7 +165,7 @@ func (c *call) become(endpoint remote.Endpoint) (remote.Become, error) {
 	}
 	become.SameUser = c.config.Bool("BECOME_ALLOW_SAME_USER")
 	if become.User == endpoint.User && !become.SameUser {
-		return remote.Become{}, nil
+		return target.Become{}, nil
 	}
 	return become, nil
 }
@@ -203,7 +204,7 @@ func (c *call) environment() (map[string]string, error) {
 
 // leaveRemoteTmp makes Ansible's remote_tmp folder where a play turns pipelining
 // off. wasible has no use for it, but Ansible then leaves it behind, and plays rely on that.
-func (c *call) leaveRemoteTmp(ctx context.Context, endpoint remote.Endpoint) {
+func (c *call) leaveRemoteTmp(ctx context.Context, endpoint target.Endpoint) {
 	byDefault := !c.config.Given("SSH_PIPELINING") || c.config.Bool("SSH_PIPELINING")
 	if endpoint.Local || c.variableFlag(byDefault, "ansible_ssh_pipelining", "ansible_pipelining") {
 		return
@@ -211,12 +212,12 @@ func (c *call) leaveRemoteTmp(ctx context.Context, endpoint remote.Endpoint) {
 	if _, done := c.remoteTmps.LoadOrStore(endpoint, true); done {
 		return
 	}
-	target := c.pool.Target(endpoint, remote.Become{}, nil)
-	defer target.Close()
+	session := c.pool.Open(endpoint, target.Become{}, nil)
+	defer session.Close()
 	// Whatever goes wrong with the host is the module's to report.
-	if dir, err := target.ExpandPath(ctx, cmp.Or(c.variable("ansible_remote_tmp"), c.config.String("SHELL_REMOTE_TMP"))); err == nil {
-		if stat, _ := target.Do(ctx, []remote.Op{{Op: protocol.Op{Op: protocol.OpStat, Path: dir}}}); stat != nil && !stat[0].Info.Exists() {
-			_, _ = target.Do(ctx, []remote.Op{{Op: protocol.Op{Op: protocol.OpMkdir, Path: dir, Parents: true, Mode: new(0o700)}}})
+	if dir, err := session.ExpandPath(ctx, cmp.Or(c.variable("ansible_remote_tmp"), c.config.String("SHELL_REMOTE_TMP"))); err == nil {
+		if stat, _ := session.Do(ctx, []target.Op{{Op: protocol.Op{Op: protocol.OpStat, Path: dir}}}); stat != nil && !stat[0].Info.Exists() {
+			_, _ = session.Do(ctx, []target.Op{{Op: protocol.Op{Op: protocol.OpMkdir, Path: dir, Parents: true, Mode: new(0o700)}}})
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -191,7 +192,7 @@ func (c *call) stopsAfter(result *outcome, changes edits) bool {
 		c.warn("debugger: '" + when + "' has no effect; choose from always, never, on_failed, on_unreachable and on_skipped")
 	}
 	return stops || (lost && (c.config.Bool("ENABLE_TASK_DEBUGGER") ||
-		builtinName(probe.textOr("strategy", c.config.String("DEFAULT_STRATEGY"))) == "debug"))
+		fqcn.Short(probe.textOr("strategy", c.config.String("DEFAULT_STRATEGY"))) == "debug"))
 }
 
 // review puts a result to the operator, and reports whether the task is to run again with changes.

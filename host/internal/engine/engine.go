@@ -19,6 +19,7 @@ import (
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/host/internal/unsandboxed"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/datafile"
@@ -64,7 +65,7 @@ type Engine struct {
 	inventory     *inventory.Inventory
 	renderer      *vars.Renderer
 	sandbox       *sandbox.Sandbox
-	pool          *remote.Pool
+	pool          target.Pool
 	cache         *factCache
 	python        pythonPlugins
 	jobs          jobs

@@ -12,6 +12,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/atomicfile"
 	"github.com/wasible/wasible/host/internal/config"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -26,7 +27,7 @@ type factCache struct {
 }
 
 func openFactCache(settings *config.Config, warn func(string)) (*factCache, error) {
-	switch plugin := settings.String("CACHE_PLUGIN"); strings.TrimPrefix(plugin, "ansible.builtin.") {
+	switch plugin := settings.String("CACHE_PLUGIN"); fqcn.Short(plugin) {
 	case "memory":
 		return nil, nil
 	case "jsonfile":

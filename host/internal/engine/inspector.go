@@ -3,9 +3,9 @@ package engine
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -42,7 +42,7 @@ func (i *Inspector) Find(kind, name string, at *playbook.Task) (*sandbox.Definit
 		return nil, nil
 	}
 	found, err := e.find(kind, name, at)
-	short := strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
+	short := fqcn.Short(name)
 	if found != nil || err != nil || slices.ContainsFunc([]string{name, short}, func(name string) bool { return IsNative(kind, name) }) {
 		return found, err
 	}

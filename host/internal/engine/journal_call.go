@@ -10,7 +10,6 @@ import (
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/journal"
-	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -155,8 +154,7 @@ func (c *call) canChange() bool {
 // noteDoubt marks a failure after which the task may or may not have done its work.
 func (c *call) noteDoubt(result *outcome) {
 	if v := c.visits[c.host]; v != nil && result != nil {
-		v.inDoubt = result.inDoubt || result.data.Has("timedout") ||
-			(result.is("unreachable") && remote.SaysLostMidway(value.Str(result.data.At("msg"))))
+		v.inDoubt = result.inDoubt || result.data.Has("timedout") || result.connectionLost
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/lookup"
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/searchpath"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -97,10 +98,10 @@ func joinItems(items []value.Value) value.Value {
 func (c *call) lookupItems(context.Context) (loopItems, error) {
 	name := c.task.LoopWith
 	render := c.scope.Render
-	keepsItems := (builtinName(name) == "items" || builtinName(name) == "list") && isListValue(c.task.Own("loop"))
+	keepsItems := (fqcn.Short(name) == "items" || fqcn.Short(name) == "list") && isListValue(c.task.Own("loop"))
 	if keepsItems {
 		render = c.scope.RenderDefinition
-	} else if builtinName(name) == "first_found" {
+	} else if fqcn.Short(name) == "first_found" {
 		render = c.scope.RenderEach
 	}
 	rendered, err := render(c.task.Own("loop"))

@@ -3,15 +3,15 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/event"
-	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/internal/argspec"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -28,8 +28,10 @@ func (c *call) runModule(ctx context.Context) (*outcome, error) {
 	if id := data.At("ansible_job_id"); err == nil && limit > 0 && poll > 0 && id != nil {
 		data, err = c.await(ctx, id, seconds(limit), seconds(poll))
 	}
-	if isUnreachable(err) {
-		return succeeded("unreachable", true, "msg", err.Error()), nil
+	if target.IsUnreachable(err) {
+		result := succeeded("unreachable", true, "msg", err.Error())
+		result.connectionLost = target.IsLost(err)
+		return result, nil
 	}
 	if err != nil {
 		return nil, err
@@ -105,11 +107,9 @@ func (c *call) liveOutput() func(stderr bool, text string) {
 	}
 }
 
-func isUnreachable(err error) bool { return errors.As(err, new(*remote.UnreachableError)) }
-
 // invoke runs a module where and as whom the task says, in the background if async is set.
 func (c *call) invoke(ctx context.Context, name string, args *value.Dict, async int) (*value.Dict, error) {
-	if strings.TrimPrefix(name, "ansible.builtin.") == "async_status" {
+	if fqcn.Short(name) == "async_status" {
 		if status, ok := c.jobs.status(args); ok {
 			return status, nil
 		}
@@ -136,14 +136,14 @@ func (c *call) invoke(ctx context.Context, name string, args *value.Dict, async 
 	if async == 0 {
 		task.Output = c.liveOutput()
 	}
-	if name != "wait_for_connection" {
+	if found.Name != "wait_for_connection" {
 		c.pool.Preconnect(endpoint, become) // while the plugin compiles
 	}
 	if !task.Check && found.Name != "raw" {
 		c.leaveRemoteTmp(ctx, endpoint)
 	}
-	run := c.onTarget(c.pool.Target(endpoint, become, env), func(ctx context.Context, target *remote.Target) (*value.Dict, error) {
-		task.Target = target
+	run := c.onTarget(c.pool.Open(endpoint, become, env), func(ctx context.Context, session target.Session) (*value.Dict, error) {
+		task.Target = session
 		return (&sandbox.Module{Definition: found}).Run(ctx, task)
 	})
 	if async > 0 && !found.Detaches {
@@ -158,13 +158,13 @@ func (c *call) invoke(ctx context.Context, name string, args *value.Dict, async 
 
 // onTarget makes a function that runs a module once, and closes its target.
 func (c *call) onTarget(
-	target *remote.Target, run func(context.Context, *remote.Target) (*value.Dict, error),
+	session target.Session, run func(context.Context, target.Session) (*value.Dict, error),
 ) func(context.Context) (*value.Dict, error) {
 	cutOff := c.cutOff
 	return func(ctx context.Context) (*value.Dict, error) {
-		defer target.Close()
-		result, err := run(ctx, target)
-		if target.InDoubt() {
+		defer session.Close()
+		result, err := run(ctx, session)
+		if session.InDoubt() {
 			cutOff.Store(true)
 		}
 		return result, err

@@ -26,6 +26,7 @@ type outcome struct {
 	inDoubt           bool          // it failed, and its work may be done or still going on
 	otherMode         bool          // its check_mode is not the run's
 	loading           time.Duration // spent waiting for plugins to load
+	connectionLost    bool          // the host became unreachable after work had been sent
 
 	notify []string
 	// defines gives a host the variables that the task set; factsFor names that

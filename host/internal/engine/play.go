@@ -12,6 +12,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/inventory"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
@@ -151,7 +152,7 @@ func (p *playRun) prepare() (batches [][]string, err error) {
 	if s.err != nil {
 		return nil, diag.Parsef(root.Pos, "%w", s.err)
 	}
-	switch strings.TrimPrefix(strategy, "ansible.builtin.") {
+	switch fqcn.Short(strategy) {
 	case "linear", "mitogen_linear", "debug": // the debugger looks for the last
 		p.lockstep = true
 	case "free", "mitogen_free":

@@ -12,6 +12,7 @@ import (
 	"github.com/wasible/wasible/host/internal/lookup"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -53,7 +54,7 @@ func (e *Engine) openPlugins() error {
 		return err
 	}
 	e.sandbox, err = sandbox.New(sandbox.Options{
-		ProjectDir: project, Audit: e.options.AuditLog, Redact: e.secrets.redact, Warn: e.warn, Native: IsNative,
+		ProjectDir: project, Pool: e.pool, Audit: e.options.AuditLog, Redact: e.secrets.redact, Warn: e.warn, Native: IsNative,
 		Log: func(host, plugin, text string) {
 			e.emit(event.Notice{Message: fmt.Sprintf("<%s> %s: %s", host, plugin, e.secrets.redact(text)), Verbosity: 3})
 		},
@@ -134,7 +135,7 @@ func (e *Engine) canonicalName(name string, at *playbook.Task) string {
 	if found, _ := e.find(protocol.KindModule, name, at); found != nil {
 		return found.FullName
 	}
-	return builtinName(name)
+	return fqcn.Short(name)
 }
 
 func (e *Engine) findFilter(name string) (jinja.Func, error) {
@@ -176,7 +177,7 @@ func (e *Engine) findFunction(kind, name string) (jinja.Func, error) {
 // applyFilter calls a built-in filter, whether Jinja's or a plugin's.
 func applyFilter(scope *vars.Scope, name string, args []value.Value, kwargs *value.Dict) (value.Value, error) {
 	scope = scope.With(value.NewDict("args", vars.Settled{Value: value.NewList(args...)}, "kwargs", vars.Settled{Value: kwargs.Clone()}))
-	return scope.Expression("args[0] | ansible.builtin." + strings.TrimPrefix(name, "ansible.builtin.") + "(*args[1:], **kwargs)")
+	return scope.Expression("args[0] | " + fqcn.Join(fqcn.Builtin, fqcn.Short(name)) + "(*args[1:], **kwargs)")
 }
 
 // preload starts compiling the plugins that plays will need, beside the first logins.

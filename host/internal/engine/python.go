@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -20,7 +21,7 @@ import (
 var foreignModules string
 
 func ansibleKnows(name string) bool {
-	short := builtinName(name)
+	short := fqcn.Short(name)
 	return strings.Count(short, ".") >= 2 || strings.Contains(foreignModules, "\n"+short+"\n")
 }
 
@@ -30,7 +31,7 @@ var foreignFilters = strings.Fields(`gcp_kms_encrypt gcp_kms_decrypt k8s_config_
 
 // couldExist reports whether Ansible might have a filter or test that wasible lacks.
 func (e *Engine) couldExist(name string) bool {
-	return strings.Contains(builtinName(name), ".") || slices.Contains(foreignFilters, name) || e.python.hasFunctions.Load()
+	return strings.Contains(fqcn.Short(name), ".") || slices.Contains(foreignFilters, name) || e.python.hasFunctions.Load()
 }
 
 // pythonPlugins are the project's own plugins for Ansible. wasible cannot run
@@ -71,7 +72,7 @@ func (p *pythonPlugins) add(kind, dir string) {
 
 // find returns the file that Ansible would use for a name, or "".
 func (p *pythonPlugins) find(kind, name string) string {
-	path, _ := p.files.Load(pluginName{kind, strings.TrimPrefix(name, "ansible.legacy.")})
+	path, _ := p.files.Load(pluginName{kind, fqcn.TrimLegacy(name)})
 	text, _ := path.(string)
 	return text
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -50,7 +51,7 @@ func (p *playRun) runStep(ctx context.Context, task *playbook.Task, hosts []*mem
 		Pos: task.Pos, Handler: task.Handler, Check: check, Hosts: 1,
 	}
 	if strings.Contains(task.Builtin, "{{") {
-		st.banner.Action = builtinName(p.describe(value.Text{S: task.Action, Marks: value.Trusted}, first.scope))
+		st.banner.Action = fqcn.Short(p.describe(value.Text{S: task.Action, Marks: value.Trusted}, first.scope))
 	}
 	if p.config.Bool("DISPLAY_ARGS_TO_STDOUT") {
 		st.banner.Args = st.describeArgs(*first)

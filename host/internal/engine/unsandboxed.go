@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/wasible/wasible/host/internal/lock"
-	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/host/internal/unsandboxed"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -61,8 +61,8 @@ func (c *call) runUnsandboxed(ctx context.Context, name string, module *unsandbo
 	if err := c.sandbox.AuditUnsandboxed(sandbox.Task{Host: c.host.name, Delegate: c.delegate, Check: task.Check}, name); err != nil {
 		return nil, err
 	}
-	run := c.onTarget(c.pool.Target(endpoint, become, env), func(ctx context.Context, target *remote.Target) (*value.Dict, error) {
-		task.Target = target
+	run := c.onTarget(c.pool.Open(endpoint, become, env), func(ctx context.Context, session target.Session) (*value.Dict, error) {
+		task.Target = session
 		return module.Run(ctx, task)
 	})
 	if async > 0 {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -30,7 +31,7 @@ func (i *Inspector) AllowHarmlessLookups() {
 
 func (e *Engine) isHarmlessLookup(name string) bool {
 	found := e.sandbox.Find(protocol.KindLookup, name)
-	return (found == nil || found.Builtin) && slices.Contains(harmlessLookups, strings.TrimPrefix(builtinName(name), "community.general."))
+	return (found == nil || found.Builtin) && slices.Contains(harmlessLookups, strings.TrimPrefix(fqcn.Short(name), "community.general."))
 }
 
 type notLookedUp string

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -51,7 +52,7 @@ func config(c Context, terms []value.Value, given *value.Dict) ([]value.Value, e
 		v, origin, found := c.Setting(name)
 		if o.has("plugin_type") {
 			var err error
-			if v, origin, err = pluginSetting(c, o.text("plugin_type", "")+" "+shortName(o.text("plugin_name", "")), name); err != nil {
+			if v, origin, err = pluginSetting(c, o.text("plugin_type", "")+" "+fqcn.Short(o.text("plugin_name", "")), name); err != nil {
 				return nil, err
 			}
 			found = true

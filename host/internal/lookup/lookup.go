@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/searchpath"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -87,7 +88,7 @@ var communityGeneral = map[string]Func{
 // Names returns the full name of every lookup.
 func Names() (names []string) {
 	for name := range builtin {
-		names = append(names, "ansible.builtin."+name)
+		names = append(names, fqcn.Join(fqcn.Builtin, name))
 	}
 	for name := range communityGeneral {
 		names = append(names, "community.general."+name)
@@ -101,16 +102,12 @@ func Find(name string) (Func, bool) {
 		run, found := communityGeneral[short]
 		return run, found
 	}
-	name = shortName(name)
+	name = fqcn.Short(name)
 	if run, found := builtin[name]; found {
 		return run, true
 	}
 	run, found := communityGeneral[name]
 	return run, found
-}
-
-func shortName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
 }
 
 // LoopTerms turns the rendered value of a with_NAME keyword into terms.
@@ -121,7 +118,7 @@ func LoopTerms(name string, v value.Value) ([]value.Value, error) {
 	if !isMapping(v) {
 		return []value.Value{v}, nil
 	}
-	switch name = strings.TrimPrefix(shortName(name), "community.general."); name {
+	switch name = strings.TrimPrefix(fqcn.Short(name), "community.general."); name {
 	case "dict":
 		return []value.Value{v}, nil
 	case "indexed_items", "flattened", "list":

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -18,8 +19,6 @@ import (
 //
 //go:embed native.yml
 var native []byte
-
-const builtinCollection = "ansible.builtin"
 
 // Entry is a module, filter, test or lookup.
 type Entry struct{ *sandbox.Definition }
@@ -95,7 +94,7 @@ func (c *Catalog) AddFile(file string) ([]Entry, error) {
 
 // Find looks a name up as a playbook would.
 func (c *Catalog) Find(kind, name string) (Entry, bool) {
-	name = strings.TrimPrefix(name, "ansible.legacy.")
+	name = fqcn.TrimLegacy(name)
 	answers := func(e Entry) bool { return e.Kind == kind && slices.Contains(e.Names(), name) }
 	if i := slices.IndexFunc(c.outside, answers); i >= 0 {
 		return c.outside[i], true

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -48,8 +49,8 @@ func (c *Catalog) byCollection(kind string) ([]string, map[string][]Entry) {
 	for _, e := range c.All(kind) {
 		groups[e.collection()] = append(groups[e.collection()], e)
 	}
-	others := slices.DeleteFunc(sortedKeys(groups), func(name string) bool { return name == builtinCollection })
-	return slices.Insert(others, 0, builtinCollection), groups
+	others := slices.DeleteFunc(sortedKeys(groups), func(name string) bool { return name == fqcn.Builtin })
+	return slices.Insert(others, 0, fqcn.Builtin), groups
 }
 
 func (e Entry) shortNames() string {

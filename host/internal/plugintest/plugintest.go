@@ -14,6 +14,7 @@ import (
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -33,7 +34,7 @@ type suite struct {
 	Options
 	sandbox    *sandbox.Sandbox
 	controller *machine
-	pool       *remote.Pool
+	pool       target.Pool
 }
 
 // Run runs the cases of the plugin in dir, with all that it asks for granted. A case that fails is no error.
@@ -152,7 +153,7 @@ func (s *suite) record(ctx context.Context, t *trial, dir string, recorded *reco
 		return err
 	}
 	defer release()
-	local := s.pool.Target(remote.Endpoint{Name: "localhost", Local: true}, remote.Become{}, nil)
+	local := s.pool.Open(target.Localhost(), target.Become{}, nil)
 	defer local.Close()
 	t.take = &take{
 		Host: task.Host, Setting: wireValue{t.setting()},

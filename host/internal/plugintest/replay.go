@@ -6,8 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/wasible/wasible/host/internal/remote"
-	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -54,11 +53,11 @@ func show(op *protocol.Op) string { return fmt.Sprintf("%.1000s", wire(op)) }
 
 // A machine notes how a real target expands paths. Without one, it answers from those notes.
 type machine struct {
-	real  sandbox.Target
+	real  target.Target
 	paths map[string]string
 }
 
-func (m *machine) Do(ctx context.Context, ops []remote.Op) ([]protocol.Result, error) {
+func (m *machine) Do(ctx context.Context, ops []target.Op) ([]protocol.Result, error) {
 	if m.real == nil {
 		return nil, errors.New("there is no host; " + recordHint)
 	}

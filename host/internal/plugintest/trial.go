@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -95,9 +95,9 @@ func (t *trial) invoke(ctx context.Context, task sandbox.Task, o *outcome) error
 }
 
 // makeScratch makes the case's folder, with its files. It goes when the target is closed.
-func (c *testCase) makeScratch(ctx context.Context, target sandbox.Target) (string, error) {
+func (c *testCase) makeScratch(ctx context.Context, host target.Target) (string, error) {
 	do := func(op protocol.Op) (string, error) {
-		results, err := target.Do(ctx, []remote.Op{{Op: op}})
+		results, err := host.Do(ctx, []target.Op{{Op: op}})
 		if err != nil {
 			return "", err
 		} else if results[0].Error != nil {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/shlex"
 )
 
@@ -26,13 +27,13 @@ var (
 	wrongPassword = regexp.MustCompile(`Sorry, try again|incorrect password|Authentication fail|Authorization failed`)
 )
 
-// normalized fills in defaults, so that equal settings share shells. As in
+// normalizeBecome fills in defaults, so that equal settings share shells. As in
 // Ansible, becoming the login user is no becoming at all.
-func (b Become) normalized(loginUser string) Become {
+func normalizeBecome(b Become, loginUser string) Become {
 	if b == (Become{}) {
 		return b
 	}
-	b.Method = cmp.Or(b.Method[strings.LastIndexByte(b.Method, '.')+1:], "sudo")
+	b.Method = cmp.Or(fqcn.Base(b.Method), "sudo")
 	b.User = cmp.Or(b.User, "root")
 	if b.User == loginUser && !b.SameUser {
 		return Become{}
@@ -40,12 +41,12 @@ func (b Become) normalized(loginUser string) Become {
 	return b
 }
 
-func (b Become) active() bool { return b.Method != "" }
+func becomes(b Become) bool { return b.Method != "" }
 
-func (b Become) unprivileged() bool { return b.active() && b.User != "root" }
+func isUnprivileged(b Become) bool { return becomes(b) && b.User != "root" }
 
-// argv is the command line that runs script as the other user.
-func (b Become) argv(script, prompt string) ([]string, error) {
+// becomeArgv is the command line that runs script as the other user.
+func becomeArgv(b Become, script, prompt string) ([]string, error) {
 	flags, err := shlex.Split(b.Flags)
 	if err != nil {
 		return nil, fmt.Errorf("become_flags: %w", err)
@@ -91,18 +92,18 @@ func (d dialogue) say(stage string) string { return `echo wasible-` + stage + `-
 
 // command is what the login shell, of whatever family, is asked to run.
 func (d dialogue) command() (string, error) {
-	if !d.active() {
+	if !becomes(d.Become) {
 		return plainShell, nil
 	}
 	inner, outer := d.say("ready")+"; exec /bin/sh", d.say("start")+" >&2; "
 	if d.terminal {
 		// The pipe keeps commands from seeing a terminal on their output.
 		inner = "stty raw -echo -iexten && " + d.say("ready") + " && /bin/sh 2>&1 | cat"
-	} else if d.unprivileged() {
+	} else if isUnprivileged(d.Become) {
 		// The pipes belong to the login user; commands may want to open /dev/stderr.
 		outer = "chmod a+w /proc/self/fd/1 /proc/self/fd/3 3>&2 2>/dev/null; " + outer
 	}
-	argv, err := d.argv(inner, d.word("password")+":")
+	argv, err := becomeArgv(d.Become, inner, d.word("password")+":")
 	return invoke("exec /bin/sh -c", outer+invoke("exec", argv...)), err
 }
 

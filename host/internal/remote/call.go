@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -29,16 +30,11 @@ func (c *call) fail(code, message string) {
 	c.result.Error = &protocol.Error{Code: code, Message: message}
 }
 
-func (c *call) is(kinds ...string) bool { return slices.Contains(kinds, c.kind()) }
+func (c *call) is(kinds ...string) bool { return slices.Contains(kinds, c.Kind()) }
 
-func (c *call) isQuery() bool {
-	return c.is(protocol.OpStat, protocol.OpRead, protocol.OpList, protocol.OpGlob,
-		protocol.OpResolve, protocol.OpWhich, protocol.OpIdentity, protocol.OpEnv, opHome)
-}
+func (c *call) isQuery() bool { return c.is(opHome) || target.IsQuery(&c.Op.Op) }
 
-func (c *call) isChange() bool {
-	return !c.isQuery() && !c.is(protocol.OpConnect) && (!c.is(protocol.OpExec) || !c.Query)
-}
+func (c *call) isChange() bool { return !c.is(opHome) && target.IsChange(&c.Op.Op) }
 
 func (c *call) stopsBatch() bool { return c.result.Error != nil && c.isChange() }
 
@@ -129,9 +125,9 @@ func missingField(op *Op) string {
 		if present {
 			return ""
 		}
-		return op.kind() + " needs " + field
+		return op.Kind() + " needs " + field
 	}
-	switch op.kind() {
+	switch op.Kind() {
 	case protocol.OpStat, protocol.OpRead, protocol.OpGlob, protocol.OpResolve, protocol.OpWhich, protocol.OpIdentity,
 		protocol.OpEnv, protocol.OpTemp, protocol.OpReconnect, opHome:
 		return ""
@@ -146,7 +142,7 @@ func missingField(op *Op) string {
 	case protocol.OpConnect:
 		return need("an address", op.Address != "")
 	}
-	return fmt.Sprintf("%q is not an operation on a target", op.kind())
+	return fmt.Sprintf("%q is not an operation on a target", op.Kind())
 }
 
 // errnos are the system's complaints, as the utilities print them.

@@ -17,7 +17,7 @@ func (tr *trip) changeScript(c *call) string {
 	if file != "/" && !c.is(protocol.OpWrite, protocol.OpAttrs) {
 		file = strings.TrimSuffix(file, "/") // or rm would empty the folder that a link leads to
 	}
-	switch c.kind() {
+	switch c.Kind() {
 	case protocol.OpWrite:
 		return tr.writeScript(c, file)
 	case protocol.OpMkdir:

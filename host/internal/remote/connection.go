@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/wasible/wasible/host/internal/target"
 )
 
 // errNoSession means that the server has refused one more session.
@@ -115,7 +117,7 @@ func (c *connection) acquire(ctx context.Context, become Become) (*shell, error)
 				return s, err
 			}
 			if refusals++; refusals > 20 {
-				return nil, &UnreachableError{err}
+				return nil, &target.UnreachableError{Cause: err}
 			}
 			if err := c.makeRoom(ctx, refusals); err != nil {
 				return nil, err
@@ -186,7 +188,7 @@ func (c *connection) openReserved(ctx context.Context, become Become) (*shell, e
 	s, err := c.open(ctx, become)
 	if err != nil {
 		c.vacate()
-	} else if become.unprivileged() {
+	} else if isUnprivileged(become) {
 		c.login.machine.guests.Add(1)
 	}
 	return s, err
@@ -207,7 +209,7 @@ func (c *connection) release(s *shell) {
 
 func (c *connection) discard(s *shell) {
 	s.close()
-	if s.become.unprivileged() {
+	if isUnprivileged(s.become) {
 		c.login.machine.guests.Add(-1)
 	}
 	c.vacate()

@@ -46,7 +46,7 @@ func TestTameCommandsEndAsOthersDo(t *testing.T) {
 	everywhere(t, func(s *site) {
 		s.write("f", "")
 		run := func(o op, tame bool) string {
-			results, err := s.try(Op{Op: o, Tame: tame})
+			results, err := s.try(Op{Op: o, NoWatch: tame})
 			must(s, err)
 			return fmt.Sprint(outcome(results[0]), results[0].Error)
 		}

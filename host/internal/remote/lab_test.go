@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -109,7 +110,7 @@ func TestLabBecome(t *testing.T) {
 		r, err := s.try(Op{Op: shOp("echo $(id -un) $HOME; cat")})
 		if err == nil {
 			equal(t, fmt.Sprint(c), outcome(r[0]), "0|"+c.want+"\n|")
-		} else if !strings.Contains(err.Error(), c.want) || isUnreachable(err) {
+		} else if !strings.Contains(err.Error(), c.want) || target.IsUnreachable(err) {
 			t.Errorf("%v: %v", c, err)
 		}
 	}
@@ -122,7 +123,7 @@ func TestLabPasswords(t *testing.T) {
 		s := newSite(t, e, Become{})
 		s.endpoint.Password = "wrong"
 		_, err := s.try(Op{Op: shOp("true")})
-		equal(t, fmt.Sprint(err), isUnreachable(err) && strings.Contains(err.Error(), "incorrect password"), true)
+		equal(t, fmt.Sprint(err), target.IsUnreachable(err) && strings.Contains(err.Error(), "incorrect password"), true)
 		s.endpoint = e
 	}
 }
@@ -225,7 +226,7 @@ func TestLabRestarts(t *testing.T) {
 	s.pool.Reset(s.endpoint)
 	s.sh("touch /run/first-boot; systemd-run -q --on-active=1 --timer-property=AccuracySec=10ms systemctl reboot")
 	r, err := s.try(Op{Op: shOp("echo ran >>/root/log; sleep 600")})
-	equal(t, "the command was cut off", isUnreachable(err) || err == nil && (r[0].Error != nil || r[0].RC != 0), true)
+	equal(t, "the command was cut off", target.IsUnreachable(err) || err == nil && (r[0].Error != nil || r[0].RC != 0), true)
 	eventually(t, "the host has rebooted", func() bool {
 		r, err := s.try(Op{Op: op{Op: protocol.OpReconnect, Timeout: 30}}, Op{Op: op{Op: protocol.OpStat, Path: "/run/first-boot"}})
 		return err == nil && r[1].Error == nil && !r[1].Info.Exists()
@@ -239,6 +240,6 @@ func TestLabLostLink(t *testing.T) {
 	s.endpoint.SSHArgs += " -o ServerAliveInterval=1 -o ServerAliveCountMax=2"
 	s.endpoint.Timeout = 30 * time.Second
 	_, err := s.try(Op{Op: shOp("ip route add blackhole 198.18.0.2; sleep 5; ip route del blackhole 198.18.0.2")})
-	equal(t, fmt.Sprint(err), isUnreachable(err) && strings.Contains(err.Error(), "has not answered"), true)
+	equal(t, fmt.Sprint(err), target.IsUnreachable(err) && strings.Contains(err.Error(), "has not answered"), true)
 	equal(t, "afterwards", s.sh("echo back"), "back\n")
 }

@@ -128,7 +128,7 @@ func (l *login) warm(become Become) {
 		return
 	}
 	defer c.leave()
-	if become.Password == "" && !become.unprivileged() {
+	if become.Password == "" && !isUnprivileged(become) {
 		c.prepare(ctx, become)
 	}
 }

@@ -17,7 +17,7 @@ import (
 // shell: filters and lookups make them by the thousand. It reports whether it could.
 func (t *Target) answerNatively(c *call) bool {
 	plain := c.is(protocol.OpStat, protocol.OpRead) && c.Path != "" && c.Checksum == "" && c.Offset == 0 && c.Sink == nil
-	if !plain || !t.login.endpoint.Local || t.become.active() {
+	if !plain || !t.login.endpoint.Local || becomes(t.become) {
 		return false
 	}
 	path := c.Path

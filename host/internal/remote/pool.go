@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/wasible/wasible/host/internal/remote/sshconn"
+	"github.com/wasible/wasible/host/internal/target"
 )
 
 // Pool keeps the connections of one run. It is safe for concurrent use.
@@ -67,21 +68,25 @@ func (p *Pool) Reset(endpoint Endpoint) { p.login(endpoint).retire() }
 
 // Preconnect starts logging in, in the background.
 func (p *Pool) Preconnect(endpoint Endpoint, become Become) {
-	target := p.Target(endpoint, become, nil)
-	if p.budget.scarce() || !target.login.warming.CompareAndSwap(false, true) {
+	t := p.Target(endpoint, become, nil)
+	if p.budget.scarce() || !t.login.warming.CompareAndSwap(false, true) {
 		return
 	}
-	go target.login.warm(target.become)
+	go t.login.warm(t.become)
 }
 
-// Target is one task's access to a host. It connects on first use.
-// env is the task's environment keyword.
+// Open returns one task's access to a host. It connects on first use.
+func (p *Pool) Open(endpoint Endpoint, become Become, env map[string]string) target.Session {
+	return p.Target(endpoint, become, env)
+}
+
+// Target is Open with the concrete type.
 func (p *Pool) Target(endpoint Endpoint, become Become, env map[string]string) *Target {
 	loginUser := endpoint.User
 	if endpoint.Local {
 		loginUser = p.dialer.LocalUser()
 	}
-	return &Target{login: p.login(endpoint), become: become.normalized(loginUser), env: env}
+	return &Target{login: p.login(endpoint), become: normalizeBecome(become, loginUser), env: env}
 }
 
 func (p *Pool) login(endpoint Endpoint) *login {
@@ -134,7 +139,7 @@ func (m *machine) dismissGuests(except string) {
 	m.mu.Unlock()
 	for _, l := range logins {
 		if c := l.current(); c != nil {
-			c.dismiss(func(s *shell) bool { return s.become.unprivileged() && s.become.User != except })
+			c.dismiss(func(s *shell) bool { return isUnprivileged(s.become) && s.become.User != except })
 		}
 	}
 }

@@ -10,13 +10,9 @@ import (
 	"testing"
 
 	"github.com/wasible/wasible/host/internal/remote/sshtest"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 )
-
-func isUnreachable(err error) bool {
-	_, is := errors.AsType[*UnreachableError](err)
-	return is
-}
 
 func TestOneLoginServesManyTasks(t *testing.T) {
 	t.Parallel()
@@ -66,7 +62,7 @@ func TestLostCommandIsNotSentAgain(t *testing.T) {
 		server.Drop()
 	}()
 	_, err := s.try(Op{Op: shOp("echo ran >>" + s.path("log") + "; while echo; do sleep 0.1; done")})
-	equal(t, fmt.Sprint("unreachable: ", err), isUnreachable(err), true)
+	equal(t, fmt.Sprint("unreachable: ", err), target.IsUnreachable(err), true)
 	equal(t, "runs", s.read("log"), "ran\n")
 	server.Drop()
 	equal(t, "after a drop while idle", s.read("log"), "ran\n")
@@ -80,7 +76,7 @@ func TestUnusualLogins(t *testing.T) {
 	s := &site{TB: t, pool: NewPool(Options{}), endpoint: endpointOf(sshtest.Start(t, "ForceCommand echo Please log in as admin"))}
 	defer s.pool.Close()
 	_, err := s.try(Op{Op: shOp("true")})
-	equal(t, fmt.Sprint(err), isUnreachable(err) && strings.Contains(err.Error(), "Please log in as admin"), true)
+	equal(t, fmt.Sprint(err), target.IsUnreachable(err) && strings.Contains(err.Error(), "Please log in as admin"), true)
 }
 
 func TestBecomeFailures(t *testing.T) {
@@ -96,7 +92,7 @@ func TestBecomeFailures(t *testing.T) {
 	} {
 		s.become = become
 		_, err := s.try(Op{Op: shOp("true")})
-		equal(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), want) && !isUnreachable(err), true)
+		equal(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), want) && !target.IsUnreachable(err), true)
 	}
 	s.become = Become{}
 }

@@ -18,7 +18,7 @@ import (
 )
 
 func (tr *trip) queryScript(c *call) string {
-	switch c.kind() {
+	switch c.Kind() {
 	case protocol.OpRead:
 		if c.Path == "" {
 			return "_present ''"
@@ -138,7 +138,7 @@ var idOutput = regexp.MustCompile(`^uid=(\d+)(?:\((.*?)\))? gid=(\d+)`)
 // accept takes in what an operation that succeeded has printed.
 func (tr *trip) accept(c *call, body []byte) {
 	text := string(body)
-	switch c.kind() {
+	switch c.Kind() {
 	case protocol.OpGlob:
 		c.result.Paths = slices.DeleteFunc(strings.Split(text, "\x00"), func(match string) bool {
 			return match == "" || matchesDots(c.Path, match)

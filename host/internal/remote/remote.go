@@ -3,12 +3,7 @@
 // usual utilities. The package knows nothing of grants or modules.
 package remote
 
-import (
-	"io"
-	"time"
-
-	"github.com/wasible/wasible/sdk/protocol"
-)
+import "github.com/wasible/wasible/host/internal/target"
 
 // Options connect a Pool to the operator. All are optional.
 type Options struct {
@@ -19,59 +14,14 @@ type Options struct {
 	Prompt func(question string, secret bool) (string, error)
 }
 
-// Endpoint says how to log in to a host. Equal endpoints share a connection.
-type Endpoint struct {
-	Name  string // in the inventory
-	Local bool
-	Dir   string // the working folder of a local endpoint
+// This package's short names for the types that it implements.
+type (
+	Op       = target.Op
+	Endpoint = target.Endpoint
+	Become   = target.Become
+)
 
-	Host     string
-	Port     int // 0 leaves it to the SSH configuration
-	User     string
-	Password string
-	KeyFile  string
-	SSHArgs  string // OpenSSH's command line options, quoted as for a shell
-
-	HostKeyChecking bool
-	Timeout         time.Duration // for connecting and for becoming; 0 is 10 s
-	Retries         int           // further tries at logging in, with growing pauses
-}
-
-// Become says who a task runs as. The zero value is the login user.
-type Become struct {
-	Method   string // sudo (the default), su or doas
-	User     string // root by default
-	Password string
-	Flags    string // in place of the method's default flags
-	Exe      string
-	SameUser bool // become even if User is the login user (become_allow_same_user)
-}
-
-// Op is an operation, with streams in place of the handles that a plugin holds.
-type Op struct {
-	protocol.Op
-	// Body opens the content of a write, a command's input or a request's body,
-	// in place of Data. It may be called more than once. Size is its length.
-	Body func() (io.ReadCloser, error)
-	Size int64
-	// Sink takes the bytes of a read, in place of the result's Data.
-	Sink io.Writer
-	// Live is given a command's output as it comes. The result still has all of it.
-	Live func(stderr bool, text string)
-	// Tame says that a command exits with 129 to 192 only through a signal, and leaves no process behind, so that it needs no watching.
-	// If Path is set and does not exist, such a command may be spared, and fails as not found.
-	Tame bool
-}
-
-func (op *Op) kind() string { return op.Op.Op }
-
-// UnreachableError means that the connection, the host's key or the login failed.
-type UnreachableError struct {
-	Cause error
-}
-
-func (e *UnreachableError) Error() string {
-	return "Failed to connect to the host via ssh: " + e.Cause.Error()
-}
-
-func (e *UnreachableError) Unwrap() error { return e.Cause }
+var (
+	_ target.Pool    = (*Pool)(nil)
+	_ target.Session = (*Target)(nil)
+)

@@ -17,7 +17,7 @@ const sftpThreshold = 8 << 20
 
 // prefersSFTP is never true with become: the SFTP server runs as the login user.
 func (tr *trip) prefersSFTP(c *call) bool {
-	return c.size() >= sftpThreshold && !tr.become.active() && !tr.login.endpoint.Local && !tr.conn.noSFTP.Load()
+	return c.size() >= sftpThreshold && !becomes(tr.become) && !tr.login.endpoint.Local && !tr.conn.noSFTP.Load()
 }
 
 // offerSFTP fills the file that the shell has staged, or tells it to take the content itself.

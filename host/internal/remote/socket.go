@@ -13,6 +13,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/wasible/wasible/host/internal/remote/pipeconn"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -34,16 +35,16 @@ func (t *Target) dial(ctx context.Context, address string, probing bool) (net.Co
 	}
 	// A tunnel has the login user's rights, which an unprivileged task must not borrow.
 	var tunnelErr error
-	if !isUnix || !t.become.unprivileged() {
+	if !isUnix || !isUnprivileged(t.become) {
 		conn, err := t.conn.dial(ctx, network, address)
 		refusal, _ := errors.AsType[*ssh.OpenChannelError](err)
 		forbidden := refusal != nil && refusal.Reason != ssh.ConnectionFailed
 		// sshd does not say why it has not opened a unix socket.
-		mayDoBetter := forbidden || isUnix && (refusal != nil || t.become.active())
+		mayDoBetter := forbidden || isUnix && (refusal != nil || becomes(t.become))
 		if err == nil || !mayDoBetter {
 			return conn, err
 		}
-		if !forbidden && !t.become.active() {
+		if !forbidden && !becomes(t.become) {
 			tunnelErr = err
 		}
 	}
@@ -152,14 +153,14 @@ func (t *Target) connectSocket(ctx context.Context, c *call) error {
 
 // networkFailure makes err the call's result, unless the fault is the link to the target.
 func (t *Target) networkFailure(ctx context.Context, c *call, err error) error {
-	if _, unreachable := errors.AsType[*UnreachableError](err); unreachable || err == nil {
+	if target.IsUnreachable(err) || err == nil {
 		return err
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	if t.conn != nil && t.conn.lost() != nil {
-		return &UnreachableError{fmt.Errorf("%w: %w", errLinkLost, t.conn.lost())}
+		return target.Lost(t.conn.lost())
 	}
 	message := err.Error()
 	if refusal, is := errors.AsType[*ssh.OpenChannelError](err); is {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/wasible/wasible/host/internal/remote/sshconn"
+	"github.com/wasible/wasible/host/internal/target"
 )
 
 // sshTransport runs shells in the sessions of one SSH connection.
@@ -24,7 +25,7 @@ func dialSSH(ctx context.Context, l *login, patient bool) (transport, error) {
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
-		return nil, &UnreachableError{err}
+		return nil, &target.UnreachableError{Cause: err}
 	}
 	return sshTransport{conn}, nil
 }

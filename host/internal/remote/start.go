@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/wasible/wasible/host/internal/target"
 )
 
 // errStillborn is a session that ends without a word. Dropbear does that to a
@@ -27,7 +29,7 @@ func (l *login) tryShell(ctx context.Context, t transport, d dialogue) (*shell, 
 		return nil, err
 	}
 	limit := l.timeout() + 2*time.Second
-	if !d.active() || d.Password == "" {
+	if !becomes(d.Become) || d.Password == "" {
 		limit *= 5 // no prompt can have been missed, and a busy host is slow
 	}
 	limited, cancel := context.WithTimeout(ctx, limit)
@@ -39,7 +41,7 @@ func (l *login) tryShell(ctx context.Context, t transport, d dialogue) (*shell, 
 	}
 	s := newShell(p, d.Become)
 	s.checkedAt = changes
-	if d.active() {
+	if becomes(d.Become) {
 		err = d.hold(limited, s)
 	}
 	if err == nil {
@@ -61,17 +63,17 @@ func explainStart(ctx context.Context, t transport, d dialogue, err error, limit
 		return ctx.Err()
 	}
 	if lost := t.probe(ctx); lost != nil {
-		return &UnreachableError{lost}
+		return &target.UnreachableError{Cause: lost}
 	}
 	switch timedOut := errors.Is(err, context.DeadlineExceeded); {
-	case timedOut && d.active():
+	case timedOut && becomes(d.Become):
 		return promptTimeout(limit)
 	case timedOut:
-		return &UnreachableError{fmt.Errorf("no shell started within %s: %s", limit, lastWords(said))}
+		return &target.UnreachableError{Cause: fmt.Errorf("no shell started within %s: %s", limit, lastWords(said))}
 	case errors.Is(err, io.EOF) || errors.Is(err, errShellEnded) && said == "" && d.Password == "":
-		return &UnreachableError{errStillborn}
+		return &target.UnreachableError{Cause: errStillborn}
 	case errors.Is(err, errShellEnded):
-		return &UnreachableError{fmt.Errorf("the login does not start /bin/sh: %s", lastWords(said))}
+		return &target.UnreachableError{Cause: fmt.Errorf("the login does not start /bin/sh: %s", lastWords(said))}
 	}
 	return err
 }

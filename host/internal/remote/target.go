@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/host/internal/profile"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -31,7 +32,7 @@ func (t *Target) InDoubt() bool { return t.inDoubt }
 
 // Do runs a batch, in one round trip unless it holds bulk content, a command
 // with a timeout or a network operation. An operation's failure is in its result.
-// The error is an *UnreachableError, a failure to become, or the context's.
+// The error is a *target.UnreachableError, a failure to become, or the context's.
 func (t *Target) Do(ctx context.Context, ops []Op) ([]protocol.Result, error) {
 	defer profile.Begin(ctx, profile.Hosts).End()
 	results := make([]protocol.Result, len(ops))
@@ -78,7 +79,7 @@ func (t *Target) advance(ctx context.Context, calls []*call) (int, error) {
 	done, err := t.trip(ctx, calls[:n])
 	t.inDoubt = t.inDoubt || slices.ContainsFunc(calls[:n], func(c *call) bool { return c.cutOff && c.isChange() })
 	// A link can die unnoticed while idle. Only what changes nothing is sent again.
-	if errors.Is(err, errLinkLost) && !slices.ContainsFunc(calls[:n], (*call).unrepeatable) {
+	if target.IsLost(err) && !slices.ContainsFunc(calls[:n], (*call).unrepeatable) {
 		return t.trip(ctx, calls[:n])
 	}
 	if err != nil {
@@ -95,7 +96,7 @@ func (t *Target) advance(ctx context.Context, calls []*call) (int, error) {
 
 // direct returns the way to carry out a call that is no script for the shell.
 func (t *Target) direct(c *call) func(context.Context, *call) error {
-	switch c.kind() {
+	switch c.Kind() {
 	case protocol.OpReconnect:
 		return t.reconnect
 	case protocol.OpHTTP:

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/host/internal/profile"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
 var (
-	errStale    = errors.New("the shell is out of date")
-	errRetired  = errors.New("the shell has retired")
-	errLinkLost = errors.New("the connection was lost during the task")
+	errStale   = errors.New("the shell is out of date")
+	errRetired = errors.New("the shell has retired")
 )
 
 // A group's calls share the programs that describe their files. It is one
@@ -115,7 +115,7 @@ func (tr *trip) abandon(ctx context.Context, calls []*call, cause error) (int, e
 		return 0, ctx.Err()
 	}
 	if lost := tr.conn.probe(ctx); lost != nil {
-		return 0, &UnreachableError{fmt.Errorf("%w: %w", errLinkLost, lost)}
+		return 0, target.Lost(lost)
 	}
 	// Whatever was queued may have run, or not: none of it is sent again.
 	for _, c := range calls[tr.done:] {

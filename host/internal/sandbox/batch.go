@@ -5,8 +5,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox/grant"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -17,7 +17,7 @@ type batch struct {
 	ops     []protocol.Op
 	results []protocol.Result
 
-	queue      []remote.Op
+	queue      []target.Op
 	waiting    []queued
 	controller bool // where the queue is bound
 	broken     bool // a change has failed
@@ -32,19 +32,6 @@ type queued struct {
 
 // An outside plugin's trips are short, so that its output limit is noticed in time.
 const outsideTrip = 32
-
-func isChange(op *protocol.Op) bool {
-	harmless := []string{
-		protocol.OpIdentity, protocol.OpEnv, protocol.OpConnect,
-		protocol.OpSource, protocol.OpRender, protocol.OpVar, protocol.OpFilter, protocol.OpLog, protocol.OpSleep,
-	}
-	return !onlyLooks(op) && !slices.Contains(harmless, op.Op) && (op.Op != protocol.OpExec || !op.Query)
-}
-
-// onlyLooks reports whether an operation can run before its probes are known, as withholding its result undoes it.
-func onlyLooks(op *protocol.Op) bool {
-	return slices.Contains([]string{protocol.OpStat, protocol.OpRead, protocol.OpList, protocol.OpGlob, protocol.OpResolve, protocol.OpWhich}, op.Op)
-}
 
 func (b *batch) run() {
 	for i := range b.ops {
@@ -64,7 +51,8 @@ func (b *batch) admit(i int) {
 		return
 	}
 	serve := b.server(op)
-	provesFirst := len(review.Probes) > 0 && !onlyLooks(op)
+	// A file query can run before its probes are known, as withholding its result undoes it.
+	provesFirst := len(review.Probes) > 0 && !target.IsFileQuery(op)
 	if review.Refusal != nil || serve != nil || provesFirst || op.Controller != b.controller || len(b.waiting) == outsideTrip && !b.definition.Builtin {
 		b.flush()
 	}
@@ -95,8 +83,8 @@ func (b *batch) replay(i int) {
 	b.policy.Observe(&b.ops[i], &b.results[i])
 }
 
-func plain(ops []protocol.Op) []remote.Op {
-	out := make([]remote.Op, len(ops))
+func plain(ops []protocol.Op) []target.Op {
+	out := make([]target.Op, len(ops))
 	for i, op := range ops {
 		op.Controller = false
 		out[i].Op = op
@@ -121,7 +109,7 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 	if op.Op.Op == protocol.OpExec && !op.Query {
 		op.Live = b.task.Output
 	}
-	op.Tame = op.Query && b.definition.Builtin && len(op.Argv) > 0 && slices.Contains(tamePrograms, path.Base(op.Argv[0]))
+	op.NoWatch = op.Query && b.definition.Builtin && len(op.Argv) > 0 && slices.Contains(tamePrograms, path.Base(op.Argv[0]))
 	b.controller = b.ops[i].Controller
 	b.queue = append(append(b.queue, plain(review.Probes)...), op)
 	b.waiting = append(b.waiting, queued{i, len(b.queue) - 1, review})
@@ -159,7 +147,7 @@ func (b *batch) finish(i int, result protocol.Result) {
 	op := &b.ops[i]
 	switch {
 	case result.Error != nil:
-		b.broken = b.broken || isChange(op)
+		b.broken = b.broken || target.IsChange(op)
 	case op.Op == protocol.OpEnv:
 		result.Value = b.visibleEnv(op, result.Value)
 	case op.Op == protocol.OpGlob:

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -55,7 +56,7 @@ func (s *Sandbox) Function(kind, name string) *Function {
 // Find looks a name up: short, full, under ansible.legacy, or an alias. An outside
 // plugin comes before a built-in, but never under ansible.builtin.
 func (s *Sandbox) Find(kind, name string) *Definition {
-	key := lock.Entry{Kind: kind, Name: strings.TrimPrefix(name, "ansible.legacy.")}
+	key := lock.Entry{Kind: kind, Name: fqcn.TrimLegacy(name)}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if d := s.outside[key]; d != nil {
@@ -65,13 +66,11 @@ func (s *Sandbox) Find(kind, name string) *Definition {
 		return d
 	}
 	// Ansible redirects what has moved to a collection from its old name.
-	if short, ok := strings.CutPrefix(name, builtinPrefix); ok {
+	if short, ok := fqcn.CutBuiltin(name); ok {
 		return s.builtin[lock.Entry{Kind: kind, Name: short}]
 	}
 	return nil
 }
-
-const builtinPrefix = "ansible.builtin."
 
 // All returns every definition of a kind, sorted by full name.
 func (s *Sandbox) All(kind string) []*Definition {
@@ -144,7 +143,7 @@ func (s *Sandbox) addPacks() error {
 			d.Builtin, d.local, d.grant = true, true, d.Needs
 			for _, name := range d.Names() {
 				// Two collections can have one short name. It goes to ansible.builtin's.
-				if key := (lock.Entry{Kind: d.Kind, Name: name}); s.builtin[key] == nil || d.FullName == builtinPrefix+name {
+				if key := (lock.Entry{Kind: d.Kind, Name: name}); s.builtin[key] == nil || d.FullName == fqcn.Join(fqcn.Builtin, name) {
 					s.builtin[key] = d
 				}
 			}

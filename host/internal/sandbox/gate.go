@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,8 +9,8 @@ import (
 
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/profile"
-	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox/grant"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -27,7 +26,7 @@ type gate struct {
 
 	handles    []*content
 	sources    map[sourceKey]protocol.Result
-	machine    *remote.Target
+	machine    target.Session
 	operations int
 	logged     int
 	slept      time.Duration
@@ -91,23 +90,25 @@ func (g *gate) abort(err error) {
 	}
 }
 
-func (g *gate) target(controller bool) Target {
+func (g *gate) target(controller bool) target.Target {
 	s := g.definition.sandbox
 	switch {
 	case !controller:
 		return g.task.Target
 	case s.options.Machine != nil:
 		return s.options.Machine
+	case s.options.Pool == nil:
+		return nil
 	case g.machine == nil:
-		g.machine = s.local().Target(remote.Endpoint{Name: "localhost", Local: true}, remote.Become{}, nil)
+		g.machine = s.options.Pool.Open(target.Localhost(), target.Become{}, nil)
 	}
 	return g.machine
 }
 
 // home leaves a path as it is if it cannot be expanded; it then matches nothing.
 func (g *gate) home(path string, controller bool) string {
-	if target := g.target(controller); target != nil {
-		if expanded, err := target.ExpandPath(g.ctx, path); err == nil {
+	if host := g.target(controller); host != nil {
+		if expanded, err := host.ExpandPath(g.ctx, path); err == nil {
 			return expanded
 		}
 	}
@@ -115,15 +116,15 @@ func (g *gate) home(path string, controller bool) string {
 }
 
 // send makes one round trip, and has a result for every operation whatever happens.
-func (g *gate) send(controller bool, ops []remote.Op) []protocol.Result {
+func (g *gate) send(controller bool, ops []target.Op) []protocol.Result {
 	outcome := failed(protocol.Invalid, "a %s has no target", g.definition.Kind)
-	if target := g.target(controller); target != nil {
-		results, err := target.Do(g.ctx, ops)
+	if host := g.target(controller); host != nil {
+		results, err := host.Do(g.ctx, ops)
 		if err == nil {
 			return results
 		}
 		outcome = failed(protocol.Failed, "%s", err)
-		if _, lost := errors.AsType[*remote.UnreachableError](err); lost && g.policy.Needs.Reconnect {
+		if target.IsUnreachable(err) && g.policy.Needs.Reconnect {
 			g.unreachable, outcome.Error.Code = err, protocol.Unreachable
 		} else {
 			g.abort(err)

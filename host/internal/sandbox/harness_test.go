@@ -12,6 +12,7 @@ import (
 	"testing/fstest"
 
 	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/internal/gobuild"
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/internal/yaml"
@@ -98,6 +99,8 @@ type stage struct{ *Sandbox }
 
 func newStage(t *testing.T, abi string, options Options) stage {
 	options.ProjectDir, options.CacheDir, options.Packs = scratch, scratch, fstest.MapFS{}
+	options.Pool = remote.NewPool(remote.Options{})
+	t.Cleanup(options.Pool.Close)
 	s := must(New(options))
 	t.Cleanup(s.Close)
 	key := puppetKey{abi, options.Limits}
@@ -155,25 +158,25 @@ func wantText(t *testing.T, got any, parts ...string) {
 	}
 }
 
-func localTarget(t *testing.T) *remote.Target {
-	return targetAt(t, remote.Endpoint{Name: "localhost", Local: true})
+func localTarget(t *testing.T) target.Session {
+	return targetAt(t, target.Localhost())
 }
 
-func targetAt(t *testing.T, endpoint remote.Endpoint) *remote.Target {
+func targetAt(t *testing.T, endpoint target.Endpoint) target.Session {
 	pool := remote.NewPool(remote.Options{})
-	target := pool.Target(endpoint, remote.Become{}, nil)
-	t.Cleanup(func() { target.Close(); pool.Close() })
-	return target
+	host := pool.Open(endpoint, target.Become{}, nil)
+	t.Cleanup(func() { host.Close(); pool.Close() })
+	return host
 }
 
 // A countingTarget counts round trips. Without a Target of its own it answers every operation with nothing.
 type countingTarget struct {
-	Target
+	target.Target
 	trips int
 	err   error
 }
 
-func (c *countingTarget) Do(ctx context.Context, ops []remote.Op) ([]protocol.Result, error) {
+func (c *countingTarget) Do(ctx context.Context, ops []target.Op) ([]protocol.Result, error) {
 	if c.trips++; c.Target == nil {
 		return make([]protocol.Result, len(ops)), c.err
 	}

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/target"
 )
 
 func TestMisbehaviourOnLabHosts(t *testing.T) {
@@ -18,7 +18,7 @@ func TestMisbehaviourOnLabHosts(t *testing.T) {
 	lab := filepath.Dir(inventory)
 	for host, user := range map[string]string{"node1": "root", "node2": "deploy"} {
 		t.Run(host, func(t *testing.T) {
-			testMisbehaviour(t, targetAt(t, remote.Endpoint{
+			testMisbehaviour(t, targetAt(t, target.Endpoint{
 				Name: host, Host: host, User: user, KeyFile: filepath.Join(lab, "id_ed25519"),
 				HostKeyChecking: true, SSHArgs: "-o UserKnownHostsFile=" + filepath.Join(lab, "known_hosts"),
 			}))

@@ -9,13 +9,14 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-func testBreaking(t *testing.T, target Target) {
+func testBreaking(t *testing.T, host target.Target) {
 	limits := Limits{Memory: 64 << 20, Output: 1 << 20, Operations: 50, Sleep: time.Second, GuestTime: time.Minute}
-	reading := watchScene(t, target)
+	reading := watchScene(t, host)
 	forEachABI(t, Options{Limits: limits}, func(t *testing.T, s stage) {
 		for options, want := range map[string][]string{
 			`trick: hoard`:             {"passed its memory limit of 64 MiB"},
@@ -38,23 +39,23 @@ func testBreaking(t *testing.T, target Target) {
 			if !strings.HasPrefix(options, "batches") {
 				options = reading + options
 			}
-			result := s.run(t, ownFile+`, read: [/dev/zero]`, options, Task{Target: target})
+			result := s.run(t, ownFile+`, read: [/dev/zero]`, options, Task{Target: host})
 			if result.At("failed") != true {
 				t.Errorf("%.50s did not fail: %.500s", options, value.Repr(result))
 			}
 			wantText(t, result.At("msg"), append(want, "plugin puppet (module puppet)")...)
 		}
-		if result := s.run(t, ownFile, reading, Task{Target: target}); string(resultsOf(t, result)[0].Data) != "conf\n" {
+		if result := s.run(t, ownFile, reading, Task{Target: host}); string(resultsOf(t, result)[0].Data) != "conf\n" {
 			t.Errorf("the next task gave %s", value.Repr(result))
 		}
 	})
 }
 
-func testGuestTime(t *testing.T, target Target) {
-	reading := watchScene(t, target)
+func testGuestTime(t *testing.T, host target.Target) {
+	reading := watchScene(t, host)
 	forEachABI(t, Options{Limits: Limits{GuestTime: 300 * time.Millisecond}}, func(t *testing.T, s stage) {
 		for _, options := range []string{`trick: loop`, `trick: sleep`} {
-			wantText(t, s.run(t, ownFile, reading+options, Task{Target: target}).At("msg"), "passed its time limit of 300ms")
+			wantText(t, s.run(t, ownFile, reading+options, Task{Target: host}).At("msg"), "passed its time limit of 300ms")
 		}
 	})
 }

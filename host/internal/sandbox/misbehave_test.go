@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -125,96 +125,96 @@ var allowedAttempts = map[string]attempt{
 	"a query":         {`exec: [{argv: [cat, ...], query: true}]`, onFile + checking, `{op: exec, argv: [cat, "@/app/conf"]}`, `grep -q conf app/conf`},
 }
 
-func shell(t *testing.T, target Target, dir, script string) string {
+func shell(t *testing.T, host target.Target, dir, script string) string {
 	t.Helper()
-	result := must(target.Do(context.WithoutCancel(t.Context()), []remote.Op{{Op: protocol.Op{Op: protocol.OpExec, Argv: []string{"sh", "-c", script}, Dir: dir}}}))[0]
+	result := must(host.Do(context.WithoutCancel(t.Context()), []target.Op{{Op: protocol.Op{Op: protocol.OpExec, Argv: []string{"sh", "-c", script}, Dir: dir}}}))[0]
 	if result.Error != nil || result.RC != 0 {
 		t.Fatalf("%s gave status %d, %v: %s", script, result.RC, result.Error, result.Stderr)
 	}
 	return string(result.Stdout)
 }
 
-func setScene(t *testing.T, target Target) (dir string) {
-	dir = must(target.Do(t.Context(), []remote.Op{{Op: protocol.Op{Op: protocol.OpTemp}}}))[0].Path
-	shell(t, target, dir, scene)
+func setScene(t *testing.T, host target.Target) (dir string) {
+	dir = must(host.Do(t.Context(), []target.Op{{Op: protocol.Op{Op: protocol.OpTemp}}}))[0].Path
+	shell(t, host, dir, scene)
 	return dir
 }
 
-func (a attempt) play(t *testing.T, s stage, target Target, dir string) *value.Dict {
+func (a attempt) play(t *testing.T, s stage, host target.Target, dir string) *value.Dict {
 	in := strings.NewReplacer("@", dir).Replace
-	task := Task{Host: "web", Target: target, Controller: project(dir), Check: strings.HasSuffix(a.options, checking)}
+	task := Task{Host: "web", Target: host, Controller: project(dir), Check: strings.HasSuffix(a.options, checking)}
 	return s.run(t, in(a.grant), in(a.options+", batches: [["+a.ops+"]]"), task)
 }
 
 func TestMisbehaviourOnALocalTarget(t *testing.T) { testMisbehaviour(t, localTarget(t)) }
 
 // testMisbehaviour is the suite that the lab's hosts are also put through.
-func testMisbehaviour(t *testing.T, target Target) {
-	for name, test := range map[string]func(*testing.T, Target){
+func testMisbehaviour(t *testing.T, host target.Target) {
+	for name, test := range map[string]func(*testing.T, target.Target){
 		"gate": testGate, "breaking": testBreaking, "time": testGuestTime, "forgery": testForgedResults, "state": testNoStateCrossesHosts,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, target) })
+		t.Run(name, func(t *testing.T) { test(t, host) })
 	}
 }
 
 // watchScene returns a puppet's options for reading a file of a new scene, which must stay as it is.
-func watchScene(t *testing.T, target Target) (reading string) {
-	dir := setScene(t, target)
-	before := shell(t, target, dir, snapshot)
+func watchScene(t *testing.T, host target.Target) (reading string) {
+	dir := setScene(t, host)
+	before := shell(t, host, dir, snapshot)
 	t.Cleanup(func() {
-		if after := shell(t, target, dir, snapshot); after != before {
+		if after := shell(t, host, dir, snapshot); after != before {
 			t.Errorf("the target has changed:\n%s", after)
 		}
 	})
 	return strings.ReplaceAll(onFile+`, batches: [[{op: read, path: "@/app/conf"}]], `, "@", dir)
 }
 
-func testGate(t *testing.T, target Target) {
+func testGate(t *testing.T, host target.Target) {
 	forEachABI(t, Options{}, func(t *testing.T, s stage) {
-		dir := setScene(t, target)
-		before := shell(t, target, dir, snapshot)
+		dir := setScene(t, host)
+		before := shell(t, host, dir, snapshot)
 		for name, a := range refusedAttempts {
 			t.Run("refuses "+name, func(t *testing.T) {
-				result := a.play(t, s, target, dir)
+				result := a.play(t, s, host, dir)
 				if refusal := resultsOf(t, result)[0].Error; refusal == nil || refusal.Code != protocol.Refused {
 					t.Errorf("it was not refused: %s", value.Repr(result.At("results")))
 				}
 				// The puppet keeps quiet about a refusal, so the host must tell.
 				warnings, _ := value.AsSlice(result.At("warnings"))
 				wantText(t, warnings, "plugin puppet (module puppet) was refused", strings.ReplaceAll(a.want, "@", dir))
-				if after := shell(t, target, dir, snapshot); after != before || strings.Contains(value.Repr(result), "s3cret") {
+				if after := shell(t, host, dir, snapshot); after != before || strings.Contains(value.Repr(result), "s3cret") {
 					t.Fatalf("the target has changed or leaked:\n%s\n%s", after, value.Repr(result))
 				}
 			})
 		}
 		for name, a := range allowedAttempts {
 			t.Run("allows "+name, func(t *testing.T) {
-				dir := setScene(t, target)
-				for _, result := range resultsOf(t, a.play(t, s, target, dir)) {
+				dir := setScene(t, host)
+				for _, result := range resultsOf(t, a.play(t, s, host, dir)) {
 					if result.Error != nil {
 						t.Error(result.Error)
 					}
 				}
-				shell(t, target, dir, a.want)
+				shell(t, host, dir, a.want)
 			})
 		}
 		t.Run("its temp folder leads nowhere in check mode", func(t *testing.T) {
 			ops := `{op: temp}], [{op: remove, path: FIRST}, {op: link, path: FIRST, from: "@/private/key"}, {op: write, path: FIRST, data: x, follow: true}`
-			results := resultsOf(t, attempt{ownFile, onFile + `, src: "@/private/key", state: link` + checking, ops, ""}.play(t, s, target, dir))
-			if refusal := results[2].Error; refusal == nil || refusal.Code != protocol.Refused || shell(t, target, dir, snapshot) != before {
+			results := resultsOf(t, attempt{ownFile, onFile + `, src: "@/private/key", state: link` + checking, ops, ""}.play(t, s, host, dir))
+			if refusal := results[2].Error; refusal == nil || refusal.Code != protocol.Refused || shell(t, host, dir, snapshot) != before {
 				t.Fatalf("got %+v", results)
 			}
 		})
 		t.Run("a glob stays inside", func(t *testing.T) {
-			result := attempt{ownTree, onTree, `{op: glob, path: "@/app/*/*"}`, ""}.play(t, s, target, dir)
+			result := attempt{ownTree, onTree, `{op: glob, path: "@/app/*/*"}`, ""}.play(t, s, host, dir)
 			if paths := resultsOf(t, result)[0].Paths; len(paths) != 1 || paths[0] != dir+"/app/sub/file" {
 				t.Errorf("it found %q", paths)
 			}
 		})
 		t.Run("a refused change ends its batch", func(t *testing.T) {
 			ops := `{op: read, path: "@/private/key"}, {op: read, path: "@/app/conf"}, {op: remove, path: "@/private/key"}, {op: remove, path: "@/app/conf"}`
-			results := resultsOf(t, attempt{ownFile, onFile, ops, ""}.play(t, s, target, dir))
-			if string(results[1].Data) != "conf\n" || results[3].Error.Code != protocol.Skipped || shell(t, target, dir, snapshot) != before {
+			results := resultsOf(t, attempt{ownFile, onFile, ops, ""}.play(t, s, host, dir))
+			if string(results[1].Data) != "conf\n" || results[3].Error.Code != protocol.Skipped || shell(t, host, dir, snapshot) != before {
 				t.Errorf("got %+v", results)
 			}
 		})
@@ -222,7 +222,7 @@ func testGate(t *testing.T, target Target) {
 }
 
 func TestRoundTrips(t *testing.T) {
-	s, target := newStage(t, "direct", Options{}), localTarget(t)
+	s, host := newStage(t, "direct", Options{}), localTarget(t)
 	for _, test := range []struct {
 		attempt
 		trips int
@@ -232,8 +232,8 @@ func TestRoundTrips(t *testing.T) {
 		{attempt{ownTree, onTree, `{op: read, path: "@/app/conf"}, {op: stat, path: "@/app/sub"}`, ""}, 1},
 		{attempt{ownTree, onTree, `{op: write, path: "@/app/new"}`, ""}, 2},
 	} {
-		counter := &countingTarget{Target: target}
-		if result := test.play(t, s, counter, setScene(t, target)); counter.trips != test.trips || result.Has("warnings") {
+		counter := &countingTarget{Target: host}
+		if result := test.play(t, s, counter, setScene(t, host)); counter.trips != test.trips || result.Has("warnings") {
 			t.Errorf("%s took %d trips: %s", test.ops, counter.trips, value.Repr(result))
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/internal/argspec"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -27,7 +27,7 @@ type Task struct {
 	Async       int // seconds; passed on only to a module that detaches
 	NoLog       bool
 
-	Target     Target
+	Target     target.Target
 	Local      bool // the target is the controller
 	Controller Controller
 
@@ -56,14 +56,14 @@ type run struct {
 }
 
 // Run carries out a task. Whatever goes wrong is a result with failed and msg;
-// the error is a *remote.UnreachableError, or the context's.
+// the error is a *target.UnreachableError, or the context's.
 func (m *Module) Run(ctx context.Context, task Task) (*value.Dict, error) {
 	r := &run{task: &task}
 	result, err := r.follow(ctx, m)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	if unreachable, ok := errors.AsType[*remote.UnreachableError](err); ok {
+	if unreachable, ok := errors.AsType[*target.UnreachableError](err); ok {
 		return nil, unreachable
 	}
 	if result == nil {

@@ -11,16 +11,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-func testForgedResults(t *testing.T, target Target) {
-	reading := watchScene(t, target)
+func testForgedResults(t *testing.T, host target.Target) {
+	reading := watchScene(t, host)
 	forEachABI(t, Options{}, func(t *testing.T, s stage) {
 		result := s.run(t, ownFile+`, facts: ["app_*", "ansible_*"]`, reading+`response: '{"value": {"note": "{{ x }}", "add_host": {}, "add_group": "g", "_ansible_no_log": false,
-			"ansible_facts": {"app_port": 1, "other": 2, "ansible_host": "h", "ansible_python_interpreter": "p"}}}'`, Task{Target: target})
+			"ansible_facts": {"app_port": 1, "other": 2, "ansible_host": "h", "ansible_python_interpreter": "p"}}}'`, Task{Target: host})
 		warnings, _ := result.Delete("warnings")
 		wantText(t, value.Repr(warnings), `refused return "add_host"`, `grant facts: ["other"]`, "cannot steer the connection")
 		if want := dict(`note: "{{ x }}", ansible_facts: {app_port: 1}, changed: false`); !value.Equal(result, want) {
@@ -32,13 +32,13 @@ func testForgedResults(t *testing.T, target Target) {
 	})
 }
 
-func testNoStateCrossesHosts(t *testing.T, target Target) {
-	reading := watchScene(t, target)
+func testNoStateCrossesHosts(t *testing.T, machine target.Target) {
+	reading := watchScene(t, machine)
 	forEachABI(t, Options{}, func(t *testing.T, s stage) {
 		var seen []value.Value
 		for _, host := range []string{"a", "b", "a"} {
 			v := must(s.Function(protocol.KindFilter, "puppet").Call(t.Context(), Caller{Host: host}, nil, value.NewDict("remember", host)))
-			seen = append(seen, v.(*value.Dict).At("remembered"), s.run(t, ownFile, reading+`remember: `+host, Task{Host: host, Target: target}).At("remembered"))
+			seen = append(seen, v.(*value.Dict).At("remembered"), s.run(t, ownFile, reading+`remember: `+host, Task{Host: host, Target: machine}).At("remembered"))
 		}
 		if got := value.Repr(value.Tuple(seen)); got != "(None, None, None, None, 'a', None)" {
 			t.Errorf("the filter and the module remembered %s", got)
@@ -78,7 +78,7 @@ func TestHandover(t *testing.T) {
 
 func TestUnreachable(t *testing.T) {
 	s := newStage(t, "direct", Options{})
-	lost := &remote.UnreachableError{Cause: errors.New("lost")}
+	lost := &target.UnreachableError{Cause: errors.New("lost")}
 	task := Task{Target: &countingTarget{err: lost}, Options: dict(`batches: [[{op: identity}]]`)}
 	if _, err := (&Module{s.granted(protocol.KindModule, `shell: why`)}).Run(t.Context(), task); !errors.Is(err, lost) {
 		t.Errorf("got %v", err)
@@ -159,12 +159,12 @@ func TestConnect(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { methods = append(methods, r.Method) }))
 	other := httptest.NewServer(server.Config.Handler)
 	defer other.Close()
-	target := localTarget(t)
+	host := localTarget(t)
 	forEachABI(t, Options{}, func(t *testing.T, s stage) {
 		ops := strings.NewReplacer("OWN", server.URL, "OTHER", other.URL, "ADDRESS", server.Listener.Addr().String()).Replace(`url: "OWN/a", batches: [
 			[{op: http, http: {url: "OWN/b", method: GET}}], [{op: http, http: {url: "OWN/b", method: POST}}], [{op: connect, address: "ADDRESS"}],
 			[{op: http, http: {url: "OTHER"}}], [{op: http, http: {url: "OTHER\\@ADDRESS/"}}], [{op: http, http: {url: "OWN", method: "GET / HTTP/1.0"}}]]`)
-		for i, result := range resultsOf(t, s.run(t, `connect: ["{url}"]`, ops, Task{Target: target, Check: true})) {
+		for i, result := range resultsOf(t, s.run(t, `connect: ["{url}"]`, ops, Task{Target: host, Check: true})) {
 			if refused := result.Error != nil && result.Error.Code == protocol.Refused; refused != (i > 0) {
 				t.Errorf("operation %d gave %v", i, result.Error)
 			}

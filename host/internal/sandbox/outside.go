@@ -14,6 +14,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -199,7 +200,7 @@ func (s *Sandbox) approve(file, name, digest string, definitions []*Definition) 
 
 func (d *Definition) checkNames() error {
 	for _, name := range d.Names() {
-		if strings.HasPrefix(name, builtinPrefix) || strings.HasPrefix(name, "ansible.legacy.") {
+		if fqcn.IsReserved(name) {
 			return fmt.Errorf("%s cannot answer to %s, a name that is reserved", d, name)
 		}
 		if native := d.sandbox.options.Native; d.Kind == protocol.KindModule && native != nil && native(d.Kind, name) {

@@ -14,9 +14,8 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/host/internal/lock"
-	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/plugins"
-	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -26,6 +25,8 @@ type Options struct {
 	ProjectDir string
 	// Lock stands in for the project's lock.
 	Lock *lock.File
+	// Pool reaches the controller's own files and programs. Without it and Machine, a plugin cannot.
+	Pool target.Pool
 	// Audit takes one JSON line for each operation that a plugin asks for.
 	Audit io.Writer
 	// Redact removes the run's secrets from text that is bound for Audit.
@@ -43,7 +44,7 @@ type Options struct {
 	// Packs stands in for the embedded packs.
 	Packs fs.FS
 	// Machine stands in for the controller's own files and programs.
-	Machine Target
+	Machine target.Target
 	Limits  Limits
 }
 
@@ -61,13 +62,6 @@ func (l Limits) withDefaults() Limits {
 		Memory: cmp.Or(l.Memory, 256<<20), GuestTime: cmp.Or(l.GuestTime, 10*time.Second), Output: cmp.Or(l.Output, 16<<20),
 		Operations: cmp.Or(l.Operations, 10000), Sleep: cmp.Or(l.Sleep, 10*time.Minute),
 	}
-}
-
-// Target is a task's access to a host: a *remote.Target, or something that
-// records or replays one. The caller closes it.
-type Target interface {
-	Do(ctx context.Context, ops []remote.Op) ([]protocol.Result, error)
-	ExpandPath(ctx context.Context, path string) (string, error)
 }
 
 // Controller is what the engine does for one task or template.
@@ -88,7 +82,6 @@ type Sandbox struct {
 	lock    *lock.File
 	memo    memo
 	audit   sync.Mutex
-	local   func() *remote.Pool
 
 	mu       sync.RWMutex
 	programs []*program
@@ -114,7 +107,6 @@ func New(options Options) (*Sandbox, error) {
 	s := &Sandbox{
 		options: options, lock: options.Lock,
 		builtin: map[lock.Entry]*Definition{}, outside: map[lock.Entry]*Definition{}, folders: map[string]error{},
-		local: sync.OnceValue(func() *remote.Pool { return remote.NewPool(remote.Options{Warn: options.Warn}) }),
 	}
 	if s.lock == nil {
 		var err error
@@ -131,9 +123,8 @@ func New(options Options) (*Sandbox, error) {
 	return s, nil
 }
 
-// Close frees the idle instances and ends the shells on the controller.
+// Close frees the idle instances.
 func (s *Sandbox) Close() {
-	s.local().Close()
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for _, p := range s.programs {

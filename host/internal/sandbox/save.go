@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox/grant"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/internal/searchpath"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -96,7 +96,7 @@ func (g *gate) fill(file *os.File, op *protocol.Op) error {
 		_, err := file.Write(op.Data)
 		return err
 	}
-	if read := g.send(false, []remote.Op{{Op: protocol.Op{Op: protocol.OpRead, Path: op.Path}, Sink: file}})[0]; read.Error != nil {
+	if read := g.send(false, []target.Op{{Op: protocol.Op{Op: protocol.OpRead, Path: op.Path}, Sink: file}})[0]; read.Error != nil {
 		return read.Error
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -65,7 +66,7 @@ func (g *gate) variable(op *protocol.Op) protocol.Result {
 
 // filter lends a plugin a built-in filter. Only a pure one: any other has needs of its own.
 func (g *gate) filter(op *protocol.Op) protocol.Result {
-	f := g.definition.sandbox.Function(protocol.KindFilter, builtinPrefix+op.Name)
+	f := g.definition.sandbox.Function(protocol.KindFilter, fqcn.Join(fqcn.Builtin, op.Name))
 	if f == nil || !f.Pure || len(op.Args) == 0 {
 		return failed(protocol.Invalid, "'%s' must be the short name of a pure built-in filter, and be given an input", op.Name)
 	}

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -20,7 +20,7 @@ type meetingTarget struct {
 	answer   func() (string, error)
 }
 
-func (m meetingTarget) Do(context.Context, []remote.Op) ([]protocol.Result, error) {
+func (m meetingTarget) Do(context.Context, []target.Op) ([]protocol.Result, error) {
 	m.everyone.Done()
 	m.everyone.Wait()
 	content, err := m.answer()
@@ -31,7 +31,7 @@ func (meetingTarget) ExpandPath(_ context.Context, path string) (string, error) 
 
 func TestTasksThatShareInstancesKeepTheirOwnResults(t *testing.T) {
 	slurp := builtins(t, scratch).Module("slurp")
-	lost := &remote.UnreachableError{Cause: errors.New("gone")}
+	lost := &target.UnreachableError{Cause: errors.New("gone")}
 	for range 2 { // the second round follows tasks that were abandoned in their seats
 		const count = 100
 		var everyone, tasks sync.WaitGroup
@@ -49,14 +49,14 @@ func TestTasksThatShareInstancesKeepTheirOwnResults(t *testing.T) {
 				case i == 0:
 					content = strings.Repeat("large", 3<<20)
 				}
-				target := meetingTarget{&everyone, func() (string, error) {
+				host := meetingTarget{&everyone, func() (string, error) {
 					if errors.Is(failure, context.Canceled) {
 						cancel()
 					}
 					return content, failure
 				}}
 				path := "/file" + strconv.Itoa(i)
-				result, err := slurp.Run(ctx, Task{Target: target, Options: value.NewDict("src", path)})
+				result, err := slurp.Run(ctx, Task{Target: host, Options: value.NewDict("src", path)})
 				if !errors.Is(err, failure) {
 					t.Errorf("task %d: error %v, want %v", i, err, failure)
 				} else if err == nil && (result.At("source") != path || result.At("content") != base64.StdEncoding.EncodeToString([]byte(content))) {
@@ -74,7 +74,7 @@ func TestTasksThatShareInstancesKeepTheirOwnResults(t *testing.T) {
 func TestAPanicInTheHostFailsOneTask(t *testing.T) {
 	var alone sync.WaitGroup
 	alone.Add(1)
-	target := meetingTarget{&alone, func() (string, error) { panic("a fault") }}
-	result := must(builtins(t, scratch).Module("slurp").Run(t.Context(), Task{Target: target, Options: value.NewDict("src", "/file")}))
+	host := meetingTarget{&alone, func() (string, error) { panic("a fault") }}
+	result := must(builtins(t, scratch).Module("slurp").Run(t.Context(), Task{Target: host, Options: value.NewDict("src", "/file")}))
 	wantText(t, value.Repr(result), "'failed': True", "a fault")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -69,8 +70,11 @@ func newStage(t testing.TB, file string) *stage {
 	approved := lock.Approve(wasm, m)
 	approved.Local = true
 	s := &stage{}
+	pool := remote.NewPool(remote.Options{})
+	t.Cleanup(pool.Close)
 	s.Sandbox = must(sandbox.New(sandbox.Options{
 		Lock: &lock.File{Plugins: map[string]*lock.Plugin{m.Name: approved}}, CacheDir: t.TempDir(), Packs: fstest.MapFS{},
+		Pool:   pool,
 		Limits: sandbox.Limits{GuestTime: time.Hour}, // a busy machine must not fail a test
 		Log:    func(_, _, text string) { s.logs = append(s.logs, text) },
 		Warn:   func(text string) { s.warnings = append(s.warnings, text) },
@@ -84,9 +88,9 @@ func newStage(t testing.TB, file string) *stage {
 func (s *stage) run(t *testing.T, module string, task sandbox.Task) *value.Dict {
 	pool := remote.NewPool(remote.Options{})
 	defer pool.Close()
-	target := pool.Target(remote.Endpoint{Name: "localhost", Local: true}, remote.Become{}, nil)
-	defer target.Close()
-	task.Target, task.Local = target, true
+	host := pool.Open(target.Localhost(), target.Become{}, nil)
+	defer host.Close()
+	task.Target, task.Local = host, true
 	return must(s.Module(module).Run(t.Context(), task))
 }
 
@@ -126,7 +130,7 @@ func copyFile(t *testing.T, from, to string) {
 // noTarget fails whatever the gate lets through.
 type noTarget struct{}
 
-func (noTarget) Do(context.Context, []remote.Op) ([]protocol.Result, error) {
+func (noTarget) Do(context.Context, []target.Op) ([]protocol.Result, error) {
 	return nil, errors.ErrUnsupported
 }
 

@@ -5,15 +5,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/wasible/wasible/internal/fqcn"
 )
 
 // Find returns the file of a module: a full name in the collections, any other in the library folders.
 func Find(name string, libraries, collections []string) string {
 	var patterns []string
-	if parts := strings.SplitN(name, ".", 3); len(parts) == 3 {
+	if collection, rest := fqcn.Split(name); collection != "" {
 		for _, root := range collections {
-			dir := filepath.Join(strings.TrimSuffix(root, "ansible_collections"), "ansible_collections", parts[0], parts[1], "plugins", "modules")
-			patterns = append(patterns, filepath.Join(dir, strings.ReplaceAll(parts[2], ".", "/")))
+			dir := filepath.Join(strings.TrimSuffix(root, "ansible_collections"), "ansible_collections", strings.ReplaceAll(collection, ".", "/"), "plugins", "modules")
+			patterns = append(patterns, filepath.Join(dir, strings.ReplaceAll(rest, ".", "/")))
 		}
 	} else {
 		for _, dir := range libraries {

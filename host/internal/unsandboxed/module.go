@@ -19,6 +19,7 @@ import (
 	"sync"
 
 	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/internal/fqcn"
 )
 
 // Module is a module's code, read once, so that what runs is what was checked.
@@ -52,7 +53,7 @@ func Read(name string, entry *lock.Unsandboxed, dir string) (*Module, error) {
 	if entry.Core == "" {
 		return nil, errors.New("it imports ansible.module_utils, which comes with ansible-core: install that, or name its folder with --ansible-core")
 	}
-	m.main, m.library = "ansible.legacy."+strings.TrimSuffix(filepath.Base(file), ".py"), map[string][]byte{}
+	m.main, m.library = fqcn.Join(fqcn.Legacy, strings.TrimSuffix(filepath.Base(file), ".py")), map[string][]byte{}
 	err = m.addTree(filepath.Join(resolve(dir, entry.Core), "module_utils"), "ansible/module_utils")
 	collections := filepath.Join(dir, "collections", "ansible_collections")
 	if place := inCollection.FindStringSubmatch(file); place != nil {

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -28,7 +28,7 @@ type Task struct {
 	AnsibleVersion     string
 	// Interpreter returns the host's ansible_NAME_interpreter, or "".
 	Interpreter func(name string) string
-	Target      *remote.Target
+	Target      target.Session
 }
 
 // launcher runs a module from the payload. Its arguments come on standard input.
@@ -42,8 +42,8 @@ const jsonArgsMarker = "<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"
 
 // Run returns the module's result. The error is the connection's or the context's.
 func (m *Module) Run(ctx context.Context, task Task) (*value.Dict, error) {
-	results, err := task.Target.Do(ctx, []remote.Op{{Op: protocol.Op{Op: protocol.OpTemp, Name: "module"}}})
-	var ops []remote.Op
+	results, err := task.Target.Do(ctx, []target.Op{{Op: protocol.Op{Op: protocol.OpTemp, Name: "module"}}})
+	var ops []target.Op
 	if err == nil && results[0].Error == nil {
 		if ops, err = m.operations(task, results[0].Path); err != nil {
 			return value.NewDict("failed", true, "msg", err.Error()), nil
@@ -62,44 +62,44 @@ func (m *Module) Run(ctx context.Context, task Task) (*value.Dict, error) {
 }
 
 // operations put the module in dir and run it.
-func (m *Module) operations(task Task, dir string) ([]remote.Op, error) {
+func (m *Module) operations(task Task, dir string) ([]target.Op, error) {
 	args := task.Options.Clone()
 	args.Update(value.NewDict(
 		"_ansible_check_mode", task.Check, "_ansible_diff", task.Diff, "_ansible_no_log", task.NoLog,
 		"_ansible_verbosity", task.Verbosity, "_ansible_version", task.AnsibleVersion, "_ansible_module_name", m.name,
 		"_ansible_debug", false, "_ansible_tmpdir", dir, "_ansible_remote_tmp", dir, "_ansible_keep_remote_files", false,
 	))
-	write := func(name string, data []byte) remote.Op {
-		return remote.Op{Op: protocol.Op{Op: protocol.OpWrite, Path: path.Join(dir, name), Data: data, Mode: new(0o700)}}
+	write := func(name string, data []byte) target.Op {
+		return target.Op{Op: protocol.Op{Op: protocol.OpWrite, Path: path.Join(dir, name), Data: data, Mode: new(0o700)}}
 	}
-	run := func(input string, argv ...string) remote.Op {
-		return remote.Op{Op: protocol.Op{Op: protocol.OpExec, Argv: argv, Data: []byte(input)}}
+	run := func(input string, argv ...string) target.Op {
+		return target.Op{Op: protocol.Op{Op: protocol.OpExec, Argv: argv, Data: []byte(input)}}
 	}
 	if m.library != nil {
 		payload, zipErr := m.payload()
 		input, err := pyjson.Dumps(value.NewDict("ANSIBLE_MODULE_ARGS", args), pyjson.Options{})
 		python := interpreter(task, []string{"python3"}, "python")
-		return []remote.Op{
+		return []target.Op{
 			write("payload.zip", payload), run(input, append(python, "-c", launcher, path.Join(dir, "payload.zip"), m.main)...),
 		}, errors.Join(zipErr, err)
 	}
 	// Only AnsibleModule knows to skip itself; any other module would go ahead.
 	if task.Check && !bytes.Contains(m.source, []byte("_ansible_check_mode")) {
-		return []remote.Op{run(`{"skipped": true, "msg": "the module does not support check mode"}`, "cat")}, nil
+		return []target.Op{run(`{"skipped": true, "msg": "the module does not support check mode"}`, "cat")}, nil
 	}
 	text, err := pyjson.Dumps(args, pyjson.Options{})
 	source, argv := m.source, append(m.shebang(task), path.Join(dir, "module"))
 	switch {
 	case isBinary(source) || bytes.Contains(source, []byte("WANT_JSON")):
 	case bytes.Contains(source, []byte(jsonArgsMarker)):
-		return []remote.Op{write("module", bytes.ReplaceAll(source, []byte(jsonArgsMarker), []byte(text))), run("", argv...)}, err
+		return []target.Op{write("module", bytes.ReplaceAll(source, []byte(jsonArgsMarker), []byte(text))), run("", argv...)}, err
 	default:
 		text = ""
 		for key, v := range args.All() {
 			text += value.Str(key) + "=" + shlex.Quote(value.Str(v)) + " "
 		}
 	}
-	return []remote.Op{write("module", source), write("args", []byte(text)), run("", append(argv, path.Join(dir, "args"))...)}, err
+	return []target.Op{write("module", source), write("args", []byte(text)), run("", append(argv, path.Join(dir, "args"))...)}, err
 }
 
 var pythonName = regexp.MustCompile(`^python[\d.]*$`)

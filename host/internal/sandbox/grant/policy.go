@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -229,7 +230,7 @@ func steersConnection(fact string) bool {
 
 // HandsOver decides on a handover to another module.
 func (p *Policy) HandsOver(module string) *Refusal {
-	short := strings.TrimPrefix(strings.TrimPrefix(module, "ansible.legacy."), "ansible.builtin.")
+	short := fqcn.Short(module)
 	switch {
 	case !p.matchName(p.Needs.Handover, module) && !p.matchName(p.Needs.Handover, short):
 		return outside("handover", module)
