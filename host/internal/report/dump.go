@@ -20,7 +20,8 @@ const (
 	CompactJSON
 	PrettyYAML
 	ExactYAML
-	CallbackYAML // that of the yaml callback
+	CallbackYAML  // that of the yaml callback
+	CallbackDebug // that of the debug callback
 )
 
 // dump writes a result's data without what the status line has said already.
@@ -33,6 +34,8 @@ func (p *printer) dump(data *value.Dict, action string, indent bool) string {
 		return toJSON(data, p.Results == PrettyJSON)
 	case CallbackYAML:
 		return callbackYAML(data)
+	case CallbackDebug:
+		return callbackDebug(data)
 	case PrettyYAML:
 		return "\n" + indented(toYAML(withoutLines(data), yamldump.Options{Indent: 4}, "\n", tidied), "    ", "")
 	}
@@ -103,6 +106,20 @@ func callbackYAML(data *value.Dict) string {
 	}
 	body := toYAML(withoutLines(data), yamldump.Options{Width: 1000}, "\n\r\x1c\x1d\x1e\u0085\u2028\u2029", tidied)
 	return head + "\n" + indented(body, "  ", "  ")
+}
+
+// callbackDebug writes messages and commands' output as plain text, each under a title, after the rest of the data.
+func callbackDebug(data *value.Dict) string {
+	data.Delete("stdout_lines")
+	data.Delete("stderr_lines")
+	var texts strings.Builder
+	for _, key := range []string{"stdout", "stderr", "msg", "module_stdout", "module_stderr"} {
+		v, _ := data.Delete(key)
+		if value.Truthy(v) {
+			texts.WriteString("\n\n" + strings.ToUpper(key) + ":\n\n" + value.Str(v) + "\n")
+		}
+	}
+	return toJSON(data, true) + texts.String()
 }
 
 func withoutLines(data *value.Dict) *value.Dict {

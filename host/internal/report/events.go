@@ -86,7 +86,7 @@ func describeEvent(e event.Event) (kind string, fields []value.Value) {
 		return "retry", []value.Value{"task", e.Task.ID(), "host", e.Host, "left", e.Left, "data", withoutInternalKeys(e.Data)}
 	case event.Result:
 		fields = []value.Value{
-			"task", e.Task.ID(), "host", e.Host, "status", statusNames[e.Status], "ignored", e.Ignored,
+			"task", e.Task.ID(), "host", e.Host, "status", statusNames[e.Status], "ignored", e.Ignored, "rescued", e.Rescued, "check", e.Check,
 			"delegate", e.Delegate, "explanation", e.Explanation, "data", withoutInternalKeys(e.Data),
 		}
 		if e.Item {

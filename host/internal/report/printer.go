@@ -58,7 +58,7 @@ func (s Stream) styled(c color, text string) string {
 	return s.Palette.paint(c, text)
 }
 
-// A run must not stop half way because its output was closed, so write errors are dropped.
+// put drops write errors, as a run must not stop half way. The owner of the writer reports them at the end.
 func (s Stream) put(styled string) { _, _ = io.WriteString(s.Writer, styled+"\n") }
 
 func (s Stream) line(c color, text string) { s.put(s.styled(c, strings.TrimSuffix(text, "\n"))) }
