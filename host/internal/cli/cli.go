@@ -31,6 +31,7 @@ type app struct {
 	secrets        redact.Set
 	output         *output // of the run, if there is one
 	progress       *report.Progress
+	interrupts     *interrupts     // set along with output
 	runEnded       <-chan struct{} // nil before a run begins
 
 	warned sync.Map
@@ -64,10 +65,10 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // Main runs a command line, whose first word is the program, and returns the exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	a := &app{stdin: stdin, stdout: checked(stdout), stderr: stderr}
 	root := a.rootCommand(filepath.Base(args[0]))
 	root.SetIn(stdin)
-	root.SetOut(stdout)
+	root.SetOut(a.stdout)
 	root.SetErr(stderr)
 
 	cmd, words, err := spellOut(root, args[1:])
@@ -86,6 +87,7 @@ func (a *app) conclude(cmd *cobra.Command, err error) int {
 	switch {
 	case isStatus || err == nil:
 		end.Status = int(status)
+	case errors.Is(err, a.stdoutError()): // endOutput reports it
 	// Before the settings are loaded, only cobra's checks of the arguments can fail.
 	case errors.As(err, new(usageError)) || a.config == nil && diag.ExitStatus(err) == diag.ExitError:
 		end = event.End{Status: diag.ExitFailed, Error: err.Error()}
@@ -94,21 +96,42 @@ func (a *app) conclude(cmd *cobra.Command, err error) int {
 		end = event.End{Status: diag.ExitStatus(err), Error: explain(err)}
 		message = "ERROR! " + end.Error
 	}
-	failures := a.output.finish(end)
+	if a.output != nil {
+		defer a.interrupts.stop()
+		a.output.mu.Lock()
+		defer a.output.mu.Unlock()
+	}
+	return a.endOutput(end, message)
+}
+
+// endOutput finishes every output, prints message and what could not be written, and returns the exit status.
+// If there is a run, the caller holds the lock of its output.
+func (a *app) endOutput(end event.End, message string) int {
+	if a.output != nil && a.output.finished {
+		return end.Status
+	}
+	o, status := a.output, end.Status
+	files := o.finish(end)
 	if message != "" {
 		a.complain(message)
 	}
-	for _, failure := range failures {
-		a.complain("ERROR! " + failure.Error())
-		end.Status = cmp.Or(end.Status, diag.ExitError)
-	}
-	if log := a.log; log != nil {
-		a.log = nil
-		if err := log.Close(); err != nil {
-			a.warn("the log is incomplete: " + err.Error())
+	check := func(name string, err error) {
+		if err != nil {
+			a.complain("ERROR! " + name + " is incomplete: " + err.Error())
+			status = cmp.Or(status, diag.ExitError)
 		}
 	}
-	return end.Status
+	for _, file := range files {
+		check("the output of "+file.name, file.err)
+	}
+	check("standard output", a.stdoutError())
+	if a.log != nil {
+		check("the log", a.log.Close())
+	}
+	if o != nil && o.events != nil { // last, as its final line holds the status
+		check("the output of --events", o.events.close(status))
+	}
+	return status
 }
 
 func (a *app) rootCommand(program string) *cobra.Command {
@@ -172,7 +195,8 @@ func subcommandNames(cmd *cobra.Command) string {
 }
 
 func (a *app) loadConfig() (err error) {
-	if a.config, err = config.Load(); err != nil {
+	a.config, err = config.Load()
+	if err != nil {
 		return err
 	}
 	if path := a.config.String("DEFAULT_LOG_PATH"); path != "" {

@@ -5,29 +5,90 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
+	"time"
 
+	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/internal/diag"
 )
 
-var errInterrupted = errors.New("User interrupted execution")
+var (
+	errInterrupted = errors.New("User interrupted execution")
+	errHangUp      = errors.New("The run was cut off by SIGHUP, as when its terminal closes. Commands that were running go on")
+)
 
-// interruptible returns a context that the first interrupt ends. A second one ends the program.
-func (a *app) interruptible() (context.Context, func()) {
+const (
+	// promptGrace lets a password prompt turn the terminal's echo back on.
+	promptGrace = 500 * time.Millisecond
+	// finishLimit ends the program even if a reader of its output has stalled.
+	finishLimit = 10 * time.Second
+)
+
+// interrupts handles signals from the moment that a run's files are opened, so that none leaves them unfinished.
+type interrupts struct {
+	ctx     context.Context // ends with the first SIGINT or SIGTERM
+	playing atomic.Bool     // the engine is watching ctx
+	stop    func()
+}
+
+func (a *app) watchSignals() {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	a.runEnded = ctx.Done()
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	stops, hangUps, done := make(chan os.Signal, 2), make(chan os.Signal, 1), make(chan struct{})
+	signal.Notify(stops, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(hangUps, syscall.SIGHUP)
+	}
+	watch := &interrupts{ctx: ctx, stop: func() {
+		signal.Stop(stops)
+		signal.Stop(hangUps)
+		close(done)
+		cancel(nil)
+	}}
+	a.interrupts = watch
 	go func() {
-		select {
-		case <-signals:
-			cancel(&diag.Error{Exit: diag.ExitInterrupted, Err: errInterrupted})
-			// Restoring the signal's default would not do: a background job starts with it ignored.
-			<-signals
-			os.Exit(diag.ExitInterrupted)
-		case <-ctx.Done():
-			signal.Stop(signals)
+		var graceOver <-chan time.Time
+		for {
+			select {
+			case <-stops:
+				if ctx.Err() != nil {
+					a.abandon(errInterrupted, stops)
+				}
+				if !watch.playing.Load() {
+					graceOver = time.After(promptGrace)
+				}
+				cancel(&diag.Error{Exit: diag.ExitInterrupted, Err: errInterrupted})
+			case <-graceOver:
+				a.abandon(errInterrupted, stops)
+			case <-hangUps:
+				// Nobody chose to stop, so a command such as dpkg is left to finish.
+				a.abandon(errHangUp, stops)
+			case <-done:
+				return
+			}
 		}
 	}()
-	return ctx, func() { cancel(nil) }
+}
+
+// interruptible returns the context for running plays, and a function to call when they have ended.
+func (a *app) interruptible() (context.Context, func()) {
+	watch := a.interrupts
+	a.runEnded = watch.ctx.Done()
+	watch.playing.Store(true)
+	return watch.ctx, func() { watch.playing.Store(false) }
+}
+
+// abandon finishes the output and ends the program, without waiting for any host. One more Ctrl-C cuts that short.
+func (a *app) abandon(cause error, stops <-chan os.Signal) {
+	time.AfterFunc(finishLimit, func() { os.Exit(diag.ExitInterrupted) })
+	go func() {
+		for stop := range stops {
+			if stop == os.Interrupt {
+				os.Exit(diag.ExitInterrupted)
+			}
+		}
+	}()
+	a.output.mu.Lock() // for good: the run halts at its next event
+	a.endOutput(event.End{Status: diag.ExitInterrupted, Error: cause.Error()}, "ERROR! "+cause.Error())
+	os.Exit(diag.ExitInterrupted)
 }

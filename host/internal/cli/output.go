@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -37,13 +38,26 @@ func (f *outputFlags) addTo(flags *pflag.FlagSet) {
 // output is the sink of a run: every format, behind the one that redacts.
 type output struct {
 	redact.Sink
-	wants event.Wants
-	files []outputFile
-	err   error // in the settings
+	wants  event.Wants
+	files  []outputFile
+	events *eventsFile
+	err    error // in the settings
 
 	// The playbook command sets these for announce.
 	playbooks []string
 	resumed   string
+
+	mu       sync.Mutex // a signal may finish the output in the middle of the run
+	finished bool
+}
+
+// Emit implements event.Sink.
+func (o *output) Emit(e event.Event) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !o.finished {
+		o.Sink.Emit(e)
+	}
 }
 
 // Wants tells the engine what the formats need.
@@ -58,6 +72,28 @@ type fileFormat interface {
 type outputFile struct {
 	name    string // of its flag or callback
 	closers []io.Closer
+	err     error // from closing
+}
+
+// eventsFile holds the End event back until the exit status is final: another output may yet turn out incomplete.
+type eventsFile struct {
+	format *report.Events
+	file   io.Closer
+	end    event.End
+}
+
+func (f *eventsFile) Emit(e event.Event) {
+	if end, isEnd := e.(event.End); isEnd {
+		f.end = end
+	} else {
+		f.format.Emit(e)
+	}
+}
+
+func (f *eventsFile) close(status int) error {
+	f.end.Status = status
+	f.format.Emit(f.end)
+	return errors.Join(f.format.Close(), f.file.Close())
 }
 
 // sinks hands each event to several, in order.
@@ -86,37 +122,42 @@ func (a *app) newOutput(format func(report.Options) event.Sink) *output {
 		o.Others = append(o.Others, format(options))
 	}
 	a.output = o
+	a.watchSignals()
 	return o
 }
 
 func (o *output) add(name string, format fileFormat, more ...io.Closer) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	o.Others = append(o.Others, format)
-	o.files = append(o.files, outputFile{name, append([]io.Closer{format}, more...)})
+	o.files = append(o.files, outputFile{name: name, closers: append([]io.Closer{format}, more...)})
 }
 
 // open adds the formats that the flags ask for, so that a bad path fails before anything runs.
 func (o *output) open(f outputFlags, verbosity int) error {
-	if o.wants.Output = f.live; o.err != nil {
+	o.wants.Output = f.live
+	if o.err != nil {
 		return o.err
 	}
 	if f.events != "" && config.AbsPath(f.events) == config.AbsPath(f.page) {
 		return usagef("--events and --report name the same file")
 	}
-	for _, wanted := range []struct {
-		flag, path string
-		format     func(io.Writer) fileFormat
-	}{
-		{"--events", f.events, func(w io.Writer) fileFormat { return report.NewEvents(w, verbosity) }},
-		{"--report", f.page, func(w io.Writer) fileFormat { return htmlreport.New(w) }},
-	} {
-		if wanted.path == "" {
-			continue
-		}
-		file, err := createPrivate(config.AbsPath(wanted.path))
+	if f.events != "" {
+		file, err := createPrivate(config.AbsPath(f.events))
 		if err != nil {
-			return diag.Optionsf("%s: %w", wanted.flag, err)
+			return diag.Optionsf("--events: %w", err)
 		}
-		o.add(wanted.flag, wanted.format(file), file)
+		o.mu.Lock()
+		o.events = &eventsFile{format: report.NewEvents(file, verbosity), file: file}
+		o.Others = append(o.Others, o.events)
+		o.mu.Unlock()
+	}
+	if f.page != "" {
+		file, err := createPrivate(config.AbsPath(f.page))
+		if err != nil {
+			return diag.Optionsf("--report: %w", err)
+		}
+		o.add("--report", htmlreport.New(file), file)
 	}
 	return nil
 }
@@ -136,22 +177,20 @@ func createPrivate(path string) (*os.File, error) {
 	return file, nil
 }
 
-// finish ends every format, however the run has ended, and returns what could not be written.
-func (o *output) finish(end event.End) (failures []error) {
+// finish ends every format, closes all files but that of the events, and returns them. The caller holds o.mu.
+func (o *output) finish(end event.End) []outputFile {
 	if o == nil {
 		return nil
 	}
-	o.Emit(end)
-	for _, file := range o.files {
-		var err error
+	o.finished = true
+	o.Sink.Emit(end)
+	for i := range o.files {
+		file := &o.files[i]
 		for _, closer := range file.closers {
-			err = errors.Join(err, closer.Close())
-		}
-		if err != nil {
-			failures = append(failures, fmt.Errorf("the output of %s is incomplete: %w", file.name, err))
+			file.err = errors.Join(file.err, closer.Close())
 		}
 	}
-	return failures
+	return o.files
 }
 
 // columns is the width of the terminal on standard output. A pipe, or a terminal that does not say, has 80.
@@ -166,7 +205,8 @@ func (a *app) columns() int {
 
 // printable makes text fit for w: without secrets and, on a terminal, without control characters.
 func (a *app) printable(w io.Writer, text string) string {
-	if text = a.secrets.Text(text); isTerminal(w) {
+	text = a.secrets.Text(text)
+	if isTerminal(w) {
 		return report.Harmless(text)
 	}
 	return text

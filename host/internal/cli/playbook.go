@@ -134,11 +134,13 @@ func (c *playbookCommand) list(e *engine.Engine, path string, plays []*playbook.
 		}
 		var tags []string
 		for _, task := range outline.Tasks {
-			if tags = append(tags, task.Tags...); c.listTasks {
+			tags = append(tags, task.Tags...)
+			if c.listTasks {
 				fmt.Fprintf(&out, "      %s\tTAGS: [%s]\n", task.Name, strings.Join(task.Tags, ", "))
 			}
 		}
-		if slices.Sort(tags); c.listTags {
+		if c.listTags {
+			slices.Sort(tags)
 			fmt.Fprintf(&out, "      TASK TAGS: [%s]\n", strings.Join(slices.Compact(tags), ", "))
 		}
 	}
