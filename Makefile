@@ -12,7 +12,7 @@ LINKS := ansible ansible-playbook ansible-inventory ansible-vault ansible-doc an
 # Committed packs are used as they are. A tree that has none builds them first.
 NEED_PACKS := $(if $(shell git ls-files 'plugins/*.wasm' 2>/dev/null),,packs)
 
-.PHONY: build dist packs plugins docs test test-lab test-long bench lint lint-page lint-sdks
+.PHONY: build dist packs plugins docs test test-lab test-long bench differ lint lint-page lint-sdks
 
 build: $(NEED_PACKS)
 	CGO_ENABLED=0 go build -trimpath -o bin/wasible ./host/cmd/wasible
@@ -51,6 +51,10 @@ test-long: $(NEED_PACKS)
 # BENCHFLAGS chooses rows and runs, such as "-rows ping,logic -runs 1". See docs/performance.md.
 bench: build
 	go run ./test/bench $(BENCHFLAGS)
+
+# Needs ANSIBLE_BIN. DIFFERFLAGS chooses the pairs, such as "-seed 7 -modules file,copy". See test/differ/README.md.
+differ: build
+	CGO_ENABLED=0 go run -trimpath ./test/differ $(DIFFERFLAGS)
 
 lint:
 	golangci-lint run ./...
