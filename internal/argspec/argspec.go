@@ -2,7 +2,6 @@
 package argspec
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,12 +20,26 @@ type Result struct {
 	// Secrets are the texts within no_log options, even if there are errors.
 	Secrets  []string
 	Warnings []string
-	// Errors are in Ansible's order. A module reports only the first.
+	// Errors are *OptionError, in Ansible's order. A module reports only the first.
 	Errors []error
 }
 
+// OptionError is something wrong with a task's options.
+type OptionError struct {
+	// Option is the top-level option at fault, as the task wrote it, or "" if no one is.
+	Option string
+	// Unknown says that there is no such option. Known then has those that there are, and their aliases.
+	Unknown bool
+	Known   []string
+	Message string
+}
+
+func (e *OptionError) Error() string { return e.Message }
+
 type validator struct {
 	Result
+	written   map[string]string // a top-level option's main name → the name that the task used
+	stray     *OptionError      // for the first unknown option
 	module    string
 	unknown   []string
 	supported string // the options that the first of the unknown ones could have been
@@ -34,7 +47,7 @@ type validator struct {
 
 // Validate checks given, which it does not change. The name is the module's, or "" for a role.
 func Validate(name string, spec protocol.Spec, given *value.Dict) Result {
-	v := validator{module: name}
+	v := validator{module: name, written: map[string]string{}}
 	v.Options, v.Given = v.level(&spec, given, nil)
 	if len(v.unknown) > 0 {
 		slices.Sort(v.unknown)
@@ -42,7 +55,8 @@ func Validate(name string, spec protocol.Spec, given *value.Dict) Result {
 		if name != "" {
 			message = "Unsupported parameters for (" + name + ") module: " + message
 		}
-		v.Errors = append(v.Errors, errors.New(message))
+		v.stray.Message = message
+		v.Errors = append(v.Errors, v.stray)
 	}
 	return v.Result
 }
@@ -68,21 +82,35 @@ func (t trail) String() string { return strings.Join(t, " -> ") }
 
 func (t trail) dotted(name string) string { return strings.Join(append(slices.Clone(t), name), ".") }
 
-func (v *validator) fail(within trail, message string) {
+// blame adds an error about the option name, which may be "".
+func (v *validator) blame(within trail, name, message string) {
+	v.Errors = append(v.Errors, &OptionError{Option: v.topLevel(within, name), Message: message})
+}
+
+func (v *validator) topLevel(within trail, name string) string {
+	if len(within) > 0 {
+		name = within[0]
+	}
+	return v.written[name]
+}
+
+// fail is blame for the outcome of a check, which is "" if it has passed.
+func (v *validator) fail(within trail, name, message string) {
 	if message == "" {
 		return
 	}
 	if len(within) > 0 {
 		message += " found in " + within.String()
 	}
-	v.Errors = append(v.Errors, errors.New(message))
+	v.blame(within, name, message)
 }
 
 func (v *validator) level(spec *protocol.Spec, given *value.Dict, within trail) (options *value.Dict, set []string) {
 	names := slices.Sorted(maps.Keys(spec.Options))
 	options = v.underMainNames(spec, names, given, within)
 	v.noteUnknown(spec, names, given, within)
-	v.fail(within, checkExclusive(spec, options))
+	clash, first := checkExclusive(spec, options)
+	v.fail(within, first, clash)
 	var missing []string
 	for _, name := range names {
 		switch option := spec.Options[name]; {
@@ -95,16 +123,16 @@ func (v *validator) level(spec *protocol.Spec, given *value.Dict, within trail) 
 		}
 	}
 	if len(missing) > 0 {
-		v.fail(within, "missing required arguments: "+strings.Join(missing, ", "))
+		v.fail(within, "", "missing required arguments: "+strings.Join(missing, ", "))
 	}
 	for _, name := range names {
 		v.convertOption(name, spec.Options[name], options, within)
 	}
 	for _, name := range names {
-		v.fail(within, checkChoices(name, spec.Options[name], options))
+		v.fail(within, name, checkChoices(name, spec.Options[name], options))
 	}
 	for _, check := range []func(*protocol.Spec, *value.Dict) string{checkTogether, checkOneOf, checkRequiredIf, checkRequiredBy} {
-		v.fail(within, check(spec, options))
+		v.fail(within, "", check(spec, options))
 	}
 	for _, name := range names {
 		v.descend(name, spec.Options[name], options, within)
@@ -116,10 +144,7 @@ func (v *validator) underMainNames(spec *protocol.Spec, names []string, given *v
 	options := &value.Dict{}
 	for _, name := range names {
 		option := spec.Options[name]
-		if x, ok := given.Get(name); ok {
-			options.Set(name, x)
-		}
-		for _, alias := range option.Aliases {
+		for _, alias := range slices.Concat([]string{name}, option.Aliases) {
 			x, ok := given.Get(alias)
 			if !ok {
 				continue
@@ -128,6 +153,9 @@ func (v *validator) underMainNames(spec *protocol.Spec, names []string, given *v
 				v.Warnings = append(v.Warnings, "Both option "+within.dotted(name)+" and its alias "+within.dotted(alias)+" are set.")
 			}
 			options.Set(name, x)
+			if len(within) == 0 {
+				v.written[name] = alias
+			}
 		}
 		if option.NoLog {
 			v.noteSecrets(options.At(name))
@@ -152,19 +180,27 @@ func (v *validator) noteUnknown(spec *protocol.Spec, names []string, given *valu
 		}
 		if v.unknown == nil {
 			v.supported = describeOptions(spec, names)
+			v.stray = &OptionError{Option: v.topLevel(within, "")}
+			if len(within) == 0 {
+				v.stray = &OptionError{Option: value.Str(key), Unknown: true, Known: slices.Concat(names, aliasesOf(spec))}
+			}
 		}
 		v.unknown = append(v.unknown, within.dotted(value.Str(key)))
 	}
 }
 
-func describeOptions(spec *protocol.Spec, names []string) string {
+func aliasesOf(spec *protocol.Spec) []string {
 	var aliases []string
 	for _, option := range spec.Options {
 		aliases = append(aliases, option.Aliases...)
 	}
+	slices.Sort(aliases)
+	return aliases
+}
+
+func describeOptions(spec *protocol.Spec, names []string) string {
 	text := strings.Join(names, ", ")
-	if len(aliases) > 0 {
-		slices.Sort(aliases)
+	if aliases := aliasesOf(spec); len(aliases) > 0 {
 		text += " (" + strings.Join(aliases, ", ") + ")"
 	}
 	return text
@@ -184,21 +220,21 @@ func (v *validator) convertOption(name string, option *protocol.Option, options 
 		if foundIn != "" {
 			foundIn += "."
 		}
-		v.Errors = append(v.Errors, fmt.Errorf("argument '%s' is of type %s%s and %w", name, class(x), foundIn, err))
+		v.blame(within, name, fmt.Sprintf("argument '%s' is of type %s%s and %v", name, class(x), foundIn, err))
 		return
 	}
 	if list, ok := converted.(*value.List); ok && option.Elements != "" {
 		items := make([]value.Value, len(list.Items))
 		for i, item := range list.Items {
 			if items[i], err = convert(option.Elements, item); err != nil {
-				v.Errors = append(v.Errors, fmt.Errorf("Elements value for option '%s'%s is of type %s and %w", name, foundIn, class(item), err))
+				v.blame(within, name, fmt.Sprintf("Elements value for option '%s'%s is of type %s and %v", name, foundIn, class(item), err))
 			}
 		}
 		converted = value.NewList(items...)
 	}
 	options.Set(name, converted)
 	if option.Unsupported != "" && !isDefault(option, converted) {
-		v.Errors = append(v.Errors, fmt.Errorf("wasible does not support the option '%s' of %s: %s", within.dotted(name), v.module, option.Unsupported))
+		v.blame(within, name, fmt.Sprintf("wasible does not support the option '%s' of %s: %s", within.dotted(name), v.module, option.Unsupported))
 	}
 }
 

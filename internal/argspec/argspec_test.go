@@ -87,3 +87,27 @@ top: {type: list, elements: dict, description: [a, b], options: {m: {type: dict,
 		t.Errorf("got %s\nwith the secrets %q, and the input is now %s", got, result.Secrets, value.Repr(given))
 	}
 }
+
+func TestErrorsNameTheirOption(t *testing.T) {
+	inner := protocol.Spec{Options: map[string]*protocol.Option{"n": {Type: "int"}}}
+	spec := protocol.Spec{Options: map[string]*protocol.Option{
+		"size":  {Type: "int", Aliases: []string{"length"}},
+		"state": {Choices: []value.Value{"on"}},
+		"inner": {Type: "dict", Spec: inner},
+	}}
+	for _, c := range []struct {
+		given *value.Dict
+		want  OptionError
+	}{
+		{value.NewDict("length", "x"), OptionError{Option: "length"}},
+		{value.NewDict("state", "off"), OptionError{Option: "state"}},
+		{value.NewDict("inner", value.NewDict("n", "x")), OptionError{Option: "inner"}},
+		{value.NewDict("inner", value.NewDict("m", "1")), OptionError{Option: "inner"}},
+		{value.NewDict("sise", "1"), OptionError{Option: "sise", Unknown: true, Known: []string{"inner", "size", "state", "length"}}},
+	} {
+		got, _ := errors.AsType[*OptionError](Validate("m", spec, c.given).Errors[0])
+		if got.Option != c.want.Option || got.Unknown != c.want.Unknown || !slices.Equal(got.Known, c.want.Known) {
+			t.Errorf("%s: got %#v", value.Repr(c.given), got)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package argspec
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -15,17 +16,19 @@ func absent(names []string, options *value.Dict) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return options.Has(name) })
 }
 
-func checkExclusive(spec *protocol.Spec, options *value.Dict) string {
+// checkExclusive also returns the first option that is at fault.
+func checkExclusive(spec *protocol.Spec, options *value.Dict) (complaint, first string) {
 	var broken []string
 	for _, group := range spec.MutuallyExclusive {
 		if len(group)-len(absent(group, options)) > 1 {
 			broken = append(broken, strings.Join(group, "|"))
+			first = cmp.Or(first, group[slices.IndexFunc(group, func(name string) bool { return options.Has(name) })])
 		}
 	}
 	if broken == nil {
-		return ""
+		return "", ""
 	}
-	return "parameters are mutually exclusive: " + strings.Join(broken, ", ")
+	return "parameters are mutually exclusive: " + strings.Join(broken, ", "), first
 }
 
 func checkTogether(spec *protocol.Spec, options *value.Dict) string {
