@@ -6,7 +6,7 @@ import (
 )
 
 // group reads on from after a "(".
-func (p *parser) group(leading bool) *node {
+func (p *parser) group() *node {
 	start := p.at - 1
 	p.depth++
 	defer func() { p.depth-- }()
@@ -29,7 +29,7 @@ func (p *parser) group(leading bool) *node {
 		}
 		return nil
 	case p.sees("aimsuxL-"):
-		return p.inlineFlags(start, leading)
+		return p.inlineFlags(start)
 	case p.take("P"):
 		if p.take("<=") {
 			return p.named(start)
@@ -107,9 +107,9 @@ func (p *parser) conditional(start int) *node {
 		p.fail("bad group number", at)
 	}
 	p.conditions = append(p.conditions, [2]int{group, at})
-	branches := []*node{p.sequence(false), {}}
+	branches := []*node{p.sequence(), {}}
 	if p.take("|") {
-		branches[1] = p.sequence(false)
+		branches[1] = p.sequence()
 	}
 	if p.sees("|") {
 		p.fail("conditional backref with more than two branches", p.at)
@@ -127,13 +127,12 @@ func (p *parser) flagLetters() (flags Flags) {
 	return flags
 }
 
-func (p *parser) inlineFlags(start int, leading bool) *node {
+func (p *parser) inlineFlags(start int) *node {
 	outer := p.flags
-	p.flags |= p.flagLetters()
+	added := p.flagLetters()
+	p.flags |= added
 	if p.take(")") {
-		if !leading {
-			p.fail("global flags not at the start of the expression", start)
-		}
+		p.global |= added
 		return nil
 	}
 	missing := "missing -, : or )"

@@ -71,7 +71,7 @@ func (m *matcher) search(at int) *Match {
 		if at == len(m.text) || (first.op == opAnchor && first.anchor == 'A') {
 			break
 		}
-		_, size := decode(m.text[at:], m.bytes)
+		_, size := decode(m.text[at:], m.flags&Bytes != 0)
 		at += size
 	}
 	return nil
@@ -215,12 +215,12 @@ func (m *matcher) after(c *class, at int) int {
 	if b := m.text[at]; b < utf8.RuneSelf {
 		return when(c.ascii[b], at+1)
 	}
-	r, size := decode(m.text[at:], m.bytes)
+	r, size := decode(m.text[at:], m.flags&Bytes != 0)
 	return when(c.has(r), at+size)
 }
 
 func (m *matcher) before(at int) int {
-	if m.bytes {
+	if m.flags&Bytes != 0 {
 		return at - 1
 	}
 	_, size := utf8.DecodeLastRuneInString(m.text[:at])
@@ -303,7 +303,7 @@ func (m *matcher) anchored(n *node, at int) bool {
 		return at == end || (m.text[at] == '\n' && (at == end-1 || n.flags&Multiline != 0))
 	}
 	wordAt := func(at int) bool {
-		r, _ := decode(m.text[at:], m.bytes)
+		r, _ := decode(m.text[at:], m.flags&Bytes != 0)
 		return isWord(r, n.flags&ASCII != 0)
 	}
 	boundary := (at > 0 && wordAt(m.before(at))) != (at < end && wordAt(at))
@@ -318,8 +318,8 @@ func (m *matcher) repeatGroup(n *node, at int) int {
 		if at == len(m.text) {
 			return -1
 		}
-		a, wantSize := decode(want, m.bytes)
-		b, size := decode(m.text[at:], m.bytes)
+		a, wantSize := decode(want, m.flags&Bytes != 0)
+		b, size := decode(m.text[at:], m.flags&Bytes != 0)
 		folds := n.flags&IgnoreCase != 0 && (n.flags&ASCII == 0 || max(a, b) < utf8.RuneSelf)
 		if a != b && (!folds || unicode.ToLower(a) != unicode.ToLower(b)) {
 			return -1

@@ -45,18 +45,23 @@ type node struct {
 type parser struct {
 	scanner
 	flags      Flags
+	global     Flags // those that the pattern sets for all of itself
 	names      []string
 	groups     []*node // nil while a group is open
 	conditions [][2]int
 	depth      int
 }
 
-func parse(pattern string, flags Flags) (tree *node, names []string, err error) {
+func parse(pattern string, flags Flags) (tree *node, names []string, all Flags, err error) {
 	if flags&Bytes != 0 {
 		flags |= ASCII
 	}
 	p := &parser{scanner: scanner{src: pattern, bytes: flags&Bytes != 0}, flags: flags, names: []string{""}, groups: []*node{nil}}
 	tree = p.alternatives()
+	if p.global&^flags != 0 {
+		// As up to Python 3.10, such flags may stand anywhere, and also govern what comes before them.
+		return parse(pattern, flags|p.global)
+	}
 	if p.more() {
 		p.fail("unbalanced parenthesis", p.at)
 	}
@@ -65,13 +70,13 @@ func parse(pattern string, flags Flags) (tree *node, names []string, err error) 
 			p.fail("invalid group reference "+strconv.Itoa(group), at)
 		}
 	}
-	return tree, p.names, p.err
+	return tree, p.names, flags, p.err
 }
 
 func (p *parser) alternatives() *node {
-	options := []*node{p.sequence(p.depth == 0)}
+	options := []*node{p.sequence()}
 	for p.take("|") {
-		options = append(options, p.sequence(false))
+		options = append(options, p.sequence())
 	}
 	if len(options) == 1 {
 		return options[0]
@@ -89,7 +94,7 @@ func choice(kind nodeKind, options []*node) *node {
 
 func wrap(kind nodeKind, child *node) *node { return choice(kind, []*node{child}) }
 
-func (p *parser) sequence(leading bool) *node {
+func (p *parser) sequence() *node {
 	n := &node{kind: nodeSequence}
 	repeatable, repeated := false, false
 	for p.skipComments(); p.more() && !p.sees("|)"); p.skipComments() {
@@ -98,7 +103,7 @@ func (p *parser) sequence(leading bool) *node {
 		switch {
 		case !isRepeat:
 			bare := !p.sees("(")
-			if item := p.atom(leading && len(n.children) == 0); item != nil {
+			if item := p.atom(); item != nil {
 				n.children = append(n.children, item)
 				repeatable, repeated = item.kind != nodeAnchor || !bare, false
 			}
@@ -177,10 +182,10 @@ func (p *parser) repeat(body *node, low, high int) *node {
 }
 
 // atom returns nil for a comment or for flags, which match nothing.
-func (p *parser) atom(leading bool) *node {
+func (p *parser) atom() *node {
 	switch {
 	case p.take("("):
-		return p.group(leading)
+		return p.group()
 	case p.take("["):
 		return p.class()
 	case p.take("^$"):

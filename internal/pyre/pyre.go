@@ -37,7 +37,7 @@ var ErrLimit = errors.New("the regular expression backtracks too much on this te
 type Regexp struct {
 	program
 	names []string // by group number; "" for a group without a name
-	bytes bool
+	flags Flags
 	limit time.Duration
 }
 
@@ -60,17 +60,20 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 	if re, ok := cache.compiled[cacheKey{pattern, flags}]; ok {
 		return re, nil
 	}
-	tree, names, err := parse(pattern, flags)
+	tree, names, all, err := parse(pattern, flags)
 	if err != nil {
 		return nil, err
 	}
-	re := &Regexp{compile(tree, len(names)), names, flags&Bytes != 0, TimeLimit}
+	re := &Regexp{compile(tree, len(names)), names, all, TimeLimit}
 	if cache.compiled == nil || len(cache.compiled) >= cacheSize {
 		cache.compiled = map[cacheKey]*Regexp{}
 	}
 	cache.compiled[cacheKey{pattern, flags}] = re
 	return re, nil
 }
+
+// Flags are those that the pattern was compiled with, and those that it sets for all of itself.
+func (re *Regexp) Flags() Flags { return re.flags }
 
 // NumGroups is the number of capturing groups.
 func (re *Regexp) NumGroups() int { return len(re.names) - 1 }

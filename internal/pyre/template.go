@@ -12,7 +12,7 @@ type part struct {
 }
 
 func (re *Regexp) parseTemplate(template string) ([]part, error) {
-	s := &scanner{src: template, bytes: re.bytes}
+	s := &scanner{src: template, bytes: re.flags&Bytes != 0}
 	var parts []part
 	for s.more() {
 		text, _, _ := strings.Cut(template[s.at:], `\`)

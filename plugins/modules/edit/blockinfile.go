@@ -14,7 +14,6 @@ type blockEdit struct {
 	begin, end             string // the marker lines
 	block                  string // "" removes the markers too
 	anchor                 *pyre.Regexp
-	spansLines             bool // the anchor is matched against the whole text
 	before                 bool
 	blankAbove, blankBelow bool
 }
@@ -66,23 +65,7 @@ func blockEditFromTask(t *plugin.Task) (*blockEdit, error) {
 	}
 	var err error
 	e.anchor, err = compileOption(t, option, keyword)
-	e.spansLines = setsMultiline(t.String(option))
 	return e, err
-}
-
-// setsMultiline reports whether a pattern starts with flags that include m.
-func setsMultiline(pattern string) bool {
-	for {
-		group, rest, _ := strings.Cut(pattern, ")")
-		flags, isGroup := strings.CutPrefix(group, "(?")
-		if !isGroup || strings.Trim(flags, "aiLmsux") != "" {
-			return false
-		}
-		if strings.Contains(flags, "m") {
-			return true
-		}
-		pattern = rest
-	}
 }
 
 func (e *blockEdit) apply(text string) (string, error) {
@@ -147,7 +130,7 @@ func (e *blockEdit) place(text string, lines []string) (int, error) {
 }
 
 func (e *blockEdit) anchorLine(text string, lines []string) (int, error) {
-	if !e.spansLines {
+	if e.anchor.Flags()&pyre.Multiline == 0 { // otherwise it is matched against the whole text
 		at, _, err := findLine(lines, e.anchor, false)
 		return at, err
 	}
