@@ -211,6 +211,8 @@ func (o *Option) fields(c *codec) {
 	c.strs("aliases", &o.Aliases)
 	c.flag("no_log", &o.NoLog)
 	c.str("unsupported", &o.Unsupported)
+	c.flag("login_home", &o.LoginHome)
+	c.str("login_home_unless", &o.LoginHomeUnless)
 	o.Spec.fields(c)
 }
 

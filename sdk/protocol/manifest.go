@@ -78,6 +78,10 @@ type Option struct {
 	NoLog    bool          `json:"no_log,omitempty"`
 	// Unsupported, the reason, refuses the option by name unless it has its default.
 	Unsupported string `json:"unsupported,omitempty"`
+	// LoginHome makes the ~ of a path the login's home even if the task's environment sets HOME,
+	// unless the bool option that LoginHomeUnless names is true.
+	LoginHome       bool   `json:"login_home,omitempty"`
+	LoginHomeUnless string `json:"login_home_unless,omitempty"`
 	Spec
 }
 

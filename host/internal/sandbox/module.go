@@ -167,7 +167,8 @@ func (r *run) prepare(g *gate, checked *argspec.Result) ([]byte, error) {
 	options := checked.Options.Clone()
 	for key, v := range checked.Options.All() {
 		if g.written.Has(key) {
-			expanded, err := g.expand(d.Options[value.Str(key)], v)
+			option := d.Options[value.Str(key)]
+			expanded, err := g.expand(option, g.withLoginHome(option, v, checked.Options))
 			if err != nil {
 				return nil, err
 			}

@@ -2,7 +2,6 @@ package fileattr
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -43,23 +42,3 @@ func nameOrNumber(name string, id int) string {
 	}
 	return name
 }
-
-// Join puts name below dir without tidying either: a/../b is not b if a is a link.
-func Join(dir, name string) string {
-	if dir == "" || strings.HasPrefix(name, "/") {
-		return name
-	}
-	return strings.TrimSuffix(dir, "/") + "/" + name
-}
-
-// Dir is the folder that holds path, untidied as in Join. It is "." for a bare name.
-func Dir(path string) string {
-	end := strings.LastIndexByte(path, '/')
-	if end < 0 {
-		return "."
-	}
-	return path[:max(end, 1)]
-}
-
-// Base is what follows the last slash, which may be nothing.
-func Base(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }

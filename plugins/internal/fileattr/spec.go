@@ -98,28 +98,15 @@ func (s *Spec) Stamp(op *protocol.Op, old *protocol.FileInfo) error {
 		if err != nil {
 			return err
 		}
-		if start = 0o666 &^ umask; isDir {
-			start = 0o777&^umask | s.inheritedSetgid(op.Path)
+		start = 0o666 &^ umask
+		if isDir {
+			_, parent := MissingFolders(s.task, Dir(op.Path))
+			start = 0o777&^umask | parent.Mode&setgid
 		}
 	}
 	bits, err := s.Bits(start, isDir)
 	op.Mode = &bits
 	return err
-}
-
-// inheritedSetgid is the setgid bit of the nearest folder above path that exists.
-func (s *Spec) inheritedSetgid(path string) int {
-	var parents []protocol.Op
-	for ; Dir(path) != path; path = Dir(path) {
-		parents = append(parents, protocol.Op{Op: protocol.OpStat, Path: Dir(path), Follow: true})
-	}
-	results, _ := s.task.Do(parents...) // mkdir reports what is wrong with them
-	for _, result := range results {
-		if result.Info.Exists() {
-			return result.Info.Mode & setgid
-		}
-	}
-	return 0
 }
 
 // Change is the outcome of Apply.

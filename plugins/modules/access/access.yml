@@ -36,6 +36,7 @@ modules:
       write: ["/**"]
       owners: true
       connect: ["*"]
+      env: [NETRC]
       exec: [{argv: [getent, ...], query: true}]
     notes: ["It may write anywhere because a home may be anywhere, and reach any server because a URL may redirect."]
     options:

@@ -7,6 +7,7 @@ modules:
     needs:
       source: [src]
       connect: ["*"]
+      env: [NETRC]
       read: ["/**"]
       write: ["{dest}/**", "/**/{dest}/**"]
       exec:
@@ -21,10 +22,10 @@ modules:
         - {argv: [unzip, -o, ...]}
     options:
       src: {type: path, required: true, description: "The archive in the project or, with remote_src, on the host or at a URL."}
-      dest: {type: path, required: true, description: "The folder to unpack into, which must exist."}
+      dest: {type: path, login_home: true, required: true, description: "The folder to unpack into, which must exist."}
       remote_src: {type: bool, default: false, description: Look for src on the host.}
       copy: {type: bool, default: true, description: "The older opposite of remote_src."}
-      creates: {type: path, description: Skip the task if this file exists.}
+      creates: {type: path, login_home: true, description: Skip the task if this file exists.}
       list_files: {type: bool, default: false, description: Return the names in the archive.}
       include: {type: list, elements: str, default: [], description: Unpack only these.}
       exclude: {type: list, elements: str, default: [], description: Patterns of names not to unpack.}

@@ -9,7 +9,7 @@ modules:
     notes: [It may read anywhere because a fragment may be a link.]
     options:
       src: {type: path, required: true, description: The folder of fragments.}
-      dest: {type: path, required: true, description: The file to write.}
+      dest: {type: path, login_home: true, login_home_unless: remote_src, required: true, description: The file to write.}
       remote_src: {type: bool, default: true, description: Look for src on the host instead of in the project.}
       regexp: {description: Use only the files whose names match.}
       ignore_hidden: {type: bool, default: false, description: Leave out names that start with a dot.}

@@ -3,8 +3,10 @@ package files
 import (
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -15,26 +17,27 @@ func fetch(t *plugin.Task) error {
 	if src == "" || dest == "" {
 		return errors.New("src and dest are required")
 	}
-	for option, noun := range map[string]string{"src": "source", "dest": "dest"} {
-		if _, isText := t.Options.At(option).(string); !isText {
-			return errors.New("Invalid type supplied for " + noun + " option, it must be a string")
+	for _, option := range [][2]string{{"dest", "dest"}, {"src", "source"}} {
+		if _, isText := t.Options.At(option[0]).(string); !isText {
+			return errors.New("Invalid type supplied for " + option[1] + " option, it must be a string")
 		}
 	}
 	if t.Check {
 		t.Result.Update(value.NewDict("skipped", true, "msg", "check mode not (yet) supported for this module"))
 		return nil
 	}
-	remote, err := t.One(checksumOp(src))
-	t.Set("file", src)
-	if cause := whyNotFetched(src, remote); cause != "" {
+	warnOfIgnored(t)
+	found, _ := t.Do(checksumOp(src), md5Op(src), statOp(fileattr.Dir(src)))
+	remote := found[0]
+	if remote.Error != nil && remote.Error.Code != protocol.Permission {
+		return remote.Error
+	}
+	if cause, ignored := whyNotFetched(src, remote, found[2].Info); cause != "" {
 		if t.Bool("fail_on_missing") {
 			return errors.New(cause)
 		}
-		t.Set("msg", cause+", not transferring, ignored")
+		t.Result.Update(ignored)
 		return nil
-	}
-	if err != nil {
-		return err
 	}
 	name := localName(t.Hostname, src, dest, t.Bool("flat"))
 	saved, err := t.One(protocol.Op{Op: protocol.OpSave, Option: "dest", Path: src, From: name, IfDigest: remote.Info.Checksum})
@@ -46,12 +49,15 @@ func fetch(t *plugin.Task) error {
 	case err != nil:
 		return err
 	}
-	t.Result.Update(value.NewDict("changed", saved.Changed, "dest", saved.Path, "checksum", saved.Info.Checksum))
-	if saved.Changed {
+	t.Result.Update(value.NewDict("changed", saved.Changed, "dest", saved.Path, "checksum", saved.Info.Checksum, "md5sum", md5Of(found[1])))
+	if !saved.Changed {
+		t.Set("file", src)
+	} else {
 		t.Set("remote_checksum", remote.Info.Checksum)
 		t.Set("remote_md5sum", nil)
 	}
 	if t.Bool("validate_checksum") && saved.Info.Checksum != remote.Info.Checksum {
+		t.Set("file", src)
 		return errors.New("checksum mismatch")
 	}
 	return nil
@@ -70,16 +76,28 @@ func localName(host, src, dest string, flat bool) string {
 	return ""
 }
 
-func whyNotFetched(src string, remote protocol.Result) string {
-	switch {
-	case remote.Error != nil && remote.Error.Code != protocol.Permission:
-		return ""
-	case remote.Error != nil, remote.Info.Exists() && !remote.Info.Readable:
-		return "file is not readable: " + src + ": Permission denied"
-	case !remote.Info.Exists():
-		return "the remote file does not exist"
-	case remote.Info.Type == protocol.TypeDir:
-		return "source is a directory and must be a file: " + src
+// warnOfIgnored names the options that Ansible's fetch passes over in silence.
+func warnOfIgnored(t *plugin.Task) {
+	for key := range t.Options.All() {
+		if name := value.Str(key); !slices.Contains([]string{"src", "dest", "flat", "fail_on_missing", "validate_checksum"}, name) {
+			t.Warn("fetch has no option '" + name + "', so that has no effect")
+		}
 	}
-	return ""
+}
+
+// whyNotFetched gives the cause of a failure, and the result for a task that overlooks it.
+func whyNotFetched(src string, remote protocol.Result, folder *protocol.FileInfo) (cause string, ignored *value.Dict) {
+	switch err := statFailure(src, remote, folder); {
+	case err != nil:
+		return err.Error(), value.NewDict("file", src, "msg", err.Error()+", ignored")
+	case !remote.Info.Exists():
+		cause = "the remote file does not exist, not transferring, ignored"
+		return cause, value.NewDict("file", src, "msg", cause)
+	case remote.Info.Type == protocol.TypeDir:
+		cause = "remote file is a directory, fetch cannot work on directories"
+		return cause, value.NewDict("msg", cause+", not transferring, ignored")
+	case !remote.Info.Readable:
+		return "file is not readable: " + src, value.NewDict("file", src)
+	}
+	return "", nil
 }

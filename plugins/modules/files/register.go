@@ -4,6 +4,7 @@ package files
 import (
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // Register makes the family's modules callable.
@@ -27,6 +28,18 @@ func statOp(path string) protocol.Op {
 
 func checksumOp(path string) protocol.Op {
 	return protocol.Op{Op: protocol.OpStat, Path: path, Follow: true, Checksum: "sha1"}
+}
+
+func md5Op(path string) protocol.Op {
+	return protocol.Op{Op: protocol.OpStat, Path: path, Follow: true, Checksum: "md5"}
+}
+
+// md5Of reads the answer to md5Op. It gives nil for a host that has no MD5.
+func md5Of(answer protocol.Result) value.Value {
+	if !answer.Info.Exists() || answer.Info.Checksum == "" {
+		return nil
+	}
+	return answer.Info.Checksum
 }
 
 func is(info *protocol.FileInfo, fileType string) bool { return info != nil && info.Type == fileType }

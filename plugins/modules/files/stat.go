@@ -35,13 +35,15 @@ func stat(t *plugin.Task) error {
 		ops = append(ops, askAbout(path, "lsattr", "-vd"))
 	}
 	results, _ := t.Do(ops...) // a host may lack file and lsattr
-	if results[0].Error != nil {
-		return results[0].Error
-	}
-	if parent := results[1].Info; parent.Exists() && parent.Type != protocol.TypeDir {
-		return errors.New("Not a directory")
+	if err := statError(results[0], results[1].Info); err != nil {
+		return err
 	}
 	info := results[0].Info
+	if !info.Exists() && isLink(info) {
+		if _, err := t.One(protocol.Op{Op: protocol.OpResolve, Path: path}); plugin.Code(err) == protocol.Failed {
+			return errors.New("Too many levels of symbolic links")
+		}
+	}
 	found := value.NewDict("exists", info.Exists())
 	t.Set("stat", found)
 	if !info.Exists() {
@@ -69,6 +71,27 @@ func stat(t *plugin.Task) error {
 	found.Set("lnk_source", resolved.Path)
 	found.Set("lnk_target", info.LinkTarget)
 	return err
+}
+
+// statError is why a file cannot be described, in the system's words, or nil.
+func statError(answer protocol.Result, folder *protocol.FileInfo) error {
+	switch {
+	case answer.Error != nil && answer.Error.Code == protocol.Permission:
+		return errors.New("Permission denied")
+	case answer.Error != nil:
+		return answer.Error
+	case folder.Exists() && folder.Type != protocol.TypeDir:
+		return errors.New("Not a directory")
+	}
+	return nil
+}
+
+// statFailure is statError for a module that has looked at path on its way to something else.
+func statFailure(path string, answer protocol.Result, folder *protocol.FileInfo) error {
+	if err := statError(answer, folder); err != nil {
+		return errors.New("Failed to get information on remote file (" + path + "): " + err.Error())
+	}
+	return nil
 }
 
 // statFields are the return values that stat and find have in common.

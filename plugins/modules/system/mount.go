@@ -212,15 +212,17 @@ func (m *mountPoint) ensureMounted() error {
 }
 
 func (m *mountPoint) mountAfresh() error {
-	made := !m.info.Exists() && !m.Check
-	if made {
+	var made []string
+	if !m.info.Exists() && !m.Check {
+		made, _ = fileattr.MissingFolders(m.Task, m.entry.path)
 		if _, err := m.One(protocol.Op{Op: protocol.OpMkdir, Path: m.entry.path, Parents: true}); err != nil {
 			return errors.New("Error making dir " + m.entry.path + ": " + err.Error())
 		}
 	}
 	err := m.run("mounting", m.mountArgs()...)
-	if err != nil && made {
-		err = errors.Join(err, m.run("rmdir", "rmdir"))
+	if err != nil && len(made) > 0 {
+		// rmdir spares a folder that something else has put a file in.
+		_, _ = m.One(program.Change(slices.Concat([]string{"rmdir", "--"}, made)...))
 	}
 	return err
 }
