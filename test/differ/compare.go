@@ -59,6 +59,7 @@ func dropPython(ansible, wasible map[string]any) {
 	theirs, ours := ansible["result"].(map[string]any), wasible["result"].(map[string]any)
 	_, crashed := theirs["module_stderr"]
 	delete(theirs, "exception")
+	delete(theirs, "traceback")
 	delete(ours, "exception")
 	if ansible["status"] != "failed" || wasible["status"] != "failed" {
 		return

@@ -12,11 +12,14 @@ type excuse struct {
 	modules string // separated by spaces
 	where   string // a pattern for the whole path of the difference
 	task    string // a pattern within the task, as JSON
+	start   string // a pattern within the starting state
 	ansible string // a pattern within Ansible's outcome, as JSON
 	wasible string
 	check   bool   // only under --check
 	apart   string // a pattern within the two values, as JSON, without which they are equal
 }
+
+const edits = "lineinfile replace blockinfile ini_file"
 
 // excuses is the one list of them. docs/compatibility.md tells users of each.
 var excuses = []*excuse{
@@ -37,6 +40,32 @@ var excuses = []*excuse{
 		reason:  "there is no ssh program to say that it closed the connection",
 		modules: "raw", where: `result\.stderr(_lines)?`, apart: `"Shared connection to [\d.]+ closed\.(\\r\\n)?"|""`,
 	},
+	{
+		reason:  "nothing is written if the owner, group or mode cannot be given",
+		modules: "copy template get_url uri " + edits, ansible: `"msg":"(ch(own|grp) failed: failed to look up|mode must be in octal)`,
+		wasible: `"msg":"(ch(own|grp) failed: failed to look up|mode must be in octal)`, where: `files\..*|result\.(uid|gid|owner|group|mode|size|state|path)`,
+	},
+	{
+		reason:  "mode, owner and group of an edit apply to the file that a link leads to",
+		modules: edits, start: `ln -s \w+ t`, task: `"(mode|owner|group|attr|attributes)":`,
+		where: `files\.\w+\.(mode|owner|group)|result\.(msg|changed|diff.*|uid|gid|owner|group|mode|size|state)|status`,
+	},
+	{
+		reason: "attributes reports a change only if the flags differ",
+		task:   `"attr(ibutes)?":"-A"`, ansible: `"status":"changed"`, where: `status|result\.(changed|msg|diff.*)`,
+	},
+	{
+		reason:  "file lists what it removes only under --diff",
+		modules: "file", where: `result\.diff\.before\.path_content`,
+	},
+	{
+		reason:  "a dest may have both ~ and ..",
+		modules: "copy template", ansible: `returned an invalid relative home directory`,
+	},
+	{
+		reason:  "copy takes decrypt with remote_src",
+		modules: "copy", ansible: `module: decrypt\. Supported`,
+	},
 }
 
 func findExcuse(v verdict, d difference) *excuse {
@@ -53,6 +82,7 @@ func (e *excuse) covers(v verdict, d difference) bool {
 		(e.apart == "" || without(e.apart, d.ansible) == without(e.apart, d.wasible)) &&
 		(!e.check || v.Check) &&
 		(e.where == "" || matches("^("+e.where+")$", d.where())) &&
+		matches(e.start, strings.Join(v.Start, "; ")) &&
 		matches(e.task, asJSON(v.task())) && matches(e.ansible, asJSON(v.ansible)) && matches(e.wasible, asJSON(v.wasible))
 }
 

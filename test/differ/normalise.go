@@ -24,6 +24,7 @@ var varyingText = []struct {
 // varyingValues are paths whose values vary. Their presence and their type still count.
 var varyingValues = regexp.MustCompile(`^result\.(` + strings.Join([]string{
 	`(stat|files\[\])\.(inode|dev|version)`,
+	`files\[\]\.atime`, // the search itself may move it
 	`elapsed|date|cache_update_time`,
 }, "|") + `)$`)
 
