@@ -131,7 +131,7 @@ func (l *Loader) Open(v yaml.Vaulted) (string, error) {
 	}
 	l.opened.Store(string(plaintext), true)
 	if l.Secrets != nil {
-		l.Secrets.Add(string(plaintext))
+		l.Secrets.AddValue(string(plaintext))
 	}
 	return string(plaintext), nil
 }

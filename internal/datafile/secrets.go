@@ -10,10 +10,10 @@ import (
 
 // Secrets is told what must stay out of the output, and what was written in the clear.
 type Secrets interface {
-	// Add takes secrets that were encrypted one by one.
-	Add(texts ...string)
-	// AddValue takes the content of an encrypted file.
+	// AddValue takes the content of a vault.
 	AddValue(content value.Value)
+	// AddNamed takes the value of a variable, which its name may make a secret.
+	AddNamed(name string, v value.Value)
 	// AddLiterals takes the content of any other file.
 	AddLiterals(content value.Value)
 	// Derive takes what a template has made of a value, which may hold a secret.
@@ -36,17 +36,17 @@ func (l *Loader) ReadSource(path string) (data []byte, secret bool, err error) {
 
 // A value is the word or the quoted text after = or a colon, or all the rest of the line.
 var (
-	setting = regexp.MustCompile(`(?:=[ \t]*|:[ \t]+)(?:"([^"\n]*)"|'([^'\n]*)'|(\S+))`)
-	toEnd   = regexp.MustCompile(`(?m)^[ \t]*\w+[ \t]*[=:](.+)`)
+	setting = regexp.MustCompile(`(\w*)["']?[ \t]*(?:=[ \t]*|:[ \t]+)(?:"([^"\n]*)"|'([^'\n]*)'|(\S+))`)
+	toEnd   = regexp.MustCompile(`(?m)^[ \t]*(\w+)[ \t]*[=:](.+)`)
 )
 
 // noteSettings learns the values in text that is not YAML.
 func (l *Loader) noteSettings(text string) {
 	for _, pattern := range []*regexp.Regexp{setting, toEnd} {
 		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
-			for _, text := range match[1:] {
+			for _, text := range match[2:] {
 				// YAML takes a password that begins with * for an alias, and its error names the rest.
-				l.Secrets.AddValue(value.NewList(text, strings.TrimPrefix(text, "*")))
+				l.Secrets.AddValue(value.NewDict(match[1], value.NewList(text, strings.TrimPrefix(text, "*"))))
 			}
 		}
 	}

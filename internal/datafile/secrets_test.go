@@ -30,7 +30,7 @@ func TestWhatCountsAsSecretInAVaultedFile(t *testing.T) {
 		secret, open string
 	}{
 		{"web1 token=abc123 note='two words'\r\n", source, "'abc123'", "web1"},
-		{"[all:vars]\nphrase = two words\n", source, "two words", "phrase"},
+		{"[all:vars]\nphrase = two words\n", source, "'phrase': [' two words'", "vars"},
 		{"- {name: Title, hosts: web, tasks: [{name: Title, user: {name: deploy}}]}", load, "deploy", "Title"},
 	} {
 		key := vault.Secret{Password: "pw"}

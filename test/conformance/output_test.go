@@ -90,7 +90,7 @@ func secretsProject(t *testing.T, bin string) project {
 	return newProject(t, bin, map[string]string{
 		"site.yml": strings.Replace(secretsPlaybook, "INLINE", inline, 1),
 		"hosts":    "production ansible_connection=local ansible_password=var-qz ansible_become_password=sudo-qz",
-		"vars.yml": seal(`{token: "t<qz>\"'é\\x", phrase: aqz bqz cqz, pin: 4qz1, shown: debugged, env: production, user: root, port: 80}`),
+		"vars.yml": seal(`{token: "t<qz>\"'é\\x", phrase: aqz bqz cqz, pin: 4qz1, shown: debugged-1, env: production, user: root, port: 80}`),
 		"key.pem":  seal("-----BEGIN-----\nfirst-qz\nqz\n-----END-----\n"), "group_vars/all.yml": seal("from_group: group-qz"),
 		"app.j2": "listen {{ port }}\npassword {{ inline | b64encode }}\n", "app.conf": "listen 79\npassword old-qz\n",
 		"vault-password": "vault-qz\n", "login": "login-qz\n", "become": "become-qz\n",
@@ -130,11 +130,14 @@ func testSecrets(t *testing.T, bin string) {
 			t.Fatalf("%s: %d outputs: %v", run.words, len(outputs), err)
 		}
 		for name, text := range outputs {
+			if isForPrograms := run.settings == "stdout_callback=json" || !isPlaybook; isForPrograms && (name == "screen" || strings.HasPrefix(name, "out/tree")) {
+				continue // see testMaskingForPrograms
+			}
 			checkMasked(t, run.words+": "+name, strings.ReplaceAll(text, filepath.Dir(p.dir), ""), name == "screen")
 		}
 		if run.words == "playbook site.yml" {
 			for _, want := range []string{
-				"PLAY [Deploy to production]", "TASK [Log in with ********]", "changed: [production]", `"msg": "debugged"`, "the run keeps ********",
+				"PLAY [Deploy to production]", "TASK [Log in with ********]", "changed: [production]", `"msg": "debugged-1"`, "the run keeps ********",
 				"not for production, as root on port 80", "-listen 79\n-password ******** (old)\n+listen 80\n+password ********\n", "production | ********\n",
 			} {
 				if !strings.Contains(outputs["screen"], want) {

@@ -93,9 +93,11 @@ func (c *adHocCommand) format() event.Sink {
 		stdout = "oneline"
 	}
 	o := c.callbacks(stdout, enabled)
+	o.ScreenForPrograms = true
 	if c.tree != "" && o.err == nil {
 		tree, err := report.NewTree(config.AbsPath(c.tree))
-		if o.add("--tree", tree); err != nil {
+		o.addForPrograms("--tree", tree)
+		if err != nil {
 			o.err = diag.Optionsf("--tree: %w", err)
 		}
 	}

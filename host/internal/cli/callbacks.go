@@ -16,7 +16,7 @@ import (
 // callbackCollections says where each callback that wasible has lives in Ansible.
 var callbackCollections = map[string]string{
 	"default": "ansible.builtin", "minimal": "ansible.builtin", "oneline": "ansible.builtin", "junit": "ansible.builtin",
-	"json": "ansible.posix", "profile_tasks": "ansible.posix", "yaml": "community.general",
+	"json": "ansible.posix", "debug": "ansible.posix", "profile_tasks": "ansible.posix", "yaml": "community.general",
 }
 
 // callbackName returns the short name of a callback, or "" if wasible does not have it.
@@ -64,7 +64,7 @@ func (a *app) callbacks(stdout string, enabled []string) *output {
 		}
 		return format
 	})
-	o.wants.Invocation = name == "json"
+	o.wants.Invocation, o.ScreenForPrograms = name == "json", name == "json"
 	if slices.Contains(enabled, "profile_tasks") {
 		o.err = err
 	}
@@ -85,6 +85,8 @@ func (a *app) stdoutFormat(name string, options report.Options) event.Sink {
 		return report.JSON(options, a.config.Int("JSON_INDENT"))
 	case "yaml":
 		options.Results = report.CallbackYAML
+	case "debug":
+		options.Results = report.CallbackDebug
 	}
 	return report.Playbook(options)
 }

@@ -133,6 +133,14 @@ func (o *output) add(name string, format fileFormat, more ...io.Closer) {
 	o.files = append(o.files, outputFile{name: name, closers: append([]io.Closer{format}, more...)})
 }
 
+// addForPrograms adds a format that is shown the vaulted values that are no passwords.
+func (o *output) addForPrograms(name string, format fileFormat) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.Programs = append(o.Programs, format)
+	o.files = append(o.files, outputFile{name: name, closers: []io.Closer{format}})
+}
+
 // open adds the formats that the flags ask for, so that a bad path fails before anything runs.
 func (o *output) open(f outputFlags, verbosity int) error {
 	o.wants.Output = f.live

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/lookup"
@@ -21,6 +23,8 @@ type caller struct {
 	ctx  context.Context //nolint:containedctx // templates call back with no context of their own
 	task *playbook.Task
 	host *host
+	// readsNoLog is set while the task's no_log is rendered for a lookup, since that may run a lookup too.
+	readsNoLog bool
 }
 
 func callerOf(scope *vars.Scope) *caller {
@@ -67,7 +71,7 @@ func callLookup(e *vars.Evaluation, args []value.Value, kwargs *value.Dict) (val
 		return nil, fmt.Errorf("the lookup plugin '%s' failed: %w", name, err)
 	case err != nil:
 		if onError == "warn" {
-			context.Warn(fmt.Sprintf("Lookup '%s' failed but the error is being ignored: %v", name, err))
+			context.warn(fmt.Sprintf("Lookup '%s' failed but the error is being ignored: %s", name, context.unlessNoLog(err.Error())))
 		}
 		if items = nil; !value.Truthy(wantList) {
 			return nil, nil
@@ -156,7 +160,32 @@ func (c *lookupContext) Context() context.Context    { return c.ctx }
 func (c *lookupContext) VarNames() []string          { return c.evaluation.Scope.Names() }
 func (c *lookupContext) SearchPath() searchpath.Path { return taskSearchPath(c.task) }
 func (c *lookupContext) LoopAction() string          { return c.loopAction }
-func (c *lookupContext) Warn(text string)            { c.warn(text) }
+func (c *lookupContext) Warn(text string)            { c.warn(c.unlessNoLog(text)) }
+
+func (c *lookupContext) unlessNoLog(text string) string {
+	if c.isNoLog() {
+		return "(a lookup's message is hidden by no_log)"
+	}
+	return text
+}
+
+func (c *lookupContext) isNoLog() bool {
+	fallback := c.config.Bool("DEFAULT_NO_LOG")
+	if c.task == nil || c.readsNoLog {
+		return fallback || c.readsNoLog
+	}
+	reader, scope := *c.caller, c.evaluation.Scope.Detached()
+	reader.readsNoLog, scope.Caller = true, &reader
+	noLog, err := (&settings{of: c.task, scope: scope}).flagOr("no_log", fallback)
+	return noLog || err != nil
+}
+
+func (c *lookupContext) Stderr() io.WriteCloser {
+	if c.isNoLog() {
+		return c.secrets.set.Writer(io.Discard)
+	}
+	return c.secrets.set.Writer(os.Stderr)
+}
 
 func (c *lookupContext) Secret(text string) {
 	c.evaluation.Read(value.Secret)

@@ -52,6 +52,7 @@ func (s *secrets) addPasswords(play *playbook.Play, h *host, scope *vars.Scope) 
 	if _, done := s.searched.LoadOrStore(hostInPlay{play, h}, true); done {
 		return
 	}
+	s.set.AddHosts(h.name) // add_host may have made it
 	for _, name := range passwordVariables {
 		definition, _ := scope.Definition(name)
 		if text, ok := value.AsString(definition); ok && !vars.HasTemplate(definition) {
@@ -61,10 +62,12 @@ func (s *secrets) addPasswords(play *playbook.Play, h *host, scope *vars.Scope) 
 }
 
 // addPasswordsAmong learns those that a task defines.
-func (s *secrets) addPasswordsAmong(variables *value.Dict) {
-	for _, name := range passwordVariables {
-		if text, ok := value.AsString(variables.At(name)); ok {
-			s.add(text)
-		}
+func (s *secrets) addPasswordsAmong(variables *value.Dict) { s.set.AddNamed("", variables) }
+
+// learnFrom learns the result and the arguments of a no_log task, which later tasks may be handed.
+func (s *secrets) learnFrom(result *outcome) {
+	if result.noLog && !result.secret {
+		s.set.AddUnlogged(result.data)
+		s.set.AddUnlogged(value.NewDict("args", result.args))
 	}
 }

@@ -1,12 +1,10 @@
 package engine
 
 import (
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/event"
-	"github.com/wasible/wasible/host/internal/reshape"
+	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/argspec"
@@ -14,10 +12,11 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-const masked = "********"
+const masked = redact.Mask
 
-// trace applies --trace.
+// trace learns the secrets among the arguments, and applies --trace.
 func (c *call) trace() {
+	c.secrets.set.AddNamed("", c.args)
 	if c.options.Debug.Trace {
 		c.emit(event.Trace{Task: c.banner, Host: c.host.name, Args: c.shownArguments()})
 	}
@@ -29,44 +28,16 @@ func (c *call) isNoLog() bool {
 	return noLog || err != nil
 }
 
-// secretName is all that there is to go by where no manifest says which options are secret.
-var secretName = regexp.MustCompile(`(?i)(^|[_-])(pass|passwd|password|passphrase|secret|token|api[_-]?key|authorization)$`)
-
-// withoutNamedSecrets masks the values within v whose keys sound secret.
-func withoutNamedSecrets(v value.Value) value.Value {
-	return reshape.Copy(v, func(key, item value.Value) (value.Value, bool) {
-		if secretName.MatchString(value.Str(key)) {
-			return masked, true
-		}
-		return item, true
-	})
-}
-
 // shownArguments are the rendered arguments with their secrets masked.
 func (c *call) shownArguments() *value.Dict {
 	if c.isNoLog() {
 		return value.NewDict("censored", "hidden by no_log")
 	}
-	module := c.definitionOfModule()
-	var secrets []string
-	if module != nil {
-		secrets = argspec.Validate(module.Name, module.Spec, c.args).Secrets
+	var noLogOptions []string
+	if module := c.definitionOfModule(); module != nil {
+		noLogOptions = argspec.Validate(module.Name, module.Spec, c.args).Secrets
 	}
-	shown := &value.Dict{}
-	for key, v := range c.args.All() {
-		name := value.Str(key)
-		if c.argMarks[name]&value.Secret != 0 || (module == nil && secretName.MatchString(name)) {
-			v = masked
-		}
-		v, _ = value.Transform(v, func(leaf value.Value) (value.Value, error) {
-			if leaf, _ = value.Strip(leaf); leaf != nil && slices.Contains(secrets, value.Str(leaf)) {
-				return masked, nil
-			}
-			return leaf, nil
-		})
-		shown.Set(name, withoutNamedSecrets(v))
-	}
-	return shown
+	return c.secrets.set.Arguments(c.args, c.argMarks, noLogOptions)
 }
 
 // definitionOfModule is nil for an action that no plugin carries out.

@@ -10,12 +10,6 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// Event is one of the types in this package.
-type Event any
-
-// Sink takes a run's events, one at a time.
-type Sink interface{ Emit(Event) }
-
 // Wants names what costs too much to report unasked. A sink asks for it with a method `Wants() Wants`.
 type Wants struct {
 	Output     bool // of commands, as they run

@@ -5,6 +5,7 @@ package lookup
 import (
 	"context"
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/wasible/wasible/internal/fqcn"
@@ -35,6 +36,8 @@ type Context interface {
 	// Secret says that the lookup's result holds this secret.
 	Secret(text string)
 	Warn(text string)
+	// Stderr takes what a command prints on standard error, until it is closed.
+	Stderr() io.WriteCloser
 }
 
 // Template says how the template lookup wants a file rendered. Its last newline is kept.

@@ -3,6 +3,7 @@ package lookup
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/internal/searchpath"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -33,6 +35,7 @@ func (f folder) Context() context.Context            { return f.ctx }
 func (f folder) SearchPath() searchpath.Path         { return searchpath.Path{Base: f.dir} }
 func (folder) ReadFile(path string) ([]byte, error)  { return os.ReadFile(path) }
 func (folder) Var(string) (value.Value, bool, error) { return nil, false, nil }
+func (folder) Stderr() io.WriteCloser                { return new(redact.Set).Writer(io.Discard) }
 func (folder) Secret(string)                         {}
 
 func newFolder(t *testing.T) folder { return folder{ctx: t.Context(), dir: t.TempDir()} }

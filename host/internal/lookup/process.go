@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/wasible/wasible/sdk/value"
@@ -60,7 +61,10 @@ func splitLines(text string) []string {
 
 func runShell(c Context, lookup, command string) (string, error) {
 	cmd := exec.CommandContext(c.Context(), "/bin/sh", "-c", command)
-	cmd.Dir, cmd.Stderr = c.SearchPath().Base, os.Stderr
+	stderr := c.Stderr()
+	defer stderr.Close()
+	// A daemon that the command leaves behind may keep standard error open.
+	cmd.Dir, cmd.Stderr, cmd.WaitDelay = c.SearchPath().Base, stderr, 200*time.Millisecond
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -75,7 +79,9 @@ func runShell(c Context, lookup, command string) (string, error) {
 		_ = stdout.Close()
 		_ = cmd.Process.Kill()
 	}
-	err = cmd.Wait()
+	if err = cmd.Wait(); errors.Is(err, exec.ErrWaitDelay) {
+		err = nil
+	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && readErr == nil {
 		return "", fmt.Errorf("lookup_plugin.%s(%s) returned %d", lookup, command, exit.ExitCode())
 	}

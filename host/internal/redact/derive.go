@@ -1,9 +1,11 @@
 package redact
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -40,15 +42,19 @@ func (s *Set) Derive(input, output value.Value) {
 
 // derivePieces learns the parts of secrets that text was split or parsed into.
 func (s *Set) derivePieces(text string, pieces value.Value) {
-	spans := s.hidden(text)
+	spans := joined(s.toMask(text, vaulted))
 	if spans == nil {
 		return
 	}
+	s.AddNamed("", pieces)
 	allSecret := strings.TrimSpace(strings.ReplaceAll(withMasks(text, spans), Mask, "")) == ""
 	from, budget := 0, searchBudget
 	eachText(pieces, func(piece string) {
-		if allSecret || len(piece) < minLength {
-			s.add(piece, likely)
+		if len(piece) < minLength {
+			return
+		}
+		if allSecret {
+			s.addDerived(piece, slices.MinFunc(spans, byKind).kind)
 			return
 		}
 		start := from + strings.Index(text[from:min(from+len(piece)+nearby, len(text))], piece) // they mostly come in order
@@ -64,7 +70,7 @@ func (s *Set) derivePieces(text string, pieces value.Value) {
 		first, _ := slices.BinarySearchFunc(spans, start+1, func(secret span, at int) int { return secret.end - at })
 		for i := first; i < len(spans) && spans[i].start < from; i++ {
 			if secret := spans[i]; secret.start < start || secret.end > from {
-				s.add(text[max(secret.start, start):min(secret.end, from)], likely)
+				s.addDerived(text[max(secret.start, start):min(secret.end, from)], secret.kind)
 			}
 		}
 	})
@@ -72,8 +78,8 @@ func (s *Set) derivePieces(text string, pieces value.Value) {
 
 // deriveRewritten learns the new lines of made, unless the secrets of text are still there to be masked.
 func (s *Set) deriveRewritten(text, made string) {
-	spans := s.hidden(text)
-	if spans == nil || len(s.hidden(made)) >= len(spans) {
+	spans := s.toMask(text, vaulted)
+	if len(spans) == 0 || len(s.toMask(made, vaulted)) >= len(spans) {
 		return
 	}
 	public := map[string]bool{}
@@ -82,7 +88,7 @@ func (s *Set) deriveRewritten(text, made string) {
 	}
 	for line := range strings.Lines(made) {
 		if !public[strings.TrimSpace(line)] {
-			s.add(line, likely)
+			s.addDerived(line, slices.MaxFunc(spans, byKind).kind)
 		}
 	}
 }
@@ -93,18 +99,34 @@ func (s *Set) deriveFolded(input value.Value, document string) {
 		return
 	}
 	eachText(input, func(text string) {
-		spans, _ := s.find(text)
-		for _, at := range spans {
+		for _, at := range joined(s.find(text, vaulted)) {
 			for line := range strings.Lines(text[at.start:at.end]) {
 				if line = strings.TrimSpace(line); !strings.Contains(line, " ") || strings.Contains(document, line) {
 					continue
 				}
 				if folded, err := regexp.Compile(foldable.Replace(regexp.QuoteMeta(line))); err == nil {
-					s.AddValue(value.Strings(folded.FindAllString(document, -1)))
+					for _, form := range folded.FindAllString(document, -1) {
+						s.addDerived(form, at.kind)
+					}
 				}
 			}
 		}
 	})
 }
+
+// addDerived learns a new form of a secret of this kind.
+func (s *Set) addDerived(text string, how kind) {
+	switch text = strings.TrimSpace(text); {
+	case len(text) < minLength || !utf8.ValidString(text):
+	case how == password:
+		s.add(text, password)
+	case how == unlogged:
+		s.addUnlogged(text, true)
+	default:
+		s.addVaulted(text)
+	}
+}
+
+func byKind(a, b span) int { return cmp.Compare(a.kind, b.kind) }
 
 var foldable = strings.NewReplacer(" ", `(?: |\n +)`, "'", "''?")

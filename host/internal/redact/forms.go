@@ -4,6 +4,7 @@ import (
 	"html"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/internal/pyjson"
@@ -12,11 +13,14 @@ import (
 
 var templateTag = regexp.MustCompile(`\{\{.*?\}\}|\{%.*?%\}`)
 
+// fewWords is what stands around the tags of a template without being a secret, such as "https://".
+var fewWords = regexp.MustCompile(`^\W*(?:[A-Za-z][a-z]{0,14}(?:[\W_]+|$)){0,2}$`)
+
 // forms are the ways in which a line can turn up: as it is, rendered, or escaped.
 func forms(line string, isWhole bool) []string {
 	all := []string{line}
 	if strings.Contains(line, "{") {
-		all = append(all, templateTag.Split(line, -1)...)
+		all = append(all, slices.DeleteFunc(templateTag.Split(line, -1), fewWords.MatchString)...)
 	}
 	if strings.ContainsFunc(line, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\'' || r == '\\' }) {
 		ascii, _ := pyjson.Dumps(line, pyjson.Options{}) // a string always has a form

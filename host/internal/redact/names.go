@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/wasible/wasible/sdk/value"
 )
 
 var (
@@ -46,6 +48,12 @@ func namesAll(name string) bool {
 var noSecret = regexp.MustCompile(`^(?:(?i:|yes|no|on|off|true|false|none|null|enabled|disabled)|\*+|` +
 	NoLogOption + `|NOT_LOGGING_PASSWORD|__omit_place_holder__\w*|\{\{.*\}\}|(?:https?://|unix:)[^@?\s]*|` +
 	`(?:~|\.\.?|/(?:etc|usr|var|opt|home|root|srv|tmp|run|mnt|data))(?:/[\w.@/-]*)?)$`)
+
+// HoldsSecret reports whether a variable's name makes a secret of its value.
+func HoldsSecret(name string, v value.Value) bool {
+	text, isScalar := scalarText(v)
+	return isScalar && isNamedSecret(name, text)
+}
 
 // isNamedSecret reports whether a text is secret because of its name.
 func isNamedSecret(name, text string) bool {

@@ -1,34 +1,63 @@
 package redact
 
+import "github.com/wasible/wasible/sdk/value"
+
 // Follower finds what a Set learns, so that a later run can be told. It is for one goroutine at a time.
 type Follower struct {
 	set  *Set
-	seen map[string]bool
+	seen int
 }
 
 // Follow begins with what the set learns from now on.
 func (s *Set) Follow() *Follower {
-	f := &Follower{set: s, seen: map[string]bool{}}
-	f.News()
-	return f
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return &Follower{set: s, seen: len(s.learned)}
 }
+
+// stored is the order of the lists in the news. Kind 0 stands for fingerprints. Older journals have the first two.
+var stored = []kind{password, vaulted, unlogged, plain, 0}
 
 // News returns what has been learned since the last call: texts for Add, and texts for AddValue.
 func (f *Follower) News() (named, among []string) {
-	f.set.mu.RLock()
-	defer f.set.mu.RUnlock()
-	if len(f.set.known) == len(f.seen) {
-		return nil, nil
-	}
-	for text, how := range f.set.known {
-		if f.seen[text] {
-			continue
-		}
-		if f.seen[text] = true; how == certain {
-			named = append(named, text)
-		} else {
-			among = append(among, text)
-		}
+	if lists, ok := f.news().(value.Tuple); ok {
+		eachText(lists[0], func(text string) { named = append(named, text) })
+		eachText(lists[1:3], func(text string) { among = append(among, text) })
 	}
 	return named, among
+}
+
+func (f *Follower) news() value.Value {
+	f.set.mu.RLock()
+	defer f.set.mu.RUnlock()
+	fresh := f.set.learned[f.seen:]
+	if len(fresh) == 0 {
+		return nil
+	}
+	f.seen += len(fresh)
+	lists := map[kind][]value.Value{}
+	for _, learned := range fresh {
+		lists[learned.kind] = append(lists[learned.kind], value.Bytes(learned.text))
+	}
+	var news value.Tuple
+	for _, how := range stored {
+		news = append(news, value.NewList(lists[how]...))
+	}
+	return news
+}
+
+// Restore learns the news of an earlier run.
+func (s *Set) Restore(news value.Value) {
+	lists, _ := value.AsSlice(news)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i, list := range lists[:min(len(lists), len(stored))] {
+		eachText(list, func(text string) {
+			if stored[i] != 0 && text != "" {
+				s.insert(text, stored[i])
+			} else if len(text) == len(fingerprint{}) {
+				s.insertResult(fingerprint([]byte(text)))
+			}
+		})
+	}
 }

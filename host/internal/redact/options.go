@@ -38,6 +38,20 @@ func WithoutOptions(d *value.Dict, secrets []string, whole string) *value.Dict {
 	return hidden.(*value.Dict)
 }
 
+// Arguments returns a task's rendered arguments as they may be shown. One that was made from a secret is masked whole.
+func (s *Set) Arguments(args *value.Dict, marks map[string]value.Marks, noLogOptions []string) *value.Dict {
+	shown := &value.Dict{}
+	for key, v := range args.All() {
+		name := value.Str(key)
+		v, _ = value.Strip(v)
+		if marks[name]&value.Secret != 0 && !s.IsPlain(v) {
+			v = Mask
+		}
+		shown.Set(name, withoutAssignments(v))
+	}
+	return s.forPeople().Data(WithoutOptions(shown, noLogOptions, Mask))
+}
+
 // TextWithout masks exactly these secrets in text.
 func TextWithout(text string, secrets []string) string {
 	// Longer ones go first, in case one holds another.

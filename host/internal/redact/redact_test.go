@@ -12,29 +12,34 @@ import (
 
 func TestText(t *testing.T) {
 	var s Set
-	s.Add("hunter2", "ab1", "!", `it's "x"\y`, "")
-	s.AddValue(value.NewDict("port", 80, "user", "root", "env", "production", "pin", 12345678, "tail", "er2-and-more",
+	s.Add("hunter2", "sesame", "ab1", "!", `it's "x"\y`, "")
+	s.AddValue(value.NewDict("port", 80, "user", "root", "env", "prod-east", "pin", 12345678, "tail", "er2-and-more",
 		"key", "first line\nab\n  third line\n", "url", "https://{{ host }}/t0ken-in-path",
 		"db_password", "s3cr", "passwords", value.NewList(int64(4711)), "use_token", "yes", "min_password", 8, "owner", "postgres"))
-	s.AddLiterals(value.NewList("Deploy to production", "production", "login with hunter2"))
+	s.AddLiterals(value.NewList("Deploy to prod-east", "prod-east", "Install sesame", "login with hunter2"))
 	for text, want := range map[string]string{
-		"-phunter2!":                     "-p#!",
-		"hunter2-and-more":               "#",
-		"hunter2hunter2":                 "##",
-		"ab1 cab1 ab12 (ab1)":            "# cab1 ab12 (#)",
-		"root on port 80":                "root on port 80",
-		"pin=12345678":                   "pin=#",
-		"Deploy to production":           "Deploy to production",
-		"Deployed to production":         "Deployed to #",
-		"production":                     "#",
+		"-phunter2!":             "-p#!",
+		"hunter2-and-more":       "#",
+		"hunter2hunter2":         "##",
+		"ab1 cab1 ab12 (ab1)":    "# cab1 ab12 (#)",
+		"root on port 80":        "root on port 80",
+		"pin=12345678":           "pin=#",
+		"Deploy to prod-east":    "Deploy to prod-east",
+		"Deployed to prod-east":  "Deployed to #",
+		"prod-east":              "#",
+		"Install sesame":         "Install sesame",
+		"-psesame -p4711 147110": "-p# -p# 147110",
+		"git clone https://me:p%40ss@git.example.com:8443/a@b": "git clone https://me:#@git.example.com:8443/a@b",
+		"https://ghp_0123456789abcdefghij@example.com/a":       "https://#@example.com/a",
+		"ssh://git@example.com:22/a http://example.com:80/@me": "ssh://git@example.com:22/a http://example.com:80/@me",
 		"login with hunter2":             "login with #",
 		"s3cr 4711 yes 8":                "# # yes 8",
-		"-ppostgres /var/lib/postgresql": "-p# /var/lib/postgresql",
+		"-ppostgres /var/lib/postgresql": "-ppostgres /var/lib/postgresql",
 		`'it''s "x"\y'`:                  "'#'",
 		"?p=it%27s+%22x%22%5Cy":          "?p=#",
 		"+third line":                    "+#",
 		"first line\nab\n  third line\n": "#\n#\n#\n",
-		"https://web/t0ken-in-path":      "#web#",
+		"https://web/t0ken-in-path":      "https://web#",
 		`{"a": "it's \"x\"\\y"}`:         `{"a": "#"}`,
 		`['it\'s "x"\\y']`:               `['#']`,
 	} {
@@ -59,13 +64,13 @@ func TestDerive(t *testing.T) {
 
 func TestDeriveLeavesTheRestOfATextAlone(t *testing.T) {
 	var s Set
-	s.AddValue(value.NewList("production", "account:t0ken-of-it"))
-	s.Derive(`{"env": "production", "motd": "Welcome\nall"}`, value.NewDict("env", "production", "motd", "Welcome\nall"))
-	s.Derive("listen 8080\nenv production\n", "listen 8080\nenv PRODUCTION\n")
+	s.AddValue(value.NewList("production1", "account:t0ken-of-it"))
+	s.Derive(`{"env": "production1", "motd": "Welcome\nall"}`, value.NewDict("env", "production1", "motd", "Welcome\nall"))
+	s.Derive("listen 8080\nenv production1\n", "listen 8080\nenv PRODUCTION1\n")
 	s.Derive("login=account:t0ken-of-it;domain", value.NewList("login=account", "t0ken-of-it;domain"))
-	s.Derive("stage is production", "stage is product")
-	const text = "Welcome, listen 8080, env PRODUCTION, login=account, t0ken-of-it;domain, stage is product"
-	if got, want := strings.ReplaceAll(s.Text(text), Mask, "#"), "Welcome, listen 8080, #, login=#, #;domain, stage is #"; got != want {
+	s.Derive("stage is production1", "stage is production")
+	const text = "Welcome, listen 8080, env PRODUCTION1, login=account, t0ken-of-it;domain, stage is production"
+	if got, want := strings.ReplaceAll(s.Text(text), Mask, "#"), "Welcome, listen 8080, #, login=account, #;domain, stage is production"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -92,16 +97,6 @@ func TestValue(t *testing.T) {
 	}
 	if value.Repr(data) != before {
 		t.Errorf("the run's own data has become %s", value.Repr(data))
-	}
-}
-
-func TestDiffHidesTheSecretThatIsReplaced(t *testing.T) {
-	var s Set
-	s.Add("new-secret", "kept-secret")
-	change := value.NewDict("before", "a=1\npw=old-secret\nkey=kept-secret\n", "after", "a=2\npw=new-secret\nkey=kept-secret\n")
-	got := strings.ReplaceAll(value.Repr(s.diff(change)), Mask, "#")
-	if want := `{'before': 'a=1\npw=# (old)\nkey=#\n', 'after': 'a=2\npw=#\nkey=#\n'}`; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -1,33 +1,40 @@
-// Package redact keeps secrets out of what wasible prints. A Set learns them
-// where they come in, and a Sink masks them in front of every format.
+// Package redact keeps secrets out of what wasible prints.
+//
+// A Set learns secrets where they come in (learn.go, nolog.go, derive.go) and finds them in text (set.go).
+// names.go says which names are secret, words.go which texts are ordinary, and settings.go finds passwords
+// within a text. A Sink masks events in front of every format (sink.go, lines.go, value.go, diff.go).
+// news.go tells a resumed run what this one has learned.
 package redact
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"unicode/utf8"
-
-	"github.com/wasible/wasible/sdk/value"
 )
 
 // Mask stands in for a secret.
 const Mask = "********"
 
-// minLength is the size in bytes below which text occurs too often by chance to be masked wherever it does.
+// minLength is the size in bytes below which text occurs too often by chance to be masked within a word.
 const minLength = 6
 
-// minNamedLength keeps a setting such as "min_password: 8" from hiding every 8.
+// minNamedLength keeps a password of one or two characters from hiding every 8 or "a".
 const minNamedLength = 3
 
-type certainty uint8
+// kind says why a text is secret. A higher kind is masked in more places. Journals store these numbers.
+type kind uint8
 
 const (
-	// likely secrets were kept among others, as in a vaulted file. They may be as common as "production".
-	likely certainty = iota + 1
-	// certain secrets were named one by one, as a password or an inline vault is.
-	certain
+	// plain text was in a vault, but is an ordinary word or number and is never masked.
+	plain kind = iota + 1
+	// vaulted text was in a vault. It is shown in output that programs read.
+	vaulted
+	// unlogged text was in the result of a no_log task.
+	unlogged
+	// password is one, or a value with a secret name.
+	password
 )
 
 // Set holds a run's secrets. It is safe for concurrent use, and its zero value works.
@@ -35,69 +42,32 @@ type Set struct {
 	inUse atomic.Bool
 
 	mu          sync.RWMutex
-	known       map[string]certainty
+	known       map[string]kind
+	learned     []secret                  // in order, for a Follower
 	lengths     map[[minLength]byte][]int // of the secrets that begin so
 	firstPairs  [256][256]bool            // spares most places in a text the look into lengths
-	hasShort    bool
+	shortFirsts [256]bool                 // the same for short secrets
 	longestLine int
+	hosts       map[string]bool
+	results     map[fingerprint]bool // of no_log tasks
 
 	literals literals
 }
 
-// Add learns passwords, and whatever else is a secret however short it is.
-func (s *Set) Add(texts ...string) {
-	for _, text := range texts {
-		s.add(text, certain)
-	}
+type secret struct {
+	text string
+	kind kind
 }
 
-// AddValue learns the values within v, which may hold ordinary settings beside its secrets.
-func (s *Set) AddValue(v value.Value) {
-	eachNamedText("", v, func(name, text string) {
-		if n := len(strings.TrimSpace(text)); n >= minNamedLength && n < minLength && isNamedSecret(name, text) {
-			s.add(text, certain)
-		} else {
-			s.add(text, likely)
-		}
-	})
-}
-
-// eachText visits the strings and numbers within v.
-func eachText(v value.Value, visit func(string)) {
-	eachNamedText("", v, func(_, text string) { visit(text) })
-}
-
-// eachNamedText gives each with the nearest key above it.
-func eachNamedText(name string, v value.Value, visit func(name, text string)) {
-	switch v := v.(type) {
-	case *value.Dict:
-		for key, item := range v.All() {
-			name, _ := value.AsString(key)
-			eachNamedText(name, item, visit)
-		}
-	case *value.List, value.Tuple:
-		items, _ := value.AsSlice(v)
-		for _, item := range items {
-			eachNamedText(name, item, visit)
-		}
-	default:
-		if text, ok := asText(v); ok {
-			visit(name, text)
-		} else if isNumber(v) {
-			visit(name, value.Str(v))
-		}
-	}
-}
-
-func (s *Set) add(text string, how certainty) {
-	if text = strings.TrimSpace(text); text == "" || (how == likely && len(text) < minLength) {
-		return
-	}
+func (s *Set) kindOf(text string) kind {
 	s.mu.RLock()
-	old := s.known[text]
-	s.mu.RUnlock()
-	// A binary file reaches no output as it is.
-	if old >= how || (how == likely && !utf8.ValidString(text)) {
+	defer s.mu.RUnlock()
+	return s.known[text]
+}
+
+// add learns a text, and each of its lines in all their forms.
+func (s *Set) add(text string, how kind) {
+	if text = strings.TrimSpace(text); text == "" || s.kindOf(text) >= how {
 		return
 	}
 	s.mu.Lock()
@@ -108,24 +78,33 @@ func (s *Set) add(text string, how certainty) {
 	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 		s.longestLine = max(s.longestLine, len(line))
 		for _, form := range forms(strings.TrimSpace(line), len(line) == len(text)) {
-			if form = strings.TrimSpace(form); len(form) >= minLength {
+			if form = strings.TrimSpace(form); len(form) >= minLength && (how == password || !plainWord.MatchString(form)) {
 				s.insert(form, how)
-				s.longestLine = max(s.longestLine, len(form))
 			}
 		}
 	}
 }
 
-func (s *Set) insert(text string, how certainty) {
+// insert learns exactly this text. The caller holds s.mu.
+func (s *Set) insert(text string, how kind) {
 	if s.known == nil {
-		s.known, s.lengths = map[string]certainty{}, map[[minLength]byte][]int{}
+		s.known, s.lengths = map[string]kind{}, map[[minLength]byte][]int{}
 	}
-	s.known[text] = max(s.known[text], how)
+	if s.known[text] >= how {
+		return
+	}
+	s.known[text], s.learned = how, append(s.learned, secret{text, how})
+	if how == plain {
+		return
+	}
 	if len(text) < minLength {
-		s.hasShort = true
+		s.shortFirsts[text[0]] = true
 	} else if head := headOf(text); !slices.Contains(s.lengths[head], len(text)) {
 		s.lengths[head] = append(s.lengths[head], len(text))
 		s.firstPairs[text[0]][text[1]] = true
+	}
+	if !strings.Contains(text, "\n") {
+		s.longestLine = max(s.longestLine, len(text))
 	}
 	s.inUse.Store(true)
 }
@@ -135,32 +114,27 @@ func headOf(text string) (head [minLength]byte) {
 	return head
 }
 
-func isWordByte(b byte) bool {
-	return b >= utf8.RuneSelf || b == '_' || (b >= '0' && b <= '9') || (b|0x20 >= 'a' && b|0x20 <= 'z')
+// span is where a secret stands in a text. Of secrets that overlap, the longest gives the kind.
+type span struct {
+	start, end int
+	kind       kind
 }
 
-// beginsLongerWord tells "postgres" in "postgresql", where a mask would only give the value away.
-func beginsLongerWord(text string, start, end int) bool {
-	const longestWord = 12
-	return end < len(text) && end-start <= longestWord && strings.Trim(text[start:end+1], "abcdefghijklmnopqrstuvwxyz") == ""
-}
-
-type span struct{ start, end int }
-
-// find returns where secrets stand in text, with those that overlap joined, and the highest certainty among them.
-func (s *Set) find(text string) (spans []span, highest certainty) {
+// find returns where secrets of at least some kind stand in text, in order. They may overlap.
+func (s *Set) find(text string, least kind) []span {
+	spans := urlPasswords(text)
+	if !s.inUse.Load() {
+		return spans
+	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	try := func(start, end int) {
 		how := s.known[text[start:end]]
-		if how == 0 || (how == likely && beginsLongerWord(text, start, end)) {
+		if how < least || (how == unlogged && s.hosts[text[start:end]]) {
 			return
 		}
-		highest = max(highest, how)
-		if last := len(spans) - 1; last >= 0 && start < spans[last].end {
-			spans[last].end = max(spans[last].end, end)
-		} else {
-			spans = append(spans, span{start, end})
+		if end-start >= minLength || standsAlone(text, start, end) {
+			spans = append(spans, span{start, end, how})
 		}
 	}
 	for i := range len(text) {
@@ -171,42 +145,53 @@ func (s *Set) find(text string) (spans []span, highest certainty) {
 				}
 			}
 		}
-		if !s.hasShort || (i > 0 && isWordByte(text[i-1])) {
-			continue
-		}
-		for end := i + 1; end < i+minLength && end <= len(text); end++ {
-			if end == len(text) || !isWordByte(text[end]) {
-				try(i, end)
-			}
+		for end := i + 1; s.shortFirsts[text[i]] && end < i+minLength && end <= len(text); end++ {
+			try(i, end)
 		}
 	}
-	return spans, highest
-}
-
-// hidden returns what is masked in text: its secrets, unless the author wrote all of it in the clear.
-func (s *Set) hidden(text string) []span {
-	spans, how := s.find(text)
-	if how == likely && spans[0].end-spans[0].start < len(strings.TrimSpace(text)) && s.literals.has(text) {
-		return nil
-	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	return spans
 }
 
-// Text masks the secrets in text. It keeps the line breaks.
-func (s *Set) Text(text string) string {
-	if !s.inUse.Load() {
-		return text
+// joined makes one span of those that overlap.
+func joined(spans []span) (out []span) {
+	for _, next := range spans {
+		if len(out) == 0 || next.start >= out[len(out)-1].end {
+			out = append(out, next)
+			continue
+		}
+		last := &out[len(out)-1]
+		if next.end-next.start > last.end-last.start {
+			last.kind = next.kind
+		}
+		last.end = max(last.end, next.end)
 	}
-	return withMasks(text, s.hidden(text))
+	return out
 }
 
+// toMask returns the secrets in text that are to be masked. In a longer text that the author wrote in
+// the clear, a mask would only point a secret out, so it is kept for passwords that no one would write by chance.
+func (s *Set) toMask(text string, least kind) []span {
+	spans := s.find(text, least)
+	if spans == nil || !s.literals.has(text) {
+		return spans
+	}
+	whole := len(strings.TrimSpace(text))
+	return slices.DeleteFunc(spans, func(at span) bool {
+		return at.end-at.start < whole && (at.kind < password || plainWord.MatchString(text[at.start:at.end]))
+	})
+}
+
+// Text masks the secrets in text. It keeps the line breaks.
+func (s *Set) Text(text string) string { return s.forPeople().Text(text) }
+
 func withMasks(text string, spans []span) string {
-	if spans == nil {
+	if len(spans) == 0 {
 		return text
 	}
 	var out strings.Builder
 	done := 0
-	for _, secret := range spans {
+	for _, secret := range joined(spans) {
 		out.WriteString(text[done:secret.start])
 		out.WriteString(Mask + strings.Repeat("\n"+Mask, strings.Count(text[secret.start:secret.end], "\n")))
 		done = secret.end

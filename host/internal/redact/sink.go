@@ -1,32 +1,41 @@
 package redact
 
 import (
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/sdk/value"
 )
 
 // Sink masks each event and hands it to the formats. It passes event.Output on by whole lines.
+// It is safe for concurrent use, and what it hands on is safe to read later from another goroutine.
 type Sink struct {
 	Secrets *Set
 	// Screen is the format on standard output. It alone sees what a debug task was told to print.
 	Screen event.Sink
 	Others []event.Sink
+	// Programs are formats that programs read, and ScreenForPrograms says that Screen is one.
+	// They are shown the vaulted values that are no passwords.
+	Programs          []event.Sink
+	ScreenForPrograms bool
 
-	tasks   map[*event.Task]*event.Task // those whose banner holds a secret
+	mu      sync.Mutex
+	tasks   map[taskFor]*event.Task
 	pending map[stream]event.Output
 }
 
 // Emit implements event.Sink.
 func (s *Sink) Emit(e event.Event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	switch e := e.(type) {
 	case event.Output:
 		s.output(e)
 		return
 	case event.Result:
 		s.flush(e.Host)
+		s.Secrets.addReturned(e.Data)
 	case event.Retry:
 		s.flush(e.Host)
 	case event.Recap, event.End:
@@ -36,99 +45,59 @@ func (s *Sink) Emit(e event.Event) {
 }
 
 func (s *Sink) send(e event.Event) {
-	masked := s.mask(e)
-	if result, ok := e.(event.Result); ok && s.Secrets.inUse.Load() && result.Task.Action == "debug" {
-		shown, _ := masked.(event.Result)
-		shown.Data = debugData(result, shown.Data)
-		s.Screen.Emit(shown)
-	} else {
-		s.Screen.Emit(masked)
+	var forPeople, forPrograms event.Event
+	if !s.ScreenForPrograms || len(s.Others) > 0 {
+		forPeople = event.Mask(e, eventMasker{s.Secrets.forPeople(), s})
 	}
-	for _, other := range s.Others {
-		other.Emit(masked)
+	if s.ScreenForPrograms || len(s.Programs) > 0 {
+		forPrograms = event.Mask(e, eventMasker{s.Secrets.forPrograms(), s})
+	}
+	shown := forPeople
+	if s.ScreenForPrograms {
+		shown = forPrograms
+	}
+	if result, ok := e.(event.Result); ok && result.Task.Action == "debug" {
+		masked, _ := shown.(event.Result)
+		masked.Data = debugData(result, masked.Data)
+		shown = masked
+	}
+	s.Screen.Emit(shown)
+	for _, format := range s.Programs {
+		format.Emit(forPrograms)
+	}
+	for _, format := range s.Others {
+		format.Emit(forPeople)
 	}
 }
 
-func (s *Sink) mask(e event.Event) event.Event {
-	secrets := s.Secrets
-	if !secrets.inUse.Load() {
-		return e
-	}
-	switch e := e.(type) {
-	case event.PlayStart:
-		e.Name = secrets.Text(e.Name)
-		return e
-	case *event.Task:
-		return s.begin(e)
-	case event.Start:
-		e.Task = s.task(e.Task)
-		return e
-	case event.Output:
-		e.Task, e.Text = s.task(e.Task), secrets.Text(e.Text)
-		return e
-	case event.Trace:
-		e.Task, e.Args = s.task(e.Task), secrets.dict(e.Args)
-		return e
-	case event.Result:
-		return s.result(e)
-	case event.Retry:
-		e.Task, e.Data = s.task(e.Task), secrets.dict(e.Data)
-		return e
-	case event.Included:
-		e.Task, e.Name, e.Label = s.task(e.Task), secrets.Text(e.Name), secrets.Value(e.Label)
-		return e
-	case event.Recap:
-		e.Custom = secrets.dict(e.Custom)
-		return e
-	case event.Heading:
-		e.Title = secrets.Text(e.Title)
-		return e
-	case event.Warning:
-		e.Message = secrets.Text(e.Message)
-		return e
-	case event.Notice:
-		e.Message = secrets.Text(e.Message)
-		return e
-	case event.End:
-		e.Error = secrets.Text(e.Error)
-		return e
-	}
-	return e
+// eventMasker adds to a masker the sink's memory of tasks.
+type eventMasker struct {
+	masker
+	sink *Sink
 }
 
-func (s *Sink) result(r event.Result) event.Result {
-	secrets := s.Secrets
-	r.Task, r.Data, r.Diff = s.task(r.Task), secrets.dict(r.Data), secrets.diff(r.Diff)
-	r.Label, r.Explanation = secrets.Value(r.Label), secrets.Text(r.Explanation)
-	if name, address, ok := strings.Cut(r.Delegate, "("); ok {
-		r.Delegate = name + "(" + secrets.Text(address)
-	}
-	return r
+type taskFor struct {
+	task  *event.Task
+	least kind
 }
 
-// begin masks a task once, since formats know a task by its address.
-func (s *Sink) begin(task *event.Task) *event.Task {
+// Task masks a task once, since formats know it by its address.
+func (m eventMasker) Task(task *event.Task) *event.Task {
+	key := taskFor{task, m.least}
+	if known := m.sink.tasks[key]; known != nil || task == nil {
+		return known
+	}
 	masked := *task
-	masked.Name, masked.Args = s.Secrets.Text(task.Name), s.Secrets.Text(task.Args)
+	masked.Name, masked.Args = m.Text(task.Name), Written(m.Text(task.Args))
 	// The author's own words may follow the name of a role.
-	if role, name, ok := strings.Cut(task.Name, " : "); ok && masked.Name != task.Name && s.Secrets.literals.has(name) {
-		masked.Name = role + " : " + s.Secrets.Text(name)
+	if role, name, ok := strings.Cut(task.Name, " : "); ok && masked.Name != task.Name && m.set.literals.has(name) {
+		masked.Name = role + " : " + m.Text(name)
 	}
-	if masked == *task {
-		return task
+	if m.sink.tasks == nil {
+		m.sink.tasks = map[taskFor]*event.Task{}
 	}
-	if s.tasks == nil {
-		s.tasks = map[*event.Task]*event.Task{}
-	}
-	s.tasks[task] = &masked
+	m.sink.tasks[key] = &masked
 	return &masked
-}
-
-func (s *Sink) task(task *event.Task) *event.Task {
-	if masked := s.tasks[task]; masked != nil {
-		return masked
-	}
-	return task
 }
 
 // debugData puts back into masked data what a debug task was told to print.
@@ -136,25 +105,21 @@ func debugData(r event.Result, masked *value.Dict) *value.Dict {
 	restore := func(plain, masked *value.Dict) {
 		if plain.Len() > 0 && !value.Truthy(plain.At("skipped")) {
 			key := plain.Keys()[0] // msg, or the expression that var names
-			masked.Set(key, plain.At(key))
+			masked.Set(key, value.Copy(plain.At(key)))
 		}
 	}
-	masked = masked.Clone()
+	masked, _ = value.Copy(masked).(*value.Dict) // other formats have it too
 	if r.AlwaysShow {
 		restore(r.Data, masked)
 	} else if r.Summary {
 		plainItems, _ := value.AsSlice(r.Data.At("results"))
 		items, _ := value.AsSlice(masked.At("results"))
-		items = slices.Clone(items)
 		for i, item := range items {
 			plain, _ := plainItems[i].(*value.Dict)
 			if shown, ok := item.(*value.Dict); ok {
-				shown = shown.Clone()
 				restore(plain, shown)
-				items[i] = shown
 			}
 		}
-		masked.Set("results", value.NewList(items...))
 	}
 	return masked
 }

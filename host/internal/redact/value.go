@@ -3,11 +3,22 @@ package redact
 import (
 	"encoding/base64"
 	"math/big"
-	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/sdk/value"
 )
+
+// masker masks the secrets of a set for one kind of reader.
+type masker struct {
+	set   *Set
+	least kind
+}
+
+func (s *Set) forPeople() masker   { return masker{s, vaulted} }
+func (s *Set) forPrograms() masker { return masker{s, unlogged} }
+
+// Value returns a copy of v with the secrets in its values masked. Keys stay.
+func (s *Set) Value(v value.Value) value.Value { return s.forPeople().Value(v) }
 
 func asText(v value.Value) (string, bool) {
 	if bytes, ok := v.(value.Bytes); ok {
@@ -16,35 +27,42 @@ func asText(v value.Value) (string, bool) {
 	return value.AsString(v)
 }
 
-func isNumber(v value.Value) bool {
+// scalarText gives the text of a string or a number.
+func scalarText(v value.Value) (string, bool) {
 	switch v.(type) {
 	case int64, float64, *big.Int:
-		return true
+		return value.Str(v), true
 	}
-	return false
+	return asText(v)
 }
 
-// Value returns v with the secrets in its values masked. Keys stay, and v itself is not changed.
-func (s *Set) Value(v value.Value) value.Value {
-	if !s.inUse.Load() {
-		return v
+func (m masker) Text(text string) string { return withMasks(text, m.set.toMask(text, m.least)) }
+
+func (m masker) Value(v value.Value) value.Value { return m.named("", v) }
+
+func (m masker) named(name string, v value.Value) value.Value {
+	item := func(item value.Value) value.Value {
+		if _, isRecord := item.(*value.Dict); isRecord {
+			return m.Value(item)
+		}
+		return m.named(name, item)
 	}
 	switch v := v.(type) {
 	case *value.Dict:
-		return s.dict(v)
+		if m.set.isUnlogged(v) {
+			return value.NewDict("censored", Censored)
+		}
+		return m.dict(name, v)
 	case *value.List:
-		return value.NewList(each(v.Items, s.Value)...)
+		return value.NewList(each(v.Items, item)...)
 	case value.Tuple:
-		return value.Tuple(each(v, s.Value))
+		return value.Tuple(each(v, item))
 	}
-	if text, ok := asText(v); ok {
-		if masked := s.Text(text); masked != text {
-			return masked
-		}
-	} else if isNumber(v) {
-		if text := value.Str(v); len(text) >= minLength && s.Text(text) == Mask {
-			return Mask
-		}
+	text, isScalar := scalarText(v)
+	if _, isText := asText(v); isScalar && isNamedSecret(name, text) {
+		return Mask
+	} else if masked := m.Text(text); masked != text && (isText || (masked == Mask && len(text) >= minNamedLength)) {
+		return masked
 	}
 	return v
 }
@@ -57,23 +75,29 @@ func each(items []value.Value, mask func(value.Value) value.Value) []value.Value
 	return out
 }
 
-func (s *Set) dict(d *value.Dict) *value.Dict {
-	if d == nil || !s.inUse.Load() {
-		return d
+// Data masks a task's own result, which is not censored for being like that of a no_log task.
+func (m masker) Data(d *value.Dict) *value.Dict { return m.dict("", d) }
+
+func (m masker) dict(name string, d *value.Dict) *value.Dict {
+	if d == nil {
+		return nil
 	}
-	out := d.Clone()
+	out, keepsName := d.Clone(), namesAll(name)
 	for key, item := range d.All() {
-		switch key {
+		if !keepsName {
+			name, _ = value.AsString(key)
+		}
+		switch name {
 		case "diff":
-			item = s.diff(item)
+			item = m.Diff(item)
 		case "cmd":
-			item = s.pieces(item, " ")
+			item = withoutAssignments(m.pieces(item, " "))
 		case "content":
-			item = s.content(item, d.At("encoding") == "base64")
+			item = m.content(item, d.At("encoding") == "base64")
 		case "stdout_lines", "stderr_lines":
-			item = s.pieces(item, "\n")
+			item = m.pieces(item, "\n")
 		default:
-			item = s.Value(item)
+			item = m.named(name, item)
 		}
 		out.Set(key, item)
 	}
@@ -81,82 +105,41 @@ func (s *Set) dict(d *value.Dict) *value.Dict {
 }
 
 // content masks a file that slurp has read.
-func (s *Set) content(v value.Value, isBase64 bool) value.Value {
-	if text, ok := asText(v); ok && isBase64 {
-		if file, err := base64.StdEncoding.DecodeString(text); err == nil && s.Text(string(file)) != string(file) {
+func (m masker) content(v value.Value, isBase64 bool) value.Value {
+	if text, ok := asText(v); ok && isBase64 && m.set.inUse.Load() {
+		if file, err := base64.StdEncoding.DecodeString(text); err == nil && m.Text(string(file)) != string(file) {
 			return Mask
 		}
 	}
-	return s.Value(v)
+	return m.Value(v)
 }
 
 // pieces masks a list that was made by splitting text, perhaps in the middle of a secret.
-func (s *Set) pieces(v value.Value, separator string) value.Value {
-	join := func(v value.Value) string {
-		items, _ := value.AsSlice(v)
-		texts := make([]string, len(items))
-		for i, item := range items {
-			texts[i] = value.Str(item)
-		}
-		return strings.Join(texts, separator)
+func (m masker) pieces(v value.Value, separator string) value.Value {
+	masked := m.Value(v)
+	if _, isList := value.AsSlice(v); !isList || !m.set.inUse.Load() {
+		return masked
 	}
-	masked, whole := s.Value(v), join(v)
-	if together := s.Text(whole); together != whole && together != join(masked) {
+	whole := joinItems(v, separator)
+	if together := m.Text(whole); together != whole && together != joinItems(masked, separator) {
 		return value.Strings(strings.Split(together, separator))
 	}
 	return masked
 }
 
-// diff masks a result's diff: one dict or a list of them.
-func (s *Set) diff(v value.Value) value.Value {
-	if !s.inUse.Load() {
-		return v
-	}
-	if parts, ok := value.AsSlice(v); ok {
-		return value.NewList(each(parts, s.diff)...)
-	}
-	change, ok := v.(*value.Dict)
-	if !ok {
-		return s.Value(v)
-	}
-	out := s.dict(change)
-	before, hasBefore := asText(change.At("before"))
-	if after, hasAfter := asText(change.At("after")); hasBefore && hasAfter {
-		out.Set("before", s.replaced(before, after))
-	}
-	return out
+// withoutAssignments masks --password=word in a command, though the word is too plain to be masked elsewhere.
+func withoutAssignments(command value.Value) value.Value {
+	masked, _ := value.Transform(command, func(leaf value.Value) (value.Value, error) { // the function returns no error
+		if text, ok := leaf.(string); ok {
+			return withMasks(text, assignments(text)), nil
+		}
+		return leaf, nil
+	})
+	return masked
 }
 
-// replaced masks the old side of a diff. A line that gives way to a secret holds the
-// old secret, which no vault knows any more. It is marked, or the change would not show.
-func (s *Set) replaced(before, after string) string {
-	oldLines, newLines := strings.Split(before, "\n"), strings.Split(after, "\n")
-	wasThere, stays := map[string]bool{}, map[string]string{}
-	for _, line := range oldLines {
-		wasThere[line] = true
-	}
-	var leads []string // what stands before the secret on each new line
-	for i, masked := range strings.Split(s.Text(after), "\n") {
-		line := newLines[i]
-		stays[line] = masked
-		if lead, _, _ := strings.Cut(masked, Mask); masked != line && !wasThere[line] && !slices.Contains(leads, lead) {
-			leads = append(leads, lead)
-		}
-	}
-	shown := strings.Split(s.Text(before), "\n")
-	for i, line := range oldLines {
-		if masked, ok := stays[line]; ok {
-			shown[i] = masked
-			continue
-		}
-		for _, lead := range leads {
-			if line != "" && strings.HasPrefix(shown[i], lead) {
-				shown[i] = lead + Mask
-			}
-		}
-		if shown[i] != line {
-			shown[i] += " (old)"
-		}
-	}
-	return strings.Join(shown, "\n")
+func joinItems(v value.Value, separator string) string {
+	var texts []string
+	eachText(v, func(text string) { texts = append(texts, text) })
+	return strings.Join(texts, separator)
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/host/internal/report"
 	"github.com/wasible/wasible/playbook"
 )
@@ -55,17 +56,7 @@ func (f *Files) Excerpt(spot Spot) []string {
 	}
 }
 
-var (
-	word = regexp.MustCompile(`^[\pL\pN_.]+`)
-	// password finds one that is written out, which may not be known as a secret yet.
-	password = regexp.MustCompile(`(?i)(` + secretKey + `=)(?:` + quoted + `|[^\s"'{},=][^\s"'{},]*)|` +
-		`(` + secretKey + `: +)(?:` + quoted + `|[^\s"'{},](?:[^{},]*[^\s"'{},])?)|(://[^\s/:@]+:)[^\s/@{]+(@)`)
-)
-
-const (
-	secretKey = `(?:pass(?:word|wd|phrase)?|secret|token|api[_-]?key|authorization)["']?`
-	quoted    = `"[^"{]+"|'[^'{]+'`
-)
+var word = regexp.MustCompile(`^[\pL\pN_.]+`)
 
 // hide splits a line at a byte, without its secrets.
 func (f *Files) hide(line string, at int) (before, after []rune) {
@@ -73,7 +64,7 @@ func (f *Files) hide(line string, at int) (before, after []rune) {
 		if f.Redact != nil {
 			text = f.Redact(text)
 		}
-		return []rune(password.ReplaceAllString(text, "$1$2$3********$4"))
+		return []rune(redact.Written(text))
 	}
 	// The whole line decides what is shown, as the byte may be inside a secret.
 	all := hidden(line)
