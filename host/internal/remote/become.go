@@ -12,11 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/transport"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/shlex"
 )
-
-const plainShell = "exec /bin/sh"
 
 // errNeedsTerminal means that the become program will work only on a terminal.
 var errNeedsTerminal = errors.New("a terminal is needed to become another user")
@@ -93,7 +92,7 @@ func (d dialogue) say(stage string) string { return `echo wasible-` + stage + `-
 // command is what the login shell, of whatever family, is asked to run.
 func (d dialogue) command() (string, error) {
 	if !becomes(d.Become) {
-		return plainShell, nil
+		return transport.Shell, nil
 	}
 	inner, outer := d.say("ready")+"; exec /bin/sh", d.say("start")+" >&2; "
 	if d.terminal {

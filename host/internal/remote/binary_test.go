@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/remote/sshtest"
+	"github.com/wasible/wasible/host/internal/transport/ssh/sshtest"
 )
 
 // A controller is the built program, with a real sshd for its one host.

@@ -4,20 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/wasible/wasible/host/internal/target"
+	"github.com/wasible/wasible/host/internal/transport"
 )
-
-// errNoSession means that the server has refused one more session.
-var errNoSession = errors.New("the server refuses to open a session")
 
 // connection is a live transport and the shells that are kept on it.
 type connection struct {
-	transport
+	link  transport.Conn
 	login *login
 
 	noSFTP atomic.Bool
@@ -35,8 +33,8 @@ type connection struct {
 }
 
 // newConnection returns a connection that the caller has entered.
-func newConnection(l *login, t transport, limit int) *connection {
-	return &connection{transport: t, login: l, users: 1, limit: limit, spare: map[Become]bool{}, terminal: map[Become]bool{}}
+func newConnection(l *login, link transport.Conn, limit int) *connection {
+	return &connection{link: link, login: l, users: 1, limit: limit, spare: map[Become]bool{}, terminal: map[Become]bool{}}
 }
 
 func (c *connection) enter() bool {
@@ -61,16 +59,26 @@ func (c *connection) leave() {
 	}
 }
 
+// lost is why the link has ended, if it is known to have.
+func (c *connection) lost() error { return c.link.Err() }
+
+func (c *connection) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if dialer, can := c.link.(transport.Dialer); can {
+		return dialer.Dial(ctx, network, address)
+	}
+	return nil, &transport.DialError{Forbidden: true, Err: errors.ErrUnsupported}
+}
+
 // probe finds out whether a script that broke off was lost with the link.
 func (c *connection) probe(ctx context.Context) error {
-	if err := c.transport.probe(ctx); err != nil {
+	if err := c.link.Ping(ctx); err != nil {
 		return fmt.Errorf("%w. The task's outcome is unknown: it may have finished, or still be running", err)
 	}
 	return nil
 }
 
 func (c *connection) reportIdle() {
-	if !c.login.endpoint.Local {
+	if c.login.costly {
 		c.login.pool.budget.setIdle(c, c.users == 0 && !c.retired)
 	}
 }
@@ -92,11 +100,11 @@ func (c *connection) close() {
 	if ended {
 		return
 	}
-	c.transport.close()
+	c.link.Close()
 	for _, s := range idle {
 		c.discard(s)
 	}
-	if !c.login.endpoint.Local {
+	if c.login.costly {
 		c.login.pool.budget.give()
 	}
 }
@@ -113,11 +121,11 @@ func (c *connection) acquire(ctx context.Context, become Become) (*shell, error)
 			c.discard(s)
 		case mayOpen:
 			s, err := c.openReserved(ctx, become)
-			if !errors.Is(err, errNoSession) {
+			if !errors.Is(err, transport.ErrNoRoom) {
 				return s, err
 			}
 			if refusals++; refusals > 20 {
-				return nil, &target.UnreachableError{Cause: err}
+				return nil, c.login.unreachable(err)
 			}
 			if err := c.makeRoom(ctx, refusals); err != nil {
 				return nil, err
@@ -245,7 +253,7 @@ func (c *connection) open(ctx context.Context, become Become) (*shell, error) {
 	// doas reads a password only from a terminal.
 	terminal := c.terminal[become] || become.Method == "doas" && become.Password != ""
 	c.mu.Unlock()
-	s, err := c.login.startShell(ctx, c.transport, dialogue{become, randomName(), terminal})
+	s, err := c.login.startShell(ctx, c.link, dialogue{become, randomName(), terminal})
 	if !errors.Is(err, errNeedsTerminal) {
 		return s, err
 	}

@@ -4,29 +4,25 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
-)
 
-// transport starts processes and opens sockets on a host, as the login user.
-type transport interface {
-	start(ctx context.Context, command string, terminal bool) (process, error)
-	dial(ctx context.Context, network, address string) (net.Conn, error)
-	// lost is why the link has ended, if it is known to have.
-	lost() error
-	// probe finds out whether the link has ended.
-	probe(ctx context.Context) error
-	close()
-}
+	"github.com/wasible/wasible/host/internal/target"
+	"github.com/wasible/wasible/host/internal/transport"
+)
 
 // login is one way into a host. It has at most one current connection.
 type login struct {
-	pool     *Pool
-	machine  *machine
-	endpoint Endpoint
-	warming  atomic.Bool
+	pool      *Pool
+	machine   *machine
+	endpoint  Endpoint
+	transport transport.Transport
+	user      string // empty if not known
+	maxShells int    // 0 for any number
+	costly    bool   // its connection counts against the pool's budget
+	warming   atomic.Bool
 
 	mu      sync.Mutex
 	conn    *connection
@@ -101,19 +97,31 @@ func (l *login) establish(ctx context.Context, patient bool) (*connection, error
 	if err := l.pool.ctx.Err(); err != nil {
 		return nil, errors.New("the run's connections have been closed")
 	}
-	if l.endpoint.Local {
-		return newConnection(l, newLocalTransport(l.endpoint.Dir), 1<<20), nil
+	if l.costly {
+		if err := l.pool.budget.take(ctx); err != nil {
+			return nil, err
+		}
 	}
-	if err := l.pool.budget.take(ctx); err != nil {
-		return nil, err
-	}
-	link, err := dialSSH(ctx, l, patient)
+	link, err := l.open(ctx, patient)
 	if err != nil {
-		l.pool.budget.give()
+		if l.costly {
+			l.pool.budget.give()
+		}
 		return nil, err
 	}
-	// sshd allows ten sessions by default. Leave room for SFTP and to interrupt a command.
-	return newConnection(l, link, 8), nil
+	return newConnection(l, link, cmp.Or(l.maxShells, math.MaxInt)), nil
+}
+
+func (l *login) open(ctx context.Context, patient bool) (transport.Conn, error) {
+	link, err := l.transport.Open(ctx, l.endpoint, patient)
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), l.unreachable(err))
+	}
+	return link, nil
+}
+
+func (l *login) unreachable(cause error) error {
+	return &target.UnreachableError{Via: l.endpoint.Transport(), Cause: cause}
 }
 
 // warm logs in ahead of the first task. It spends no password: the task would

@@ -16,7 +16,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/remote/sshtest"
+	"github.com/wasible/wasible/host/internal/transport/ssh/sshtest"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 

@@ -4,22 +4,21 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/wasible/wasible/host/internal/remote/sshconn"
 	"github.com/wasible/wasible/host/internal/target"
+	"github.com/wasible/wasible/host/internal/transport/registry"
 )
 
 // Pool keeps the connections of one run. It is safe for concurrent use.
 type Pool struct {
-	dialer *sshconn.Dialer
-	ctx    context.Context // ends with the pool
-	cancel context.CancelFunc
-	budget *budget
+	transports registry.Registry
+	ctx        context.Context // ends with the pool
+	cancel     context.CancelFunc
+	budget     *budget
 
 	mu       sync.Mutex
 	logins   map[Endpoint]*login
@@ -41,10 +40,10 @@ type machine struct {
 // NewPool returns a pool with no connections yet.
 func NewPool(options Options) *Pool {
 	p := &Pool{
-		dialer:   sshconn.NewDialer(options.Warn, options.Prompt),
-		budget:   newBudget(descriptorBudget()),
-		logins:   map[Endpoint]*login{},
-		machines: map[string]*machine{},
+		transports: registry.New(options),
+		budget:     newBudget(descriptorBudget()),
+		logins:     map[Endpoint]*login{},
+		machines:   map[string]*machine{},
 	}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	return p
@@ -59,7 +58,7 @@ func (p *Pool) Close() {
 	for _, l := range logins {
 		l.disconnect()
 	}
-	p.dialer.Close()
+	p.transports.Close()
 }
 
 // Reset drops a login, so that its next task logs in afresh. Tasks of other
@@ -82,19 +81,14 @@ func (p *Pool) Open(endpoint Endpoint, become Become, env map[string]string) tar
 
 // Target is Open with the concrete type.
 func (p *Pool) Target(endpoint Endpoint, become Become, env map[string]string) *Target {
-	loginUser := endpoint.User
-	if endpoint.Local {
-		loginUser = p.dialer.LocalUser()
-	}
-	return &Target{login: p.login(endpoint), become: normalizeBecome(become, loginUser), env: env}
+	l := p.login(endpoint)
+	return &Target{login: l, become: normalizeBecome(become, l.user), env: env}
 }
 
 func (p *Pool) login(endpoint Endpoint) *login {
-	address := fmt.Sprint(endpoint.Host, ":", endpoint.Port)
-	if endpoint.Local {
-		// Every local host is this machine, so they may share shells.
-		endpoint, address = Endpoint{Local: true, Dir: endpoint.Dir, Timeout: endpoint.Timeout}, "local"
-	}
+	way := p.transports.Get(endpoint.Transport())
+	d := way.Describe(endpoint)
+	endpoint, address := d.Endpoint, d.Machine
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if l := p.logins[endpoint]; l != nil {
@@ -106,7 +100,7 @@ func (p *Pool) login(endpoint Endpoint) *login {
 		m = &machine{tag: hex.EncodeToString(sum[:3]), editing: make(chan struct{}, 1)}
 		p.machines[address] = m
 	}
-	l := &login{pool: p, machine: m, endpoint: endpoint}
+	l := &login{pool: p, machine: m, endpoint: endpoint, transport: way, user: d.User, maxShells: d.MaxProcesses, costly: d.Costly}
 	p.logins[endpoint] = l
 	m.mu.Lock()
 	m.logins = append(m.logins, l)

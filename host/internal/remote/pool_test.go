@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/remote/sshtest"
 	"github.com/wasible/wasible/host/internal/target"
+	"github.com/wasible/wasible/host/internal/transport/ssh/sshtest"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -44,12 +44,17 @@ func TestResetAndReconnect(t *testing.T) {
 
 func TestPreconnectedShellIsUsed(t *testing.T) {
 	t.Parallel()
-	server := sshtest.Start(t)
+	server := sshtest.Start(t, `ForceCommand echo $$ >>%DIR%/shells; eval "$SSH_ORIGINAL_COMMAND"`)
 	s := &site{TB: t, pool: NewPool(Options{}), endpoint: endpointOf(server)}
 	defer s.pool.Close()
+	shells := func() int {
+		pids, _ := os.ReadFile(server.Dir + "/shells")
+		return len(strings.Fields(string(pids)))
+	}
 	s.pool.Preconnect(s.endpoint, Become{})
-	eventually(t, "the handshake begins", func() bool { return server.Logins() == 1 })
-	s.sh("true")
+	eventually(t, "a shell starts before any task", func() bool { return shells() == 1 })
+	equal(t, "output", s.sh("echo ran"), "ran\n")
+	equal(t, "shells", shells(), 1)
 	equal(t, "logins", server.Logins(), 1)
 }
 

@@ -3,16 +3,13 @@
 // usual utilities. The package knows nothing of grants or modules.
 package remote
 
-import "github.com/wasible/wasible/host/internal/target"
+import (
+	"github.com/wasible/wasible/host/internal/target"
+	"github.com/wasible/wasible/host/internal/transport"
+)
 
-// Options connect a Pool to the operator. All are optional.
-type Options struct {
-	// Warn reports something that does not stop the run.
-	Warn func(message string)
-	// Prompt asks for a key's passphrase (secret) or whether to trust a new
-	// host key. Leave it nil without a terminal. Calls never overlap.
-	Prompt func(question string, secret bool) (string, error)
-}
+// Options connect a Pool to the operator.
+type Options = transport.Options
 
 // This package's short names for the types that it implements.
 type (

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pkg/sftp"
 
+	"github.com/wasible/wasible/host/internal/transport"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -17,7 +18,8 @@ const sftpThreshold = 8 << 20
 
 // prefersSFTP is never true with become: the SFTP server runs as the login user.
 func (tr *trip) prefersSFTP(c *call) bool {
-	return c.size() >= sftpThreshold && !becomes(tr.become) && !tr.login.endpoint.Local && !tr.conn.noSFTP.Load()
+	_, hasSFTP := tr.conn.link.(transport.SFTPServer)
+	return hasSFTP && c.size() >= sftpThreshold && !becomes(tr.become) && !tr.conn.noSFTP.Load()
 }
 
 // offerSFTP fills the file that the shell has staged, or tells it to take the content itself.
@@ -52,7 +54,7 @@ func (tr *trip) offerSFTP(ctx context.Context, c *call, staged string) error {
 func (tr *trip) openSFTP(ctx context.Context, name string) (file *sftp.File, closeSession func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, tr.login.timeout())
 	defer cancel()
-	session, err := tr.conn.transport.(sshTransport).Subsystem(ctx, "sftp")
+	session, err := tr.conn.link.(transport.SFTPServer).SFTP(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -3,7 +3,7 @@ package remote
 import (
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/remote/sshtest"
+	"github.com/wasible/wasible/host/internal/transport/ssh/sshtest"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 

@@ -10,10 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/crypto/ssh"
-
-	"github.com/wasible/wasible/host/internal/remote/pipeconn"
 	"github.com/wasible/wasible/host/internal/target"
+	"github.com/wasible/wasible/host/internal/transport"
+	"github.com/wasible/wasible/host/internal/transport/pipeconn"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -37,8 +36,8 @@ func (t *Target) dial(ctx context.Context, address string, probing bool) (net.Co
 	var tunnelErr error
 	if !isUnix || !isUnprivileged(t.become) {
 		conn, err := t.conn.dial(ctx, network, address)
-		refusal, _ := errors.AsType[*ssh.OpenChannelError](err)
-		forbidden := refusal != nil && refusal.Reason != ssh.ConnectionFailed
+		refusal, _ := errors.AsType[*transport.DialError](err)
+		forbidden := refusal != nil && refusal.Forbidden
 		// sshd does not say why it has not opened a unix socket.
 		mayDoBetter := forbidden || isUnix && (refusal != nil || becomes(t.become))
 		if err == nil || !mayDoBetter {
@@ -160,11 +159,11 @@ func (t *Target) networkFailure(ctx context.Context, c *call, err error) error {
 		return ctx.Err()
 	}
 	if t.conn != nil && t.conn.lost() != nil {
-		return target.Lost(t.conn.lost())
+		return target.Lost(t.login.endpoint.Transport(), t.conn.lost())
 	}
 	message := err.Error()
-	if refusal, is := errors.AsType[*ssh.OpenChannelError](err); is {
-		message = refusal.Message
+	if refusal, is := errors.AsType[*transport.DialError](err); is {
+		message = refusal.Reason
 	}
 	switch opErr, isOpErr := errors.AsType[*protocol.Error](err); {
 	case isOpErr:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/target"
+	"github.com/wasible/wasible/host/internal/transport"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -217,11 +218,12 @@ func (t *Target) interrupt(conn *connection, s *shell, forGood bool) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), t.login.timeout())
 	defer cancel()
 	d := dialogue{s.become, randomName(), s.stderr == nil}
-	other, err := t.login.startShell(ctx, conn.transport, d)
-	if errors.Is(err, errNoSession) && !t.login.endpoint.Local {
-		var link transport
-		if link, err = dialSSH(ctx, t.login, false); err == nil {
-			defer link.close()
+	other, err := t.login.startShell(ctx, conn.link, d)
+	if errors.Is(err, transport.ErrNoRoom) && t.login.maxShells > 0 {
+		var link transport.Conn
+		link, err = t.login.open(ctx, false)
+		if err == nil {
+			defer link.Close()
 			other, err = t.login.startShell(ctx, link, d)
 		}
 	}

@@ -115,7 +115,7 @@ func (tr *trip) abandon(ctx context.Context, calls []*call, cause error) (int, e
 		return 0, ctx.Err()
 	}
 	if lost := tr.conn.probe(ctx); lost != nil {
-		return 0, target.Lost(lost)
+		return 0, target.Lost(tr.login.endpoint.Transport(), lost)
 	}
 	// Whatever was queued may have run, or not: none of it is sent again.
 	for _, c := range calls[tr.done:] {

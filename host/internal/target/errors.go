@@ -4,11 +4,12 @@ import "errors"
 
 // UnreachableError means that the connection, the host's key or the login failed.
 type UnreachableError struct {
+	Via   string // the transport's name
 	Cause error
 }
 
 func (e *UnreachableError) Error() string {
-	return "Failed to connect to the host via ssh: " + e.Cause.Error()
+	return "Failed to connect to the host via " + e.Via + ": " + e.Cause.Error()
 }
 
 func (e *UnreachableError) Unwrap() error { return e.Cause }
@@ -25,7 +26,9 @@ func (e *LostError) Error() string {
 func (e *LostError) Unwrap() error { return e.Cause }
 
 // Lost returns the error for a connection that ended in the middle of a task.
-func Lost(cause error) error { return &UnreachableError{Cause: &LostError{Cause: cause}} }
+func Lost(via string, cause error) error {
+	return &UnreachableError{Via: via, Cause: &LostError{Cause: cause}}
+}
 
 // IsUnreachable reports whether err is or wraps an *UnreachableError.
 func IsUnreachable(err error) bool { return errors.As(err, new(*UnreachableError)) }

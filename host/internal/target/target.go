@@ -10,6 +10,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -51,20 +52,30 @@ func Localhost() Endpoint { return Endpoint{Name: "localhost", Local: true} }
 
 // Endpoint says how to log in to a host. Equal endpoints share a connection.
 type Endpoint struct {
-	Name  string // in the inventory
-	Local bool
-	Dir   string // the working folder of a local endpoint
+	Name       string // in the inventory
+	Connection string // the transport's name, if it is neither ssh nor local
+	Local      bool   // the host is the controller itself
+	Dir        string // the working folder of a local endpoint
 
 	Host     string
 	Port     int // 0 leaves it to the SSH configuration
 	User     string
 	Password string
 	KeyFile  string
-	SSHArgs  string // OpenSSH's command line options, quoted as for a shell
+	// OpenSSH's command line options, quoted as for a shell. SSHArgs win over the other fields, and those over SSHExtraArgs.
+	SSHArgs, SSHExtraArgs string
 
 	HostKeyChecking bool
 	Timeout         time.Duration // for connecting and for becoming; 0 is 10 s
 	Retries         int           // further tries at logging in, with growing pauses
+}
+
+// Transport returns the name of the way into the host.
+func (e Endpoint) Transport() string {
+	if e.Local {
+		return "local"
+	}
+	return cmp.Or(e.Connection, "ssh")
 }
 
 // Become says who a task runs as. The zero value is the login user.

@@ -31,7 +31,7 @@ func TestClasses(t *testing.T) {
 }
 
 func TestLossIsKnownByTypeAndNotByText(t *testing.T) {
-	lost := fmt.Errorf("copy: %w", Lost(io.EOF))
+	lost := fmt.Errorf("copy: %w", Lost("ssh", io.EOF))
 	if !IsLost(lost) || !IsUnreachable(lost) || !errors.Is(lost, io.EOF) {
 		t.Errorf("%v is not known as a lost connection", lost)
 	}

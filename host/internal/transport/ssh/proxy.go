@@ -1,20 +1,22 @@
-package sshconn
+package ssh
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
-	"net/url"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
-	"github.com/wasible/wasible/host/internal/remote/pipeconn"
+	"github.com/wasible/wasible/host/internal/transport/pipeconn"
+	"github.com/wasible/wasible/host/internal/transport/ssh/sshconfig"
 )
 
 // jump is a connection to a jump host, shared by all the hosts behind it.
@@ -30,51 +32,34 @@ type hopsKey struct{}
 
 // jumpHost connects to the last host of ProxyJump, through those before it.
 func (h *host) jumpHost(ctx context.Context) (*Conn, error) {
-	chain := strings.Trim(stripComment(h.get("proxyjump")), `"' `)
-	if chain == "" || isOff(chain) {
+	if h.Jump == nil {
 		return nil, nil
 	}
 	hops, _ := ctx.Value(hopsKey{}).([]string)
-	chain = h.expand(chain)
-	if len(hops) > 16 || strings.Contains(" "+strings.Join(hops, " ")+" ", " "+chain+" ") {
-		return nil, fmt.Errorf("ProxyJump %s leads back to itself", chain)
+	route := fmt.Sprint(*h.Jump)
+	if len(hops) > 16 || slices.Contains(hops, route) {
+		return nil, fmt.Errorf("ProxyJump %s leads back to itself", h.Jump.Destination)
 	}
-	ctx = context.WithValue(ctx, hopsKey{}, append(hops[:len(hops):len(hops)], chain))
-	hop, err := h.lastHop(ctx, chain)
+	ctx = context.WithValue(ctx, hopsKey{}, append(slices.Clip(hops), route))
+	config, err := h.transport.configs.Resolve(ctx, h.Jump.Args, h.Jump.Destination)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("jump host %s: %w", h.Jump.Destination, err)
 	}
-	conn, err := h.dialer.sharedJump(fmt.Sprint(chain, hop.options)).connect(ctx, hop)
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, h.ConnectTimeout)
+	conn, err := h.transport.sharedJump(route+config.String()).connect(ctx, &host{Config: config, transport: h.transport})
 	if err != nil {
-		return nil, fmt.Errorf("jump host %s: %v", hop.alias, err) //nolint:errorlint // the hop has had its own retries
+		return nil, fmt.Errorf("jump host %s: %v", config.Alias, err) //nolint:errorlint // the hop has had its own retries
 	}
 	return conn, nil
 }
 
-func (h *host) lastHop(ctx context.Context, chain string) (*host, error) {
-	i := strings.LastIndexByte(chain, ',')
-	spec, err := url.Parse("ssh://" + strings.TrimPrefix(chain[i+1:], "ssh://"))
-	if err != nil || spec.Hostname() == "" {
-		return nil, fmt.Errorf("ProxyJump %q is not [user@]host[:port]", chain[i+1:])
+func (t *Transport) sharedJump(key string) *jump {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.jumps[key] == nil {
+		t.jumps[key] = &jump{turn: make(chan struct{}, 1)}
 	}
-	hop := &host{options: options{}, dialer: h.dialer, alias: spec.Hostname(), configFile: h.configFile}
-	hop.give("user", spec.User.Username())
-	hop.give("port", spec.Port())
-	hop.give("proxyjump", chain[:max(0, i)])
-	if err := hop.readConfig(ctx); err != nil {
-		return nil, err
-	}
-	hop.give("connecttimeout", h.get("connecttimeout"))
-	return hop, nil
-}
-
-func (d *Dialer) sharedJump(key string) *jump {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.jumps[key] == nil {
-		d.jumps[key] = &jump{turn: make(chan struct{}, 1)}
-	}
-	return d.jumps[key]
+	return t.jumps[key]
 }
 
 func (j *jump) connect(ctx context.Context, hop *host) (*Conn, error) {
@@ -117,13 +102,6 @@ func (c *Conn) tunnel(ctx context.Context, address string) (net.Conn, error) {
 	return near, nil
 }
 
-func (h *host) proxyCommand() string {
-	if command := h.get("proxycommand"); !isOff(command) {
-		return command
-	}
-	return ""
-}
-
 // commandConn is a connection through the input and output of a ProxyCommand.
 type commandConn struct {
 	net.Conn
@@ -134,11 +112,7 @@ type commandConn struct {
 }
 
 func (h *host) startProxy() (net.Conn, error) {
-	command, err := h.expandCommand(h.proxyCommand())
-	if err != nil {
-		return nil, err
-	}
-	cmd := exec.Command("/bin/sh", "-c", "exec "+command) //nolint:noctx // it lives as long as the connection
+	cmd := exec.Command(sshconfig.Shell(), "-c", "exec "+h.ProxyCommand) // it lives as long as the connection
 	c := &commandConn{exited: make(chan struct{})}
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()

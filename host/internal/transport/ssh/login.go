@@ -1,7 +1,6 @@
-package sshconn
+package ssh
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,16 +55,16 @@ func (d *deadline) pause() (resume func()) {
 	}
 }
 
-func (l *login) mayAsk() bool { return l.dialer.prompt != nil && !l.on("batchmode", false) }
+func (l *login) mayAsk() bool { return l.transport.prompt != nil && !l.BatchMode }
 
 func (l *login) ask(question string, secret bool) (string, error) {
 	if !l.mayAsk() {
 		return "", errors.New("there is no terminal to ask on")
 	}
 	defer l.deadline.pause()()
-	l.dialer.asking.Lock()
-	defer l.dialer.asking.Unlock()
-	return l.dialer.prompt(question, secret)
+	l.transport.asking.Lock()
+	defer l.transport.asking.Unlock()
+	return l.transport.prompt(question, secret)
 }
 
 // handshake takes over raw, and closes it on failure.
@@ -76,29 +75,51 @@ func (h *host) handshake(ctx context.Context, raw net.Conn) (*Conn, error) {
 	l := &login{host: h, deadline: &deadline{limit: h.timeout()}}
 	l.deadline.timer = time.AfterFunc(h.timeout(), func() { cancel(errHandshakeTimeout) })
 	defer l.deadline.timer.Stop()
-	l.trust = newTrust(l)
-	supported, weak := ssh.SupportedAlgorithms(), ssh.InsecureAlgorithms()
+	config, err := l.clientConfig(ctx, raw.RemoteAddr())
+	if err != nil {
+		_ = raw.Close()
+		return nil, err
+	}
 	wire := &watchedConn{Conn: raw}
-	conn, channels, requests, err := ssh.NewClientConn(wire, h.address(), &ssh.ClientConfig{
-		Config: ssh.Config{
-			Ciphers:      algorithms(h.get("ciphers"), supported.Ciphers, weak.Ciphers),
-			MACs:         algorithms(h.get("macs"), supported.MACs, weak.MACs),
-			KeyExchanges: algorithms(h.get("kexalgorithms"), quickFirst(supported.KeyExchanges), weak.KeyExchanges),
-		},
-		User: h.user(), Auth: l.methods(), HostKeyCallback: l.trust.check, HostKeyAlgorithms: l.trust.keyAlgorithms(),
-	})
+	conn, channels, requests, err := ssh.NewClientConn(wire, h.address(), config)
 	if !stop() {
-		return nil, fmt.Errorf("connect to host %s port %s: %w", h.name(), h.port(), context.Cause(ctx))
+		return nil, fmt.Errorf("connect to host %s port %s: %w", h.HostName, h.Port, context.Cause(ctx))
 	}
 	if err != nil {
 		_ = raw.Close()
 		return nil, l.explain(err, wire)
 	}
 	c := newConn(ssh.NewClient(conn, channels, requests), wire, h)
-	if socket := h.forwardedAgent(); socket != "" && !l.trust.doubted {
-		c.forwardAgent = agent.ForwardToRemote(c.client, socket) == nil
+	if h.ForwardedAgent != "" && !l.trust.doubted {
+		c.forwardAgent = agent.ForwardToRemote(c.client, h.ForwardedAgent) == nil
 	}
 	return c, nil
+}
+
+func (l *login) clientConfig(ctx context.Context, server net.Addr) (*ssh.ClientConfig, error) {
+	l.trust = newTrust(ctx, l, server)
+	hostKeys, err := l.trust.keyAlgorithms()
+	if err != nil {
+		return nil, err
+	}
+	supported, weak := ssh.SupportedAlgorithms(), ssh.InsecureAlgorithms()
+	config := &ssh.ClientConfig{
+		Config: ssh.Config{
+			Ciphers:      l.Ciphers.Apply(supported.Ciphers, weak.Ciphers),
+			MACs:         l.MACs.Apply(supported.MACs, weak.MACs),
+			KeyExchanges: l.KexAlgorithms.Apply(quickFirst(supported.KeyExchanges), append(weak.KeyExchanges, "curve25519-sha256@libssh.org")),
+		},
+		User: l.User, Auth: l.methods(), HostKeyCallback: l.trust.check, HostKeyAlgorithms: hostKeys,
+	}
+	// The library would take an empty list for its defaults.
+	for option, chosen := range map[string][]string{
+		"Ciphers": config.Ciphers, "MACs": config.MACs, "KexAlgorithms": config.KeyExchanges, "HostKeyAlgorithms": hostKeys,
+	} {
+		if len(chosen) == 0 {
+			return nil, fmt.Errorf("the SSH option %s leaves no algorithm that is supported", option)
+		}
+	}
+	return config, nil
 }
 
 // quickFirst puts P-256 before the larger curves, as OpenSSH does: they cost each side several times as much.
@@ -116,32 +137,31 @@ func (l *login) explain(err error, wire *watchedConn) error {
 	}
 	if l.trust.accepted == nil {
 		if _, mismatch := errors.AsType[*ssh.AlgorithmNegotiationError](err); mismatch || !wire.broken.Load() {
-			return fmt.Errorf("connect to host %s port %s: %w", l.name(), l.port(), err)
+			return fmt.Errorf("connect to host %s port %s: %w", l.HostName, l.Port, err)
 		}
 		said := ""
 		if proxy, is := wire.Conn.(*commandConn); is {
 			said = proxy.complaint()
 		}
-		return fmt.Errorf("connect to host %s port %s: %w%s", l.name(), l.port(), errTurnedAway, said)
+		return fmt.Errorf("connect to host %s port %s: %w%s", l.HostName, l.Port, errTurnedAway, said)
 	}
 	if l.passwordSent {
 		l.notes, l.passwordSpent = append(l.notes, "Invalid/incorrect password"), true
 	} else if !strings.Contains(err.Error(), "unable to authenticate") {
 		l.notes = append(l.notes, strings.TrimPrefix(err.Error(), "ssh: handshake failed: "))
 	}
-	return errors.New(strings.Join(append([]string{l.user() + "@" + l.name() + ": Permission denied"}, l.notes...), "; "))
+	return errors.New(strings.Join(append([]string{l.User + "@" + l.HostName + ": Permission denied"}, l.notes...), "; "))
 }
 
 func (l *login) methods() (methods []ssh.AuthMethod) {
-	order := strings.Split(cmp.Or(l.get("preferredauthentications"), "publickey,keyboard-interactive,password"), ",")
-	for _, name := range slices.Compact(order) {
+	for _, name := range l.Methods {
 		switch {
-		case name == "publickey" && l.on("pubkeyauthentication", true):
+		case name == "publickey":
 			methods = append(methods, ssh.PublicKeysCallback(l.signers))
 		case l.password == "":
-		case name == "password" && l.on("passwordauthentication", true):
+		case name == "password":
 			methods = append(methods, ssh.PasswordCallback(l.givePassword))
-		case name == "keyboard-interactive" && l.on("kbdinteractiveauthentication", true):
+		case name == "keyboard-interactive":
 			methods = append(methods, ssh.KeyboardInteractive(l.answer))
 		}
 	}
@@ -167,7 +187,7 @@ func (l *login) answer(_, instruction string, questions []string, echoes []bool)
 		if strings.Contains(strings.ToLower(question), "password") || !echoes[i] && !l.mayAsk() {
 			answers[i], err = l.givePassword()
 		} else {
-			answers[i], err = l.ask(fmt.Sprintf("%s asks %q: ", l.name(), strings.TrimSpace(instruction+" "+question)), !echoes[i])
+			answers[i], err = l.ask(fmt.Sprintf("%s asks %q: ", l.HostName, strings.TrimSpace(instruction+" "+question)), !echoes[i])
 		}
 		if err != nil {
 			return nil, err

@@ -1,16 +1,21 @@
-package sshconn
+package ssh
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"github.com/wasible/wasible/host/internal/transport"
+	"github.com/wasible/wasible/host/internal/transport/ssh/sshconfig"
 )
 
 // Conn is a login. It is safe for concurrent use.
@@ -52,28 +57,28 @@ func (w *watchedConn) note(err error) {
 }
 
 func newConn(client *ssh.Client, wire *watchedConn, h *host) *Conn {
-	interval, probes := h.duration("serveraliveinterval", 15*time.Second), max(1, h.number("serveralivecountmax", 3))
+	interval, probes := h.ServerAliveInterval, max(1, h.ServerAliveCountMax)
 	c := &Conn{client: client, wire: wire, env: h.environment(), patience: max(time.Minute, interval*time.Duration(probes+1))}
 	c.startups = make(chan struct{}, maxTunnelStartups)
 	c.life, c.end = context.WithCancelCause(context.Background())
 	go func() {
 		_ = client.Wait()
-		c.fail(fmt.Errorf("%s has closed the connection", h.name()))
+		c.fail(fmt.Errorf("%s has closed the connection", h.HostName))
 	}()
 	if interval > 0 {
-		go c.keepAlive(h.name(), interval, probes)
+		go c.keepAlive(h.HostName, interval, probes)
 	}
 	return c
 }
 
 func (h *host) environment() (env [][2]string) {
-	patterns := strings.Join(h.options["sendenv"], ",")
 	for _, entry := range os.Environ() {
-		if name, content, _ := strings.Cut(entry, "="); matchList(patterns, name) {
+		name, content, _ := strings.Cut(entry, "=")
+		if slices.ContainsFunc(h.SendEnv, func(pattern string) bool { return sshconfig.Match(pattern, name) }) {
 			env = append(env, [2]string{name, content})
 		}
 	}
-	for _, entry := range h.options["setenv"] {
+	for _, entry := range h.SetEnv {
 		name, content, _ := strings.Cut(entry, "=")
 		env = append(env, [2]string{name, content})
 	}
@@ -137,18 +142,41 @@ func (c *Conn) Ping(ctx context.Context) error {
 
 // Dial opens a "tcp" or "unix" socket from the server, as the login user.
 func (c *Conn) Dial(ctx context.Context, network, address string) (net.Conn, error) {
-	return c.client.DialContext(ctx, network, address)
+	conn, err := c.client.DialContext(ctx, network, address)
+	if refusal, refused := errors.AsType[*ssh.OpenChannelError](err); refused {
+		return nil, &transport.DialError{Forbidden: refusal.Reason != ssh.ConnectionFailed, Reason: refusal.Message, Err: err}
+	}
+	return conn, err
 }
 
-// Session is a program on the server.
-type Session struct {
+// session is a program on the server.
+type session struct {
 	ssh.Channel
-	// Exited is closed when the program ends. Its children may keep the channel open.
-	Exited chan struct{}
+	exited chan struct{}
 }
 
-// Exec has the user's login shell run a command. A refused session is an *ssh.OpenChannelError.
-func (c *Conn) Exec(ctx context.Context, command string, terminal bool) (*Session, error) {
+// input is a session's, and closing it leaves the output open.
+type input struct{ ssh.Channel }
+
+func (i input) Close() error { return i.CloseWrite() }
+
+// Start has the user's login shell run a command.
+func (c *Conn) Start(ctx context.Context, command string, terminal bool) (transport.Process, error) {
+	s, err := c.exec(ctx, command, terminal)
+	if _, refused := errors.AsType[*ssh.OpenChannelError](err); refused {
+		return transport.Process{}, fmt.Errorf("%w: %w", transport.ErrNoRoom, err)
+	} else if err != nil {
+		return transport.Process{}, err
+	}
+	// Closing sends a packet, which can block on a link that has stalled.
+	p := transport.Process{Stdin: input{s}, Stdout: s, Exited: s.exited, Release: func() { go func() { _ = s.Close() }() }}
+	if !terminal {
+		p.Stderr = s.Stderr()
+	}
+	return p, nil
+}
+
+func (c *Conn) exec(ctx context.Context, command string, terminal bool) (*session, error) {
 	return c.session(ctx, func(channel ssh.Channel) error {
 		for _, variable := range c.env {
 			_, _ = channel.SendRequest("env", false, ssh.Marshal(struct{ Name, Value string }{variable[0], variable[1]}))
@@ -171,9 +199,13 @@ func (c *Conn) Exec(ctx context.Context, command string, terminal bool) (*Sessio
 	})
 }
 
-// Subsystem starts a subsystem, such as "sftp".
-func (c *Conn) Subsystem(ctx context.Context, name string) (*Session, error) {
-	return c.session(ctx, func(channel ssh.Channel) error { return demand(channel, "subsystem", struct{ Name string }{name}) })
+// SFTP starts the server's subsystem.
+func (c *Conn) SFTP(ctx context.Context) (io.ReadWriteCloser, error) {
+	s, err := c.session(ctx, func(channel ssh.Channel) error { return demand(channel, "subsystem", struct{ Name string }{"sftp"}) })
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
 func demand(channel ssh.Channel, request string, payload any) error {
@@ -185,15 +217,15 @@ func demand(channel ssh.Channel, request string, payload any) error {
 }
 
 // session does its work aside, since the library's calls cannot be cancelled.
-func (c *Conn) session(ctx context.Context, start func(ssh.Channel) error) (*Session, error) {
-	opened, failed := make(chan *Session), make(chan error, 1)
+func (c *Conn) session(ctx context.Context, start func(ssh.Channel) error) (*session, error) {
+	opened, failed := make(chan *session), make(chan error, 1)
 	go func() {
 		channel, requests, err := c.client.OpenChannel("session", nil)
 		if err != nil {
 			failed <- err
 			return
 		}
-		s := &Session{channel, make(chan struct{})}
+		s := &session{channel, make(chan struct{})}
 		go s.watch(requests)
 		if err := start(channel); err != nil {
 			failed <- err
@@ -216,13 +248,13 @@ func (c *Conn) session(ctx context.Context, start func(ssh.Channel) error) (*Ses
 	}
 }
 
-func (s *Session) watch(requests <-chan *ssh.Request) {
+func (s *session) watch(requests <-chan *ssh.Request) {
 	for request := range requests {
 		_ = request.Reply(false, nil)
 		if strings.HasPrefix(request.Type, "exit-") {
 			break
 		}
 	}
-	close(s.Exited)
+	close(s.exited)
 	ssh.DiscardRequests(requests)
 }

@@ -1,4 +1,4 @@
-package sshconn
+package ssh
 
 import (
 	"errors"
@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"net"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -77,31 +76,58 @@ func (s lockedSigner) SignWithAlgorithm(random io.Reader, data []byte, algorithm
 // signers puts the keys that were named before the agent's others, since a
 // server allows only a few tries.
 func (l *login) signers() ([]ssh.Signer, error) {
-	held := l.dialer.agentKeys(l.agentSocket())
-	certificates := l.paths("certificatefile")
+	held := l.transport.agentKeys(l.Agent)
+	certificates := slices.Clone(l.CertificateFiles)
 	var fromFiles []ssh.Signer
-	for _, path := range l.paths("identityfile", "~/.ssh/id_rsa", "~/.ssh/id_ecdsa", "~/.ssh/id_ed25519") {
+	for _, path := range l.IdentityFiles {
 		signer, err := l.fileSigner(path, held)
 		if err == nil {
 			fromFiles, certificates = append(fromFiles, signer), append(certificates, strings.TrimSuffix(path, ".pub")+"-cert.pub")
-		} else if l.options["identityfile"] != nil || !errors.Is(err, fs.ErrNotExist) {
+		} else if !l.DefaultIdentities || !errors.Is(err, fs.ErrNotExist) {
 			l.notes = append(l.notes, fmt.Sprintf("the key %s was not used: %v", path, err))
 		}
 	}
-	if l.on("identitiesonly", false) {
+	if l.IdentitiesOnly {
 		held = nil
 	}
 	all := slices.Concat(fromFiles, held)
-	if l.options["identityfile"] == nil {
+	if l.DefaultIdentities {
 		all = slices.Concat(held, fromFiles)
 	}
 	var signers []ssh.Signer
 	for _, signer := range slices.Concat(l.certified(certificates, all), all) {
-		if indexOfKey(signers, signer.PublicKey()) < 0 {
-			signers = append(signers, signer)
+		if indexOfKey(signers, signer.PublicKey()) >= 0 {
+			continue
+		}
+		if allowed, err := l.restrict(signer); err == nil {
+			signers = append(signers, allowed)
+		} else {
+			l.notes = append(l.notes, fmt.Sprintf("the key %s was not used: %v", ssh.FingerprintSHA256(signer.PublicKey()), err))
 		}
 	}
 	return signers, nil
+}
+
+// restrict holds a key to RequiredRSASize and PubkeyAcceptedAlgorithms.
+func (l *login) restrict(signer ssh.Signer) (ssh.Signer, error) {
+	key := signer.PublicKey()
+	if err := checkRSASize(key, l.RequiredRSASize); err != nil {
+		return nil, err
+	}
+	var algorithms []string
+	for _, algorithm := range l.PubkeyAcceptedAlgorithms.Apply(keyAlgorithms, weakKeyAlgorithms) {
+		if keyTypeOf(algorithm) == key.Type() {
+			algorithms = append(algorithms, signatureOf(algorithm))
+		}
+	}
+	if algorithms == nil {
+		return nil, fmt.Errorf("PubkeyAcceptedAlgorithms leaves out %s", key.Type())
+	}
+	// Only RSA has several algorithms for one key.
+	if rsa, is := signer.(ssh.AlgorithmSigner); is && signatureOf(key.Type()) == ssh.KeyAlgoRSA {
+		return ssh.NewSignerWithAlgorithms(rsa, algorithms)
+	}
+	return signer, nil
 }
 
 func indexOfKey(signers []ssh.Signer, key ssh.PublicKey) int {
@@ -109,11 +135,11 @@ func indexOfKey(signers []ssh.Signer, key ssh.PublicKey) int {
 }
 
 func (l *login) fileSigner(path string, held []ssh.Signer) (ssh.Signer, error) {
-	key, err := l.dialer.keys.load(path, parseKeyFile)
+	key, err := l.transport.keys.Load(path, parseKeyFile)
 	var public ssh.PublicKey
 	if err == nil && key.public != nil {
 		public = key.public
-	} else if twin, err := l.dialer.keys.load(path+".pub", parseKeyFile); err == nil {
+	} else if twin, err := l.transport.keys.Load(path+".pub", parseKeyFile); err == nil {
 		public = twin.public
 	}
 	if i := indexOfKey(held, public); i >= 0 {
@@ -130,7 +156,7 @@ func (l *login) fileSigner(path string, held []ssh.Signer) (ssh.Signer, error) {
 
 func (l *login) certified(paths []string, signers []ssh.Signer) (certified []ssh.Signer) {
 	for _, path := range paths {
-		file, err := l.dialer.keys.load(path, parseKeyFile)
+		file, err := l.transport.keys.Load(path, parseKeyFile)
 		if err != nil {
 			continue
 		}
@@ -145,58 +171,28 @@ func (l *login) certified(paths []string, signers []ssh.Signer) (certified []ssh
 	return certified
 }
 
-func (h *host) agentSocket() string {
-	switch setting := h.get("identityagent"); setting {
-	case "none":
-		return ""
-	case "", "SSH_AUTH_SOCK":
-		return os.Getenv("SSH_AUTH_SOCK")
-	default:
-		return h.socketPath(setting)
-	}
-}
-
-func (h *host) socketPath(setting string) string {
-	if strings.HasPrefix(setting, "$") && !strings.HasPrefix(setting, "${") {
-		return os.Getenv(setting[1:])
-	}
-	return h.expand(h.expandHome(setting))
-}
-
-// forwardedAgent is the socket of the agent that the host may use, if any.
-func (h *host) forwardedAgent() string {
-	switch setting := h.get("forwardagent"); {
-	case !h.on("forwardagent", false):
-		return ""
-	case strings.EqualFold(setting, "yes") || strings.EqualFold(setting, "true"):
-		return h.agentSocket()
-	default:
-		return h.socketPath(setting)
-	}
-}
-
 type agentLink struct {
 	agent.Agent
 	io.Closer
 }
 
 // agentKeys returns what an agent holds. Like OpenSSH, it does without one that does not answer.
-func (d *Dialer) agentKeys(socket string) []ssh.Signer {
+func (t *Transport) agentKeys(socket string) []ssh.Signer {
 	if socket == "" {
 		return nil
 	}
-	d.mu.Lock()
-	link, open := d.agents[socket]
+	t.mu.Lock()
+	link, open := t.agents[socket]
 	if !open {
-		conn, err := net.Dial("unix", socket) //nolint:noctx // a local socket answers at once
+		conn, err := net.Dial("unix", socket) // a local socket answers at once
 		if err != nil {
-			d.mu.Unlock()
+			t.mu.Unlock()
 			return nil
 		}
 		link = agentLink{agent.NewClient(conn), conn}
-		d.agents[socket] = link
+		t.agents[socket] = link
 	}
-	d.mu.Unlock()
+	t.mu.Unlock()
 	signers, _ := link.Signers()
 	return signers
 }

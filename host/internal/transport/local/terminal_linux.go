@@ -1,4 +1,4 @@
-package remote
+package local
 
 import (
 	"os"

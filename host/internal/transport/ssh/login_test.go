@@ -1,4 +1,4 @@
-package sshconn
+package ssh
 
 import (
 	"crypto/ed25519"
@@ -19,7 +19,9 @@ import (
 	"golang.org/x/crypto/ssh/agent"
 	"golang.org/x/crypto/ssh/knownhosts"
 
-	"github.com/wasible/wasible/host/internal/remote/sshtest"
+	"github.com/wasible/wasible/host/internal/target"
+	"github.com/wasible/wasible/host/internal/transport"
+	"github.com/wasible/wasible/host/internal/transport/ssh/sshtest"
 )
 
 func must(t *testing.T, err error) {
@@ -29,38 +31,38 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func requestFor(s *sshtest.Server, args string) Request {
-	return Request{Host: "127.0.0.1", Port: s.Port, User: s.User, KeyFile: s.KeyFile, Args: args + " " + s.Args(), HostKeyChecking: true}
+func endpointOf(s *sshtest.Server, args string) target.Endpoint {
+	return target.Endpoint{Host: "127.0.0.1", Port: s.Port, User: s.User, KeyFile: s.KeyFile, SSHArgs: args + " " + s.Args(), HostKeyChecking: true}
 }
 
-func newDialer(t *testing.T, prompt func(string, bool) (string, error)) *Dialer {
-	d := NewDialer(nil, prompt)
-	d.home = t.TempDir()
+func newTransport(t *testing.T, prompt func(string, bool) (string, error)) *Transport {
+	d := New(transport.Options{Prompt: prompt})
+	d.configs.Home = t.TempDir()
 	t.Cleanup(d.Close)
 	return d
 }
 
 // run logs in and returns a command's output, or else the error's text.
-func run(t *testing.T, d *Dialer, r Request, command string) string {
-	conn, err := d.Dial(t.Context(), r)
+func run(t *testing.T, d *Transport, r target.Endpoint, command string) string {
+	conn, err := d.Open(t.Context(), r, false)
 	if err != nil {
 		return err.Error()
 	}
 	defer conn.Close()
-	session, err := conn.Exec(t.Context(), command, false)
+	session, err := conn.Start(t.Context(), command, false)
 	if err != nil {
 		return err.Error()
 	}
-	output, _ := io.ReadAll(session)
+	output, _ := io.ReadAll(session.Stdout)
 	return string(output)
 }
 
 const in = "logged in"
 
-func expect(t *testing.T, d *Dialer, r Request, want string) {
+func expect(t *testing.T, d *Transport, r target.Endpoint, want string) {
 	t.Helper()
 	if got := run(t, d, r, "echo "+in); !strings.Contains(got, want) {
-		t.Errorf("with %q: got %q, want %q", r.Args, got, want)
+		t.Errorf("with %q: got %q, want %q", r.SSHArgs, got, want)
 	}
 }
 
@@ -77,7 +79,7 @@ func TestKnownHosts(t *testing.T) {
 	second, err := os.ReadFile(s.Dir + "/ecdsa.pub")
 	must(t, err)
 	authority := sshtest.NewKey(t, s.Dir+"/ca", "")
-	sshtest.Write(t, s.Dir+"/host_key-cert.pub", certify(t, authority, s.HostKey.PublicKey(), ssh.HostCert, "127.0.0.1"))
+	sshtest.Write(t, s.Dir+"/host_key-cert.pub", certify(t, authority, s.HostKey.PublicKey(), ssh.HostCert, "127.0.0.*"))
 	key, ca, label := sshtest.Line(s.HostKey.PublicKey()), sshtest.Line(authority.PublicKey()), s.Label()
 	for _, c := range []struct{ known, args, want string }{
 		{label + " " + key, "", in},
@@ -101,12 +103,12 @@ func TestKnownHosts(t *testing.T) {
 		{label + " " + key + "@revoked * " + key, "-o StrictHostKeyChecking=no", "revoked"},
 	} {
 		sshtest.Write(t, s.KnownHosts, c.known)
-		expect(t, newDialer(t, nil), requestFor(s, c.args), c.want)
+		expect(t, newTransport(t, nil), endpointOf(s, c.args), c.want)
 	}
 	for answer, want := range map[string]string{"yes": in, "no": "verification failed"} {
 		sshtest.Write(t, s.KnownHosts, "no newline at the end")
-		expect(t, newDialer(t, func(string, bool) (string, error) { return answer, nil }), requestFor(s, "-o HashKnownHosts=yes"), want)
-		expect(t, newDialer(t, nil), requestFor(s, ""), want)
+		expect(t, newTransport(t, func(string, bool) (string, error) { return answer, nil }), endpointOf(s, "-o HashKnownHosts=yes"), want)
+		expect(t, newTransport(t, nil), endpointOf(s, ""), want)
 	}
 }
 
@@ -115,12 +117,12 @@ func TestKeys(t *testing.T) {
 	s := sshtest.Start(t, "TrustedUserCAKeys %DIR%/ca.pub", "MaxAuthTries 3")
 	authority := sshtest.NewKey(t, s.Dir+"/ca", "")
 	sshtest.Write(t, s.Dir+"/ca.pub", sshtest.Line(authority.PublicKey()))
-	with := func(file string) Request {
-		r := requestFor(s, "")
+	with := func(file string) target.Endpoint {
+		r := endpointOf(s, "")
 		r.KeyFile = filepath.Join(s.Dir, file)
 		return r
 	}
-	d := newDialer(t, nil)
+	d := newTransport(t, nil)
 	signed := sshtest.NewKey(t, s.Dir+"/signed", "")
 	expect(t, d, with("signed"), "Permission denied")
 	sshtest.Write(t, s.Dir+"/signed-cert.pub", certify(t, authority, signed.PublicKey(), ssh.UserCert, s.User))
@@ -137,7 +139,7 @@ func TestKeys(t *testing.T) {
 	must(t, os.Rename(s.Dir+"/locked.pub", s.Dir+"/authorized_keys"))
 	expect(t, d, with("locked"), "needs a passphrase")
 	asked := 0
-	d = newDialer(t, func(string, bool) (string, error) {
+	d = newTransport(t, func(string, bool) (string, error) {
 		asked++
 		return []string{"wrong", "sesame"}[asked-1], nil
 	})
@@ -151,12 +153,12 @@ func TestKeys(t *testing.T) {
 func TestRetries(t *testing.T) {
 	t.Parallel()
 	s := sshtest.Start(t, "PasswordAuthentication yes")
-	r := requestFor(s, "")
+	r := endpointOf(s, "")
 	r.KeyFile, r.Retries = s.Dir+"/absent", 1
 	attempt := func(want string, logins int) {
 		t.Helper()
 		before := s.Logins()
-		if expect(t, newDialer(t, nil), r, want); s.Logins()-before != logins {
+		if expect(t, newTransport(t, nil), r, want); s.Logins()-before != logins {
 			t.Errorf("%s took %d logins, want %d", want, s.Logins()-before, logins)
 		}
 	}
@@ -184,12 +186,12 @@ func TestAgent(t *testing.T) {
 			go func() { _ = agent.ServeAgent(keyring, conn) }()
 		}
 	}()
-	d, r := newDialer(t, nil), requestFor(s, "-o IdentityAgent="+socket)
+	d, r := newTransport(t, nil), endpointOf(s, "-o IdentityAgent="+socket)
 	expect(t, d, r, in) // the named key is tried before the agent's six
 	if got := run(t, d, r, "ssh-add -l"); strings.Contains(got, "held") {
 		t.Error("the agent was forwarded unasked")
 	}
-	r.Args, r.KeyFile = "-A "+r.Args, ""
+	r.SSHArgs, r.KeyFile = "-A "+r.SSHArgs, ""
 	held, err := keyring.Signers()
 	must(t, err)
 	sshtest.Write(t, s.Dir+"/authorized_keys", sshtest.Line(held[0].PublicKey()))
@@ -200,13 +202,13 @@ func TestAgent(t *testing.T) {
 
 func TestConfigAndProxies(t *testing.T) {
 	t.Parallel()
-	target, outer, inner := sshtest.Start(t, "AcceptEnv NOTE"), sshtest.Start(t), sshtest.Start(t)
-	config := filepath.Join(target.Dir, "config")
+	web, outer, inner := sshtest.Start(t, "AcceptEnv NOTE"), sshtest.Start(t), sshtest.Start(t)
+	config := filepath.Join(web.Dir, "config")
 	stanza := func(pattern string, s *sshtest.Server) string {
 		return fmt.Sprintf("Host %s\n  HostName=127.0.0.1\n\tport %d # note\r\n  IdentityFile \"%s\"\n  UserKnownHostsFile /none %s\n", pattern, s.Port, s.KeyFile, s.KnownHosts)
 	}
 	sshtest.Write(t, config+".d", stanza("outer", outer)+stanza("inner", inner))
-	sshtest.Write(t, config, "Include "+config+".*\n"+stanza("web* !web9", target)+`
+	sshtest.Write(t, config, "Include "+config+".*\n"+stanza("web* !web9", web)+`
 Host web-jump
   ProxyJump outer,inner
 Host web-command
@@ -216,15 +218,17 @@ Host web-broken
 Host web-loop
   ProxyJump web-loop
 Host web-odd
-  RevokedHostKeys /some/file
+  ProxyUseFdpass yes
 Match final host 127.0.0.1 !user nobody exec "test %n = web1"
   SetEnv NOTE="a b"
 Host *
   IdentityAgent none
   Port 1
 `)
-	d := newDialer(t, nil)
-	to := func(host string) Request { return Request{Host: host, Args: "-F " + config, HostKeyChecking: true} }
+	d := newTransport(t, nil)
+	to := func(host string) target.Endpoint {
+		return target.Endpoint{Host: host, SSHArgs: "-F " + config, HostKeyChecking: true}
+	}
 	if got := run(t, d, to("web1"), "echo $NOTE"); got != "a b\n" {
 		t.Errorf("got %q", got)
 	}
@@ -238,12 +242,12 @@ Host *
 	}
 	expect(t, d, to("web-command"), in)
 	expect(t, d, to("web-loop"), "leads back to itself")
-	expect(t, d, to("web-odd"), "config:17: the SSH option RevokedHostKeys is not supported")
+	expect(t, d, to("web-odd"), "config:17: the SSH option ProxyUseFdpass is not supported")
 	broken := to("web-broken")
 	broken.Timeout = time.Second
 	expect(t, d, broken, "no route to web-broken")
 	sshtest.Write(t, inner.KnownHosts, "")
-	expect(t, newDialer(t, nil), to("web-jump"), "jump host inner: Host key verification failed")
+	expect(t, newTransport(t, nil), to("web-jump"), "jump host inner: Host key verification failed")
 }
 
 func TestArguments(t *testing.T) {
@@ -253,14 +257,14 @@ func TestArguments(t *testing.T) {
 		"-C -o ControlMaster=auto -oControlPersist=60s -q4 -o 'ForwardAgent no'": in,
 		"-c aes256-ctr -o MACs=hmac-sha2-512 -o KexAlgorithms=-mlkem*":           in,
 		"-o IgnoreUnknown=Col* -o Colour=blue -o PermitLocalCommand=no":          in,
-		"-o Colour=blue":             "Colour is not supported",
+		"-o Colour=blue":             "there is no SSH option Colour",
 		"-R 80:localhost:80":         "-R is not supported",
 		"-o 'unclosed":               "No closing quotation",
 		"-o PubkeyAuthentication=no": "Permission denied",
 		"-o Ciphers=3des-cbc":        "no common algorithm",
 		"-o ProxyCommand='echo %k' -o HostKeyAlias='a;b'": "cannot go into a command",
 	} {
-		expect(t, newDialer(t, nil), requestFor(s, args), want)
+		expect(t, newTransport(t, nil), endpointOf(s, args), want)
 	}
 }
 
@@ -288,7 +292,7 @@ func TestBusyAndSilentServers(t *testing.T) {
 	t.Parallel()
 	s := sshtest.Start(t)
 	var flowing sync.RWMutex
-	r := requestFor(s, "-o StrictHostKeyChecking=no -o ServerAliveInterval=1 -o ServerAliveCountMax=2")
+	r := endpointOf(s, "-o StrictHostKeyChecking=no -o ServerAliveInterval=1 -o ServerAliveCountMax=2")
 	r.Port = listen(t, func(n int, conn net.Conn) {
 		if n < 2 {
 			_, _ = io.WriteString(conn, "Exceeded MaxStartups\r\n")
@@ -296,8 +300,8 @@ func TestBusyAndSilentServers(t *testing.T) {
 		}
 		relay(conn, s, &flowing)
 	})
-	d := newDialer(t, nil)
-	conn, err := d.Dial(t.Context(), r)
+	d := newTransport(t, nil)
+	conn, err := d.Open(t.Context(), r, false)
 	must(t, err)
 	must(t, conn.Ping(t.Context()))
 	flowing.Lock()
@@ -306,7 +310,7 @@ func TestBusyAndSilentServers(t *testing.T) {
 		t.Errorf("a stalled link gave %v", err)
 	}
 	r.Timeout = 200 * time.Millisecond
-	if _, err := d.Dial(t.Context(), r); !errors.Is(err, errHandshakeTimeout) {
+	if _, err := d.Open(t.Context(), r, false); !errors.Is(err, errHandshakeTimeout) {
 		t.Errorf("a silent server gave %v", err)
 	}
 }
@@ -332,9 +336,9 @@ Host *
   UserKnownHostsFile /dev/null
   StrictHostKeyChecking no
 `, port, s.Port, s.KeyFile))
-	conn, err := newDialer(t, nil).Dial(t.Context(), Request{Host: "target", Args: "-F " + config})
+	conn, err := newTransport(t, nil).Open(t.Context(), target.Endpoint{Host: "target", SSHArgs: "-F " + config}, false)
 	must(t, err)
-	session, err := conn.Exec(t.Context(), "cat", false)
+	session, err := conn.Start(t.Context(), "cat", false)
 	must(t, err)
 	flowing.Lock()
 	defer flowing.Unlock()
@@ -352,14 +356,14 @@ func TestHandshakesThroughAJumpHostTakeTurns(t *testing.T) {
 	config := filepath.Join(s.Dir, "config")
 	sshtest.Write(t, config, "IdentityAgent none\nUserKnownHostsFile /dev/null\nStrictHostKeyChecking no\nIdentityFile "+s.KeyFile)
 	args := fmt.Sprintf("-F %s -o ProxyJump=127.0.0.1:%d", config, s.Port)
-	d, arrived, outcomes := newDialer(t, nil), make(chan net.Conn, hosts), make(chan error, hosts)
+	d, arrived, outcomes := newTransport(t, nil), make(chan net.Conn, hosts), make(chan error, hosts)
 	for range hosts {
 		port := listen(t, func(_ int, conn net.Conn) {
 			arrived <- conn
 			<-t.Context().Done()
 		})
 		go func() {
-			_, err := d.Dial(t.Context(), Request{Host: "127.0.0.1", Port: port, Args: args, Timeout: time.Minute})
+			_, err := d.Open(t.Context(), target.Endpoint{Host: "127.0.0.1", Port: port, SSHArgs: args, Timeout: time.Minute}, false)
 			outcomes <- err
 		}()
 	}
