@@ -2,6 +2,7 @@ package files
 
 import (
 	"errors"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,7 @@ type search struct {
 	filter   *findFilter
 	examined int
 	skipped  *value.Dict
+	warned   bool
 }
 
 func find(t *plugin.Task) error {
@@ -45,7 +47,7 @@ func find(t *plugin.Task) error {
 			s.skip(path, err.Error())
 		}
 		for _, info := range found {
-			fields := statFields(info.Path, &info)
+			fields := statFields(tidy(info.Path), &info)
 			fields.Update(value.NewDict("pw_name", info.Owner, "gr_name", info.Group))
 			if info.Checksum != "" {
 				fields.Set("checksum", info.Checksum)
@@ -53,7 +55,7 @@ func find(t *plugin.Task) error {
 			files.Items = append(files.Items, fields)
 		}
 	}
-	if s.skipped.Len() > 0 {
+	if s.warned {
 		message = "Not all paths examined, check warnings for details"
 	}
 	t.Result.Update(value.NewDict("files", files, "msg", message, "matched", len(files.Items), "examined", s.examined, "skipped_paths", s.skipped))
@@ -62,7 +64,13 @@ func find(t *plugin.Task) error {
 
 func (s *search) skip(path, cause string) {
 	s.skipped.Set(path, cause)
+	s.warned = true
 	s.Warn("Skipped '" + path + "' path due to this access issue: " + cause + "\n")
+}
+
+// skipQuietly notes a folder that may not be read, of which Ansible gives no warning.
+func (s *search) skipQuietly(path string) {
+	s.skipped.Set(path, "[Errno 13] Permission denied: '"+path+"'")
 }
 
 // list returns a stat and a listing for each path, and tells the filter the target's time.
@@ -98,17 +106,17 @@ func (s *search) searchIn(path string, top *protocol.FileInfo, listing protocol.
 		return nil, errors.New("'" + path + "' is not a directory")
 	}
 	if !top.Readable {
-		return nil, errors.New("[Errno 13] Permission denied: '" + path + "'")
+		s.skipQuietly(path)
+		return nil, nil
 	}
 	s.skipClosed(path, listing.Entries)
 	s.examined += len(listing.Entries)
 	var found []protocol.FileInfo
+	slices.SortStableFunc(listing.Entries, walkOrder)
+	s.unfollow(path, listing.Entries)
 	for _, entry := range listing.Entries {
-		if depth := s.Int("depth"); depth > 0 && strings.Count(entry.Path, "/") >= depth {
+		if depth := s.Int("depth"); depth != 0 && strings.Count(entry.Path, "/") >= depth {
 			continue
-		}
-		if entry.LinkTarget != "" && entry.Type != protocol.TypeLink { // followed, but reported as the link that it is
-			entry.Type, entry.Mode, entry.Size = protocol.TypeLink, 0o777, int64(len(entry.LinkTarget))
 		}
 		entry.Path = fileattr.Join(path, entry.Path)
 		admitted, err := s.filter.admits(&entry)
@@ -129,6 +137,49 @@ func (s *search) searchIn(path string, top *protocol.FileInfo, listing protocol.
 	return found, err
 }
 
+// tidy is how Ansible shows what it has found: without ".", ".." or doubled slashes.
+func tidy(name string) string { return path.Clean(name) }
+
+// walkOrder is that of Python's os.walk: a folder's files, then its folders, then what is in each of those.
+func walkOrder(a, b protocol.FileInfo) int {
+	if order := compareFolders(a.Path, b.Path); order != 0 {
+		return order
+	}
+	switch aIsDir, bIsDir := a.Type == protocol.TypeDir, b.Type == protocol.TypeDir; {
+	case aIsDir == bIsDir:
+		return 0
+	case aIsDir:
+		return 1
+	}
+	return -1
+}
+
+// compareFolders orders two paths by their folders. As each ends in a slash, those below one stay together.
+func compareFolders(a, b string) int {
+	return strings.Compare(a[:strings.LastIndexByte(a, '/')+1], b[:strings.LastIndexByte(b, '/')+1])
+}
+
+// unfollow makes the entries for links that were followed describe the links themselves.
+func (s *search) unfollow(dir string, entries []protocol.FileInfo) {
+	var links []*protocol.FileInfo
+	var ops []protocol.Op
+	for i := range entries {
+		if entry := &entries[i]; entry.LinkTarget != "" && entry.Type != protocol.TypeLink {
+			links, ops = append(links, entry), append(ops, lstatOp(fileattr.Join(dir, entry.Path)))
+		}
+	}
+	if len(ops) == 0 {
+		return
+	}
+	results, _ := s.Do(ops...)
+	for i, result := range results {
+		if result.Info.Exists() {
+			result.Info.Path = links[i].Path
+			*links[i] = *result.Info
+		}
+	}
+}
+
 // skipClosed reports the folders that showed nothing because they cannot be read.
 func (s *search) skipClosed(path string, entries []protocol.FileInfo) {
 	filled := map[string]bool{}
@@ -144,7 +195,7 @@ func (s *search) skipClosed(path string, entries []protocol.FileInfo) {
 	results, _ := s.Do(doubtful...)
 	for i, result := range results {
 		if result.Info.Exists() && !result.Info.Readable {
-			s.skip(doubtful[i].Path, "[Errno 13] Permission denied: '"+doubtful[i].Path+"'")
+			s.skipQuietly(doubtful[i].Path)
 		}
 	}
 }

@@ -86,7 +86,10 @@ func (f *findFilter) hasMode(file *protocol.FileInfo) bool {
 		return true
 	}
 	bits := f.mode.Bits(0, false, 0)
-	return bits == file.Mode || !f.Bool("exact_mode") && bits&file.Mode != 0
+	if f.Bool("exact_mode") {
+		return bits == file.Mode
+	}
+	return bits&file.Mode != 0
 }
 
 func (f *findFilter) matchesAny(name string, patterns []string) (bool, error) {
@@ -109,7 +112,7 @@ func (f *findFilter) matchesAny(name string, patterns []string) (bool, error) {
 }
 
 func (f *findFilter) matchesContent(text string) (bool, error) {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	if f.Bool("read_whole_file") {
 		match, err := f.contains.Search(text)
 		return match != nil, err

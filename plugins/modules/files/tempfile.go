@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math/rand/v2"
+	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/go/plugin"
@@ -22,6 +23,16 @@ func tempfile(t *plugin.Task) error {
 		dir, _ = variables.At("TMPDIR").(string)
 	}
 	path := fileattr.Join(cmp.Or(dir, "/tmp"), t.String("prefix")+randomName()+t.String("suffix"))
+	if t.String("state") == "file" || !t.Has("path") { // Python leaves a given folder as it is only for a directory
+		if !strings.HasPrefix(path, "/") {
+			me, err := t.One(protocol.Op{Op: protocol.OpIdentity})
+			if err != nil {
+				return err
+			}
+			path = fileattr.Join(me.Identity.Dir, path)
+		}
+		path = tidy(path)
+	}
 	create := protocol.Op{Op: protocol.OpWrite, Path: path, IfDigest: protocol.Absent, Mode: new(0o600)}
 	if t.String("state") == "directory" {
 		create = protocol.Op{Op: protocol.OpMkdir, Path: path, Mode: new(0o700)}
