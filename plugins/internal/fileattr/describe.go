@@ -36,6 +36,14 @@ func Describe(t *plugin.Task, info *protocol.FileInfo) {
 	t.Set("size", info.Size)
 }
 
+// DescribePath is Describe for a file that is yet to be looked at. A link that leads nowhere counts as none.
+func DescribePath(t *plugin.Task, path string) {
+	found, _ := t.Do(protocol.Op{Op: protocol.OpStat, Path: path}, protocol.Op{Op: protocol.OpStat, Path: path, Follow: true})
+	if found[1].Info.Exists() {
+		Describe(t, found[0].Info)
+	}
+}
+
 func nameOrNumber(name string, id int) string {
 	if name == "" {
 		return strconv.Itoa(id)

@@ -51,7 +51,7 @@ func ParseMode(v value.Value) (*Mode, error) {
 			return parseSymbolic(text)
 		}
 	}
-	if bits < 0 || bits > allBits {
+	if bits < 0 { // higher bits, such as those of git's 100644, are dropped as chmod drops them
 		return nil, errors.New("Invalid mode supplied, only permission info is allowed")
 	}
 	return Exact(int(bits)), nil

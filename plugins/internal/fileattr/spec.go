@@ -5,6 +5,7 @@
 package fileattr
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 
@@ -41,6 +42,10 @@ func FromTask(t *plugin.Task) (*Spec, error) {
 	if clause, bad := errors.AsType[badClause](err); bad {
 		t.Set("details", "bad symbolic permission for mode: "+string(clause))
 	}
+	if path := cmp.Or(t.String("path"), t.String("dest")); err != nil && path != "" {
+		t.Set("path", path)
+		DescribePath(t, path)
+	}
 	return s, err
 }
 
@@ -66,63 +71,42 @@ func (s *Spec) Bits(old int, isDir bool) (int, error) {
 	}
 	umask := 0
 	if s.Mode.usesUmask() {
-		var err error
-		if umask, err = Umask(s.task); err != nil {
+		me, err := s.task.One(protocol.Op{Op: protocol.OpIdentity})
+		if err != nil {
 			return 0, err
 		}
+		umask = me.Identity.Umask
 	}
 	return s.Mode.Bits(old, isDir, umask), nil
-}
-
-// Umask returns the umask of the task's user on the target.
-func Umask(t *plugin.Task) (int, error) {
-	result, err := t.One(protocol.Op{Op: protocol.OpIdentity})
-	if err != nil {
-		return 0, err
-	}
-	return result.Identity.Umask, nil
-}
-
-// Stamp gives a write or mkdir the mode and owner that s asks for, so that the
-// file never shows with others. old is the file that it replaces, if any.
-func (s *Spec) Stamp(op *protocol.Op, old *protocol.FileInfo) error {
-	op.Owner, op.Group = s.Owner, s.Group
-	if s.Mode == nil {
-		return nil
-	}
-	isDir, start := op.Op == protocol.OpMkdir, 0
-	if old.Exists() && old.Type != protocol.TypeLink {
-		start = old.Mode
-	} else if s.Mode.Symbolic() {
-		umask, err := Umask(s.task)
-		if err != nil {
-			return err
-		}
-		start = 0o666 &^ umask
-		if isDir {
-			_, parent := MissingFolders(s.task, Dir(op.Path))
-			start = 0o777&^umask | parent.Mode&setgid
-		}
-	}
-	bits, err := s.Bits(start, isDir)
-	op.Mode = &bits
-	return err
 }
 
 // Change is the outcome of Apply.
 type Change struct {
 	Info          *protocol.FileInfo // the file as it now is
 	Before, After *value.Dict        // what differed, for a diff
+	changed       bool
 }
 
-// Changed reports whether anything differed.
-func (c *Change) Changed() bool { return c.After.Len() > 0 }
+func newChange(info *protocol.FileInfo) *Change {
+	return &Change{Info: info, Before: value.NewDict(), After: value.NewDict()}
+}
+
+// Changed reports whether anything was changed, or in check mode would be.
+func (c *Change) Changed() bool { return c.changed }
 
 func (c *Change) note(name string, before, after value.Value) {
 	if !value.Equal(before, after) {
 		c.Before.Set(name, before)
 		c.After.Set(name, after)
+		c.changed = true
 	}
+}
+
+// Add takes in a later change to the same file.
+func (c *Change) Add(later *Change) {
+	c.Before.Update(later.Before)
+	c.After.Update(later.After)
+	c.Info, c.changed = later.Info, c.changed || later.changed
 }
 
 // Apply gives the file that info describes what s asks for, or in check mode
@@ -152,12 +136,12 @@ func (s *Spec) applyAll(files []protocol.FileInfo, modes []*Mode) ([]*Change, er
 	var ops []protocol.Op
 	var pending []*Change
 	for i := range files {
-		changes[i] = &Change{Info: &files[i], Before: value.NewDict(), After: value.NewDict()}
+		changes[i] = newChange(&files[i])
 		spec := s
 		if modes != nil {
 			spec = s.WithMode(modes[i])
 		}
-		op, err := spec.plan(&files[i])
+		op, err := spec.plan(changes[i])
 		if err != nil {
 			return nil, err
 		}
@@ -171,7 +155,8 @@ func (s *Spec) applyAll(files []protocol.FileInfo, modes []*Mode) ([]*Change, er
 	return changes, s.labels.apply(s.task, files, changes)
 }
 
-func (s *Spec) plan(file *protocol.FileInfo) (protocol.Op, error) {
+func (s *Spec) plan(change *Change) (protocol.Op, error) {
+	file := change.Info
 	isLink, isDir := file.Type == protocol.TypeLink, file.Type == protocol.TypeDir
 	op := protocol.Op{Op: protocol.OpAttrs, Path: file.Path, Follow: !isLink}
 	if !Names(s.Owner, file.Owner, file.UID) {
@@ -180,10 +165,16 @@ func (s *Spec) plan(file *protocol.FileInfo) (protocol.Op, error) {
 	if !Names(s.Group, file.Group, file.GID) {
 		op.Group = s.Group
 	}
-	if s.Mode == nil || isLink {
+	if s.Mode == nil {
 		return op, nil
 	}
 	bits, err := s.Bits(file.Mode, isDir)
+	if isLink {
+		// A link's mode cannot change, but Ansible shows it in the diff and predicts a change.
+		change.note("mode", modeText(file.Mode), modeText(bits))
+		change.changed = change.changed && s.task.Check
+		return op, err
+	}
 	// A change of owner clears setuid and setgid, so they are set again.
 	if bits != file.Mode || op.Owner+op.Group != "" && bits&(setuid|setgid) != 0 {
 		op.Mode = &bits
@@ -200,33 +191,48 @@ func Names(want, name string, id int) bool {
 }
 
 func (s *Spec) carryOut(ops []protocol.Op, changes []*Change) error {
-	if len(ops) == 0 {
-		return nil
-	}
 	var results []protocol.Result
-	if !s.task.Check {
-		var err error
-		if results, err = s.task.Do(ops...); err != nil {
-			return s.Explain(err)
-		}
+	if !s.task.Check && len(ops) > 0 {
+		results, _ = s.task.Do(ops...)
 	}
 	for i, change := range changes {
 		old := change.Info
 		var now *protocol.FileInfo
-		if s.task.Check {
-			var err error
-			if now, err = s.predict(*old, ops[i]); err != nil {
-				return err
-			}
-		} else {
-			now = results[i].Info
-			change.Info = now
+		var err error
+		switch {
+		case s.task.Check:
+			now, err = s.predict(*old, ops[i])
+		case results[i].Error != nil:
+			err = s.attrsError(ops[i], results[i].Error)
+		default:
+			now, change.Info = results[i].Info, results[i].Info
+		}
+		if err != nil {
+			s.task.Set("path", old.Path)
+			Describe(s.task, old)
+			return err
 		}
 		change.note("owner", int64(old.UID), int64(now.UID))
 		change.note("group", int64(old.GID), int64(now.GID))
-		change.note("mode", modeText(old.Mode), modeText(now.Mode))
+		if ops[i].Mode != nil {
+			change.note("mode", modeText(old.Mode), modeText(now.Mode))
+		}
 	}
 	return nil
+}
+
+func (s *Spec) attrsError(op protocol.Op, cause *protocol.Error) error {
+	switch unknown := s.UnknownAccount(cause); {
+	case unknown != nil:
+		return unknown
+	case cause.Code == protocol.Refused:
+		return cause
+	case op.Owner != "":
+		return errors.New("chown failed: " + SystemError(cause, op.Path, op.Path))
+	case op.Group != "":
+		return errors.New("chgrp failed")
+	}
+	return cause
 }
 
 func (s *Spec) predict(file protocol.FileInfo, op protocol.Op) (*protocol.FileInfo, error) {
@@ -246,18 +252,18 @@ func (s *Spec) predict(file protocol.FileInfo, op protocol.Op) (*protocol.FileIn
 	return &file, groupErr
 }
 
-// Explain returns the cause of a failed change in Ansible's words, if it lies in
-// an owner or group that does not exist, and otherwise err.
-func (s *Spec) Explain(err error) error {
-	if plugin.Code(err) == protocol.Refused {
-		return err
+// UnknownAccount returns the cause of a failed change if it lies in an owner or
+// group that does not exist, and otherwise nil.
+func (s *Spec) UnknownAccount(failure error) error {
+	if plugin.Code(failure) == protocol.Refused {
+		return nil
 	}
 	for _, wanted := range s.accounts() {
 		if _, unknown := s.id(wanted); errors.As(unknown, new(unknownAccount)) {
 			return unknown
 		}
 	}
-	return err
+	return nil
 }
 
 // Asks reports whether s asks for anything.

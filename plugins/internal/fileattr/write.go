@@ -7,6 +7,7 @@ import (
 
 	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // WriteOp returns a write of path that honours s and the task's backup, validate
@@ -36,18 +37,28 @@ func (s *Spec) WriteError(path string, result protocol.Result) error {
 		t.Set("stderr", string(result.Stderr))
 		return errors.New("failed to validate")
 	}
-	if err := s.Explain(result.Error); !errors.Is(err, result.Error) {
-		return err
+	if unknown := s.UnknownAccount(result.Error); unknown != nil {
+		t.Set("path", path)
+		return unknown
 	}
 	switch {
 	case result.Error.Code == protocol.NotFound && !t.Has("validate"):
 		return errors.New("Destination directory " + Dir(path) + " does not exist")
 	case result.Error.Code == protocol.Permission && s.Owner+s.Group == "":
-		return errors.New("Destination " + Dir(path) + " not writable: " + result.Error.Message)
+		return errors.New("Destination " + Dir(path) + " not writable")
 	}
 	return result.Error
 }
 
 func rejection(result protocol.Result) error {
 	return errors.New("failed to validate: rc:" + strconv.Itoa(result.RC) + " error:" + string(result.Stderr))
+}
+
+// SystemError words the failure of an operation on path as Python does for a call on the given bytes.
+func SystemError(err error, path string, shown ...string) string {
+	quoted := make([]string, len(shown))
+	for i, name := range shown {
+		quoted[i] = value.Repr(value.Bytes(name))
+	}
+	return strings.Replace(err.Error(), "'"+path+"'", strings.Join(quoted, " -> "), 1)
 }

@@ -22,28 +22,59 @@ func assemble(t *plugin.Task) error {
 	if err != nil {
 		return err
 	}
-	d := newDelivery(t, spec, content{})
-	results := spec.Inspect(d.dest, append(reads, d.queries()...)...)
-	fragments := make([][]byte, len(reads))
-	for i, result := range results[:len(reads)] {
-		if result.Error != nil {
-			return result.Error
-		}
-		fragments[i] = result.Data
-	}
-	d.content = fromBytes(joinFragments(fragments, unescape(t.String("delimiter"))))
-	if err := d.run(results[len(reads):]); err != nil {
+	results, err := t.Do(reads...)
+	if err != nil {
 		return err
 	}
-	if diffs, _ := value.AsSlice(t.Result.At("diff")); len(diffs) == 1 {
-		t.Set("diff", diffs[0])
+	fragments := make([][]byte, len(reads))
+	for i, result := range results {
+		fragments[i] = result.Data
 	}
+	delimiter := unescape(t.String("delimiter"))
 	if t.Bool("remote_src") {
-		t.Result.Delete("diff")
-		t.Set("src", t.String("src"))
-		t.Set("msg", "OK")
+		if delimiter != "" && !strings.HasSuffix(delimiter, "\n") {
+			delimiter += "\n"
+		}
+		return assembleOnTarget(t, spec, fromBytes(joinFragments(fragments, delimiter)))
 	}
+	if delimiter != "" {
+		delimiter += "\n" // here Ansible adds one even after another
+	}
+	return newDelivery(t, spec, fromBytes(joinFragments(fragments, delimiter))).sendAssembled()
+}
+
+func assembleOnTarget(t *plugin.Task, spec *fileattr.Spec, joined content) error {
+	dest := t.String("dest")
+	edited, err := spec.Edit(fileattr.Edit{
+		Path: dest, ReplaceLink: !t.Bool("follow"), SpareTarget: !t.Bool("follow"), CreateEmpty: true,
+		Change: func(string, bool) (string, error) { return string(joined.carry.Data), nil },
+	})
+	if err != nil {
+		return err
+	}
+	t.Result.Update(value.NewDict("src", t.String("src"), "dest", dest, "checksum", joined.checksum, "md5sum", joined.md5, "msg", "OK"))
+	if said := edited.Validation; edited.Written && t.String("validate") != "" {
+		t.Set("validation", value.NewDict("rc", said.RC, "stdout", string(said.Stdout), "stderr", string(said.Stderr)))
+	}
+	if edited.Backup != "" {
+		t.Set("backup_file", edited.Backup)
+	}
+	edited.Describe(t)
 	return nil
+}
+
+func (d *delivery) sendAssembled() error {
+	if err := d.locate(d.spec.Inspect(d.dest, d.queries()...)); err != nil {
+		return err
+	}
+	if d.Diff && !d.holdsContent() {
+		diffs, err := contentDiffs(d.Task, []replacement{{&d.content, d.dest, d.target}})
+		if err != nil {
+			return err
+		}
+		d.Set("diff", diffs.Items[0])
+	}
+	return d.put()
 }
 
 // fragmentReads returns the operations that read the fragments, in order.
@@ -84,15 +115,15 @@ func fragmentReads(t *plugin.Task) ([]protocol.Op, error) {
 	return reads, nil
 }
 
-// joinFragments starts each fragment on a new line, below the delimiter's own.
+// joinFragments starts each fragment on a new line, below the delimiter.
 func joinFragments(fragments [][]byte, delimiter string) []byte {
 	var joined []byte
 	for i, fragment := range fragments {
 		if i > 0 && !bytes.HasSuffix(fragments[i-1], []byte("\n")) {
 			joined = append(joined, '\n')
 		}
-		if i > 0 && delimiter != "" {
-			joined = append(joined, strings.TrimSuffix(delimiter, "\n")+"\n"...)
+		if i > 0 {
+			joined = append(joined, delimiter...)
 		}
 		joined = append(joined, fragment...)
 	}

@@ -6,6 +6,7 @@ modules:
       source: [src]
       read: ["/**"]
       write: ["{dest}"]
+      owners: true
     notes: [It may read anywhere because a fragment may be a link.]
     options:
       src: {type: path, required: true, description: The folder of fragments.}

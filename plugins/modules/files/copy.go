@@ -20,6 +20,8 @@ func copyModule(t *plugin.Task) error {
 		return errors.New("dest is required")
 	case src != "" && t.Has("content"):
 		return errors.New("src and content are mutually exclusive")
+	case t.Has("content") && strings.HasSuffix(dest, "/"):
+		return errContentToFolder
 	}
 	spec, err := fileattr.FromTask(t)
 	if err != nil {
@@ -41,7 +43,7 @@ func copyModule(t *plugin.Task) error {
 	if source.Info.Type == protocol.TypeDir {
 		return copyProjectTree(t, spec, source)
 	}
-	return newDelivery(t, spec, fromHandle(src, source)).run(nil)
+	return newDelivery(t, spec, fromHandle(src, source)).send()
 }
 
 func copyContent(t *plugin.Task, spec *fileattr.Spec) error {
@@ -55,13 +57,13 @@ func copyContent(t *plugin.Task, spec *fileattr.Spec) error {
 			return err
 		}
 	}
-	return newDelivery(t, spec, fromBytes([]byte(text))).run(nil)
+	return newDelivery(t, spec, fromBytes([]byte(text))).send()
 }
 
 func copyOnTarget(t *plugin.Task, spec *fileattr.Spec) error {
 	src := t.String("src")
 	d := newDelivery(t, spec, content{name: fileattr.Base(src), origin: src, carry: protocol.Op{From: src}})
-	results := spec.Inspect(d.dest, append([]protocol.Op{checksumOp(src)}, d.queries()...)...)
+	results := spec.Inspect(d.dest, append([]protocol.Op{checksumOp(src), md5Op(src)}, d.queries()...)...)
 	source := results[0].Info
 	switch {
 	case results[0].Error != nil && results[0].Error.Code == protocol.Refused:
@@ -70,13 +72,17 @@ func copyOnTarget(t *plugin.Task, spec *fileattr.Spec) error {
 		return errors.New("Source " + src + " not found")
 	case !source.Readable:
 		return errors.New("Source " + src + " not readable")
-	case source.Type == protocol.TypeDir:
-		return copyTargetTree(t, spec, source)
-	case source.Type != protocol.TypeFile:
+	case source.Type != protocol.TypeFile && source.Type != protocol.TypeDir:
 		return errors.New("Cannot copy invalid source '" + src + "': not a file")
 	}
-	d.checksum, d.size, d.mode = source.Checksum, source.Size, source.Mode
-	return d.run(results[1:])
+	if source.Type == protocol.TypeDir {
+		return copyTargetTree(t, spec, source)
+	}
+	d.checksum, d.md5, d.size, d.mode, d.mtime = source.Checksum, md5Of(results[1]), source.Size, source.Mode, source.Mtime
+	if err := d.locate(results[2:]); err != nil {
+		return err
+	}
+	return d.put()
 }
 
 func template(t *plugin.Task) error {
@@ -99,5 +105,5 @@ func template(t *plugin.Task) error {
 	if err != nil {
 		return err
 	}
-	return newDelivery(t, spec, fromHandle(t.String("src"), rendered)).run(nil)
+	return newDelivery(t, spec, fromHandle(t.String("src"), rendered)).send()
 }

@@ -8,6 +8,7 @@ modules:
       read: ["{src}", "{src}/**"]
       write: ["{dest}", "{dest}/**"]
       links: true
+      owners: true
       setuid: true
     options:
       src: {type: path, description: "A file or folder in the project. With a final slash, a folder's contents."}

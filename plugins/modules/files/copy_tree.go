@@ -9,6 +9,7 @@ import (
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // treeCopy copies a folder in three batches: look, write, adjust.
@@ -19,6 +20,7 @@ type treeCopy struct {
 	from     string // the source folder
 	root     string // what it becomes
 	onTarget bool
+	wrapped  bool                // on the target, dest is made to hold the root, and takes the task's mode in its place
 	entries  []protocol.FileInfo // parents first; Path is relative, and "" for the root
 
 	changes  []protocol.Op
@@ -44,31 +46,60 @@ func copyProjectTree(t *plugin.Task, spec *fileattr.Spec, source protocol.Result
 	if err != nil {
 		return err
 	}
-	c.from = source.Path
-	t.Set("dest", fileattr.Join(t.String("dest"), ""))
-	t.Set("src", c.from)
-	if len(source.Entries) == 0 {
-		return nil
+	dest := fileattr.Join(t.String("dest"), "")
+	c.from = strings.TrimSuffix(source.Path, "/")
+	if strings.HasSuffix(t.String("src"), "/") {
+		c.from += "/"
 	}
-	return c.run()
+	if len(source.Entries) == 1 && source.Entries[0].Type == protocol.TypeFile {
+		// Ansible reports on a lone file as if the task had named it.
+		file := source.Entries[0]
+		d := newDelivery(t, spec, fromHandle(file.Path, protocol.Result{Path: fileattr.Join(c.from, file.Path), Handle: file.Handle, Info: &file}))
+		d.given, d.dest, d.source = dest, c.path(&file), c.from
+		return d.send()
+	}
+	if len(source.Entries) > 0 {
+		if err := c.run(); err != nil {
+			return err
+		}
+	}
+	t.Set("dest", dest)
+	t.Set("src", c.from)
+	return nil
 }
 
 func copyTargetTree(t *plugin.Task, spec *fileattr.Spec, top *protocol.FileInfo) error {
-	src := t.String("src")
-	listed, err := t.One(protocol.Op{Op: protocol.OpList, Path: fileattr.Join(src, ""), Checksum: "sha1", Follow: t.Bool("local_follow")})
-	if err != nil {
-		return err
+	src, dest := t.String("src"), t.String("dest")
+	inside := fileattr.Join(dest, fileattr.Base(src))
+	found, _ := t.Do(statOp(dest), statOp(inside), statOp(fileattr.Dir(dest)),
+		protocol.Op{Op: protocol.OpList, Path: fileattr.Join(src, ""), Checksum: "sha1", Follow: t.Bool("local_follow")})
+	old, listed, asFolder := found[0].Info, found[3], strings.HasSuffix(dest, "/")
+	if is(old, protocol.TypeDir) || asFolder {
+		dest = inside
+	}
+	switch {
+	case listed.Error != nil:
+		return listed.Error
+	case !old.Exists() && asFolder && t.Check:
+		wouldMakeFolder(t, t.String("dest"))
+		return nil
+	case !old.Exists() && !asFolder && !found[2].Info.Exists():
+		return errors.New("Destination directory " + fileattr.Dir(dest) + " does not exist")
+	case !t.Bool("force") && (found[1].Info.Exists() || is(old, protocol.TypeFile)):
+		leaveExisting(t, dest)
+		return nil
 	}
 	c, err := newTreeCopy(t, spec, top, listed.Entries)
 	if err != nil {
 		return err
 	}
-	c.from, c.onTarget = src, true
-	t.Set("dest", t.String("dest"))
-	t.Set("src", src)
-	t.Set("checksum", nil)
-	t.Set("md5sum", nil)
-	return c.run()
+	c.from, c.onTarget, c.wrapped = src, true, !old.Exists() && !asFolder && c.root != dest
+	if err := c.run(); err != nil {
+		return err
+	}
+	t.Result.Update(value.NewDict("dest", dest, "src", src, "checksum", nil, "md5sum", nil))
+	fileattr.DescribePath(t, dest)
+	return nil
 }
 
 func (c *treeCopy) path(entry *protocol.FileInfo) string {
@@ -141,7 +172,8 @@ func (c *treeCopy) plan(entry, old *protocol.FileInfo) error {
 func (c *treeCopy) planFolder(path string, entry, old *protocol.FileInfo) error {
 	isRoot, mode := entry.Path == "", c.dirMode
 	if c.onTarget {
-		if mode = nil; isRoot {
+		mode = nil
+		if isRoot && !c.wrapped {
 			mode = c.spec.Mode
 		}
 	}
@@ -155,8 +187,14 @@ func (c *treeCopy) planFolder(path string, entry, old *protocol.FileInfo) error 
 	if c.onTarget && mode == nil && !isRoot {
 		mode = fileattr.Exact(entry.Mode)
 	}
-	if c.onTarget && isRoot {
+	if c.onTarget && isRoot && c.root == c.String("dest") && strings.HasSuffix(c.root, "/") {
+		mode = cmp.Or(mode, c.dirMode) // dest is made as a folder first, and then filled
+	} else if c.onTarget && isRoot {
 		parent, err := folderOp(c.Task, c.spec, fileattr.Dir(path))
+		if c.wrapped && err == nil {
+			parent.Mode = nil
+			err = c.spec.Stamp(&parent, nil)
+		}
 		if err != nil {
 			return err
 		}
@@ -184,7 +222,7 @@ func (c *treeCopy) planFile(path string, entry, old *protocol.FileInfo) error {
 		return nil
 	case c.onTarget && entry.Checksum == "":
 		return errors.New("Source " + origin + " not readable")
-	case is(old, protocol.TypeFile) && (old.Checksum == entry.Checksum || !c.Bool("force")):
+	case is(old, protocol.TypeFile) && old.Checksum == entry.Checksum:
 		if c.onTarget {
 			mode = nil
 		}

@@ -1,7 +1,7 @@
 package files
 
 import (
-	"cmp"
+	"crypto/md5"
 	"crypto/sha1"
 	"encoding/hex"
 	"errors"
@@ -13,19 +13,26 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
+var errContentToFolder = errors.New("can not use content with a dir as dest")
+
 // content is what a file is to hold.
 type content struct {
 	carry    protocol.Op // its Data, Handle or From
 	name     string      // for a dest that is a folder; "" if it has none
 	origin   string
 	checksum string
+	md5      value.Value // nil if it is not known
 	size     int64
 	mode     int
+	mtime    float64 // of a file on the target
 }
 
 func fromBytes(data []byte) content {
-	sum := sha1.Sum(data)
-	return content{carry: protocol.Op{Data: data}, checksum: hex.EncodeToString(sum[:]), size: int64(len(data)), mode: 0o600}
+	sum, weakSum := sha1.Sum(data), md5.Sum(data)
+	return content{
+		carry: protocol.Op{Data: data}, checksum: hex.EncodeToString(sum[:]), md5: hex.EncodeToString(weakSum[:]),
+		size: int64(len(data)), mode: 0o600,
+	}
 }
 
 func fromHandle(src string, held protocol.Result) content {
@@ -39,159 +46,165 @@ func (c *content) fill(write *protocol.Op) {
 	write.Data, write.Handle, write.From = c.carry.Data, c.carry.Handle, c.carry.From
 }
 
+func (c *content) onTarget() bool { return c.carry.From != "" }
+
 // delivery puts one file at the task's dest.
+//
+// Ansible does that in two stages, whose results differ. Its action, here send, compares a file
+// of the project with the host's. Its module, here put, is called only if they differ, or for remote_src.
 type delivery struct {
 	*plugin.Task
 	content
-	spec *fileattr.Spec
-	dest string
-	old  *protocol.FileInfo
+	spec          *fileattr.Spec
+	given, source string // dest and src, as the task names them
+	dest          string // the file
+
+	own, target *protocol.FileInfo // dest itself, and what it leads to
+	folder      *protocol.FileInfo // the one that holds it
+	behindLink  bool               // the task's dest is a link to that folder
 }
 
 func newDelivery(t *plugin.Task, spec *fileattr.Spec, c content) *delivery {
-	d := &delivery{Task: t, content: c, spec: spec, dest: t.String("dest")}
-	if d.intoFolder() && c.name != "" {
+	d := &delivery{Task: t, content: c, spec: spec, given: t.String("dest"), source: c.origin, dest: t.String("dest")}
+	if d.intoFolder() {
 		d.dest += c.name
 	}
 	return d
 }
 
-func (d *delivery) intoFolder() bool { return strings.HasSuffix(d.String("dest"), "/") }
+func (d *delivery) intoFolder() bool { return strings.HasSuffix(d.given, "/") }
 
 func (d *delivery) forced() bool { return d.Bool("force") || !d.Has("force") }
 
+// throughLink reports whether the file to write is the target of a link. A link that leads nowhere is replaced.
+func (d *delivery) throughLink() bool { return d.Bool("follow") && isLink(d.own) && d.target.Exists() }
+
+func (d *delivery) holdsContent() bool {
+	return d.target.Exists() && d.target.Checksum == d.checksum && (!isLink(d.own) || d.throughLink())
+}
+
 // queries look at dest and, if its name suggests a folder, at the file in it.
 func (d *delivery) queries() []protocol.Op {
-	ops := []protocol.Op{checksumOp(d.dest)}
+	ops := []protocol.Op{lstatOp(d.dest), checksumOp(d.dest), statOp(fileattr.Dir(d.dest))}
 	base := fileattr.Base(d.dest)
 	if d.name != "" && !strings.HasPrefix(d.name, base) && !strings.Contains(strings.TrimSuffix(base, ".d"), ".") {
-		ops = append(ops, checksumOp(fileattr.Join(d.dest, d.name)))
+		inside := fileattr.Join(d.dest, d.name)
+		ops = append(ops, lstatOp(inside), checksumOp(inside))
 	}
 	return ops
 }
 
-// locate settles dest and old from the answers to queries.
+// locate settles dest, and what is there, from the answers to queries.
 func (d *delivery) locate(answers []protocol.Result) error {
-	found := answers[0]
-	if d.name == "" && (d.intoFolder() || is(found.Info, protocol.TypeDir)) {
-		return errors.New("can not use content with a dir as dest")
-	}
-	if is(found.Info, protocol.TypeDir) && !d.intoFolder() {
-		d.dest = fileattr.Join(d.dest, d.name)
-		if len(answers) > 1 {
-			found = answers[1]
-		} else {
-			found, _ = d.One(checksumOp(d.dest))
+	own, target := answers[0], answers[1]
+	d.folder = answers[2].Info
+	if is(target.Info, protocol.TypeDir) && !d.intoFolder() {
+		if d.name == "" {
+			return errContentToFolder
 		}
+		d.dest, d.folder, d.behindLink = fileattr.Join(d.dest, d.name), target.Info, isLink(own.Info)
+		inside := answers[3:]
+		if len(inside) == 0 {
+			inside, _ = d.Do(lstatOp(d.dest), checksumOp(d.dest))
+		}
+		own, target = inside[0], inside[1]
 	}
-	if found.Error != nil {
-		return errors.New("Failed to get information on remote file (" + d.dest + "): " + found.Error.Message)
-	}
-	if d.old = found.Info; is(d.old, protocol.TypeDir) {
+	d.own, d.target = own.Info, target.Info
+	switch {
+	case is(d.target, protocol.TypeDir):
 		return errors.New("Destination " + d.dest + " is a directory")
+	case !d.onTarget():
+		return statFailure(d.dest, target, d.folder)
+	case target.Error != nil && target.Error.Code == protocol.Permission:
+		return errors.New("Destination directory " + fileattr.Dir(d.dest) + " is not accessible")
+	case target.Error != nil:
+		return target.Error
 	}
 	return nil
 }
 
-// run delivers the file. answers are those to queries, or nil if they are yet to be asked.
-func (d *delivery) run(answers []protocol.Result) error {
-	if answers == nil {
-		answers = d.spec.Inspect(d.dest, d.queries()...)
-	}
-	if err := d.locate(answers); err != nil {
+// send delivers content from the project.
+func (d *delivery) send() error {
+	if err := d.locate(d.spec.Inspect(d.dest, d.queries()...)); err != nil {
+		if errors.Is(err, errContentToFolder) {
+			d.Set("diff", value.NewList())
+		}
 		return err
 	}
-	d.Set("dest", d.dest)
-	if (d.old.Exists() || isLink(d.old)) && !d.forced() {
-		d.Set("src", d.origin)
+	// Unless it follows links, the action sees only the link to a folder, and never a match in that.
+	blind, seen := d.behindLink && !d.Bool("follow"), d.own
+	if d.Bool("follow") {
+		seen = d.target
+	}
+	if !d.forced() && seen.Exists() {
+		d.Result.Update(value.NewDict("dest", d.given, "src", d.source))
 		return nil
 	}
-	if d.String("mode") == "preserve" {
-		d.spec.Mode = fileattr.Exact(d.mode)
-	}
-	d.Set("checksum", d.checksum)
-	if isLink(d.old) && !d.Bool("follow") || !d.old.Exists() || d.old.Checksum != d.checksum {
-		return d.replace()
-	}
-	change, err := d.spec.Apply(d.dest, d.old)
-	if err != nil {
-		return err
-	}
-	if change.Changed() {
-		d.Changed()
-	}
-	before, after := value.NewDict("path", d.dest), value.NewDict("path", d.dest)
-	before.Update(change.Before)
-	after.Update(change.After)
-	d.Set("diff", value.NewDict("before", before, "after", after))
-	d.Set("path", d.dest)
-	if d.carry.From != "" {
-		d.Set("src", d.origin)
-	}
-	fileattr.Describe(d.Task, change.Info)
-	return nil
-}
-
-func (d *delivery) replace() error {
-	if expected := d.String("checksum"); expected != "" && expected != d.checksum {
-		d.Set("expected_checksum", expected)
-		return errors.New("Copied file does not match the expected checksum. Transfer failed.")
-	}
 	d.Set("diff", value.NewList())
-	if d.Diff && d.carry.From == "" {
-		diffs, err := contentDiffs(d.Task, []replacement{{&d.content, d.dest, d.old}})
+	if d.Diff && !d.holdsContent() {
+		diffs, err := contentDiffs(d.Task, []replacement{{&d.content, d.dest, d.target}})
 		if err != nil {
 			return err
 		}
 		d.Set("diff", diffs)
 	}
-	if !d.Check {
-		if err := d.write(); err != nil {
-			return err
-		}
+	if d.Check && !d.holdsContent() {
+		d.Changed()
+		return nil
 	}
-	d.Changed()
-	return nil
+	d.Set("checksum", d.checksum)
+	if d.holdsContent() && !blind {
+		return d.adjust()
+	}
+	return d.put()
 }
 
-func (d *delivery) write() error {
-	old := d.old
-	if isLink(old) && !d.Bool("follow") {
-		old = &protocol.FileInfo{Type: protocol.TypeLink}
-	}
-	write, err := d.spec.WriteOp(d.dest, old)
+// adjust sees to the attributes of a file that has the content, and reports as the file module does.
+func (d *delivery) adjust() error {
+	path, err := d.realDest()
 	if err != nil {
 		return err
 	}
-	d.fill(&write)
-	write.Follow = d.Bool("follow")
-	var ops []protocol.Op
-	if d.intoFolder() && !old.Exists() {
-		mkdir, err := folderOp(d.Task, d.spec, fileattr.Dir(d.dest))
-		if err != nil {
-			return err
-		}
-		ops = append(ops, mkdir)
+	if d.Check {
+		d.spec.WarnOfUnknown(d.target)
 	}
-	results, _ := d.Do(append(ops, write, protocol.Op{Op: protocol.OpStat, Path: d.dest, Follow: true, Checksum: "md5"})...)
-	for _, result := range results[:len(ops)+1] {
-		if result.Error != nil {
-			return d.spec.WriteError(d.dest, result)
-		}
+	change, err := d.apply(d.target)
+	if err != nil {
+		return err
 	}
-	written, summed := results[len(ops)], results[len(ops)+1]
-	if written.Backup != "" {
-		d.Set("backup_file", written.Backup)
+	before, after := value.NewDict("path", path), value.NewDict("path", path)
+	if fileattr.State(d.target) == "hard" {
+		before.Set("state", "hard")
+		after.Set("state", "file")
 	}
-	d.Set("src", cmp.Or(d.origin, d.dest))
-	if d.Set("md5sum", nil); summed.Info.Exists() && summed.Info.Checksum != "" {
-		d.Set("md5sum", summed.Info.Checksum)
+	before.Update(change.Before)
+	after.Update(change.After)
+	d.Result.Update(value.NewDict("diff", value.NewDict("before", before, "after", after), "path", path, "dest", path))
+	fileattr.Describe(d.Task, change.Info)
+	return nil
+}
+
+func (d *delivery) realDest() (string, error) {
+	if !d.throughLink() {
+		return d.dest, nil
 	}
-	change, err := d.spec.WithMode(nil).Apply(d.dest, written.Info)
-	if err == nil {
-		fileattr.Describe(d.Task, change.Info)
+	resolved, err := d.One(protocol.Op{Op: protocol.OpResolve, Path: d.dest})
+	return resolved.Path, err
+}
+
+func (d *delivery) wanted() *fileattr.Spec {
+	if d.String("mode") == "preserve" {
+		return d.spec.WithMode(fileattr.Exact(d.mode))
 	}
-	return err
+	return d.spec
+}
+
+func (d *delivery) apply(info *protocol.FileInfo) (*fileattr.Change, error) {
+	change, err := d.wanted().Apply(d.dest, info)
+	if err == nil && change.Changed() {
+		d.Changed()
+	}
+	return change, err
 }
 
 // folderOp makes a folder and its parents with the task's owner and directory_mode.

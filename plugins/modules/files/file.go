@@ -16,74 +16,99 @@ type fileTask struct {
 	spec          *fileattr.Spec
 	times         *fileTimes
 	path          string
-	info          *protocol.FileInfo // of path itself, kept up to date
+	info, target  *protocol.FileInfo // path itself and what it leads to, kept up to date
 	source        *protocol.FileInfo // what src leads to
-	before, after *value.Dict
+	before, after *value.Dict        // for the diff; nil if there is to be none
 }
 
 func file(t *plugin.Task) error {
-	f := &fileTask{Task: t, path: t.String("path")}
+	f := &fileTask{Task: t, path: t.String("path"), spec: fileattr.New(t), times: &fileTimes{}}
 	state := t.String("state")
 	var err error
-	if state == "absent" {
-		f.spec, f.times = fileattr.New(t), &fileTimes{}
-	} else if f.spec, err = fileattr.FromTask(t); err != nil {
-		return err
-	} else if f.times, err = timesFromTask(t); err != nil {
-		return err
+	if state != "absent" {
+		if f.times, err = timesFromTask(t); err != nil {
+			return err
+		}
+		if f.spec, err = fileattr.FromTask(t); err != nil {
+			return err
+		}
 	}
 	if err := f.look(state); err != nil {
 		return err
 	}
-	if t.Has("_diff_peek") {
-		return f.peek()
-	}
-	defer func() { fileattr.Describe(t, f.info) }()
 	if state, err = f.settleState(state); err != nil {
-		t.Set("path", f.path)
 		return err
+	}
+	if t.Has("_diff_peek") {
+		f.peek()
+		return nil
 	}
 	if t.Check && state != "absent" {
 		f.spec.WarnOfUnknown(f.info)
 	}
-	return f.ensure(state)
+	if err := f.ensure(state); err != nil {
+		t.Result.Delete("changed")
+		return err
+	}
+	return nil
 }
 
 // look learns, in one round trip, all that a converged task needs.
 func (f *fileTask) look(state string) error {
-	ops := append([]protocol.Op{lstatOp(f.path)}, f.times.queries()...)
+	if f.path == "" {
+		return nil
+	}
+	ops := append([]protocol.Op{lstatOp(f.path), statOp(f.path)}, f.times.queries()...)
 	src := f.String("src")
 	if src != "" {
 		if state != "hard" {
-			src = fileattr.Join(fileattr.Dir(f.path), src)
+			src = f.besidePath(src)
 		}
 		ops = append(ops, statOp(src))
-	}
-	if f.path == "" {
-		return nil
 	}
 	results := f.spec.Inspect(f.path, ops...)
 	if src != "" {
 		f.source = results[len(ops)-1].Info
 	}
-	if err := results[0].Error; err != nil {
+	// As in Ansible, what lies in a folder that may not be entered counts as absent.
+	if err := results[0].Error; err != nil && err.Code != protocol.Permission {
 		return err
 	}
-	f.info = results[0].Info
-	return f.times.learn(results[1:])
+	f.info, f.target = results[0].Info, results[1].Info
+	return f.times.learn(results[2:])
 }
 
-func (f *fileTask) peek() error {
+// besidePath is where a link at path would lead.
+func (f *fileTask) besidePath(src string) string {
+	if !strings.Contains(f.path, "/") {
+		return src
+	}
+	return fileattr.Join(fileattr.Dir(f.path), src)
+}
+
+// name returns path under a key, and describes it.
+func (f *fileTask) name(key string) {
+	f.Set(key, f.path)
+	if f.target.Exists() {
+		fileattr.Describe(f.Task, f.info)
+	}
+}
+
+// fail is a failure that names the path.
+func (f *fileTask) fail(message string) error {
+	f.name("path")
+	return errors.New(message)
+}
+
+func (f *fileTask) peek() {
 	head, _ := f.One(protocol.Op{Op: protocol.OpRead, Path: f.path, Limit: binaryProbe})
-	f.Set("path", f.path)
 	f.Set("appears_binary", looksBinary(head.Data))
-	fileattr.Describe(f.Task, f.info)
-	return nil
+	f.name("path")
 }
 
 func (f *fileTask) settleState(state string) (string, error) {
 	src := f.String("src")
-	if src != "" && state != "link" && state != "absent" && is(f.info, protocol.TypeDir) {
+	if fileattr.Base(src) != "" && state != "link" && state != "absent" && is(f.target, protocol.TypeDir) {
 		f.path = fileattr.Join(f.path, fileattr.Base(src))
 		if err := f.look(state); err != nil {
 			return "", err
@@ -98,43 +123,43 @@ func (f *fileTask) settleState(state string) (string, error) {
 	default:
 		state = "file"
 	}
-	if f.Bool("recurse") && state != "directory" {
-		return "", errors.New("recurse option requires state to be 'directory'")
-	}
-	if src != "" && state != "link" && state != "hard" {
-		return "", errors.New("src option requires state to be 'link' or 'hard'.")
+	switch {
+	case f.Bool("recurse") && state != "directory":
+		return "", f.fail("recurse option requires state to be 'directory'")
+	case src != "" && state != "link" && state != "hard":
+		return "", f.fail("src option requires state to be 'link' or 'hard'")
+	case src != "" && state == "hard" && !f.Has("state"):
+		return state, f.look(state) // src was taken for a link's
 	}
 	return state, nil
 }
 
 func (f *fileTask) ensure(state string) error {
-	if (state == "file" || state == "directory") && f.Bool("follow") && isLink(f.info) {
-		results, err := f.Do(protocol.Op{Op: protocol.OpResolve, Path: f.path}, statOp(f.path))
+	if (state == "file" || state == "directory") && f.Bool("follow") && is(f.info, protocol.TypeLink) {
+		resolved, err := f.One(protocol.Op{Op: protocol.OpResolve, Path: f.path})
 		if err != nil {
 			return err
 		}
-		f.path, f.info = results[0].Path, results[1].Info
-	}
-	if state == "file" || state == "directory" || state == "absent" {
-		f.Set("path", f.path)
-	} else {
-		f.Set("dest", f.path)
+		f.path, f.info = resolved.Path, f.target
 	}
 	f.before, f.after = value.NewDict("path", f.path), value.NewDict("path", f.path)
-	if old := fileattr.State(f.info); old != state && state != "file" {
+	if old := fileattr.State(f.info); old != state {
 		f.note("state", old, state)
 	}
-	ensure := map[string]func() error{
-		"absent": f.remove, "file": f.existing, "directory": f.directory, "touch": f.touch, "link": f.symlink, "hard": f.hardLink,
+	way := map[string]struct {
+		ensure func() error
+		key    string
+	}{
+		"absent": {f.remove, "path"}, "file": {f.existing, "path"}, "directory": {f.directory, "path"},
+		"touch": {f.touch, "dest"}, "link": {f.symlink, "dest"}, "hard": {f.hardLink, "dest"},
 	}[state]
-	if state == "absent" && !f.info.Exists() {
-		f.Set("state", "absent")
-		return nil
-	}
-	if err := ensure(); err != nil {
+	if err := way.ensure(); err != nil {
 		return err
 	}
-	f.Set("diff", value.NewDict("before", f.before, "after", f.after))
+	if f.before != nil {
+		f.Set("diff", value.NewDict("before", f.before, "after", f.after))
+	}
+	f.name(way.key)
 	return nil
 }
 
@@ -143,112 +168,131 @@ func (f *fileTask) note(name string, before, after value.Value) {
 	f.after.Set(name, after)
 }
 
-// adjust brings the attributes and times of the existing file that info describes
-// into line, and returns it as it then is.
-func (f *fileTask) adjust(info *protocol.FileInfo) (*protocol.FileInfo, error) {
-	change, err := f.spec.Apply(f.path, info)
-	if err != nil {
-		return info, err
-	}
+func (f *fileTask) noteChange(change *fileattr.Change) {
 	f.before.Update(change.Before)
 	f.after.Update(change.After)
 	if change.Changed() {
 		f.Changed()
 	}
-	stamps := f.times.plan(f.path, info, f.note)
-	return change.Info, f.change(stamps...)
 }
 
-// change marks the task as changed and, outside check mode, runs ops.
-func (f *fileTask) change(ops ...protocol.Op) error {
+// adjust brings the attributes and times of path into line. Without follow the
+// attributes are a link's own, but the times are always those of its target.
+func (f *fileTask) adjust() error {
+	through := is(f.info, protocol.TypeLink) && f.Bool("follow")
+	subject := f.info
+	if through {
+		subject = f.target
+	}
+	if subject.Exists() {
+		change, err := f.spec.Apply(f.path, subject)
+		if err != nil {
+			return err
+		}
+		f.noteChange(change)
+		if !through {
+			f.info = change.Info
+		}
+	}
+	if f.target.Exists() {
+		return f.stamp(f.times.plan(f.path, f.target, f.note))
+	}
+	return f.adjustDangling(through)
+}
+
+func (f *fileTask) adjustDangling(through bool) error {
+	if through {
+		resolved, err := f.One(protocol.Op{Op: protocol.OpResolve, Path: f.path})
+		if err != nil {
+			return err
+		}
+		if f.times.asked() {
+			f.path = resolved.Path
+		} else if f.spec.Asks() {
+			return errors.New("the link " + f.path + " leads nowhere; set follow to false to change the link itself")
+		}
+	}
+	if f.times.asked() {
+		return f.fail(timesFailed + noSuchFile + value.Repr(value.Bytes(f.path)))
+	}
+	return nil
+}
+
+const (
+	timesFailed = "Error while updating modification or access time: "
+	noSuchFile  = "[Errno 2] No such file or directory: "
+)
+
+// stamp runs the operations that set times.
+func (f *fileTask) stamp(ops []protocol.Op) error {
 	if len(ops) == 0 {
 		return nil
 	}
-	if !f.Check {
-		results, err := f.Do(ops...)
-		if err != nil {
-			return f.spec.Explain(err)
+	f.Changed()
+	if f.Check {
+		return nil
+	}
+	results, _ := f.Do(ops...)
+	for i, result := range results {
+		if result.Error != nil {
+			return f.fail(timesFailed + fileattr.SystemError(result.Error, ops[i].Path, ops[i].Path))
 		}
-		for i, result := range results {
-			if result.RC != 0 {
-				return errors.New("Error while updating modification or access time: " + strings.TrimSpace(string(result.Stderr)))
-			}
-			if result.Info != nil && ops[i].Path == f.path && ops[i].Op != protocol.OpAttrs {
-				f.info = result.Info
-			}
+		if result.RC != 0 {
+			return f.fail(timesFailed + strings.TrimSpace(string(result.Stderr)))
 		}
+	}
+	return nil
+}
+
+// create runs a write or mkdir of path, with the task's owner and mode.
+func (f *fileTask) create(op protocol.Op) error {
+	if err := f.spec.Stamp(&op, nil); err != nil {
+		return err
+	}
+	results, change := f.spec.Create(op)
+	if err := results[0].Error; err != nil {
+		return err
 	}
 	f.Changed()
+	f.noteChange(change)
+	f.info, f.target, f.spec = change.Info, change.Info, f.spec.WithMode(nil)
 	return nil
 }
 
-func (f *fileTask) remove() error {
-	if f.Diff && f.info.Type == protocol.TypeDir {
-		listed, err := f.One(protocol.Op{Op: protocol.OpList, Path: f.path})
-		if err != nil {
-			return err
-		}
-		var directories, others []string
-		for _, entry := range listed.Entries {
-			if path := fileattr.Join(f.path, entry.Path); entry.Type == protocol.TypeDir {
-				directories = append(directories, path)
-			} else {
-				others = append(others, path)
-			}
-		}
-		f.before.Set("path_content", value.NewDict("directories", directories, "files", others))
-	}
-	if err := f.change(protocol.Op{Op: protocol.OpRemove, Path: f.path, Recursive: f.info.Type == protocol.TypeDir}); err != nil {
-		return err
-	}
-	f.Set("state", "absent")
-	if !f.Check {
-		f.info = nil
-	}
-	return nil
-}
-
-func (f *fileTask) existing() (err error) {
+func (f *fileTask) existing() error {
 	if state := fileattr.State(f.info); state != "file" && state != "hard" {
 		f.Set("state", state)
-		return errors.New("file (" + f.path + ") is " + state + ", cannot continue")
+		return f.fail("file (" + f.path + ") is " + state + ", cannot continue")
 	}
-	f.info, err = f.adjust(f.info)
-	return err
+	return f.adjust()
 }
 
-func (f *fileTask) touch() (err error) {
-	if !f.info.Exists() {
-		create := protocol.Op{Op: protocol.OpWrite, Path: f.path, IfDigest: protocol.Absent}
-		if err := f.spec.Stamp(&create, nil); err != nil {
-			return err
-		}
-		if err = f.change(create); plugin.Code(err) == protocol.Conflict {
-			f.info, err = f.Stat(f.path) // someone else was first
-		}
-		if err != nil {
-			return errors.New("Error, could not touch target: " + err.Error())
-		}
-		if f.Check {
-			return nil
-		}
+func (f *fileTask) touch() error {
+	if f.info.Exists() {
+		return f.adjust()
 	}
-	return f.adjustOrFollow()
+	if f.Check {
+		f.Changed()
+		f.before = nil
+		return nil
+	}
+	err := f.create(protocol.Op{Op: protocol.OpWrite, Path: f.path, IfDigest: protocol.Absent})
+	if plugin.Code(err) == protocol.Conflict {
+		err = f.look("touch") // someone else was first
+	}
+	if err == nil {
+		return f.adjust()
+	}
+	if unknown := f.spec.UnknownAccount(err); unknown != nil {
+		return f.fail(unknown.Error())
+	}
+	return f.fail("Error, could not touch target: " + f.whyNotMade(err, f.path))
 }
 
-// adjustOrFollow is adjust for a path that may be a link.
-func (f *fileTask) adjustOrFollow() (err error) {
-	if !isLink(f.info) || !f.Bool("follow") {
-		f.info, err = f.adjust(f.info)
-		return err
+// whyNotMade words the failure to make path as the system does, with the names that the call had.
+func (f *fileTask) whyNotMade(err error, shown ...string) string {
+	if _, nearest := fileattr.MissingFolders(f.Task, fileattr.Dir(f.path)); nearest.Exists() && nearest.Type != protocol.TypeDir {
+		err = errors.New("[Errno 20] Not a directory: '" + f.path + "'")
 	}
-	target, err := f.One(statOp(f.path))
-	if err != nil {
-		return err
-	}
-	if !target.Info.Exists() {
-		return errors.New("the link " + f.path + " leads nowhere; set follow to false to change the link itself")
-	}
-	_, err = f.adjust(target.Info)
-	return err
+	return fileattr.SystemError(err, f.path, shown...)
 }

@@ -9,6 +9,7 @@ modules:
       links: true
       exec:
         - {argv: [date, -d, ...], query: true}
+        - {argv: [sh, -c, "find *", sh, "*", "*"], query: true}
         - {argv: [touch, "-c*", ...]}
     options:
       path: {type: path, required: true, aliases: [dest, name], description: The file to manage.}

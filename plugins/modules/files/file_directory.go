@@ -1,38 +1,41 @@
 package files
 
 import (
-	"errors"
-
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-func (f *fileTask) directory() (err error) {
+func (f *fileTask) directory() error {
 	if !f.info.Exists() {
 		return f.makeDirectory()
 	}
 	if f.info.Type != protocol.TypeDir {
-		return errors.New(f.path + " already exists as a " + fileattr.State(f.info))
+		return f.fail(f.path + " already exists as a " + fileattr.State(f.info))
 	}
-	if f.info, err = f.adjust(f.info); err != nil || !f.Bool("recurse") {
+	if err := f.adjust(); err != nil || !f.Bool("recurse") {
 		return err
 	}
 	return f.adjustBelow(f.path, map[[2]int64]bool{identity(f.info): true})
 }
 
-func (f *fileTask) makeDirectory() (err error) {
-	mkdir := protocol.Op{Op: protocol.OpMkdir, Path: f.path, Parents: true}
-	if err := f.spec.Stamp(&mkdir, nil); err != nil {
-		return err
+func (f *fileTask) makeDirectory() error {
+	if f.Check {
+		f.Changed()
+		return nil
 	}
-	if err := f.change(mkdir); err != nil {
-		return errors.New("There was an issue creating " + f.path + " as requested: " + err.Error())
+	err := f.create(protocol.Op{Op: protocol.OpMkdir, Path: f.path, Parents: true})
+	if err == nil {
+		return f.adjust()
 	}
-	if !f.Check {
-		f.info, err = f.adjust(f.info)
+	if unknown := f.spec.UnknownAccount(err); unknown != nil {
+		return f.fail(unknown.Error())
 	}
-	return err
+	first := f.path
+	if missing, _ := fileattr.MissingFolders(f.Task, f.path); len(missing) > 0 {
+		first = missing[len(missing)-1]
+	}
+	return f.fail("There was an issue creating " + first + " as requested: " + f.whyNotMade(err, first))
 }
 
 func identity(info *protocol.FileInfo) [2]int64 { return [2]int64{info.Device, info.Inode} }
@@ -87,5 +90,5 @@ func (f *fileTask) adjustAll(files []protocol.FileInfo) error {
 	for i := range files {
 		stamps = append(stamps, f.times.plan(files[i].Path, &files[i], func(string, value.Value, value.Value) {})...)
 	}
-	return f.change(stamps...)
+	return f.stamp(stamps)
 }

@@ -1,111 +1,132 @@
 package files
 
 import (
+	"cmp"
 	"errors"
+	"slices"
+	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
 func (f *fileTask) symlink() error {
-	src := f.String("src")
-	if src == "" {
-		if !isLink(f.info) {
-			return errors.New("src is required for creating new symlinks")
-		}
-		f.Set("src", f.info.LinkTarget)
-		return f.adjustLinked()
-	}
-	f.Set("src", src)
-	if err := f.mayLink(src); err != nil {
-		f.Set("path", f.path)
+	src, state := f.String("src"), fileattr.State(f.info)
+	if err := f.mayLink(src, state); err != nil {
 		return err
 	}
-	if !isLink(f.info) || f.info.LinkTarget != src {
-		if isLink(f.info) {
-			f.note("src", f.info.LinkTarget, src)
+	switch {
+	case src != "" && f.info.Exists() && f.info.LinkTarget == src:
+	case src != "":
+		if err := f.link(protocol.Op{Op: protocol.OpLink, Path: f.path, From: src}); err != nil {
+			return err
 		}
-		ops := []protocol.Op{{Op: protocol.OpLink, Path: f.path, From: src}}
-		if is(f.info, protocol.TypeDir) {
-			ops = []protocol.Op{{Op: protocol.OpRemove, Path: f.path}, ops[0]}
-		}
-		if err := f.change(ops...); err != nil {
-			return errors.New("Error while linking: " + err.Error())
-		}
-		if f.Check {
-			return nil
-		}
+	case state != "link":
+		return errors.New("src is required for creating new symlinks")
+	case f.Bool("follow") && f.target.Exists():
+		src = f.info.LinkTarget
 	}
-	return f.adjustLinked()
+	var err error
+	switch {
+	case f.target.Exists() || !f.Check && !f.Bool("follow"):
+		err = f.adjust()
+	case !f.Check:
+		f.Warn("Cannot set fs attributes on a non-existent symlink target. follow should be set to False to avoid this.")
+	}
+	return f.reportSource(src, err)
 }
 
-func (f *fileTask) mayLink(src string) error {
-	state := fileattr.State(f.info)
+// reportSource adds src to the result of a task that has not failed.
+func (f *fileTask) reportSource(src string, err error) error {
 	switch {
-	case !f.Bool("force") && !f.source.Exists():
-		return errors.New(`src file does not exist, use "force=yes" if you really want to create the link: ` +
-			fileattr.Join(fileattr.Dir(f.path), src))
+	case err != nil:
+	case src == "":
+		f.Set("src", nil)
+	default:
+		f.Set("src", src)
+	}
+	return err
+}
+
+func (f *fileTask) mayLink(src, state string) error {
+	source, sourcePath := f.source, f.besidePath(src)
+	if state == "directory" && src != "" && !strings.HasPrefix(src, "/") {
+		sourcePath = fileattr.Join(f.path, src) // where Ansible looks, though the link would not lead there
+		found, _ := f.One(statOp(sourcePath))
+		source = found.Info
+	}
+	switch {
+	case !f.Bool("force") && src != "" && !source.Exists():
+		f.Set("src", src)
+		return f.fail(`src file does not exist, use "force=yes" if you really want to create the link: ` + sourcePath)
 	case !f.Bool("force") && state != "absent" && state != "link":
-		return errors.New("refusing to convert from " + state + " to symlink for " + f.path)
+		return f.fail("refusing to convert from " + state + " to symlink for " + f.path)
 	case state == "directory":
 		listed, err := f.One(protocol.Op{Op: protocol.OpList, Path: f.path, Depth: 1})
 		if len(listed.Entries) > 0 {
-			return errors.New("the directory " + f.path + " is not empty, refusing to convert it")
+			return f.fail("the directory " + f.path + " is not empty, refusing to convert it")
 		}
 		return err
 	}
 	return nil
 }
 
-// adjustLinked adjusts a link or, with follow, what it leads to.
-func (f *fileTask) adjustLinked() (err error) {
-	if !f.Bool("follow") {
-		f.info, err = f.adjust(f.info)
-		return err
+// link puts a link in the place of whatever is at path.
+func (f *fileTask) link(op protocol.Op) error {
+	if is(f.info, protocol.TypeLink) {
+		f.note("src", f.info.LinkTarget, op.From)
 	}
-	if !f.spec.Asks() && !f.times.asked() {
+	f.Changed()
+	if f.Check {
 		return nil
 	}
-	target := f.source
-	if f.String("src") == "" {
-		found, _ := f.One(statOp(f.path)) // what cannot be seen cannot be adjusted
-		target = found.Info
+	ops := []protocol.Op{op, statOp(f.path)}
+	if is(f.info, protocol.TypeDir) {
+		ops = slices.Insert(ops, 0, protocol.Op{Op: protocol.OpRemove, Path: f.path})
 	}
-	if !target.Exists() {
-		f.Warn("Cannot set fs attributes on a non-existent symlink target. follow should be set to False to avoid this.")
-		return nil
+	results, _ := f.Do(ops...)
+	made := results[len(ops)-2]
+	if err := cmp.Or(results[0].Error, made.Error); err != nil {
+		return f.linkError(err, op.From)
 	}
-	_, err = f.adjust(target)
-	return err
+	f.info, f.target = made.Info, results[len(ops)-1].Info
+	return nil
+}
+
+func (f *fileTask) linkError(err error, src string) error {
+	if f.info.Exists() {
+		return f.fail("Error while replacing: " + f.whyNotMade(err, src, f.path))
+	}
+	return f.fail("Error while linking: " + f.whyNotMade(err, src, f.path))
 }
 
 func (f *fileTask) hardLink() error {
 	src, state := f.String("src"), fileattr.State(f.info)
-	if src == "" {
-		if state != "hard" {
-			return errors.New("src is required for creating new hardlinks")
-		}
-		f.Set("src", nil)
-		return f.adjustOrFollow()
-	}
-	f.Set("src", src)
+	var obstacle string
 	switch {
-	case !f.source.Exists():
-		return errors.New("src does not exist")
-	case f.info.Exists() && identity(f.info) == identity(f.source), state == "link" && f.info.LinkTarget == src:
-		return f.adjustOrFollow()
-	case state == "link":
-		f.note("src", f.info.LinkTarget, src)
+	case src == "" && state != "hard":
+		return errors.New("src is required for creating new hardlinks")
+	case src != "" && !f.source.Exists():
+		obstacle = "src does not exist"
+	case src == "", state == "hard" && identity(f.info) == identity(f.source), state == "link" && f.info.LinkTarget == src:
+		return f.reportSource(src, f.adjust())
 	case state == "hard" && !f.Bool("force"):
-		return errors.New("Cannot link, different hard link exists at destination")
-	case state == "directory", state == "file" && !f.Bool("force"):
-		return errors.New("Cannot link, " + state + " exists at destination")
+		obstacle = "Cannot link, different hard link exists at destination"
+	case state == "file" && !f.Bool("force"):
+		obstacle = "Cannot link, file exists at destination"
+	case state == "directory":
+		obstacle = "Cannot link: different hard link exists at destination"
+	case is(f.source, protocol.TypeDir) && !isLink(f.source) && !f.Check:
+		return f.linkError(errors.New("[Errno 1] Operation not permitted: '"+f.path+"'"), src)
 	}
-	if err := f.change(protocol.Op{Op: protocol.OpLink, Path: f.path, From: src, Hard: true}); err != nil {
-		return errors.New("Error while linking: " + err.Error())
+	if obstacle != "" {
+		f.Set("src", src)
+		f.name("dest")
+		return errors.New(obstacle)
 	}
-	if f.Check {
-		return nil
+	err := f.link(protocol.Op{Op: protocol.OpLink, Path: f.path, From: src, Hard: true})
+	if err == nil && f.target.Exists() {
+		err = f.adjust()
 	}
-	return f.adjustOrFollow()
+	return f.reportSource(src, err)
 }

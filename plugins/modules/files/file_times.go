@@ -74,7 +74,7 @@ func (f *fileTimes) learn(answers []protocol.Result) error {
 	return nil
 }
 
-// plan returns the operations that give a file its times, and notes what they change.
+// plan returns the operations that give a file its times, and notes what they change. A link has none of its own.
 func (f *fileTimes) plan(path string, info *protocol.FileInfo, note func(name string, before, after value.Value)) []protocol.Op {
 	if info.Type == protocol.TypeLink {
 		return nil
