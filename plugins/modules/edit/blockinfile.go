@@ -24,7 +24,7 @@ func blockinfile(t *plugin.Task) error {
 		return err
 	}
 	present := t.String("state") == "present"
-	edited, err := edit(t, fileattr.Edit{CreateEmpty: present, Change: func(old string, exists bool) (string, error) {
+	edited, err := edit(t, fileattr.Edit{Parents: true, CreateEmpty: present, Change: func(old string, exists bool) (string, error) {
 		if !exists && !t.Bool("create") {
 			return "", missing(t, "Path", " !")
 		}
@@ -87,7 +87,12 @@ func (e *blockEdit) apply(text string) (string, error) {
 		}
 	} else {
 		after := max(begin, end) + 1
-		if old := strings.Join(lines[at:after], ""); chomp(strings.ReplaceAll(old, "\r\n", "\n")) == chomp(block) {
+		old := strings.Join(lines[at:after], "")
+		plain := old
+		if strings.HasSuffix(lines[at], "\r\n") {
+			plain = strings.ReplaceAll(old, "\r\n", "\n")
+		}
+		if chomp(plain) == chomp(block) {
 			block = old // it differs at most in its line ends
 		}
 		lines = slices.Delete(lines, at, after)

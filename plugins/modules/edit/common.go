@@ -8,18 +8,29 @@ import (
 	"github.com/wasible/wasible/internal/pyre"
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
 const byteOrderMark = "\ufeff"
 
+// edit changes the task's path. As in Ansible, the attributes never reach the target of a link, unless follow is set.
 func edit(t *plugin.Task, e fileattr.Edit) (*fileattr.Edited, error) {
 	spec, err := fileattr.FromTask(t)
 	if err != nil {
 		return nil, err
 	}
-	e.Path, e.Parents = t.String("path"), true
-	return spec.Edit(e)
+	return editWith(t, spec, e)
+}
+
+func editWith(t *plugin.Task, spec *fileattr.Spec, e fileattr.Edit) (*fileattr.Edited, error) {
+	e.Path, e.SpareTarget = t.String("path"), !t.Bool("follow")
+	edited, err := spec.Edit(e)
+	if err == nil && e.Parents && !edited.Existed && !edited.Written && !t.Check {
+		// Ansible makes the folders before it knows that it has nothing to write.
+		_, err = t.One(protocol.Op{Op: protocol.OpMkdir, Path: fileattr.Dir(e.Path), Parents: true})
+	}
+	return edited, err
 }
 
 // missing is the error for a file that is not there and may not be created.
@@ -48,11 +59,14 @@ func contentDiff(t *plugin.Task, header string, edited *fileattr.Edited) *value.
 	return diff
 }
 
-// bothDiffs shows the content and then the attributes.
-func bothDiffs(t *plugin.Task, edited *fileattr.Edited) *value.List {
+// bothDiffs shows the content and then the attributes, if there is a file to have any.
+func bothDiffs(t *plugin.Task, edited *fileattr.Edited) value.Value {
 	path := t.String("path")
+	if t.Check && !edited.Existed {
+		return contentDiff(t, path+" (content)", edited)
+	}
 	attrs := value.NewDict("before_header", path+" (file attributes)", "after_header", path+" (file attributes)")
-	if edited.Attrs.Changed() {
+	if edited.Attrs.After.Len() > 0 {
 		attrs.Update(value.NewDict("before", edited.Attrs.Before, "after", edited.Attrs.After))
 	}
 	return value.NewList(contentDiff(t, path+" (content)", edited), attrs)

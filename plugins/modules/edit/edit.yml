@@ -76,7 +76,7 @@ modules:
     collection: community.general
     description: Set or remove an option or a section in an INI file.
     check_mode: true
-    needs: *needs
+    needs: {write: ["{path}"], owners: true}
     options:
       path: {type: path, required: true, aliases: [dest], description: The file to edit.}
       state: {default: present, choices: [absent, present], description: Whether the option or section should be there.}

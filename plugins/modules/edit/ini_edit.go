@@ -27,11 +27,12 @@ type iniLine struct {
 }
 
 func parseINILine(line, option string) (parsed iniLine, ok bool) {
-	rest := strings.TrimLeft(chomp(line), " \t")
-	if parsed.commented = strings.HasPrefix(rest, "#") || strings.HasPrefix(rest, ";"); parsed.commented {
-		rest = strings.TrimLeft(rest[1:], " \t")
+	rest := chomp(line)
+	parsed.commented = strings.HasPrefix(rest, "#") || strings.HasPrefix(rest, ";") // an indented comment is left alone
+	if parsed.commented {
+		rest = rest[1:]
 	}
-	if rest, ok = strings.CutPrefix(rest, option); !ok {
+	if rest, ok = strings.CutPrefix(strings.TrimLeft(rest, " \t"), option); !ok {
 		return parsed, false
 	}
 	rest = strings.TrimLeft(rest, " \t")

@@ -14,8 +14,15 @@ func iniFile(t *plugin.Task) error {
 	if err != nil {
 		return err
 	}
+	spec, err := fileattr.FromTask(t)
+	if err != nil {
+		return err
+	}
+	if t.Check {
+		spec = fileattr.New(t) // Ansible predicts only the content
+	}
 	var message string
-	edited, err := edit(t, fileattr.Edit{ReplaceLink: !t.Bool("follow"), Change: func(old string, exists bool) (string, error) {
+	edited, err := editWith(t, spec, fileattr.Edit{Parents: true, ReplaceLink: !t.Bool("follow"), Change: func(old string, exists bool) (string, error) {
 		if !exists && !t.Bool("create") {
 			return "", missing(t, "Destination", "!")
 		}
@@ -33,7 +40,7 @@ func iniFile(t *plugin.Task) error {
 	if edited.Backup != "" {
 		t.Set("backup_file", edited.Backup)
 	}
-	fileattr.Describe(t, edited.Attrs.Info)
+	edited.Describe(t)
 	return nil
 }
 

@@ -22,14 +22,14 @@ type lineEdit struct {
 }
 
 func lineinfile(t *plugin.Task) error {
-	e, err := lineEditFromTask(t)
-	if err != nil {
-		return err
-	}
+	e, invalid := lineEditFromTask(t)
 	var message string
 	var found int
 	present := t.String("state") == "present"
-	edited, err := edit(t, fileattr.Edit{Change: func(old string, exists bool) (string, error) {
+	edited, err := edit(t, fileattr.Edit{Parents: present, Change: func(old string, exists bool) (string, error) {
+		if invalid != nil { // only now, as a path that is a folder is the first complaint
+			return "", invalid
+		}
 		if present && !exists && !t.Bool("create") {
 			return "", missing(t, "Destination", " !")
 		}
@@ -119,20 +119,36 @@ func (e *lineEdit) ensure(lines []string) (edited []string, message string, err 
 	if at, err = e.place(lines); err != nil {
 		return nil, "", err
 	}
-	searched := lines
-	if e.firstMatch && e.anchor != nil { // Ansible looks no further than the line's own place
-		searched = lines[:min(at+1, len(lines))]
-	}
-	for n, old := range slices.Backward(searched) {
-		if chomp(old) == line {
-			lines[n] = line + "\n"
-			return lines, "line replaced", nil
-		}
+	same, err := e.findSame(lines)
+	switch {
+	case err != nil:
+		return nil, "", err
+	case same >= 0:
+		lines[same] = line + "\n"
+		return lines, "line replaced", nil
+	case !e.top && !e.before && at < len(lines) && chomp(lines[at]) == line:
+		return lines, "", nil
 	}
 	if e.backrefs {
 		return lines, "", nil
 	}
 	return insertLines(lines, at, line+"\n"), "line added", nil
+}
+
+// findSame returns the last line that is the wanted one but for its end, or -1.
+// With firstmatch, Ansible looks no further than the anchor.
+func (e *lineEdit) findSame(lines []string) (int, error) {
+	found := -1
+	for n, line := range lines {
+		if chomp(line) == e.line {
+			found = n
+		} else if e.firstMatch && e.anchor != nil {
+			if match, err := e.anchor.Search(line); match != nil || err != nil {
+				return found, err
+			}
+		}
+	}
+	return found, nil
 }
 
 func (e *lineEdit) place(lines []string) (int, error) {
