@@ -8,59 +8,63 @@ import (
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
-	"github.com/wasible/wasible/sdk/protocol"
 )
 
 func acl(t *plugin.Task) error {
 	path, state := fileattr.Operand(t.String("path")), t.String("state")
-	entry, err := aclEntry(t)
-	if err != nil {
-		return err
-	}
-	get := program.Query(slices.Concat([]string{"getfacl", "--omit-header", "--absolute-names"}, aclFlags(t), []string{path})...)
+	entry, invalid := aclEntry(t)
+	get := slices.Concat([]string{"getfacl", "--omit-header", "--absolute-names"}, aclFlags(t), []string{path})
 	set := slices.Concat(aclFlags(t), []string{map[string]string{"present": "-m", "absent": "-x"}[state], entry, path})
 	if mask := t.String("recalculate_mask"); mask != "default" {
 		set = slices.Insert(set, 0, "--"+strings.ReplaceAll(mask, "_", "-"))
 	}
-	ops := []protocol.Op{{Op: protocol.OpStat, Path: t.String("path"), Follow: true}, get}
-	if state != "query" {
-		ops = append(ops, program.Query(append([]string{"setfacl", "--test"}, set...)...))
+	test := append([]string{"setfacl", "--test"}, set...)
+	var batch program.Batch
+	file, list, trial := batch.Add(program.Stat(t.String("path"))), batch.Add(program.Query(get...)), &program.Answer{}
+	if state != "query" && invalid == nil {
+		trial = batch.Add(program.Query(test...))
 	}
-	results, err := t.Do(ops...)
-	if results[0].Error == nil && !results[0].Info.Exists() {
+	batch.Send(t)
+	if !file.Info.Exists() {
 		return errors.New("Path not found or not accessible.")
 	}
-	if err = commandError(results, err); err != nil {
+	if invalid != nil {
+		return invalid
+	}
+	foreseen, err := aclOutput(t, trial, test)
+	if err != nil {
 		return err
 	}
 	// The trial prints *,* for each file that would stay as it is.
-	if state != "query" && slices.ContainsFunc(aclLines(results[2].Stdout), func(line string) bool { return !strings.HasSuffix(line, "*,*") }) {
-		if !t.Check {
-			if results, err = t.Do(program.Change(append([]string{"setfacl"}, set...)...), get); commandError(results, err) != nil {
-				return commandError(results, err)
-			}
+	if slices.ContainsFunc(foreseen, func(line string) bool { return !strings.HasSuffix(line, "*,*") }) {
+		if err := program.Apply(t, append([]string{"setfacl"}, set...)...); err != nil {
+			return err
 		}
-		t.Changed()
+		list = program.Ask(t, program.Query(get...))
 	}
-	if t.Set("msg", entry+" is "+state); state == "query" {
+	entries, err := aclOutput(t, list, get)
+	if err != nil {
+		return err
+	}
+	t.Set("msg", entry+" is "+state)
+	if state == "query" {
 		t.Set("msg", "current acl")
 	}
-	t.Set("acl", aclLines(results[1].Stdout))
+	t.Set("acl", entries)
 	return nil
 }
 
-func commandError(results []protocol.Result, err error) error {
-	for _, result := range results {
-		if err == nil && result.RC != 0 {
-			return errors.New(strings.TrimSpace(string(result.Stderr)))
-		}
+func aclOutput(t *plugin.Task, answer *program.Answer, argv []string) ([]string, error) {
+	out, err := answer.Output()
+	if err == nil && out.RC != 0 {
+		err = out.Failure(t, argv)
 	}
-	return err
+	return aclLines(out.Stdout), err
 }
 
-func aclLines(output []byte) []string {
+func aclLines(output string) []string {
 	var lines []string
-	for line := range strings.Lines(strings.TrimSuffix(string(output), "\n")) {
+	for line := range strings.Lines(strings.TrimSuffix(output, "\n")) {
 		if !strings.HasPrefix(line, "#") {
 			lines = append(lines, strings.TrimSpace(line))
 		}

@@ -1,7 +1,6 @@
 package access
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/wasible/wasible/plugins/internal/webclient"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // userKey is a line of an authorized_keys file.
@@ -79,10 +79,13 @@ func authorizedKey(t *plugin.Task) error {
 	if err != nil {
 		return err
 	}
-	t.Result.Update(t.Options)
+	returnOptions(t, "user", "key", "path", "manage_dir", "state", "key_options", "exclusive", "comment", "validate_certs", "follow")
 	t.Set("keyfile", path)
-	if edited.Written {
-		t.AddDiff(path, edited.Before, edited.After)
+	if t.Has("path") {
+		edited.Describe(t)
+	}
+	if edited.Written && t.Diff {
+		t.Set("diff", value.NewDict("before_header", path, "after_header", path, "before", edited.Before, "after", edited.After))
 	}
 	return nil
 }
@@ -118,7 +121,9 @@ func wantedUserKeys(t *plugin.Task) (keys []userKey, err error) {
 		if t.Has("key_options") {
 			k.options = strings.TrimSpace(t.String("key_options"))
 		}
-		k.comment = cmp.Or(strings.Join(strings.Fields(t.String("comment")), " "), k.comment)
+		if t.Has("comment") {
+			k.comment = strings.Join(strings.Fields(t.String("comment")), " ")
+		}
 		if strings.ContainsAny(k.options, "\r\n") {
 			return nil, errors.New("key_options must be on one line")
 		}

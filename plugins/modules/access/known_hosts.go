@@ -79,9 +79,15 @@ func knownHosts(t *plugin.Task) error {
 	if err != nil {
 		return err
 	}
-	t.Result.Update(t.Options)
-	t.Set("diff", value.NewDict("before_header", path, "after_header", path, "before", edited.Before, "after", edited.After))
-	fileattr.Describe(t, edited.Attrs.Info)
+	diff := value.NewDict("before_header", path, "after_header", path, "before", edited.Before, "after", edited.After)
+	if !edited.Existed {
+		diff.Set("before_header", "/dev/null")
+	}
+	t.Set("diff", diff)
+	if !t.Check || !present && len(lines) > 0 && !edited.Written { // otherwise Ansible returns nothing more in check mode
+		returnOptions(t, "name", "key", "path", "hash_host", "state")
+		edited.Describe(t)
+	}
 	return nil
 }
 

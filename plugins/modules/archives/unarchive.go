@@ -57,11 +57,11 @@ func unarchive(t *plugin.Task) error {
 	if err := u.bring(); err != nil {
 		return err
 	}
-	if err := u.unpack(); err != nil {
-		return err
+	err = u.unpack()
+	if t.Result.Has("dest") && !t.Result.Has("path") {
+		fileattr.DescribePath(t, u.dest)
 	}
-	fileattr.Describe(t, found[0].Info)
-	return nil
+	return err
 }
 
 func (u *unpacking) skip(message string) {
@@ -156,7 +156,7 @@ func (u *unpacking) unpack() error {
 	if err != nil {
 		return errors.New(`Failed to find handler for "` + u.src + `". Make sure the required command to extract the file is installed.` + "\n" + err.Error())
 	}
-	u.Result.Update(value.NewDict("handler", handler, "dest", u.dest, "src", u.src))
+	u.Result.Update(value.NewDict("handler", handler, "dest", u.String("dest"), "src", u.src))
 	if u.Bool("list_files") {
 		u.Set("files", s.members)
 	}
@@ -211,13 +211,17 @@ func (u *unpacking) adjust(members []string) error {
 		return err
 	}
 	var files []protocol.FileInfo
+	var modes []*fileattr.Mode
 	for i, result := range found {
 		if result.Info.Exists() {
 			result.Info.Path = stats[i].Path
-			files = append(files, *result.Info)
+			files, modes = append(files, *result.Info), append(modes, u.spec.Mode)
+			if result.Info.Type == protocol.TypeLink {
+				modes[len(modes)-1] = nil
+			}
 		}
 	}
-	changed, err := u.spec.ApplyAll(files, nil)
+	changed, err := u.spec.ApplyAll(files, modes)
 	if changed {
 		u.Changed()
 	}
