@@ -6,32 +6,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
-)
 
-// pythonSpellings turns Python's names for encodings into the registered ones.
-var pythonSpellings = strings.NewReplacer(
-	"utf-8-sig", "utf-8", "utf8", "utf-8", "utf16", "utf-16", "utf-16-", "utf-16",
-	"iso8859", "iso-8859", "latin-", "latin", "cp125", "windows-125", "us-ascii", "us-ascii", "ascii", "us-ascii",
+	"github.com/wasible/wasible/internal/pycodec"
 )
-
-func codecNamed(name string) (encoding.Encoding, error) {
-	registered := pythonSpellings.Replace(strings.ToLower(strings.ReplaceAll(name, "_", "-")))
-	if registered == "utf-16" { // Python writes it little-endian
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), nil
-	}
-	codec, err := ianaindex.IANA.Encoding(registered)
-	if err != nil || codec == nil {
-		return nil, fmt.Errorf("unknown encoding: %s", name)
-	}
-	return codec, nil
-}
 
 // Encode is Python's text.encode(name). Without a name it gives UTF-8.
 func Encode(text, name string) ([]byte, error) {
-	codec, err := codecNamed(cmp.Or(name, "utf-8"))
+	codec, err := pycodec.Named(cmp.Or(name, "utf-8"))
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +40,7 @@ func readTable(c Context, name, encoding string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	codec, err := codecNamed(encoding)
+	codec, err := pycodec.Named(encoding)
 	if err != nil {
 		return "", err
 	}
