@@ -2,6 +2,9 @@ module github.com/wasible/wasible
 
 go 1.26.0
 
+// Appliances have certificates with negative serial numbers, and OpenSSL takes them.
+godebug x509negativeserial=1
+
 require (
 	github.com/GehirnInc/crypt v0.0.0-20230320061759-8cc1b52080c5
 	github.com/extism/go-sdk v1.7.1

@@ -144,7 +144,7 @@ func TestURL(t *testing.T) {
 	wantText(t, get("/", "username", "u", "force_basic_auth", true), "['u:', '']")
 	wantText(t, get("/", "ciphers", "x"), "ciphers option is not supported")
 
-	accounts := "machine other login no password no\nmachine 127.0.0.1 login n password 'a b'\ndefault login d password d"
+	accounts := "machine other login no password no\nmachine 127.0.0.1 login n password \"a b\"\ndefault login d password d"
 	if err := os.WriteFile(os.Getenv("NETRC"), []byte(accounts), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -7,16 +7,18 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
 	"os"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/httpclient"
+	"github.com/wasible/wasible/internal/netrc"
+	"github.com/wasible/wasible/internal/origin"
 	"github.com/wasible/wasible/internal/searchpath"
-	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -57,19 +59,6 @@ func fetchURL(c Context, terms []value.Value, given *value.Dict) ([]value.Value,
 	})
 }
 
-// patientConn limits each wait for data, not the whole download.
-type patientConn struct {
-	net.Conn
-	timeout time.Duration
-}
-
-func (c patientConn) Read(b []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(c.timeout)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Read(b)
-}
-
 func newClient(o *options) (*http.Client, error) {
 	if o.has("ciphers") {
 		return nil, errors.New("the url lookup's ciphers option is not supported")
@@ -81,47 +70,46 @@ func newClient(o *options) (*http.Client, error) {
 	if err != nil {
 		o.invalid("timeout", "float")
 	}
-	timeout := time.Duration(seconds * float64(time.Second))
-	socket := o.text("unix_socket", "")
-	transport := &http.Transport{
-		TLSClientConfig: &tls.Config{InsecureSkipVerify: !o.flag("validate_certs", true)},
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			if socket != "" {
-				network, address = "unix", socket
-			}
-			conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, network, address)
-			if err != nil {
-				return nil, err
-			}
-			return patientConn{conn, timeout}, nil
-		},
-	}
-	if o.flag("use_proxy", true) && socket == "" {
-		transport.Proxy = http.ProxyFromEnvironment
-	}
+	options := httpclient.Options{Timeout: time.Duration(seconds * float64(time.Second)), Insecure: !o.flag("validate_certs", true),
+		Socket: o.text("unix_socket", ""), NoProxy: !o.flag("use_proxy", true)}
 	if path := o.text("ca_path", ""); path != "" {
 		bundle, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err
 		}
-		transport.TLSClientConfig.RootCAs = x509.NewCertPool()
-		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(bundle) {
+		options.Roots = x509.NewCertPool()
+		if !options.Roots.AppendCertsFromPEM(bundle) {
 			return nil, errors.New(path + " holds no PEM certificate")
 		}
 	}
 	unredirected := o.list("unredirected_headers")
 	follow, isBool := value.AsBool(o.given.At("follow_redirects"))
 	follow = follow || !isBool && o.text("follow_redirects", "") != "none"
-	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if !follow || len(via) > 10 {
+	client := httpclient.New(options)
+	client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		if !follow || httpclient.CheckRedirect(next, via) != nil {
 			return http.ErrUseLastResponse
 		}
 		for _, name := range unredirected {
 			next.Header.Del(value.Str(name))
 		}
 		return nil
-	}}, o.err
+	}
+	return client, o.err
 }
+
+// cookieJars keeps each origin's cookies to itself, where one jar would share them among ports and schemes.
+type cookieJars map[string]*cookiejar.Jar
+
+func (j cookieJars) of(u *url.URL) *cookiejar.Jar {
+	if j[origin.Of(u)] == nil {
+		j[origin.Of(u)], _ = cookiejar.New(nil) // it cannot fail
+	}
+	return j[origin.Of(u)]
+}
+
+func (j cookieJars) SetCookies(u *url.URL, cookies []*http.Cookie) { j.of(u).SetCookies(u, cookies) }
+func (j cookieJars) Cookies(u *url.URL) []*http.Cookie             { return j.of(u).Cookies(u) }
 
 func download(ctx context.Context, client *http.Client, address string, o *options) (string, error) {
 	request, err := newRequest(ctx, address, o)
@@ -129,10 +117,14 @@ func download(ctx context.Context, client *http.Client, address string, o *optio
 		return "", err
 	}
 	shown := request.URL.Redacted()
+	if request.URL.Scheme == "file" {
+		return readFileURL(request.URL)
+	}
+	client.Jar = cookieJars{}
 	response, err := client.Do(request)
 	// Unless forced, a password goes only to a server that asks for one.
 	if err == nil && response.StatusCode == http.StatusUnauthorized && o.has("username") &&
-		!o.flag("force_basic_auth", false) && response.Request.URL.Host == request.URL.Host {
+		!o.flag("force_basic_auth", false) && origin.Same(response.Request.URL, request.URL) {
 		_ = response.Body.Close()
 		request.SetBasicAuth(o.text("username", ""), o.text("password", ""))
 		response, err = client.Do(request)
@@ -149,8 +141,17 @@ func download(ctx context.Context, client *http.Client, address string, o *optio
 	return readBounded(response.Body)
 }
 
+func readFileURL(u *url.URL) (string, error) {
+	file, err := os.Open(u.Path)
+	if err != nil {
+		return "", fmt.Errorf("Failed lookup url for %s : %w", u.Redacted(), err)
+	}
+	defer file.Close()
+	return readBounded(file)
+}
+
 func newRequest(ctx context.Context, address string, o *options) (*http.Request, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimSpace(address), nil)
 	if bad, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("the url lookup was given a malformed URL: %w", bad.Err) // which may hold a password
 	} else if err != nil {
@@ -167,38 +168,10 @@ func newRequest(ctx context.Context, address string, o *options) (*http.Request,
 	if o.has("username") && o.flag("force_basic_auth", false) {
 		request.SetBasicAuth(o.text("username", ""), o.text("password", ""))
 	} else if !o.has("username") && request.URL.User == nil && o.flag("use_netrc", true) {
-		if login, secret := netrc(request.URL.Hostname()); login != "" && secret != "" {
+		data, _ := os.ReadFile(cmp.Or(os.Getenv("NETRC"), searchpath.Absolute("~/.netrc"))) // the file is optional
+		if login, secret := netrc.Login(string(data), request.URL.Hostname()); login != "" {
 			request.SetBasicAuth(login, secret)
 		}
 	}
 	return request, o.err
-}
-
-// netrc returns the account that the user's .netrc gives for a host.
-func netrc(host string) (login, secret string) {
-	data, _ := os.ReadFile(cmp.Or(os.Getenv("NETRC"), searchpath.Absolute("~/.netrc"))) // the file is optional
-	words, _ := shlex.SplitComments(string(data))
-	matches := false
-	for i := 0; i < len(words); i++ {
-		key := words[i]
-		if matches && (key == "machine" || key == "default") {
-			break
-		}
-		if key == "default" {
-			matches = true
-			continue
-		}
-		if i++; i == len(words) {
-			break
-		}
-		switch {
-		case key == "machine":
-			matches = words[i] == host
-		case key == "login" && matches:
-			login = words[i]
-		case key == "password" && matches:
-			secret = words[i]
-		}
-	}
-	return login, secret
 }

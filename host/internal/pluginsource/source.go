@@ -3,15 +3,14 @@ package pluginsource
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"os"
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/httpclient"
 	"github.com/wasible/wasible/host/internal/sandbox"
 )
 
@@ -68,11 +67,13 @@ func readFile(path string) ([]byte, error) {
 func download(ctx context.Context, address string) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, httpclient.WithoutURL(err)
 	}
-	response, err := http.DefaultClient.Do(request)
+	client := httpclient.New(httpclient.Options{})
+	defer client.CloseIdleConnections()
+	response, err := client.Do(request)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, httpclient.WithoutURL(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
@@ -83,12 +84,4 @@ func download(ctx context.Context, address string) ([]byte, error) {
 		return nil, errTooLarge
 	}
 	return wasm, err
-}
-
-// withoutURL keeps a URL, whose user may be a token, out of a message.
-func withoutURL(err error) error {
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return failure.Err
-	}
-	return err
 }
