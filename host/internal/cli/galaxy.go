@@ -2,10 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"crypto/tls"
 	"fmt"
-	"net"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -15,6 +12,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/galaxy"
+	"github.com/wasible/wasible/host/internal/httpclient"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -184,30 +182,7 @@ func (c *galaxyCommand) configureInstaller() error {
 
 func (c *galaxyCommand) httpClient(insecure bool) *http.Client {
 	timeout := time.Duration(cmp.Or(c.timeout, c.config.Int("GALAXY_SERVER_TIMEOUT"))) * time.Second
-	return &http.Client{Transport: &http.Transport{
-		Proxy:           http.ProxyFromEnvironment,
-		TLSClientConfig: &tls.Config{InsecureSkipVerify: insecure},
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, network, address)
-			if err != nil || timeout <= 0 {
-				return conn, err
-			}
-			return impatientConn{conn, timeout}, nil
-		},
-	}}
-}
-
-// impatientConn limits each silence, where a client's timeout would limit a whole download.
-type impatientConn struct {
-	net.Conn
-	timeout time.Duration
-}
-
-func (c impatientConn) Read(p []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(c.timeout)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Read(p)
+	return httpclient.New(httpclient.Options{Timeout: timeout, Insecure: insecure})
 }
 
 func (c *galaxyCommand) initRole(args []string) error {

@@ -169,19 +169,27 @@ func (r *resolver) onServers(ctx context.Context, name string) ([]*candidate, er
 	if c := r.installed[name]; c != nil && r.Upgrade && !r.forced(name) {
 		offered = append(offered, c)
 	}
-	for _, server := range r.serversFor(name) {
+	var failure error
+	answered := false
+	servers := r.serversFor(name)
+	for _, server := range servers {
 		api, err := r.api(ctx, server, "v3", "v2")
 		address := api + "collections/" + strings.Replace(name, ".", "/", 1) + "/versions/"
 		var releases []release
 		if err == nil {
 			releases, err = r.listReleases(ctx, server, address+"?limit=100")
 		}
+		answered = answered || err == nil
 		if err != nil && !errors.Is(err, errNotFound) {
-			return nil, err
+			failure = err
+			r.passOver(server, len(servers), err)
 		}
 		for _, listed := range releases {
 			offered = append(offered, &candidate{name: name, version: listed.Version, server: server, details: address + url.PathEscape(listed.Version) + "/"})
 		}
+	}
+	if !answered && failure != nil {
+		return nil, failure
 	}
 	slices.SortStableFunc(offered, func(a, b *candidate) int { return compareVersions(b.version, a.version) })
 	r.offered[name] = offered

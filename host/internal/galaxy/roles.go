@@ -119,9 +119,14 @@ func (in *Installer) fetchRole(ctx context.Context, role *Role) (string, error) 
 	case strings.Contains(role.Source, "/"):
 		return "", fmt.Errorf("there is no file or folder %s; for a git repository, put git+ before it", redact(role.Source))
 	}
+	failure := fmt.Errorf("sorry, %s was not found on any Galaxy server", role.Source)
 	for _, server := range in.Servers {
 		address, version, err := in.findRole(ctx, server, *role)
 		if errors.Is(err, errNotFound) {
+			continue
+		} else if err != nil && server.down != nil {
+			failure = err
+			in.passOver(server, len(in.Servers), err)
 			continue
 		} else if err != nil {
 			return "", err
@@ -130,7 +135,7 @@ func (in *Installer) fetchRole(ctx context.Context, role *Role) (string, error) 
 		in.sayf("- downloading role from %s", redact(address))
 		return in.download(ctx, server, address, "")
 	}
-	return "", fmt.Errorf("sorry, %s was not found on any Galaxy server", role.Source)
+	return "", failure
 }
 
 func isRole(dir string) bool {

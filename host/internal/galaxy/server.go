@@ -32,87 +32,58 @@ type Server struct {
 	Client *http.Client
 
 	apis map[string]string // v1, v2 or v3 → its URL
-}
-
-// get sends credentials only to the server that they are for.
-func (in *Installer) get(ctx context.Context, s *Server, address string) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return nil, errors.New(redact(err.Error()))
-	}
-	client := in.Client
-	if home, err := url.Parse(s.URL); err == nil && home.Scheme == request.URL.Scheme && home.Host == request.URL.Host {
-		client = cmp.Or(s.Client, client)
-		if s.Token != "" {
-			request.Header.Set("Authorization", "Token "+s.Token)
-		} else if s.Username != "" {
-			request.SetBasicAuth(s.Username, s.Password)
-		}
-	}
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, errors.New(redact(err.Error()))
-	}
-	if response.StatusCode == http.StatusOK {
-		return response.Body, nil
-	}
-	response.Body.Close()
-	if response.StatusCode == http.StatusNotFound {
-		return nil, fmt.Errorf("%s: %w", redact(address), errNotFound)
-	}
-	return nil, fmt.Errorf("%s: HTTP %s", redact(address), response.Status)
+	down error             // why there are no apis
 }
 
 func (in *Installer) getJSON(ctx context.Context, s *Server, address string, into any) error {
-	body, err := in.get(ctx, s, address)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	if err := json.NewDecoder(io.LimitReader(body, maxAnswerBytes)).Decode(into); err != nil {
-		return fmt.Errorf("%s: %w", redact(address), err)
-	}
-	return nil
+	return in.fetch(ctx, s, address, func(body io.Reader) error {
+		return json.NewDecoder(io.LimitReader(body, maxAnswerBytes)).Decode(into)
+	})
 }
 
 // download fetches and unpacks an archive, which must have the given SHA-256 unless that is "".
 func (in *Installer) download(ctx context.Context, s *Server, address, digest string) (dir string, err error) {
-	body, err := in.get(ctx, s, address)
+	var path, sum string
+	err = in.fetch(ctx, s, address, func(body io.Reader) error {
+		f, err := os.CreateTemp(in.scratch, "download-")
+		if err != nil {
+			return err
+		}
+		hash := sha256.New()
+		size, err := io.Copy(io.MultiWriter(f, hash), io.LimitReader(body, maxArchiveBytes))
+		if size == maxArchiveBytes {
+			err = errTooLarge
+		}
+		path, sum = f.Name(), hex.EncodeToString(hash.Sum(nil))
+		return errors.Join(err, f.Close())
+	})
 	if err != nil {
 		return "", err
 	}
-	defer body.Close()
-	f, err := os.CreateTemp(in.scratch, "download-")
-	if err != nil {
-		return "", err
-	}
-	hash := sha256.New()
-	size, err := io.Copy(io.MultiWriter(f, hash), io.LimitReader(body, maxArchiveBytes))
-	switch err = errors.Join(err, f.Close()); {
-	case err != nil:
-		return "", fmt.Errorf("%s: %w", redact(address), err)
-	case size == maxArchiveBytes:
-		return "", errTooLarge
-	case digest != "" && !strings.EqualFold(digest, hex.EncodeToString(hash.Sum(nil))):
+	if digest != "" && !strings.EqualFold(digest, sum) {
 		return "", fmt.Errorf("%s does not have the SHA-256 that the server gave for it", redact(address))
 	}
-	return in.unpack(f.Name())
+	return in.unpack(path)
 }
 
 // api returns the URL of the first of versions that the server offers.
 func (in *Installer) api(ctx context.Context, s *Server, versions ...string) (string, error) {
+	if s.down != nil {
+		return "", s.down
+	}
 	if s.apis == nil {
 		var index struct {
 			Versions map[string]string `json:"available_versions"`
 		}
 		base := strings.TrimSuffix(s.URL, "/") + "/"
 		err := in.getJSON(ctx, s, base, &index)
-		if index.Versions == nil && !strings.HasSuffix(base, "/api/") {
+		if index.Versions == nil && !strings.HasSuffix(base, "/api/") && !isPassing(err) {
 			base += "api/"
 			err = in.getJSON(ctx, s, base, &index)
 		}
 		if err != nil {
-			return "", fmt.Errorf("no Galaxy API answers: %s", err.Error())
+			s.down = fmt.Errorf("no Galaxy API answers: %s", err.Error())
+			return "", s.down
 		}
 		s.apis = map[string]string{}
 		for version, path := range index.Versions {
