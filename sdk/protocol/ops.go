@@ -42,7 +42,7 @@ const (
 // Processes and sockets.
 const (
 	OpExec      = "exec"      // Argv, Data or Handle (stdin), Env, Dir, Query, Timeout, Detach → RC, Stdout, Stderr
-	OpHTTP      = "http"      // HTTP, Data or Handle or From (body), Path (save the body there), Timeout → HTTP, Data
+	OpHTTP      = "http"      // HTTP, Data or Handle or From (body), Path (save the body there), Timeout (0 is no limit) → HTTP, Data
 	OpConnect   = "connect"   // Address, Data (to send), Limit (bytes to wait for), Timeout → Data
 	OpReconnect = "reconnect" // Timeout: drop the connection and wait for the host
 )

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"math"
 	"net/http"
-	"slices"
+	"net/url"
+	"path"
 	"strings"
-	"time"
 
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -19,7 +19,7 @@ func (t *Target) hasCurl(ctx context.Context) bool {
 
 // curl makes the exchange on the target. Its settings go in on stdin, since
 // URLs and headers hold secrets.
-func (t *Target) curl(ctx context.Context, c *call) error {
+func (t *Target) curl(ctx context.Context, c *call, request *http.Request, proxy *url.URL) error {
 	temp, err := t.must(ctx, Op{Op: protocol.Op{Op: protocol.OpTemp, Name: "http"}})
 	if err != nil {
 		return err
@@ -36,7 +36,7 @@ func (t *Target) curl(ctx context.Context, c *call) error {
 		return err
 	}
 	ran, err := t.must(ctx, Op{Op: protocol.Op{
-		Op: protocol.OpExec, Argv: []string{"curl", "-q", "-K", "-"}, Data: c.curlConfig(upload, download),
+		Op: protocol.OpExec, Argv: []string{"curl", "-q", "-K", "-"}, Data: c.curlConfig(request, proxy, upload, download),
 	}})
 	const timedOut, cannotConnect = 28, 7
 	switch {
@@ -68,7 +68,7 @@ func (t *Target) deliver(ctx context.Context, c *call, download string) error {
 
 var curlEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
 
-func (c *call) curlConfig(upload, download string) []byte {
+func (c *call) curlConfig(request *http.Request, proxy *url.URL, upload, download string) []byte {
 	r := c.HTTP
 	config := "silent\nshow-error\ngloboff\npath-as-is\nhttp1.1\n"
 	set := func(option, text string) {
@@ -76,15 +76,18 @@ func (c *call) curlConfig(upload, download string) []byte {
 			config += option + ` = "` + curlEscapes.Replace(text) + "\"\n"
 		}
 	}
-	seconds := number(int64(math.Ceil(c.timeout(30 * time.Second).Seconds())))
+	seconds := number(int64(math.Ceil(c.timeout(noLimit).Seconds())))
 	for _, setting := range [][2]string{
-		{"url", r.URL}, {"request", r.Method}, {"dump-header", "-"}, {"output", download},
+		{"url", request.URL.String()}, {"request", r.Method}, {"dump-header", "-"}, {"output", download},
 		{"connect-timeout", seconds}, {"speed-time", seconds}, {"speed-limit", "1"},
 		{"unix-socket", r.Socket}, {"cacert", r.CAFile}, {"cert", strings.ReplaceAll(r.ClientCert, ":", `\:`)}, {"key", r.ClientKey},
 	} {
 		set(setting[0], setting[1])
 	}
-	for _, h := range r.Headers {
+	if r.CAFile != "" {
+		set("capath", path.Dir(download)) // it holds no authorities, where the default folder would add the system's
+	}
+	for _, h := range headerList(request.Header) {
 		if h.Value == "" {
 			set("header", h.Name+";") // with a colon, curl would drop it
 		} else {
@@ -93,12 +96,16 @@ func (c *call) curlConfig(upload, download string) []byte {
 	}
 	if upload != "" {
 		set("data-binary", "@"+shellPath(upload))
-		if !slices.ContainsFunc(r.Headers, func(h protocol.Header) bool { return strings.EqualFold(h.Name, "Content-Type") }) {
+		if request.Header["Content-Type"] == nil {
 			set("header", "Content-Type:")
 		}
 	}
-	if r.NoProxy || r.Socket != "" {
+	// curl reads the variables in its own way.
+	if proxy == nil {
 		set("noproxy", "*")
+	} else {
+		set("proxy", proxy.String())
+		set("noproxy", ",")
 	}
 	if r.Method == http.MethodHead {
 		config += "head\n"

@@ -18,8 +18,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/ftp"
+	"github.com/wasible/wasible/host/internal/httpclient"
 	"github.com/wasible/wasible/sdk/protocol"
 )
+
+// noLimit is the wait of a request without a timeout. curl and wget take it too.
+const noLimit = 20 * 24 * time.Hour
 
 // http makes one exchange from the target. Timeout bounds each wait, not the whole.
 // Only the body of a 2xx answer is saved to Path; any other is the result's Data.
@@ -32,19 +37,43 @@ func (t *Target) http(ctx context.Context, c *call) error {
 	if err := t.ready(ctx); err != nil {
 		return err
 	}
+	return t.networkFailure(ctx, c, t.send(ctx, c, request))
+}
+
+// send picks the way to the server.
+func (t *Target) send(ctx context.Context, c *call, request *http.Request) error {
+	proxy, err := t.proxy(ctx, c.HTTP, request.URL)
+	if err != nil {
+		return err
+	}
+	if request.URL.Scheme == "ftp" {
+		return t.exchange(ctx, c, request, func(request *http.Request, dial ftp.Dialer) (*http.Response, error) {
+			return ftp.Get(request, proxy, dial)
+		})
+	}
 	// A download should not travel to the controller and back.
 	if c.Path != "" && !t.login.endpoint.Local && t.hasCurl(ctx) {
-		return t.networkFailure(ctx, c, t.curl(ctx, c))
+		return t.curl(ctx, c, request, proxy)
 	}
 	if c.suitsWget(request) && !t.login.endpoint.Local {
-		if answered, err := t.wget(ctx, c, request.URL); answered || err != nil {
-			return t.networkFailure(ctx, c, err)
+		if answered, err := t.wget(ctx, c, request, proxy); answered || err != nil {
+			return err
 		}
 	}
-	if err = t.exchange(ctx, c, request); errors.Is(err, errNoRelay) && t.hasCurl(ctx) {
-		err = t.curl(ctx, c)
+	transport, err := t.httpTransport(ctx, c.HTTP, request.URL, proxy)
+	if err != nil {
+		return err
 	}
-	return t.networkFailure(ctx, c, err)
+	err = t.exchange(ctx, c, request, transport)
+	// In either case the request has not been sent.
+	oldCiphers := httpclient.LacksCommonGround(err)
+	if (oldCiphers || errors.Is(err, errNoRelay)) && t.hasCurl(ctx) {
+		return t.curl(ctx, c, request, proxy)
+	}
+	if oldCiphers {
+		return t.openSSL(ctx, c, request, proxy, err)
+	}
+	return err
 }
 
 func newRequest(r *protocol.HTTPRequest) (*http.Request, error) {
@@ -54,7 +83,7 @@ func newRequest(r *protocol.HTTPRequest) (*http.Request, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if request.URL.Scheme != "http" && request.URL.Scheme != "https" {
+	if !slices.Contains([]string{"http", "https", "ftp"}, request.URL.Scheme) {
 		return nil, fmt.Errorf("unknown url type: %q", request.URL.Scheme)
 	}
 	for _, h := range r.Headers {
@@ -63,16 +92,28 @@ func newRequest(r *protocol.HTTPRequest) (*http.Request, error) {
 		}
 		request.Header.Add(h.Name, h.Value)
 	}
+	// As a header, a URL's password goes the same way whichever program sends it.
+	if user := request.URL.User; user != nil && request.URL.Scheme != "ftp" {
+		if password, _ := user.Password(); request.Header.Get("Authorization") == "" {
+			request.SetBasicAuth(user.Username(), password)
+		}
+		request.URL.User = nil
+	}
 	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
 	return request, nil
 }
 
-// exchange speaks HTTP and TLS on the controller, over a socket opened from the target.
-func (t *Target) exchange(ctx context.Context, c *call, request *http.Request) error {
-	transport, address, err := t.httpTransport(ctx, c.HTTP, request.URL)
-	if err != nil {
-		return err
-	}
+// roundTrip gets a request's answer. It opens its sockets with dial.
+type roundTrip func(request *http.Request, dial ftp.Dialer) (*http.Response, error)
+
+// exchange speaks the protocol on the controller, over sockets opened from the target.
+func (t *Target) exchange(ctx context.Context, c *call, request *http.Request, trip roundTrip) error {
+	return t.exchangeOver(ctx, c, request, trip, func(ctx context.Context, address string) (net.Conn, error) {
+		return t.dial(ctx, cmp.Or(c.HTTP.Socket, address), false)
+	})
+}
+
+func (t *Target) exchangeOver(ctx context.Context, c *call, request *http.Request, trip roundTrip, open func(context.Context, string) (net.Conn, error)) error {
 	if err := t.setBody(ctx, c, request); err != nil {
 		return err
 	}
@@ -81,16 +122,24 @@ func (t *Target) exchange(ctx context.Context, c *call, request *http.Request) e
 	}
 	limited, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	limit := c.timeout(30 * time.Second)
+	limit := c.timeout(noLimit)
 	idle := time.AfterFunc(limit, func() { cancel(context.DeadlineExceeded) })
 	defer idle.Stop()
-	conn, err := t.dial(limited, address, false)
-	if err != nil {
-		return cmp.Or(context.Cause(limited), err)
+	var sockets []net.Conn
+	hangUp := func() {
+		for _, conn := range sockets {
+			_ = conn.Close()
+		}
 	}
-	defer conn.Close()
-	transport.DialContext = func(context.Context, string, string) (net.Conn, error) { return activeConn{conn, idle, limit}, nil }
-	response, err := transport.RoundTrip(request.WithContext(limited))
+	defer hangUp()
+	response, err := trip(request.WithContext(limited), func(_ context.Context, _, address string) (net.Conn, error) {
+		conn, err := open(limited, address)
+		if err != nil {
+			return nil, err
+		}
+		sockets = append(sockets, conn)
+		return activeConn{conn, idle, limit}, nil
+	})
 	if err != nil {
 		return cmp.Or(context.Cause(limited), err)
 	}
@@ -99,18 +148,20 @@ func (t *Target) exchange(ctx context.Context, c *call, request *http.Request) e
 	if c.Path == "" || response.StatusCode/100 != 2 {
 		if c.result.Data, err = io.ReadAll(io.LimitReader(response.Body, maxOutput)); len(c.result.Data) == maxOutput {
 			return errTooLarge
+		} else if err != nil {
+			return cmp.Or(context.Cause(limited), err)
 		}
-		return err
+		return nil
 	}
 	body, err := spool(func(w io.Writer) error {
 		_, err := io.Copy(w, response.Body)
 		return err
 	})
 	if err != nil {
-		return err
+		return cmp.Or(context.Cause(limited), err)
 	}
 	defer body.Close()
-	_ = conn.Close() // it may be holding the only session that the server allows
+	hangUp() // a socket may be holding the only session that the server allows
 	return t.saveBody(ctx, c, Op{Size: body.size, Body: func() (io.ReadCloser, error) { return io.NopCloser(body.reader()), nil }})
 }
 
@@ -195,12 +246,17 @@ func responseHead(response *http.Response) *protocol.HTTPResponse {
 	if response.Close && response.ProtoAtLeast(1, 1) && response.Header.Get("Connection") == "" {
 		response.Header.Set("Connection", "close")
 	}
-	for _, name := range slices.Sorted(maps.Keys(response.Header)) {
-		for _, content := range response.Header[name] {
-			head.Headers = append(head.Headers, protocol.Header{Name: name, Value: content})
+	head.Headers = headerList(response.Header)
+	return head
+}
+
+func headerList(header http.Header) (list []protocol.Header) {
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		for _, content := range header[name] {
+			list = append(list, protocol.Header{Name: name, Value: content})
 		}
 	}
-	return head
+	return list
 }
 
 // lastHead parses the last of the heads that curl has printed, after any of a proxy or a 100.

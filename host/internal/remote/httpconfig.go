@@ -12,6 +12,9 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/ftp"
+	"github.com/wasible/wasible/host/internal/httpclient"
+	"github.com/wasible/wasible/internal/origin"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -40,17 +43,30 @@ func (t *Target) proxy(ctx context.Context, r *protocol.HTTPRequest, u *url.URL)
 	return proxy, nil
 }
 
-// httpTransport follows the target's proxy and TLS settings, and says where to connect.
-func (t *Target) httpTransport(ctx context.Context, r *protocol.HTTPRequest, u *url.URL) (*http.Transport, string, error) {
-	proxy, err := t.proxy(ctx, r, u)
-	if err != nil {
-		return nil, "", err
-	}
-	transport, first := &http.Transport{DisableKeepAlives: true, DisableCompression: true, Proxy: http.ProxyURL(proxy)}, cmp.Or(proxy, u)
+// httpTransport follows the target's TLS settings.
+func (t *Target) httpTransport(ctx context.Context, r *protocol.HTTPRequest, u, proxy *url.URL) (roundTrip, error) {
+	transport, first := &http.Transport{Proxy: http.ProxyURL(proxy)}, cmp.Or(proxy, u)
 	if u.Scheme == "https" || first.Scheme == "https" {
-		transport.TLSClientConfig, err = t.tlsConfig(ctx, r)
+		config, err := t.tlsConfig(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		transport.TLSClientConfig = httpclient.WithCommonNames(config, u, proxy)
 	}
-	return transport, cmp.Or(r.Socket, net.JoinHostPort(first.Hostname(), cmp.Or(first.Port(), map[string]string{"https": "443"}[first.Scheme], "80"))), err
+	return overOneSocket(transport, origin.Address(first)), nil
+}
+
+// overOneSocket dials before the transport can, which would do it from a goroutine of its own.
+func overOneSocket(transport *http.Transport, address string) roundTrip {
+	transport.DisableKeepAlives, transport.DisableCompression = true, true
+	return func(request *http.Request, dial ftp.Dialer) (*http.Response, error) {
+		conn, err := dial(request.Context(), "tcp", address)
+		if err != nil {
+			return nil, err
+		}
+		transport.DialContext = func(context.Context, string, string) (net.Conn, error) { return conn, nil }
+		return transport.RoundTrip(request)
+	}
 }
 
 // bypasses reads no_proxy as Python does: names and their suffixes, but no networks.

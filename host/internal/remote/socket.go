@@ -71,13 +71,20 @@ func (t *Target) relay(ctx context.Context, address string, probing bool) (net.C
 	if script == "" {
 		return nil, fmt.Errorf("%q is not an address", address)
 	}
+	return t.relayThrough(ctx, address, script, programs)
+}
+
+// relayThrough runs a script that uses relay.sh, and that needs one of some programs.
+func (t *Target) relayThrough(ctx context.Context, address, script, programs string) (net.Conn, error) {
 	if err := t.ready(ctx); err != nil {
 		return nil, err
 	}
 	conn, s := t.conn, t.shell
 	t.shell = nil
-	if path, set := t.env["PATH"]; set {
-		script = invoke("export", "PATH="+path) + "; " + script
+	for _, name := range []string{"PATH", "SSL_CERT_FILE", "SSL_CERT_DIR"} {
+		if text, set := t.env[name]; set {
+			script = invoke("export", name+"="+text) + "; " + script
+		}
 	}
 	// The task goes on in another shell, and still needs its temporary folders.
 	go func() {
