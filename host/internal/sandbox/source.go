@@ -19,6 +19,7 @@ import (
 	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/internal/vault"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // A content is what a handle stands for: bytes in memory, or else a file, which is streamed.
@@ -83,6 +84,14 @@ func (g *gate) readHandle(op *protocol.Op) protocol.Result {
 // named returns the file that an option names, as the task wrote it.
 func (g *gate) named(op *protocol.Op) (string, error) {
 	names := grant.Texts(g.written.At(op.Option))
+	if fields, isDict := g.written.At(op.Option).(*value.Dict); isDict { // the fields of a form, some of them files
+		names = nil
+		for _, field := range fields.All() {
+			details, _ := field.(*value.Dict)
+			name, _ := details.At("filename").(string)
+			names = append(names, name)
+		}
+	}
 	if op.Index < 0 || op.Index >= len(names) || names[op.Index] == "" {
 		return "", fmt.Errorf("the task names no file in the option %s", op.Option)
 	}

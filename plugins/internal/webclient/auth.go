@@ -12,8 +12,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/wasible/wasible/internal/netrc"
 	"github.com/wasible/wasible/internal/pyre"
-	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -21,26 +21,41 @@ import (
 
 var digestHashes = map[string]func() hash.Hash{"MD5": md5.New, "SHA": sha1.New, "SHA-256": sha256.New}
 
-func basic(user, password string) string {
-	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password))
+// login is a user and a password for one origin.
+type login struct {
+	user, password string
+	atOnce         bool // send them without waiting for a challenge
 }
 
-// answer sets the credentials that a challenge asks for, if it is one that it knows.
-func (r *Request) answer(challenge string) bool {
-	var credentials string
+// completeLogin takes a login from the URL or from .netrc, if the task's options give none.
+func (r *Request) completeLogin(t *plugin.Task) {
+	if r.login.user == "" {
+		r.login.user = r.at.User.Username()
+		r.login.password, _ = r.at.User.Password()
+	}
+	r.at.User = nil
+	if r.login.user == "" && isOn(t, "use_netrc") {
+		r.login = netrcLogin(t, r.at.Hostname())
+	}
+	if r.login.user != "" && r.login.atOnce {
+		r.SetHeader("Authorization", r.login.basic())
+	}
+}
+
+func (l login) basic() string {
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(l.user+":"+l.password))
+}
+
+// answer returns the Authorization that a challenge asks for, or "".
+func (l login) answer(challenge, method string, at *url.URL) string {
 	switch lower := strings.ToLower(challenge); {
-	case r.basicAtOnce:
+	case l.user == "" || l.atOnce:
 	case strings.HasPrefix(lower, "digest "):
-		if address, err := url.Parse(r.HTTP.URL); err == nil {
-			credentials = r.digest(challengeFields(challenge), address.RequestURI(), rand.Text())
-		}
+		return l.digest(challengeFields(challenge), method, at.RequestURI(), rand.Text())
 	case strings.Contains(lower, "basic"):
-		credentials = basic(r.user, r.password)
+		return l.basic()
 	}
-	if credentials != "" {
-		r.SetHeader("Authorization", credentials)
-	}
-	return credentials != ""
+	return ""
 }
 
 func challengeFields(challenge string) map[string]string {
@@ -56,7 +71,7 @@ func challengeFields(challenge string) map[string]string {
 }
 
 // digest answers a challenge as RFC 7616 describes.
-func (r *Request) digest(fields map[string]string, target, clientNonce string) string {
+func (l login) digest(fields map[string]string, method, target, clientNonce string) string {
 	algorithm := cmp.Or(fields["algorithm"], "MD5")
 	newHash := digestHashes[strings.ToUpper(algorithm)]
 	if newHash == nil {
@@ -67,8 +82,8 @@ func (r *Request) digest(fields map[string]string, target, clientNonce string) s
 		h.Write([]byte(strings.Join(parts, ":")))
 		return hex.EncodeToString(h.Sum(nil))
 	}
-	secret, request := sum(r.user, fields["realm"], r.password), sum(r.HTTP.Method, target)
-	text := `Digest username="` + r.user + `", realm="` + fields["realm"] + `", nonce="` + fields["nonce"] + `", uri="` + target + `", algorithm=` + algorithm
+	secret, request := sum(l.user, fields["realm"], l.password), sum(method, target)
+	text := `Digest username="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(l.user) + `", realm="` + fields["realm"] + `", nonce="` + fields["nonce"] + `", uri="` + target + `", algorithm=` + algorithm
 	if fields["opaque"] != "" {
 		text += `, opaque="` + fields["opaque"] + `"`
 	}
@@ -80,39 +95,14 @@ func (r *Request) digest(fields map[string]string, target, clientNonce string) s
 }
 
 // netrcLogin looks a host up in the target user's .netrc.
-func netrcLogin(t *plugin.Task, host string) (user, password string) {
+func netrcLogin(t *plugin.Task, host string) login {
 	results, err := t.Do(protocol.Op{Op: protocol.OpEnv, Name: "NETRC"}, protocol.Op{Op: protocol.OpIdentity})
 	if err != nil {
-		return "", ""
+		return login{}
 	}
 	variables, _ := results[0].Value.(*value.Dict)
 	path, _ := variables.At("NETRC").(string)
 	text, _ := t.ReadFile(cmp.Or(path, results[1].Identity.Home+"/.netrc")) // most users have none
-	return parseNetrc(string(text), host)
-}
-
-func parseNetrc(text, host string) (user, password string) {
-	words, _ := shlex.SplitComments(text)
-	logins, machine := map[string]map[string]string{}, ""
-	for i := 0; i < len(words); i++ {
-		key := words[i]
-		if key == "default" {
-			machine = ""
-		} else if i++; i < len(words) && key == "machine" {
-			machine = words[i]
-		} else if i < len(words) {
-			if logins[machine] == nil {
-				logins[machine] = map[string]string{}
-			}
-			logins[machine][key] = words[i]
-		}
-	}
-	login := logins[host]
-	if login == nil {
-		login = logins[""]
-	}
-	if login["password"] == "" {
-		return "", ""
-	}
-	return cmp.Or(login["login"], login["user"]), login["password"]
+	user, password := netrc.Login(string(text), host)
+	return login{user, password, true}
 }

@@ -1,15 +1,19 @@
 // Package webclient makes HTTP requests from the target for modules, with
-// redirects, cookies and authentication as in Ansible.
+// redirects, cookies and authentication as in Ansible, except that no secret leaves its origin.
 package webclient
 
 import (
+	"bytes"
 	"cmp"
+	"compress/gzip"
 	"errors"
+	"io"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/wasible/wasible/internal/origin"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -21,11 +25,13 @@ const maxRedirects = 10
 type Request struct {
 	protocol.Op        // an OpHTTP
 	Redirects   string // all, safe, urllib2 or none
+	Decompress  bool   // a body that is not saved
 
-	user, password string
-	basicAtOnce    bool
-	unredirected   []string
-	cookies        []cookie
+	at           *url.URL // where the next hop goes
+	home         *url.URL // the origin that the secrets are for
+	login        login
+	unredirected []string
+	cookies      jar
 }
 
 // Response is the last answer. Its Status is -1 if there was none.
@@ -34,48 +40,50 @@ type Response struct {
 	URL     string
 	Body    []byte // unless the request saved it
 	Message string // in Ansible's words
-	Cookies *value.Dict
+	Cookies []Cookie
 }
 
-// New returns a GET of address that honours whichever of the options in
-// webclient.yml the task has.
+// New returns a GET of address that honours whichever of get_url's and uri's options the task has.
+// The task's credentials, secret headers and client certificate are for the origin of its url option,
+// if it has one: a list of checksums elsewhere gets none of them.
 func New(t *plugin.Task, address string) (*Request, error) {
-	r := &Request{Redirects: "urllib2", user: t.String("url_username"), password: t.String("url_password"),
-		basicAtOnce: t.Bool("force_basic_auth"), unredirected: t.Strings("unredirected_headers")}
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Scheme == "" {
-		return nil, errors.New("unknown url type: " + value.Repr(address))
+	at, err := parse(address)
+	if err != nil {
+		return nil, err
 	}
-	if parsed.User != nil {
-		if r.user == "" {
-			r.user = parsed.User.Username()
-			r.password, _ = parsed.User.Password()
-		}
-		parsed.User = nil
-		address = parsed.String()
-	}
+	r := &Request{Redirects: "urllib2", Decompress: isOn(t, "decompress"), at: at, home: at, unredirected: t.Strings("unredirected_headers")}
 	r.Op = protocol.Op{Op: protocol.OpHTTP, Timeout: float64(cmp.Or(t.Int("timeout"), 10)), HTTP: &protocol.HTTPRequest{
-		URL: address, Method: "GET", Socket: t.String("unix_socket"), Insecure: !t.Bool("validate_certs"),
+		Method: "GET", Socket: t.String("unix_socket"), Insecure: !isOn(t, "validate_certs"), NoProxy: !isOn(t, "use_proxy"),
 		CAFile: t.String("ca_path"), ClientCert: t.String("client_cert"), ClientKey: t.String("client_key"),
-		NoProxy: t.Has("use_proxy") && !t.Bool("use_proxy"),
 	}}
 	r.SetHeader("User-Agent", cmp.Or(t.String("http_agent"), "ansible-httpget"))
-	if t.Bool("force") {
-		r.SetHeader("Cache-Control", "no-cache")
-	}
-	if r.user == "" && t.Bool("use_netrc") {
-		r.user, r.password = netrcLogin(t, parsed.Hostname())
-		r.basicAtOnce = true
-	}
-	if r.user != "" && r.basicAtOnce {
-		r.SetHeader("Authorization", basic(r.user, r.password))
-	}
+	r.SetHeader("Accept-Encoding", "identity")
 	headers, _ := t.Options.At("headers").(*value.Dict)
 	for name, content := range headers.All() {
 		r.SetHeader(value.Str(name), value.Str(content))
 	}
+	r.login = login{user: t.String("url_username"), password: t.String("url_password"), atOnce: t.Bool("force_basic_auth")}
+	if main, err := parse(t.String("url")); err == nil && main.Scheme != "file" && !origin.Same(main, at) {
+		r.HTTP, r.login = withoutSecrets(r.HTTP), login{atOnce: r.login.atOnce}
+	}
+	if at.Scheme == "http" || at.Scheme == "https" {
+		r.completeLogin(t)
+	}
 	return r, nil
 }
+
+// isOn reads an option that is true for a module that lacks it.
+func isOn(t *plugin.Task, option string) bool { return !t.Has(option) || t.Bool(option) }
+
+func withoutSecrets(request *protocol.HTTPRequest) *protocol.HTTPRequest {
+	plain := *request
+	plain.ClientCert, plain.ClientKey = "", ""
+	plain.Headers = slices.DeleteFunc(slices.Clone(plain.Headers), func(h protocol.Header) bool { return origin.SecretHeader(h.Name) })
+	return &plain
+}
+
+// Scheme is that of the URL that the request starts at.
+func (r *Request) Scheme() string { return r.home.Scheme }
 
 func find(headers []protocol.Header, name string) string {
 	var found []string
@@ -87,74 +95,129 @@ func find(headers []protocol.Header, name string) string {
 	return strings.Join(found, ", ")
 }
 
-// Header returns a header of the request, or "".
-func (r *Request) Header(name string) string { return find(r.HTTP.Headers, name) }
-
-// Header returns a header of the response, or "".
-func (r *Response) Header(name string) string { return find(r.Headers, name) }
-
-// SetHeader replaces a header of the request.
-func (r *Request) SetHeader(name, content string) {
-	r.dropHeaders(name)
-	r.HTTP.Headers = append(r.HTTP.Headers, protocol.Header{Name: name, Value: content})
-}
-
-func (r *Request) dropHeaders(names ...string) {
-	r.HTTP.Headers = slices.DeleteFunc(r.HTTP.Headers, func(header protocol.Header) bool {
+func without(headers []protocol.Header, names ...string) []protocol.Header {
+	return slices.DeleteFunc(slices.Clone(headers), func(header protocol.Header) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, header.Name) })
 	})
 }
 
+func with(headers []protocol.Header, name, content string) []protocol.Header {
+	return append(without(headers, name), protocol.Header{Name: name, Value: content})
+}
+
+// Header returns a header of the request, or "".
+func (r *Request) Header(name string) string { return find(r.HTTP.Headers, name) }
+
+// SetHeader replaces a header of the request.
+func (r *Request) SetHeader(name, content string) {
+	r.HTTP.Headers = with(r.HTTP.Headers, name, content)
+}
+
+// SuggestHeader sets a header, unless the task has.
+func (r *Request) SuggestHeader(name, content string) {
+	if r.Header(name) == "" {
+		r.SetHeader(name, content)
+	}
+}
+
+// Header returns a header of the response, or "".
+func (r *Response) Header(name string) string { return find(r.Headers, name) }
+
+// Succeeded reports whether the status is one of 2xx.
+func (r *Response) Succeeded() bool { return r.Status/100 == 2 }
+
+// Gzipped reports whether the server has compressed the body for its way.
+func (r *Response) Gzipped() bool { return strings.EqualFold(r.Header("Content-Encoding"), "gzip") }
+
 // Send makes the request. A server that cannot be reached is no error.
 func (r *Request) Send(t *plugin.Task) (*Response, error) {
-	home, answered := origin(r.HTTP.URL), false
+	if r.at.Scheme == "file" {
+		return r.readFile(t)
+	}
+	answer := "" // to a challenge, which is good for one hop
 	for redirects := 0; ; {
-		result, err := t.One(r.withCookies())
+		result, err := t.One(r.hop(answer))
 		if code := plugin.Code(err); code == protocol.Refused || code == protocol.Invalid {
 			return nil, err
+		} else if err != nil {
+			return r.unanswered(err), nil
 		}
 		response := r.response(result)
-		if err != nil {
+		if response.Status == 401 && answer == "" && origin.Same(r.at, r.home) {
+			if answer = r.login.answer(response.Header("WWW-Authenticate"), r.HTTP.Method, r.at); answer != "" {
+				continue
+			}
+		}
+		if answer = ""; !r.follow(response) {
+			return response, r.decompress(response)
+		}
+		if redirects++; redirects > maxRedirects {
+			response.Message = "HTTP Error " + strconv.Itoa(response.Status) + ": too many redirects, which may be an infinite loop"
 			return response, nil
-		}
-		if response.Status == 401 && !answered && r.user != "" && origin(r.HTTP.URL) == home && r.answer(response.Header("WWW-Authenticate")) {
-			answered = true
-			continue
-		}
-		if redirects++; redirects > maxRedirects || !r.follow(response) {
-			return response, nil
-		}
-		if answered {
-			r.dropHeaders("Authorization") // an answer is good for one address
-			answered = false
 		}
 	}
 }
 
-func origin(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return ""
+// hop is the operation for the URL that the request has got to.
+func (r *Request) hop(authorization string) protocol.Op {
+	op := r.Op
+	if op.HTTP = new(*r.HTTP); !origin.Same(r.at, r.home) {
+		op.HTTP = withoutSecrets(r.HTTP)
 	}
-	return parsed.Hostname()
+	op.HTTP.URL = r.at.String()
+	if authorization != "" {
+		op.HTTP.Headers = with(op.HTTP.Headers, "Authorization", authorization)
+	}
+	if cookies := r.cookies.header(r.at); cookies != "" && find(op.HTTP.Headers, "Cookie") == "" {
+		op.HTTP.Headers = with(op.HTTP.Headers, "Cookie", cookies)
+	}
+	return op
+}
+
+func (r *Request) unanswered(cause error) *Response {
+	return &Response{HTTPResponse: protocol.HTTPResponse{Status: -1}, URL: r.at.String(), Message: "Request failed: <urlopen error " + cause.Error() + ">"}
 }
 
 func (r *Request) response(result protocol.Result) *Response {
-	response := &Response{URL: r.HTTP.URL, Body: result.Data, Cookies: value.NewDict()}
-	if result.Error != nil {
-		response.Status, response.Message = -1, "Request failed: <urlopen error "+result.Error.Message+">"
-		return response
-	}
-	response.HTTPResponse = *result.HTTP
-	r.keepCookies(response.Headers)
-	for _, c := range r.cookies {
-		response.Cookies.Set(c.name, c.value)
-	}
+	r.cookies.keep(r.at, result.HTTP.Headers)
+	response := &Response{HTTPResponse: *result.HTTP, URL: r.at.String(), Body: result.Data, Cookies: r.cookies}
 	response.Message = "OK (" + cmp.Or(response.Header("Content-Length"), "unknown") + " bytes)"
-	if response.Status >= 300 {
+	if !response.Succeeded() {
 		response.Message = "HTTP Error " + strconv.Itoa(response.Status) + ": " + response.Reason
 	}
 	return response
+}
+
+// readFile answers a file: URL as a server would.
+func (r *Request) readFile(t *plugin.Task) (*Response, error) {
+	op := protocol.Op{Op: protocol.OpRead, Path: r.at.Path}
+	if r.Path != "" {
+		op = protocol.Op{Op: protocol.OpWrite, Path: r.Path, From: r.at.Path}
+	}
+	result, err := t.One(op)
+	if plugin.Code(err) == protocol.NotFound {
+		err = errors.New("[Errno 2] No such file or directory: " + value.Repr(r.at.Path))
+	}
+	if err != nil {
+		return r.unanswered(err), nil
+	}
+	size := strconv.FormatInt(result.Info.Size, 10)
+	result.HTTP = &protocol.HTTPResponse{Status: 200, Headers: []protocol.Header{{Name: "Content-Length", Value: size}}}
+	return r.response(result), nil
+}
+
+func (r *Request) decompress(response *Response) error {
+	if !r.Decompress || !response.Gzipped() || len(response.Body) == 0 {
+		return nil
+	}
+	reader, err := gzip.NewReader(bytes.NewReader(response.Body))
+	if err == nil {
+		response.Body, err = io.ReadAll(reader)
+	}
+	if err != nil && response.Succeeded() {
+		return errors.New("cannot decompress the response: " + err.Error())
+	}
+	return nil
 }
 
 // follow turns the request into the one that a redirect asks for, if it may.
@@ -166,69 +229,40 @@ func (r *Request) follow(response *Response) bool {
 	if !allowed || !keepsBody && (status < 301 || status > 303) || response.Header("Location") == "" {
 		return false
 	}
-	next, err := url.Parse(Resolve(r.HTTP.URL, response.Header("Location")))
-	if err != nil || next.Scheme != "http" && next.Scheme != "https" {
+	next, err := r.at.Parse(escapeLeftovers(response.Header("Location")))
+	if err != nil || !slices.Contains([]string{"http", "https", "ftp"}, next.Scheme) {
 		return false
 	}
 	if !keepsBody {
 		r.Data, r.Handle, r.From = nil, 0, ""
-		r.dropHeaders("Content-Length", "Content-Type", "Transfer-Encoding")
+		r.HTTP.Headers = without(r.HTTP.Headers, "Content-Length", "Content-Type", "Transfer-Encoding")
 		if method == "POST" || status != 301 && method != "HEAD" {
 			r.HTTP.Method = "GET"
 		}
 	}
-	r.dropHeaders(r.unredirected...)
-	r.HTTP.URL = next.String()
+	r.HTTP.Headers, r.at = without(r.HTTP.Headers, r.unredirected...), next
 	return true
-}
-
-// Resolve makes a reference absolute.
-func Resolve(base, reference string) string {
-	from, err := url.Parse(base)
-	if err != nil {
-		return reference
-	}
-	to, err := from.Parse(reference)
-	if err != nil {
-		return reference
-	}
-	return to.String()
-}
-
-// FileName is the last part of a URL's path.
-func FileName(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	path := parsed.EscapedPath()
-	return path[strings.LastIndexByte(path, '/')+1:]
-}
-
-// LocalFile returns the path that a file: URL names, or "".
-func LocalFile(address string) string {
-	if parsed, err := url.Parse(address); err == nil && parsed.Scheme == "file" {
-		return parsed.Path
-	}
-	return ""
 }
 
 // Get returns a small text from a URL.
 func Get(t *plugin.Task, address string) (string, error) {
-	if path := LocalFile(address); path != "" {
-		data, err := t.ReadFile(path)
-		return string(data), err
-	}
+	body, err := Fetch(t, address, "")
+	return string(body), err
+}
+
+// Fetch returns what is at a URL or, given a path, saves it there on the target.
+func Fetch(t *plugin.Task, address, path string) ([]byte, error) {
 	request, err := New(t, address)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
+	request.Path, request.Decompress = path, true
 	response, err := request.Send(t)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if response.Status != 200 {
-		return "", errors.New(response.Message)
+		return nil, errors.New(response.Message)
 	}
-	return string(response.Body), nil
+	return response.Body, nil
 }

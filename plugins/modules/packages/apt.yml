@@ -38,6 +38,7 @@ modules:
       read: ["/**"]
       write: ["/usr/sbin/policy-rc.d*"]
       connect: ["*:*"]
+      env: [NETRC]
       exec:
         - {argv: [dpkg-query, -W, ...], query: true}
         - {argv: [dpkg-deb, -W, ...], query: true}

@@ -23,5 +23,6 @@ modules:
       read: ["/**"]
       write: [/etc/apt/trusted.gpg, "/etc/apt/trusted.gpg.d/*", "{keyring}"]
       connect: ["*:*"]
+      env: [NETRC]
     examples: |
       - apt_key: {url: "https://example.org/archive.asc", keyring: /etc/apt/keyrings/example.gpg}

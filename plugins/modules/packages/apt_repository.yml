@@ -19,9 +19,10 @@ modules:
       sources_added: The files that were made.
       sources_removed: The files that were deleted.
     needs:
-      read: [/etc/os-release, /usr/lib/os-release]
+      read: [/etc/os-release, /usr/lib/os-release, ~/.netrc]
       write: [/etc/apt/sources.list, /etc/apt/sources.list.d, "/etc/apt/sources.list.d/**", "/etc/apt/trusted.gpg.d/*"]
       connect: ["api.launchpad.net:443", "keyserver.ubuntu.com:443"]
+      env: [NETRC]
       exec: [{argv: [apt-get, update, -q]}]
     examples: |
       - apt_repository: {repo: "deb https://example.org/debian stable main", filename: example}

@@ -34,6 +34,7 @@ modules:
       read: ["/**"]
       write: [/etc/apt/sources.list.d, "/etc/apt/sources.list.d/*", /etc/apt/keyrings, "/etc/apt/keyrings/*"]
       connect: ["*:*"]
+      env: [NETRC]
     examples: |
       - deb822_repository:
           name: example

@@ -34,6 +34,8 @@ fragments:
       install_repoquery: {type: bool, default: true, description: Has no effect.}
     needs:
       connect: ["*:*"]
+      env: [NETRC]
+      read: [~/.netrc]
       exec:
         - {argv: [rpm, "-q*", ...], query: true}
         - {argv: [dnf, --assumeno, ...], query: true}

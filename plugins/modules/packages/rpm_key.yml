@@ -11,6 +11,7 @@ modules:
     needs:
       read: ["/**"]
       connect: ["*:*"]
+      env: [NETRC]
       exec:
         - {argv: [rpm, -q, gpg-pubkey, ...], query: true}
         - {argv: [rpm, --import, ...]}

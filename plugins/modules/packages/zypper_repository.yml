@@ -18,8 +18,9 @@ modules:
     returns:
       repodata: The settings asked for.
     needs:
-      read: ["/**/*.repo"]
+      read: ["/**/*.repo", ~/.netrc]
       connect: ["*:*"]
+      env: [NETRC]
       exec:
         - {argv: [zypper, --quiet, --non-interactive, --xmlout, repos], query: true}
         - {argv: [zypper, ...]}

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"strings"
@@ -42,10 +41,16 @@ func newDownload(t *plugin.Task) (*download, error) {
 	}
 	d.scratch = fileattr.Join(t.String("tmp_dest"), ".download-"+rand.Text())
 	d.staged = d.scratch + "/body"
-	if _, err = t.One(protocol.Op{Op: protocol.OpMkdir, Path: d.scratch, Mode: new(0o700)}); plugin.Code(err) == protocol.NotFound {
+	made, _ := t.Do(checksumOp(t.String("tmp_dest"), ""), protocol.Op{Op: protocol.OpMkdir, Path: d.scratch, Mode: new(0o700)})
+	switch folder := made[0].Info; {
+	case made[1].Error == nil:
+		return d, nil
+	case made[0].Error == nil && !folder.Exists():
 		return nil, errors.New(t.String("tmp_dest") + " directory does not exist.")
+	case made[0].Error == nil && folder.Type != protocol.TypeDir:
+		return nil, errors.New(t.String("tmp_dest") + " is a file but should be a directory.")
 	}
-	return d, err
+	return nil, made[1].Error
 }
 
 func (d *download) close() {
@@ -59,47 +64,31 @@ func (d *download) close() {
 
 func (d *download) intoFolder() bool { return d.info.Exists() && d.info.Type == protocol.TypeDir }
 
-// prepare makes request save its body and, if lazy, spare one that dest already has.
-func (d *download) prepare(request *webclient.Request, lazy bool) {
+// prepare makes request save its body and, unless forced, spare one that dest already has.
+func (d *download) prepare(request *webclient.Request, forced bool) {
 	request.Path = d.staged
-	if lazy && d.info.Exists() && !d.intoFolder() && request.Header("If-Modified-Since") == "" {
-		request.SetHeader("If-Modified-Since", time.Unix(int64(d.info.Mtime), 0).UTC().Format("Mon, 02 Jan 2006 15:04:05 GMT"))
+	if forced {
+		request.SuggestHeader("Cache-Control", "no-cache")
+	} else if d.info.Exists() && !d.intoFolder() {
+		request.SuggestHeader("If-Modified-Since", time.Unix(int64(d.info.Mtime), 0).UTC().Format("Mon, 02 Jan 2006 15:04:05 GMT"))
 	}
 }
 
-// send is request.Send, but also takes a file: URL.
-func send(t *plugin.Task, request *webclient.Request) (*webclient.Response, error) {
-	path := webclient.LocalFile(request.HTTP.URL)
-	if path == "" {
-		return request.Send(t)
+// name settles dest, if that is a folder. A server's name for a file never leads out of it.
+func (d *download) name(suggested string) {
+	if suggested = fileattr.Base(suggested); strings.Trim(suggested, ".") == "" {
+		suggested = "index.html"
 	}
-	op := protocol.Op{Op: protocol.OpRead, Path: path}
-	if t.Check {
-		op.Limit = 1
-	} else if request.Path != "" {
-		op = protocol.Op{Op: protocol.OpWrite, Path: request.Path, From: path}
-	}
-	result, err := t.One(op)
-	response := &webclient.Response{URL: request.HTTP.URL, Body: result.Data, Message: "OK"}
-	if response.Status = 200; err != nil {
-		response.Status, response.Message = -1, "Request failed: <urlopen error "+err.Error()+">"
-	}
-	return response, nil
-}
-
-// examine settles the name of dest, and sums both it and what has come.
-func (d *download) examine(response *webclient.Response, algorithm string) error {
 	if d.intoFolder() {
-		d.dest = fileattr.Join(d.dest, suggestedName(response))
+		d.dest, d.info = fileattr.Join(d.dest, suggested), nil
 	}
+}
+
+// examine sums both dest and what has come.
+func (d *download) examine(algorithm string) error {
 	ops := []protocol.Op{checksumOp(d.dest, "sha1"), checksumOp(d.staged, "sha1")}
 	if algorithm != "" {
 		ops = append(ops, checksumOp(d.staged, algorithm))
-	}
-	if response.Header("Content-Encoding") == "gzip" && d.Bool("decompress") && !d.Check {
-		if err := d.decompress(); err != nil {
-			return err
-		}
 	}
 	results, err := d.Do(ops...)
 	if err != nil {
@@ -109,7 +98,10 @@ func (d *download) examine(response *webclient.Response, algorithm string) error
 	return nil
 }
 
-func (d *download) decompress() error {
+func (d *download) decompress(response *webclient.Response) error {
+	if !response.Gzipped() || !d.Bool("decompress") || d.Check {
+		return nil
+	}
 	results, err := d.Do(protocol.Op{Op: protocol.OpRename, From: d.staged, Path: d.staged + ".gz"},
 		protocol.Op{Op: protocol.OpExec, Argv: []string{"gzip", "-d", d.staged + ".gz"}})
 	if err == nil && results[1].RC != 0 {
@@ -118,19 +110,23 @@ func (d *download) decompress() error {
 	return err
 }
 
-// suggestedName is the server's name for a file, which never leads out of a folder.
-func suggestedName(response *webclient.Response) string {
-	_, name, _ := strings.Cut(response.Header("Content-Disposition"), "filename=")
-	if quoted, isQuoted := strings.CutPrefix(name, `"`); isQuoted {
-		name, _, _ = strings.Cut(quoted, `"`)
-	} else {
-		name, _, _ = strings.Cut(name, ";")
+// parameter returns one of a header's parameters, such as a filename or a charset.
+func parameter(header, name string) string {
+	for rest := header; strings.Contains(rest, ";"); {
+		_, rest, _ = strings.Cut(rest, ";")
+		key, text, _ := strings.Cut(rest, "=")
+		if !strings.EqualFold(strings.TrimSpace(key), name) {
+			continue
+		}
+		text, quoted := strings.CutPrefix(strings.TrimSpace(text), `"`)
+		if quoted {
+			text, _, _ = strings.Cut(text, `"`)
+			return text
+		}
+		text, _, _ = strings.Cut(text, ";")
+		return strings.TrimSpace(text)
 	}
-	name = cmp.Or(fileattr.Base(strings.TrimSpace(name)), webclient.FileName(response.URL))
-	if strings.Trim(name, ".") == "" {
-		return "index.html"
-	}
-	return name
+	return ""
 }
 
 // install puts the download in place if it differs, and sets the attributes of dest.

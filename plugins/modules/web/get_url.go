@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -33,54 +34,97 @@ func getURL(t *plugin.Task) error {
 	}
 	defer d.close()
 	defer func() { fileattr.Describe(t, d.info) }()
-	d.prepare(request, !t.Bool("force") && expected == "")
+	d.prepare(request, t.Bool("force") || expected != "" && d.info.Exists() && !d.intoFolder())
 	if t.Check {
-		request.HTTP.Method, request.Path = "HEAD", ""
+		request.HTTP.Method = "HEAD" // ftp: and file: URLs take no notice
 	}
 	start := time.Now()
-	response, err := send(t, request)
+	response, err := request.Send(t)
 	if err != nil {
 		return err
 	}
 	t.Set("elapsed", int(time.Since(start).Seconds()))
+	if response.Status != 200 {
+		return reportNoDownload(t, response)
+	}
+	t.Set("msg", response.Message)
+	if err := inspectDownload(d, response, algorithm); err != nil {
+		return err
+	}
+	if t.Check {
+		t.Set("changed", !d.info.Exists() || d.info.Checksum != d.fresh.Checksum)
+		return nil
+	}
+	if err := keepDownload(d, expected); err != nil {
+		return err
+	}
+	if t.Set("status_code", nil); strings.HasPrefix(response.URL, "http") {
+		t.Set("status_code", response.Status)
+	}
+	return nil
+}
+
+func reportNoDownload(t *plugin.Task, response *webclient.Response) error {
+	t.Result.Delete("checksum_dest")
+	t.Result.Delete("checksum_src")
 	if response.Status == -1 {
 		return errors.New(response.Message)
 	}
-	t.Set("status_code", response.Status)
-	t.Set("msg", response.Message)
-	switch {
-	case response.Status == 304:
-		return d.adjust()
-	case response.Status != 200:
-		t.Set("response", response.Message)
-		return errors.New("Request failed")
-	case t.Check:
-		t.Changed()
+	if t.Set("status_code", response.Status); response.Status == 304 {
+		t.Set("msg", response.Message)
 		return nil
 	}
-	return keepDownload(d, response, algorithm, expected)
+	t.Set("response", response.Message)
+	return errors.New("Request failed")
 }
 
-func keepDownload(d *download, response *webclient.Response, algorithm, expected string) error {
-	if err := d.examine(response, algorithm); err != nil {
+// downloadName takes the server's name only for an attachment, and leaves a URL's escapes as they are.
+func downloadName(response *webclient.Response) (name string) {
+	if disposition := response.Header("Content-Disposition"); strings.HasPrefix(disposition, "attachment;") {
+		name = fileattr.Base(parameter(disposition, "filename"))
+	}
+	return cmp.Or(name, webclient.FileName(response.URL))
+}
+
+func inspectDownload(d *download, response *webclient.Response, algorithm string) error {
+	d.name(downloadName(response))
+	if err := d.decompress(response); err != nil {
+		return err
+	}
+	if err := d.examine(algorithm); err != nil {
 		return err
 	}
 	d.Result.Update(value.NewDict("dest", d.dest, "src", d.staged, "checksum_src", d.fresh.Checksum))
+	path, info := d.dest, d.info
+	if !info.Exists() {
+		path = fileattr.Dir(d.dest)
+		folder, err := d.One(checksumOp(path, ""))
+		if info = folder.Info; err != nil || !info.Exists() {
+			return cmp.Or(err, errors.New("Destination "+path+" does not exist"))
+		}
+	}
+	if !info.Writable {
+		return errors.New("Destination " + path + " is not writable")
+	}
 	if d.info.Exists() {
 		d.Set("checksum_dest", d.info.Checksum)
 	}
+	return nil
+}
+
+func keepDownload(d *download, expected string) error {
 	if expected != "" && d.sum != expected {
-		d.Changed() // as Ansible reports it, though here dest is left alone
+		d.Set("changed", !d.info.Exists() || d.info.Checksum != d.fresh.Checksum) // as Ansible reports it, though here dest is left alone
 		return errors.New("The checksum for " + d.dest + " did not match " + expected + "; it was " + d.sum + ".")
 	}
 	if err := d.install(); err != nil {
 		return err
 	}
-	summed, err := d.One(checksumOp(d.dest, "md5"))
-	if err == nil {
+	d.Set("md5sum", nil) // a host in FIPS mode has no MD5
+	if summed, err := d.One(checksumOp(d.dest, "md5")); err == nil {
 		d.Set("md5sum", summed.Info.Checksum)
 	}
-	return err
+	return nil
 }
 
 // alreadyThere finishes the task without a request if dest has the checksum.
@@ -117,14 +161,14 @@ func expectedChecksum(t *plugin.Task) (algorithm, sum string, err error) {
 		return "", "", errors.New("Could not hash file '" + t.String("dest") + "' with algorithm '" + algorithm +
 			"'. Available algorithms: md5, sha1, sha224, sha256, sha384, sha512")
 	}
-	if address := sum; strings.Contains(address, "://") {
+	if address := strings.TrimSpace(sum); strings.Contains(address, "://") || webclient.LocalFile(address) != "" {
 		list, err := webclient.Get(t, address)
 		if err != nil {
-			return "", "", errors.New("Request failed for " + address + ": " + err.Error())
+			return "", "", errors.New("Request failed for " + webclient.Shown(address) + ": " + err.Error())
 		}
 		name := webclient.FileName(t.String("url"))
 		if sum = listedChecksum(list, name); sum == "" {
-			return "", "", errors.New("Unable to find a checksum for file '" + name + "' in '" + address + "'")
+			return "", "", errors.New("Unable to find a checksum for file '" + name + "' in '" + webclient.Shown(address) + "'")
 		}
 	}
 	sum = strings.Map(func(r rune) rune {

@@ -3,7 +3,8 @@ modules:
     extends: file_options
     description: Download a file to the host.
     check_mode: true
-    notes: &notes ["It may reach any server because of redirects, and read anywhere because of file: URLs and NETRC."]
+    notes: &notes ["It may reach any server because of redirects, and read anywhere because of file: URLs and NETRC.",
+      "Passwords, cookies, headers that hold tokens and the client certificate go only to the scheme, host and port of url."]
     needs: &needs
       connect: ["*"]
       read: ["/**"]
@@ -12,7 +13,7 @@ modules:
       exec: [{argv: [gzip, -d, ...]}]
     options:
       <<: &shared
-        url: {required: true, description: "An http, https or file URL."}
+        url: {required: true, description: "An http, https, ftp or file URL."}
         headers: {type: dict, description: Headers to send.}
         unredirected_headers: {type: list, elements: str, default: [], description: Headers not to send again after a redirect.}
         http_agent: {default: ansible-httpget, description: The User-Agent.}
@@ -45,7 +46,7 @@ modules:
     extends: file_options
     description: Make an HTTP request from the host.
     notes: *notes
-    needs: {<<: *needs, source: [src]}
+    needs: {<<: *needs, source: [src, body]}
     options:
       <<: *shared
       url_username: {aliases: [user], description: The user for Basic or Digest authentication.}
@@ -68,6 +69,7 @@ modules:
       status: "The server's status, or -1. Each header is returned too, in lower case with underscores."
       json: "The response, if it is JSON."
       content: "The response, with return_content."
+      body: "The response to an error status that status_code accepts, unless it is content or json."
       cookies: The cookies that were set.
     examples: |
       - uri: {url: "http://localhost:8080/health"}

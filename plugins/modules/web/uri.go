@@ -1,16 +1,15 @@
 package web
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"errors"
-	"io"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/internal/pycodec"
 	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/plugins/internal/webclient"
@@ -32,23 +31,29 @@ func uri(t *plugin.Task) error {
 		if file, err = newDownload(t); err != nil {
 			return err
 		}
-		file.prepare(request, !t.Bool("force"))
+		file.prepare(request, t.Bool("force"))
+	} else if t.Bool("force") {
+		request.SuggestHeader("Cache-Control", "no-cache")
 	}
-	start, address := time.Now(), request.HTTP.URL
-	response, err := send(t, request)
+	start := time.Now()
+	response, err := request.Send(t)
 	if err != nil {
 		return err
 	}
 	reportResponse(t, response)
-	t.Set("redirected", response.URL != address)
 	t.Set("elapsed", int(time.Since(start).Seconds()))
 	accepted := slices.Contains(t.Strings("status_code"), strconv.Itoa(response.Status))
-	if file != nil {
-		if err := saveResponse(t, file, response, accepted); err != nil {
+	// The body of an error is the content if there is a use for that, and otherwise a key of its own.
+	if !response.Succeeded() && response.Status > 0 && accepted && !wantsContent(t, response) {
+		t.Set("body", string(response.Body))
+		response.Body = nil
+	}
+	if file != nil && response.Status > 0 {
+		if err := saveResponse(file, response, accepted); err != nil {
 			return err
 		}
 	}
-	if err := reportBody(t, response); err != nil || accepted {
+	if err := reportContent(t, response); err != nil || accepted {
 		return err
 	}
 	return errors.New("Status code was " + strconv.Itoa(response.Status) + " and not " + value.Repr(t.Options.At("status_code")) + ": " + response.Message)
@@ -87,78 +92,80 @@ func uriRequest(t *plugin.Task) (*webclient.Request, error) {
 	return request, addBody(t, request)
 }
 
+// steeringKeys mean something to a play, so a server's header must not pass for one.
+var steeringKeys = []string{"changed", "failed", "skipped", "unreachable", "rc", "diff", "results", "warnings", "deprecations", "exception"}
+
 func reportResponse(t *plugin.Task, response *webclient.Response) {
 	for _, header := range response.Headers {
-		// A server's header must not pass for one of the keys that steer a play.
 		name := strings.ReplaceAll(strings.ToLower(header.Name), "-", "_")
-		if !slices.Contains([]string{"changed", "failed", "skipped", "unreachable", "rc", "diff", "results", "warnings"}, name) {
+		switch {
+		case slices.Contains(steeringKeys, name) || strings.HasPrefix(name, "ansible_"):
+		case response.Succeeded():
 			t.Set(name, response.Header(header.Name))
+		default:
+			t.Set(name, header.Value) // of an error's repeated headers, Ansible keeps the last
 		}
 	}
+	given := t.String("url")
 	if location := response.Header("Location"); location != "" {
-		t.Set("location", webclient.Resolve(t.String("url"), location))
+		t.Set("location", webclient.Resolve(given, location))
 	}
-	t.Result.Update(value.NewDict("url", response.URL, "status", response.Status, "msg", response.Message))
-	if response.Status > 0 && response.Status < 300 {
-		var pairs []string
-		for name, content := range response.Cookies.All() {
-			pairs = append(pairs, value.Str(name)+"="+value.Str(content))
-		}
-		t.Set("cookies", response.Cookies)
-		t.Set("cookies_string", strings.Join(pairs, "; "))
+	t.Result.Update(value.NewDict("url", given, "redirected", false, "status", response.Status, "msg", response.Message))
+	if !response.Succeeded() {
+		return
 	}
+	cookies := value.NewDict()
+	for _, cookie := range response.Cookies {
+		cookies.Set(cookie.Name, cookie.Value)
+	}
+	t.Result.Update(value.NewDict("url", response.URL, "redirected", response.URL != given,
+		"cookies", cookies, "cookies_string", webclient.JoinCookies(response.Cookies)))
 }
 
-func saveResponse(t *plugin.Task, file *download, response *webclient.Response, accepted bool) (err error) {
-	if response.Status > 0 && (t.Bool("return_content") || isJSON(response)) {
-		if response.Body, err = t.ReadFile(file.staged); err != nil && plugin.Code(err) != protocol.NotFound {
-			return err
-		}
-	}
-	if accepted && response.Status != 304 {
-		if err := file.examine(response, ""); err != nil {
-			return err
-		}
-		if err := file.install(); err != nil {
-			return err
-		}
-		t.Changed() // Ansible counts every download, even of the same bytes
-	}
-	t.Set("path", file.dest)
-	fileattr.Describe(t, file.info)
-	return nil
+// responseName is the server's name for a file, or else the last step of the URL, unescaped.
+func responseName(response *webclient.Response) string {
+	address, _, _ := strings.Cut(response.URL, "?")
+	name, _ := url.PathUnescape(webclient.FileName(strings.TrimRight(address, "/"))) // webclient's URLs are well formed
+	return cmp.Or(parameter(response.Header("Content-Disposition"), "filename"), name)
 }
 
-func mediaType(response *webclient.Response) (name, charset string) {
-	name, parameters, _ := strings.Cut(strings.ToLower(response.Header("Content-Type")), ";")
-	_, charset, _ = strings.Cut(parameters, "charset=")
-	charset, _, _ = strings.Cut(charset, ";")
-	return strings.TrimSpace(name), cmp.Or(strings.Trim(charset, `" `), "utf-8")
+func saveResponse(file *download, response *webclient.Response, accepted bool) (err error) {
+	file.name(responseName(response))
+	file.Set("path", file.dest)
+	defer func() { fileattr.Describe(file.Task, file.info) }()
+	if !response.Succeeded() {
+		err = file.WriteFile(file.staged, response.Body) // the host saves only the body of a success
+	} else if err = file.decompress(response); err == nil && wantsContent(file.Task, response) {
+		response.Body, err = file.ReadFile(file.staged)
+	}
+	if err != nil {
+		return err
+	}
+	if err := file.examine(""); err != nil || !accepted || response.Status == 304 {
+		return err
+	}
+	file.Changed() // Ansible counts every download, even of the same bytes
+	return file.install()
 }
 
 func isJSON(response *webclient.Response) bool {
-	name, _ := mediaType(response)
+	name := strings.ToLower(response.Header("Content-Type"))
+	name = strings.TrimSpace(name[:strings.IndexAny(name+";", ";,")])
 	return slices.Contains([]string{"json", "javascript"}, name[strings.LastIndexAny(name, "/+")+1:])
 }
 
-func reportBody(t *plugin.Task, response *webclient.Response) error {
-	body := response.Body
-	if response.Header("Content-Encoding") == "gzip" && t.Bool("decompress") && bytes.HasPrefix(body, []byte("\x1f\x8b")) {
-		reader, err := gzip.NewReader(bytes.NewReader(body))
-		if err != nil {
-			return err
-		}
-		if body, err = io.ReadAll(reader); err != nil {
-			return err
-		}
+func wantsContent(t *plugin.Task, response *webclient.Response) bool {
+	return t.Bool("return_content") || isJSON(response)
+}
+
+func reportContent(t *plugin.Task, response *webclient.Response) error {
+	if !wantsContent(t, response) {
+		return nil
 	}
-	text := string(body)
-	if _, charset := mediaType(response); charset == "iso-8859-1" || charset == "latin1" {
-		runes := make([]rune, len(body))
-		for i, b := range body {
-			runes[i] = rune(b)
-		}
-		text = string(runes)
+	charset, _, _ := strings.Cut(parameter(response.Header("Content-Type"), "charset"), ",")
+	text, err := decode(response.Body, cmp.Or(charset, "utf-8"))
+	if err != nil {
+		return err
 	}
 	if isJSON(response) {
 		if parsed, err := pyjson.Loads(text); err == nil {
@@ -169,4 +176,16 @@ func reportBody(t *plugin.Task, response *webclient.Response) error {
 		t.Set("content", text)
 	}
 	return nil
+}
+
+// decode leaves bytes as they are where the charset claims no more than UTF-8.
+func decode(body []byte, charset string) (string, error) {
+	if len(body) == 0 || slices.Contains([]string{"utf-8", "utf8", "us-ascii", "ascii"}, strings.ToLower(charset)) {
+		return string(body), nil
+	}
+	codec, err := pycodec.Named(charset)
+	if err != nil {
+		return "", err
+	}
+	return codec.NewDecoder().String(string(body))
 }

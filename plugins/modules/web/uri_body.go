@@ -1,16 +1,12 @@
 package web
 
 import (
-	"cmp"
 	"crypto/rand"
-	"encoding/base64"
 	"errors"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/internal/pyjson"
-	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/plugins/internal/webclient"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -41,8 +37,8 @@ func addBody(t *plugin.Task, request *webclient.Request) (err error) {
 	case body != nil || t.Has("src"):
 		contentType = formType
 	}
-	if contentType != "" && request.Header("Content-Type") == "" {
-		request.SetHeader("Content-Type", contentType)
+	if contentType != "" {
+		request.SuggestHeader("Content-Type", contentType)
 	}
 	switch {
 	case err != nil:
@@ -58,7 +54,7 @@ func addBody(t *plugin.Task, request *webclient.Request) (err error) {
 	return err
 }
 
-// encodeForm takes a dict or a list of pairs. A list as a value repeats its key.
+// encodeForm takes a dict or a list of pairs. A list as a value repeats its key, and so do the keys of a dict.
 func encodeForm(body value.Value) (string, error) {
 	pairs, _ := value.AsSlice(body)
 	if dict, isDict := body.(*value.Dict); isDict {
@@ -73,7 +69,9 @@ func encodeForm(body value.Value) (string, error) {
 			return "", errors.New("failed to parse body as form_urlencoded: " + value.Repr(item) + " is not a key and a value")
 		}
 		values, isList := value.AsSlice(pair[1])
-		if !isList {
+		if dict, isDict := pair[1].(*value.Dict); isDict {
+			values = dict.Keys()
+		} else if !isList {
 			values = pair[1:]
 		}
 		for _, v := range values {
@@ -83,51 +81,4 @@ func encodeForm(body value.Value) (string, error) {
 		}
 	}
 	return strings.Join(fields, "&"), nil
-}
-
-func encodeMultipart(t *plugin.Task, body value.Value, boundary string) (string, error) {
-	fields, isDict := body.(*value.Dict)
-	if !isDict {
-		return "", errors.New("body must be mapping, cannot be type " + value.TypeName(body))
-	}
-	names := slices.Clone(fields.Keys())
-	slices.SortFunc(names, func(a, b value.Value) int { return strings.Compare(value.Str(a), value.Str(b)) })
-	var out strings.Builder
-	for _, name := range names {
-		part, err := encodePart(t, value.Str(name), fields.At(name))
-		if err != nil {
-			return "", errors.New("failed to parse body as form-multipart: " + err.Error())
-		}
-		out.WriteString("--" + boundary + "\r\n" + part + "\r\n")
-	}
-	return out.String() + "--" + boundary + "--\r\n", nil
-}
-
-func encodePart(t *plugin.Task, name string, field value.Value) (string, error) {
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\r", "%0D", "\n", "%0A").Replace
-	head := `Content-Disposition: form-data; name="` + quote(name) + `"`
-	if text, isText := field.(string); isText {
-		return "Content-Type: text/plain\r\n" + head + "\r\n\r\n" + text, nil
-	}
-	details, isDict := field.(*value.Dict)
-	if !isDict {
-		return "", errors.New("value must be a string, or mapping, cannot be type " + value.TypeName(field))
-	}
-	filename, _ := details.At("filename").(string)
-	content, _ := details.At("content").(string)
-	mime, _ := details.At("mime_type").(string)
-	head = "Content-Type: " + quote(cmp.Or(mime, "application/octet-stream")) + "\r\n" + head
-	if filename != "" {
-		head += `; filename="` + quote(fileattr.Base(filename)) + `"`
-	}
-	switch {
-	case content != "":
-		return head + "\r\n\r\n" + content, nil
-	case filename == "":
-		return "", errors.New("at least one of filename or content must be provided")
-	case !t.Bool("remote_src"):
-		return "", errors.New("a filename in the project is not supported; give content, or set remote_src")
-	}
-	data, err := t.ReadFile(filename)
-	return "Content-Transfer-Encoding: base64\r\n" + head + "\r\n\r\n" + base64.StdEncoding.EncodeToString(data), err
 }

@@ -16,11 +16,6 @@ var tcpStates = []string{"ESTABLISHED", "SYN_SENT", "SYN_RECV", "FIN_WAIT1", "FI
 
 func (w *waiter) hasConnections() (bool, error) {
 	states := w.Strings("active_connection_states")
-	for _, state := range states {
-		if !slices.Contains(tcpStates, state) {
-			return false, errors.New("unknown active_connection_state (" + state + ") defined")
-		}
-	}
 	own, err := w.addresses([]string{w.String("host")})
 	if err != nil {
 		return false, err

@@ -3,10 +3,13 @@ package web
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/wasible/wasible/internal/pyre"
+	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -17,13 +20,16 @@ const maxBanner = 64 << 10
 
 type waiter struct {
 	*plugin.Task
-	search *pyre.Regexp
-	match  *pyre.Match
-	end    time.Time
+	search   *pyre.Regexp
+	match    *pyre.Match
+	end      time.Time
+	file     *protocol.FileInfo // path, when last seen
+	silences int                // connections that have not given the text
 }
 
 func waitFor(t *plugin.Task) (err error) {
 	state, hasPort, hasPath := t.String("state"), t.Int("port") != 0, t.String("path") != ""
+	t.Set("elapsed", 0)
 	switch {
 	case hasPort && hasPath:
 		return errors.New("port and path parameter can not both be passed to wait_for")
@@ -31,6 +37,13 @@ func waitFor(t *plugin.Task) (err error) {
 		return errors.New("state=" + state + " should only be used for checking a port in the wait_for module")
 	case t.Has("exclude_hosts") && state != "drained":
 		return errors.New("exclude_hosts should only be with state=drained")
+	case state == "drained" && !hasPort:
+		return errors.New("state=drained needs a port")
+	}
+	for _, name := range t.Strings("active_connection_states") {
+		if !slices.Contains(tcpStates, name) {
+			return errors.New("unknown active_connection_state (" + name + ") defined")
+		}
 	}
 	start := time.Now()
 	w := &waiter{Task: t, end: start.Add(time.Duration(t.Int("timeout")) * time.Second)}
@@ -70,17 +83,16 @@ func (w *waiter) poll() error {
 	if !wanted {
 		w.search = nil
 	}
-	for {
+	// The first look does not depend on the clock, which logging in has moved on.
+	for due := w.Int("delay") < w.Int("timeout"); due; due = time.Now().Before(w.end) {
 		if seen, err := probe(); err != nil || seen == wanted {
 			return err
 		}
 		if err := w.sleep(float64(w.Int("sleep"))); err != nil {
 			return err
 		}
-		if !time.Now().Before(w.end) {
-			return errors.New(cmp.Or(w.String("msg"), "Timeout when waiting for "+w.goal()))
-		}
 	}
+	return errors.New(cmp.Or(w.String("msg"), "Timeout when waiting for "+w.goal()))
 }
 
 func (w *waiter) goal() string {
@@ -102,20 +114,22 @@ func (w *waiter) goal() string {
 }
 
 func (w *waiter) fileIsThere() (bool, error) {
-	op := protocol.Op{Op: protocol.OpStat, Path: w.String("path"), Follow: true}
+	ops := []protocol.Op{program.Stat(w.String("path"))}
 	if w.search != nil {
-		op = protocol.Op{Op: protocol.OpRead, Path: op.Path}
+		ops = append(ops, program.Read(w.String("path")))
 	}
-	result, err := w.One(op)
-	switch {
-	case plugin.Code(err) == protocol.NotFound, plugin.Code(err) == protocol.Permission && w.search != nil:
-		return false, nil
-	case err != nil:
-		return false, errors.New("Failed to stat " + op.Path + ", " + err.Error())
-	case w.search == nil:
-		return result.Info.Exists(), nil
+	results, _ := w.Do(ops...)
+	w.file = results[0].Info
+	switch failure := results[0].Error; {
+	case failure != nil && w.String("state") != "absent":
+		return false, errors.New(cmp.Or(w.String("msg"), "Failed to stat "+w.String("path")+", "+failure.Message))
+	case w.search == nil || !w.file.Exists():
+		return w.file.Exists(), nil
+	case results[1].Error != nil:
+		return false, nil // it may yet become readable
 	}
-	w.match, err = w.search.Search(string(result.Data))
+	var err error
+	w.match, err = w.search.Search(string(results[1].Data))
 	return w.match != nil, err
 }
 
@@ -124,7 +138,8 @@ func (w *waiter) portAnswers() (bool, error) {
 	if strings.Contains(host, ":") {
 		host = "[" + host + "]"
 	}
-	limit := min(float64(w.Int("connect_timeout")), max(time.Until(w.end).Seconds(), 1))
+	// A server that is slow to speak gets longer each time.
+	limit := min(float64(w.Int("connect_timeout")<<min(w.silences, 10)), max(time.Until(w.end).Seconds(), 1))
 	connect := protocol.Op{Op: protocol.OpConnect, Address: host + ":" + w.String("port"), Timeout: limit}
 	// A banner is most often short, and asking for more than comes costs the whole limit.
 	for _, size := range []int64{16, maxBanner} {
@@ -135,13 +150,17 @@ func (w *waiter) portAnswers() (bool, error) {
 		if code := plugin.Code(err); code == protocol.Refused || code == protocol.Invalid || code == protocol.NotFound {
 			return false, err
 		}
-		if w.search == nil || len(result.Data) == 0 {
-			return err == nil && w.search == nil, nil
+		if w.search == nil || err != nil {
+			return err == nil, nil
+		}
+		if len(result.Data) == 0 {
+			break
 		}
 		if match, err := w.search.Search(string(result.Data)); match != nil || err != nil {
 			return match != nil, err
 		}
 	}
+	w.silences++
 	return false, nil
 }
 
@@ -162,4 +181,5 @@ func (w *waiter) report() {
 	}
 	w.Set("match_groups", groups)
 	w.Set("match_groupdict", named)
+	fileattr.Describe(w.Task, w.file)
 }

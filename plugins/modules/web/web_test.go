@@ -16,7 +16,9 @@ func TestServerCannotNameAPathOutsideDest(t *testing.T) {
 	} {
 		response := &webclient.Response{URL: "http://server/dir/tool.bin?v=1"}
 		response.Headers = []protocol.Header{{Name: "content-disposition", Value: disposition}}
-		if got := suggestedName(response); got != want {
+		d := &download{dest: "/srv", info: &protocol.FileInfo{Type: protocol.TypeDir}}
+		d.name(downloadName(response))
+		if got := d.dest; got != "/srv/"+want {
 			t.Errorf("%s: got %q, want %q", disposition, got, want)
 		}
 	}
