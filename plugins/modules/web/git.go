@@ -8,6 +8,8 @@ import (
 
 	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/plugins/internal/program"
+	"github.com/wasible/wasible/plugins/internal/webclient"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -19,30 +21,35 @@ type checkout struct {
 	repo, dest, remote, version string
 	env                         map[string]string
 	umask                       string
+	askFrom                     string            // dest, once it has settings that bear on reaching the remote
 	refs                        map[string]string // the remote's, once asked for
-	head                        string            // the remote's default branch
 }
 
 func git(t *plugin.Task) error {
+	err := syncCheckout(t)
+	if err != nil && !errors.Is(err, errEdited) { // Ansible's other failures say nothing of what came before them
+		for _, key := range []string{"before", "after", "remote_url_changed", "git_dir_before", "git_dir_now", "diff"} {
+			t.Result.Delete(key)
+		}
+		t.Set("changed", false)
+	}
+	return err
+}
+
+func syncCheckout(t *plugin.Task) error {
 	c, err := newCheckout(t)
 	if err != nil {
 		return err
 	}
-	marker := fileattr.Join(c.dest, ".git")
-	if t.Bool("bare") {
-		marker = fileattr.Join(c.dest, "config")
-	}
-	var found *protocol.FileInfo
-	if c.dest != "" {
-		if found, err = t.Stat(marker); err != nil {
-			return err
-		}
+	found, err := c.find()
+	if err != nil {
+		return err
 	}
 	t.Set("before", nil)
 	switch {
-	case !found.Exists() && (t.Check || !t.Bool("clone")):
+	case !found && (t.Check || !t.Bool("clone")):
 		return c.predict("")
-	case !found.Exists():
+	case !found:
 		err = c.clone()
 	case !t.Bool("update"):
 		return c.leave()
@@ -55,6 +62,27 @@ func git(t *plugin.Task) error {
 	return c.finish()
 }
 
+// find reports whether dest holds a repository. Without this care, git would go on to one in a folder above.
+func (c *checkout) find() (bool, error) {
+	if c.dest == "" {
+		return false, nil
+	}
+	gitDir := c.dest
+	if !c.Bool("bare") {
+		gitDir = fileattr.Join(c.dest, ".git")
+	}
+	seen, _ := c.Do(program.Stat(gitDir), program.Stat(gitDir+"/config"))
+	if seen[0].Error != nil {
+		return false, seen[0].Error
+	}
+	isPointer := seen[0].Info.Exists() && seen[0].Info.Type == protocol.TypeFile && !c.Bool("bare")
+	if !isPointer && !seen[1].Info.Exists() {
+		return false, nil
+	}
+	c.askFrom = c.dest
+	return true, c.moveGitDir()
+}
+
 func newCheckout(t *plugin.Task) (*checkout, error) {
 	c := &checkout{Task: t, repo: t.String("repo"), dest: t.String("dest"), remote: t.String("remote"), version: t.String("version")}
 	if c.dest == "" && t.Bool("clone") {
@@ -65,37 +93,47 @@ func newCheckout(t *plugin.Task) (*checkout, error) {
 			return nil, errors.New(option + " must not start with a dash")
 		}
 	}
+	host, err := t.Do(protocol.Op{Op: protocol.OpEnv, Name: "GIT_SSH*"}, protocol.Op{Op: protocol.OpIdentity})
+	if err != nil {
+		return nil, err
+	}
+	if below, atHome := strings.CutPrefix(c.repo, "~/"); atHome {
+		c.repo = fileattr.Join(host[1].Identity.Home, below)
+	}
 	if strings.HasPrefix(c.repo, "/") {
 		c.repo = "file://" + c.repo // or git would ignore depth
 	}
 	if t.Has("umask") {
-		mode, err := fileattr.ParseMode(t.Options.At("umask"))
-		if err != nil || mode == nil || mode.Symbolic() {
+		text, isText := t.Options.At("umask").(string)
+		if !isText {
+			return nil, errors.New("umask must be defined as a quoted octal integer")
+		}
+		bits, err := strconv.ParseUint(strings.TrimPrefix(text, "0o"), 8, 12)
+		if err != nil {
 			return nil, errors.New("umask must be an octal integer")
 		}
-		c.umask = fileattr.Octal(mode.Bits(0, false, 0), 4)
+		c.umask = fileattr.Octal(int(bits), 4)
 	}
-	c.env = map[string]string{"LC_ALL": "C", "LANGUAGE": "C", "GIT_TERMINAL_PROMPT": "0"}
-	if options := sshOptions(t); options != "" {
-		c.env["GIT_SSH_COMMAND"] = "ssh" + options + " -o BatchMode=yes"
-	}
+	variables, _ := host[0].Value.(*value.Dict)
+	c.env = map[string]string{"LC_ALL": "C", "LANGUAGE": "C", "GIT_TERMINAL_PROMPT": "0", "GIT_SSH_COMMAND": sshCommand(t, variables)}
 	return c, nil
 }
 
-func sshOptions(t *plugin.Task) (options string) {
-	if t.Has("ssh_opts") {
-		options += " " + t.String("ssh_opts")
+// sshCommand adds the task's options to the command that the environment names. Of two settings, ssh takes the first.
+func sshCommand(t *plugin.Task, variables *value.Dict) string {
+	getenv := func(name string) string {
+		text, _ := variables.At(name).(string)
+		return text
 	}
-	if t.Bool("accept_hostkey") {
-		options += " -o StrictHostKeyChecking=no"
+	words := program.Args{cmp.Or(getenv("GIT_SSH"), getenv("GIT_SSH_COMMAND"), "ssh"), getenv("GIT_SSH_OPTS"), t.String("ssh_opts")}
+	words.When(t.Bool("accept_hostkey"), "-o StrictHostKeyChecking=no")
+	words.When(t.Bool("accept_newhostkey"), "-o StrictHostKeyChecking=accept-new")
+	words.When(true, "-o BatchMode=yes")
+	words.When(t.String("key_file") != "", "-i", shlex.Quote(t.String("key_file")), "-o IdentitiesOnly=yes")
+	for i := range words {
+		words[i] = strings.TrimSpace(words[i]) // a folded scalar's newline would end the command
 	}
-	if t.Bool("accept_newhostkey") {
-		options += " -o StrictHostKeyChecking=accept-new"
-	}
-	if t.Has("key_file") {
-		options += " -i " + shlex.Quote(t.String("key_file")) + " -o IdentitiesOnly=yes"
-	}
-	return options
+	return strings.Join(words, " ")
 }
 
 func (c *checkout) op(dir string, query bool, args ...string) protocol.Op {
@@ -108,12 +146,20 @@ func (c *checkout) op(dir string, query bool, args ...string) protocol.Op {
 
 // exec runs git and returns what it prints. failure opens the message if it fails.
 func (c *checkout) exec(op protocol.Op, failure string) (string, error) {
-	result, err := c.One(op)
-	if err != nil || result.RC == 0 {
-		return strings.TrimSpace(string(result.Stdout)), err
+	out, err := program.Run(c.Task, op)
+	if err != nil || out.RC == 0 {
+		return strings.TrimSpace(out.Stdout), err
 	}
-	c.Result.Update(value.NewDict("rc", result.RC, "cmd", op.Argv, "stdout", string(result.Stdout), "stderr", string(result.Stderr)))
-	return "", errors.New(cmp.Or(failure, strings.TrimSpace(string(result.Stderr))))
+	out.Stderr = c.withoutPassword(out.Stderr)
+	c.Set("cmd", c.withoutPassword(shlex.Join(op.Argv)))
+	return "", out.Fail(c.Task, cmp.Or(failure, strings.TrimSpace(out.Stderr)))
+}
+
+func (c *checkout) withoutPassword(text string) string {
+	if strings.HasPrefix(c.repo, "http") {
+		return strings.ReplaceAll(text, c.repo, webclient.Shown(c.repo))
+	}
+	return text
 }
 
 func (c *checkout) ask(args ...string) (string, error) {
@@ -131,48 +177,57 @@ func (c *checkout) has(args ...string) bool {
 	return err == nil && result.RC == 0
 }
 
-func (c *checkout) learnRefs() error {
-	if c.refs != nil {
-		return nil
-	}
-	listing, err := c.exec(c.op("", true, "ls-remote", "--symref", c.repo, "HEAD", "refs/heads/"+c.version, "refs/tags/"+c.version, "refs/tags/"+c.version+"^{}"), "")
-	c.refs = map[string]string{}
-	for line := range strings.SplitSeq(listing, "\n") {
-		target, name, _ := strings.Cut(line, "\t")
-		if branch, symbolic := strings.CutPrefix(target, "ref: refs/heads/"); !symbolic {
-			c.refs[name] = target
-		} else if name == "HEAD" {
-			c.head = branch
-		}
+// learnRefs asks the remote what version is there.
+func (c *checkout) learnRefs() (err error) {
+	if c.refs == nil && c.version != "HEAD" {
+		c.refs, err = c.listRemote("refs/heads/"+c.version, "refs/tags/"+c.version, "refs/tags/"+c.version+"^{}")
 	}
 	return err
 }
 
-// branch is the remote branch that version names, or "".
-func (c *checkout) branch() string {
-	if c.version == "HEAD" {
-		return c.head
+func (c *checkout) listRemote(names ...string) (map[string]string, error) {
+	listing, err := c.exec(c.op(c.askFrom, true, append([]string{"ls-remote", c.repo}, names...)...), "")
+	refs := map[string]string{}
+	for line := range strings.SplitSeq(listing, "\n") {
+		commit, name, _ := strings.Cut(line, "\t")
+		refs[name] = commit
 	}
-	if c.refs["refs/heads/"+c.version] != "" {
-		return c.version
-	}
-	return ""
+	return refs, err
 }
 
-func (c *checkout) isTag() bool { return c.refs["refs/tags/"+c.version] != "" }
+func (c *checkout) isBranch() bool { return c.refs["refs/heads/"+c.version] != "" }
+func (c *checkout) isTag() bool    { return c.refs["refs/tags/"+c.version] != "" }
 
-// predict reports the commit that version names, without fetching it.
+// headBranch is the branch that is checked out or, if none is, the one that the clone began with.
+func (c *checkout) headBranch() string {
+	heads, _ := c.Do(c.op(c.dest, true, "symbolic-ref", "-q", "HEAD"), c.op(c.dest, true, "symbolic-ref", "-q", "refs/remotes/"+c.remote+"/HEAD"))
+	return cmp.Or(strings.TrimPrefix(strings.TrimSpace(string(heads[0].Stdout)), "refs/heads/"),
+		strings.TrimPrefix(strings.TrimSpace(string(heads[1].Stdout)), "refs/remotes/"+c.remote+"/"))
+}
+
+// predict reports the commit that version names, and leaves the checkout as it is.
 func (c *checkout) predict(before string) error {
 	if err := c.learnRefs(); err != nil {
 		return err
 	}
-	after := cmp.Or(c.refs[c.version], c.refs["refs/heads/"+c.version], c.refs["refs/tags/"+c.version+"^{}"], c.refs["refs/tags/"+c.version], c.version)
-	if before != "" && strings.HasPrefix(before, after) {
-		after = before
-	} else {
-		c.Changed()
+	after := cmp.Or(c.refs["refs/heads/"+c.version], c.refs["refs/tags/"+c.version+"^{}"], c.refs["refs/tags/"+c.version], c.version)
+	if c.version == "HEAD" {
+		name := "HEAD"
+		if before != "" {
+			name = "refs/heads/" + c.headBranch()
+		}
+		refs, err := c.listRemote(name)
+		if after = refs[name]; after == "" {
+			return cmp.Or(err, errors.New("Could not determine remote revision for HEAD"))
+		}
 	}
-	c.Set("after", after)
+	if c.Set("after", after); before == after {
+		return nil
+	}
+	if c.Changed(); c.Diff && before != "" {
+		c.has("fetch", "--dry-run", c.remote) // it gets the commits, and moves no ref
+	}
+	c.showDiff(before, after)
 	return nil
 }
 
@@ -211,18 +266,22 @@ func (c *checkout) finish() error {
 	c.Set("after", after)
 	if before, _ := c.Result.At("before").(string); before != after {
 		c.Changed()
-		if c.Diff {
-			c.showDiff(before, after)
-		}
+		c.showDiff(before, after)
 	}
 	return c.archive()
 }
 
 func (c *checkout) showDiff(before, after string) {
+	if !c.Diff {
+		return
+	}
 	text := ">> Newly checked out " + after
 	if before != "" {
-		result, _ := c.One(c.op(c.dest, true, "diff", before, after)) // a shallow clone may lack the older commit
-		text = cmp.Or(string(result.Stdout), ">> Failed to get proper diff between "+before+" and "+after)
+		result, err := c.One(c.op(c.dest, true, "diff", before, after))
+		text = cmp.Or(string(result.Stdout), ">> No visual differences between "+before+" and "+after)
+		if err != nil || result.RC != 0 { // a shallow clone may lack the older commit
+			text = ">> Failed to get proper diff between " + before + " and " + after + ":\n>> " + string(result.Stderr)
+		}
 	}
 	c.Set("diff", value.NewDict("prepared", text))
 }

@@ -4,6 +4,7 @@ modules:
     check_mode: true
     needs:
       read: ["{dest}/**", "{separate_git_dir}"]
+      env: ["GIT_SSH*"]
       write: ["{archive}"]
       shell: a umask can only be set by a shell
       exec:

@@ -2,12 +2,17 @@ package web
 
 import (
 	"errors"
+	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/protocol"
 )
+
+var errEdited = errors.New("Local modifications exist in the destination")
 
 func (c *checkout) clone() error {
 	if err := c.learnRefs(); err != nil {
@@ -17,8 +22,8 @@ func (c *checkout) clone() error {
 	if c.Bool("bare") {
 		args = []string{"clone", "--bare"}
 	}
-	named := c.version != "HEAD" && (c.branch() != "" || c.isTag())
-	if named || c.version == "HEAD" || c.Has("refspec") {
+	named := c.isBranch() || c.isTag()
+	if named || c.version == "HEAD" || c.refspec() != nil {
 		args = append(args, c.depth()...)
 	} else if c.depth() != nil {
 		c.Warn("Ignoring depth argument. Shallow clones are only available for HEAD, branches, tags or in combination with refspec.")
@@ -30,7 +35,7 @@ func (c *checkout) clone() error {
 		args = append(args, "--branch", c.version)
 	}
 	for _, option := range []string{"reference", "separate_git_dir"} {
-		if c.Has(option) {
+		if c.String(option) != "" {
 			args = append(args, "--"+strings.ReplaceAll(option, "_", "-")+"="+c.String(option))
 		}
 	}
@@ -42,8 +47,8 @@ func (c *checkout) clone() error {
 			return err
 		}
 	}
-	if c.Has("refspec") {
-		if err := c.run("", slices.Concat([]string{"fetch"}, c.depth(), []string{c.remote, c.String("refspec")})...); err != nil {
+	if c.refspec() != nil {
+		if err := c.run("", slices.Concat([]string{"fetch"}, c.depth(), []string{c.remote}, c.refspec())...); err != nil {
 			return err
 		}
 	}
@@ -51,8 +56,8 @@ func (c *checkout) clone() error {
 }
 
 func (c *checkout) update() error {
-	state, err := c.Do(c.op(c.dest, true, "rev-parse", "HEAD"), c.op(c.dest, true, "status", "--porcelain", "--untracked-files=no"),
-		c.op(c.dest, true, "ls-remote", "--get-url", c.remote))
+	state, err := program.Do(c.Task, c.op(c.dest, true, "rev-parse", "HEAD"), c.op(c.dest, true, "status", "--porcelain", "--untracked-files=no"),
+		c.op(c.dest, true, "ls-remote", "--get-url", c.remote), c.op(c.dest, true, "--version"))
 	if err != nil {
 		return err
 	}
@@ -72,10 +77,7 @@ func (c *checkout) update() error {
 	if c.Check {
 		return c.predict(before)
 	}
-	if err := c.moveGitDir(); err != nil {
-		return err
-	}
-	if err := c.fetch(); err != nil {
+	if err := c.fetch(string(state[3].Stdout)); err != nil {
 		return err
 	}
 	return c.switchVersion()
@@ -83,176 +85,163 @@ func (c *checkout) update() error {
 
 func (c *checkout) discardEdits() error {
 	if !c.Bool("force") {
-		return errors.New("Local modifications exist in the destination: " + c.dest + " (force=no).")
+		return fmt.Errorf("%w: %s (force=no).", errEdited, c.dest)
 	}
-	c.Changed()
-	c.Set("msg", "Local modifications exist in the destination: "+c.dest)
 	if c.Check {
 		return nil
 	}
+	c.Changed()
+	c.Set("msg", errEdited.Error()+": "+c.dest)
 	return c.run("", "reset", "--hard", "HEAD")
 }
 
 func (c *checkout) setRemote(old string) error {
-	differs := old != c.repo && "file://"+old != c.repo
+	differs := path.Clean(old) != path.Clean(c.repo)
 	if c.Set("remote_url_changed", differs); differs {
 		c.Changed()
 	}
 	if !differs || c.Check {
 		return nil
 	}
-	return c.run("Failed to set a new url "+c.repo+" for "+c.remote, "remote", "set-url", c.remote, c.repo)
+	return c.run("Failed to set a new url "+c.withoutPassword(c.repo)+" for "+c.remote, "remote", "set-url", c.remote, c.repo)
 }
 
 func (c *checkout) moveGitDir() error {
-	if !c.Has("separate_git_dir") {
+	if c.String("separate_git_dir") == "" {
 		return nil
 	}
 	wanted, err := c.One(protocol.Op{Op: protocol.OpResolve, Path: c.String("separate_git_dir")})
 	if err != nil {
 		return err
 	}
-	old, err := c.ask("rev-parse", "--absolute-git-dir")
-	if err != nil || old == wanted.Path {
-		return err
-	}
-	c.Changed()
-	c.Set("git_dir_before", old)
-	c.Set("git_dir_now", wanted.Path)
-	return c.run("", "init", "--separate-git-dir="+wanted.Path)
-}
-
-func (c *checkout) fetch() error {
-	if err := c.learnRefs(); err != nil {
-		return err
-	}
-	var refspecs []string
-	if c.Has("refspec") {
-		refspecs = append(refspecs, c.String("refspec"))
-	}
-	args := []string{"fetch"}
-	switch branch := c.branch(); {
-	case c.Bool("bare"):
-		refspecs = append(refspecs, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-	case branch != "" && (c.depth() != nil || c.Bool("single_branch")):
-		refspecs = append(refspecs, "+refs/heads/"+branch+":refs/remotes/"+c.remote+"/"+branch)
-		args = append(args, c.depth()...)
-	case c.isTag() && c.depth() != nil:
-		refspecs = append(refspecs, "+refs/tags/"+c.version+":refs/tags/"+c.version)
-		args = append(args, c.depth()...)
-	case c.Has("refspec") && c.depth() != nil:
-		args = append(args, c.depth()...)
-	default:
-		refspecs = append(refspecs, "+refs/heads/*:refs/remotes/"+c.remote+"/*")
-		args = append(args, "--tags")
-	}
-	if c.Bool("force") {
-		args = append(args, "--force")
-	}
-	if err := c.run("", slices.Concat(args, []string{c.remote}, refspecs)...); err != nil {
-		return errors.New("Failed to download remote objects and refs: " + err.Error())
-	}
-	return nil
-}
-
-func (c *checkout) switchVersion() error {
-	failure, branch := "Failed to checkout "+c.version, c.branch()
-	if c.version == "HEAD" { // stay on the branch that is checked out, if the remote has it
-		current, _ := c.One(c.op(c.dest, true, "symbolic-ref", "--short", "-q", "HEAD"))
-		if name := strings.TrimSpace(string(current.Stdout)); name != "" && c.has("rev-parse", "-q", "--verify", "refs/remotes/"+c.remote+"/"+name) {
-			branch = name
-		}
-	}
-	switch {
-	case c.Bool("bare"):
-		return nil
-	case branch != "":
-		return c.run(failure, "checkout", "--force", "-B", branch, "refs/remotes/"+c.remote+"/"+branch, "--")
-	}
-	return c.run(failure, "checkout", "--force", c.version, "--")
-}
-
-func (c *checkout) updateSubmodules() error {
-	if listed, err := c.Stat(fileattr.Join(c.dest, ".gitmodules")); err != nil || !listed.Exists() {
-		return err
-	}
-	before, err := c.ask("submodule", "status", "--recursive")
+	gitDir, err := c.ask("rev-parse", "--git-dir")
 	if err != nil {
 		return err
 	}
-	args := []string{"submodule", "update", "--init", "--recursive"}
-	if c.Bool("track_submodules") {
-		args = append(args, "--remote")
-	}
-	if c.Bool("force") {
-		args = append(args, "--force")
-	}
-	if err := c.run("", "submodule", "sync"); err != nil {
+	seen, err := c.Do(protocol.Op{Op: protocol.OpResolve, Path: fileattr.Join(c.dest, gitDir)}, program.Stat(c.String("separate_git_dir")))
+	if err != nil || seen[0].Path == wanted.Path {
 		return err
-	}
-	if err := c.run("", args...); err != nil {
-		return errors.New("Failed to init/update submodules: " + err.Error())
-	}
-	after, err := c.ask("submodule", "status", "--recursive")
-	if after != before {
-		c.Changed()
-		c.Set("submodules_changed", true)
-	}
-	return err
-}
-
-func (c *checkout) verify() error {
-	command := "verify-commit"
-	if c.isTag() && c.refs["refs/tags/"+c.version+"^{}"] != "" {
-		command = "verify-tag"
-	}
-	result, err := c.One(c.op(c.dest, true, command, "--raw", c.version))
-	if err != nil {
-		return err
-	}
-	if result.RC != 0 {
-		c.Set("stderr", string(result.Stderr))
-		return errors.New(`Failed to verify GPG signature of commit/tag "` + c.version + `"`)
-	}
-	allowed := c.Strings("gpg_allowlist")
-	for line := range strings.Lines(string(result.Stderr)) {
-		// The last field of this line is the primary key's fingerprint.
-		if fields := strings.Fields(line); len(fields) > 2 && fields[1] == "VALIDSIG" && slices.Contains(allowed, fields[len(fields)-1]) {
-			return nil
-		}
-	}
-	if len(allowed) > 0 {
-		return errors.New("The gpg_allowlist does not include the public key used to sign " + c.version)
-	}
-	return nil
-}
-
-func (c *checkout) archive() error {
-	path := c.String("archive")
-	if path == "" {
-		return nil
-	}
-	format := map[string]string{"zip": "zip", "tar": "tar", "gz": "tar.gz", "tgz": "tgz"}[path[strings.LastIndexByte(path, '.')+1:]]
-	if format == "" {
-		return errors.New("Unable to get file extension from archive file name : " + path)
 	}
 	if c.Check {
 		c.Changed()
 		return nil
 	}
-	temp, err := c.One(protocol.Op{Op: protocol.OpTemp, Name: "git"})
+	if seen[1].Info.Exists() {
+		return errors.New("Separate-git-dir path " + wanted.Path + " already exists.")
+	}
+	c.Changed()
+	c.Set("git_dir_before", seen[0].Path)
+	c.Set("git_dir_now", wanted.Path)
+	return c.run("", "init", "--separate-git-dir="+wanted.Path)
+}
+
+func (c *checkout) refspec() []string {
+	if c.String("refspec") == "" {
+		return nil
+	}
+	return []string{c.String("refspec")}
+}
+
+// shallowRefspecs names the least that a fetch with a depth needs. A bare commit cannot be fetched that way.
+func (c *checkout) shallowRefspecs() []string {
+	switch from := "+refs/heads/" + c.version; {
+	case c.depth() == nil:
+		return nil
+	case c.refspec() != nil:
+		return c.refspec()
+	case c.Bool("bare") && c.version == "HEAD":
+		branch := "refs/heads/" + c.headBranch()
+		return []string{"+" + branch + ":" + branch}
+	case c.Bool("bare") && c.isBranch():
+		return []string{from + ":refs/heads/" + c.version}
+	case c.version == "HEAD":
+		return []string{c.headBranch()}
+	case c.isBranch():
+		return []string{from + ":" + c.tracking(c.version)}
+	case c.isTag():
+		return []string{"+refs/tags/" + c.version + ":refs/tags/" + c.version}
+	}
+	return nil
+}
+
+func (c *checkout) tracking(branch string) string { return "refs/remotes/" + c.remote + "/" + branch }
+
+// fetch leaves the choice of branches to the clone's own settings, so one of a single branch stays so.
+func (c *checkout) fetch(gitVersion string) error {
+	if err := c.learnRefs(); err != nil {
+		return err
+	}
+	command := slices.Concat([]string{"fetch"}, program.Flags(c.Task, "force", "--force"), []string{c.remote})
+	var fetches [][]string
+	switch shallow := c.shallowRefspecs(); {
+	case shallow != nil:
+		fetches = [][]string{slices.Concat(c.depth(), shallow)}
+	case c.Bool("bare"):
+		fetches = [][]string{append([]string{"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}, c.refspec()...)}
+	case strings.HasPrefix(gitVersion, "git version 1."): // before 1.9, --tags fetched nothing else
+		fetches = [][]string{nil, append([]string{"--tags"}, c.refspec()...)}
+	default:
+		fetches = [][]string{append([]string{"--tags"}, c.refspec()...)}
+	}
+	for _, args := range fetches {
+		if err := c.run("", slices.Concat(command, args)...); err != nil {
+			return errors.New("Failed to download remote objects and refs: " + err.Error())
+		}
+	}
+	return nil
+}
+
+func (c *checkout) switchVersion() error {
+	branch, failure := c.version, "Failed to checkout "+c.version
+	switch {
+	case c.Bool("bare"):
+		return nil
+	case c.version == "HEAD":
+		branch = c.headBranch()
+		failure = "Failed to checkout branch " + branch
+	case !c.isBranch():
+		return c.run(failure, "checkout", "--force", c.version, "--")
+	case c.has("rev-parse", "-q", "--verify", "refs/heads/"+branch):
+	case c.depth() == nil:
+		// Without --force, git refuses to write over files that it does not track.
+		return c.run(failure, "checkout", "--track", "-b", branch, c.tracking(branch), "--")
+	default:
+		if err := c.run("Failed to fetch branch from remote: "+branch, slices.Concat([]string{"fetch"}, c.depth(),
+			[]string{c.remote, "+refs/heads/" + branch + ":refs/heads/" + branch, "+refs/heads/" + branch + ":" + c.tracking(branch)})...); err != nil {
+			return err
+		}
+	}
+	if err := c.run(failure, "checkout", "--force", branch, "--"); err != nil {
+		return err
+	}
+	return c.run(failure, "reset", "--hard", c.tracking(branch), "--")
+}
+
+// updateSubmodules leaves them alone, edits and all, while each is at its commit.
+func (c *checkout) updateSubmodules() error {
+	if listed, err := c.Stat(fileattr.Join(c.dest, ".gitmodules")); err != nil || !listed.Exists() {
+		return err
+	}
+	status := c.op(c.dest, true, "submodule", "status")
+	before, err := program.Must(c.Task, status)
 	if err != nil {
 		return err
 	}
-	staged := temp.Path + "/archive"
-	if err := c.run("", "archive", "--format", format, "--output", staged, "--prefix="+c.String("archive_prefix"), c.version); err != nil {
-		return errors.New("Failed to perform archive operation: " + err.Error())
+	behind := slices.ContainsFunc(slices.Collect(strings.Lines(before)), func(line string) bool { return line[0] != ' ' })
+	if !behind && !c.Bool("track_submodules") {
+		return nil
 	}
-	sums, err := c.Do(checksumOp(staged, "sha1"), checksumOp(path, "sha1"))
-	if err != nil || sums[0].Info.Checksum == sums[1].Info.Checksum {
+	if err := c.run("", "submodule", "sync"); err != nil {
 		return err
 	}
-	c.Changed()
-	_, err = c.Do(protocol.Op{Op: protocol.OpMkdir, Path: fileattr.Dir(path), Parents: true}, protocol.Op{Op: protocol.OpWrite, Path: path, From: staged})
+	flags := program.Flags(c.Task, "track_submodules", "--remote", "force", "--force")
+	if err := c.run("", append([]string{"submodule", "update", "--init", "--recursive"}, flags...)...); err != nil {
+		return errors.New("Failed to init/update submodules: " + err.Error())
+	}
+	after, err := program.Must(c.Task, status)
+	if after != before {
+		c.Changed()
+		c.Set("submodules_changed", true)
+	}
 	return err
 }
