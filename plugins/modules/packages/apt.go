@@ -12,31 +12,41 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-const nothingToDo = "\n0 upgraded, 0 newly installed, 0 to remove"
-
 func apt(t *plugin.Task) error {
-	names, err := packageNames(t)
-	if err != nil {
+	// A bare star is no wildcard: with latest it upgrades the host, and otherwise it means nothing.
+	var names []string
+	everything := false
+	for _, name := range t.Strings("name") {
+		if name = strings.TrimSpace(name); name == "*" {
+			everything = true
+		} else {
+			names = append(names, name)
+		}
+	}
+	if err := program.Operands(names...); err != nil {
 		return err
 	}
-	state, upgrade := t.String("state"), strings.TrimSuffix(t.String("upgrade"), "no")
-	if state == "latest" && slices.Contains(names, "*") {
-		if len(names) > 1 {
+	state, upgrade := t.String("state"), t.String("upgrade")
+	if upgrade == "no" {
+		upgrade = ""
+	}
+	if state == "latest" && everything {
+		if len(names) > 0 {
 			return errors.New("unable to install additional packages when upgrading all installed packages")
 		}
-		names, upgrade = nil, "yes"
+		upgrade = "yes"
 	}
-	onlyCache := len(names) == 0 && upgrade == "" && t.String("deb") == ""
+	onlyCache := len(names) == 0 && !everything && upgrade == "" && t.String("deb") == ""
 	if t.Bool("clean") {
 		if err := aptClean(t, onlyCache); err != nil || onlyCache {
 			return err
 		}
 	}
-	job := &aptJob{Task: t}
-	if err := job.inspect(names); err != nil {
+	job, err := newAptJob(t, names)
+	if err != nil {
 		return err
 	}
-	if err := job.refreshCache(names); err != nil {
+	if err := job.refreshCache(upgrade != ""); err != nil {
 		return err
 	}
 	switch {
@@ -48,20 +58,21 @@ func apt(t *plugin.Task) error {
 		return aptUpgrade(t, upgrade)
 	case t.String("deb") != "":
 		return installDebs(t)
-	case onlyCache && t.Bool("autoclean"):
+	case len(names) == 0 && t.Bool("autoclean"):
 		return aptTidy(t, "autoclean", "Del ")
-	case onlyCache && t.Bool("autoremove"):
+	case len(names) == 0 && t.Bool("autoremove"):
 		return aptTidy(t, "autoremove", "The following packages will be REMOVED")
-	case state == "absent":
-		return job.remove()
 	}
-	job.reportCache()
-	if state == "build-dep" && len(names) > 0 {
-		out, err := aptInstall(t, "build-dep", names)
-		t.Set("changed", err == nil && !strings.Contains(out.Stdout, nothingToDo))
+	if err := job.expandWildcards(); err != nil {
 		return err
 	}
-	return job.install()
+	switch state {
+	case "absent":
+		return job.remove()
+	case "build-dep":
+		return job.installBuildDeps()
+	}
+	return job.installNamed()
 }
 
 // aptCommand sets the environment that maintainer scripts inherit, which decides,
@@ -75,30 +86,57 @@ func aptCommand(argv ...string) protocol.Op {
 	return op
 }
 
-// aptGet runs apt-get, or in check mode has it simulate, and reports its output.
-func aptGet(t *plugin.Task, args ...string) (program.Output, error) {
-	argv := []string{"apt-get"}
+// dpkgOptions returns the task's options for dpkg, each after a prefix.
+func dpkgOptions(t *plugin.Task, prefix string) []string {
+	var options []string
+	for _, option := range splitCommas([]string{t.String("dpkg_options")}) {
+		options = append(options, prefix+"--"+option)
+	}
+	return options
+}
+
+// changePackages runs apt-get, aptitude or dpkg, or in check mode has it simulate.
+func changePackages(t *plugin.Task, name string, args []string) (program.Output, error) {
+	argv := []string{name}
 	if t.Check {
 		argv = append(argv, "--simulate")
 	}
-	argv = append(argv, "-y", "-o", "DPkg::Lock::Timeout="+t.String("lock_timeout"))
-	for option := range strings.SplitSeq(t.String("dpkg_options"), ",") {
-		if option = strings.TrimSpace(option); option != "" {
-			argv = append(argv, "-o", "Dpkg::Options::=--"+option)
-		}
-	}
-	op := aptCommand(slices.Concat(argv, program.Flags(t, "force", "--force-yes"), args)...)
+	op := aptCommand(append(argv, args...)...)
 	op.Query = t.Check
 	restore, err := overridePolicy(t)
 	if err != nil {
 		return program.Output{}, err
 	}
-	out, err := program.Run(t, op)
-	if err = errors.Join(err, restore()); err != nil {
+	out, err := runUnlocked(t, op)
+	return out, errors.Join(err, restore())
+}
+
+// runUnlocked runs a command again, for up to lock_timeout, while another program holds a lock that it needs.
+func runUnlocked(t *plugin.Task, op protocol.Op) (program.Output, error) {
+	for waited := 0; ; waited++ {
+		out, err := program.Run(t, op)
+		if err != nil || !lockedOut(out) || waited >= t.Int("lock_timeout") {
+			return out, err
+		}
+		if _, err := t.One(protocol.Op{Op: protocol.OpSleep, Timeout: 1}); err != nil {
+			return out, err
+		}
+	}
+}
+
+func lockedOut(out program.Output) bool {
+	return out.RC != 0 && (strings.Contains(out.Stderr, "E: Could not get lock ") ||
+		strings.HasPrefix(out.Stderr, "dpkg: error: ") && strings.Contains(out.Stderr, " locked by "))
+}
+
+// runApt runs apt-get or aptitude, and reports its output.
+func runApt(t *plugin.Task, name string, args ...string) (program.Output, error) {
+	out, err := changePackages(t, name, slices.Concat([]string{"-y"}, dpkgOptions(t, "-oDpkg::Options::="), args))
+	if err != nil {
 		return out, err
 	}
 	if out.RC != 0 {
-		return out, out.Fail(t, "'apt-get "+strings.Join(args, " ")+"' failed: "+out.Stderr)
+		return out, out.Fail(t, "'"+name+" "+strings.Join(args, " ")+"' failed: "+out.Stderr)
 	}
 	out.Report(t)
 	t.Set("diff", aptDiff(t, out.Stdout))
@@ -111,7 +149,7 @@ func aptDiff(t *plugin.Task, stdout string) *value.Dict {
 		return &value.Dict{}
 	}
 	lines := strings.Split(strings.TrimSuffix(stdout, "\n"), "\n")
-	lines = lines[slices.Index(lines, "Reading state information...")+1:]
+	lines = lines[max(slices.Index(lines, "Reading state information..."), slices.Index(lines, "Resolving dependencies..."))+1:]
 	if end := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, " upgraded, ") }); end >= 0 {
 		lines = lines[:end+1]
 	}
@@ -150,41 +188,56 @@ func overridePolicy(t *plugin.Task) (restore func() error, err error) {
 	}, err
 }
 
-// resolverFlags are the options that installs and upgrades share.
+// resolverFlags are the options that apt-get's installs and upgrades share.
 func resolverFlags(t *plugin.Task) []string {
-	flags := program.Flags(t, "fail_on_autoremove", "--no-remove", "allow_unauthenticated", "--allow-unauthenticated",
-		"allow_downgrade", "--allow-downgrades", "allow_change_held_packages", "--allow-change-held-packages")
-	if t.Bool("autoremove") && t.String("state") != "build-dep" {
-		flags = append(flags, "--auto-remove")
-	}
-	if release := t.String("default_release"); release != "" {
-		flags = append(flags, "-t", release)
-	}
-	return flags
+	return program.Flags(t, "fail_on_autoremove", "--no-remove", "allow_unauthenticated", "--allow-unauthenticated",
+		"allow_downgrade", "--allow-downgrades")
 }
 
-func aptInstall(t *plugin.Task, verb string, operands []string, flags ...string) (program.Output, error) {
-	flags = slices.Concat(flags, resolverFlags(t), program.Flags(t, "only_upgrade", "--only-upgrade"))
-	if t.String("state") == "fixed" {
-		flags = append(flags, "--fix-broken")
+func releaseFlags(release string) []string {
+	if release == "" {
+		return nil
 	}
+	return []string{"-t", release}
+}
+
+func aptInstall(t *plugin.Task, verb string, flags, operands []string) (program.Output, error) {
+	flags = slices.Concat(flags, resolverFlags(t), program.Flags(t, "allow_change_held_packages", "--allow-change-held-packages"))
 	if t.Has("install_recommends") {
 		flags = append(flags, "-o", "APT::Install-Recommends="+strconv.FormatBool(t.Bool("install_recommends")))
 	}
-	return aptGet(t, slices.Concat([]string{verb}, flags, operands)...)
+	return runApt(t, "apt-get", slices.Concat([]string{verb}, flags, operands)...)
+}
+
+// upgradeCommand prefers aptitude, which has its own record of versions to keep back.
+func upgradeCommand(t *plugin.Task, mode string) (name string, args []string) {
+	if mode == "dist" || t.Bool("force_apt_get") || program.Ask(t, program.Which("aptitude")).Path == "" {
+		args = []string{"upgrade", "--with-new-pkgs"}
+		if mode == "dist" || mode == "full" {
+			args = []string{"dist-upgrade"}
+		}
+		return "apt-get", slices.Concat(args, resolverFlags(t), program.Flags(t, "force", "--force-yes", "autoremove", "--auto-remove"))
+	}
+	for _, option := range []string{"fail_on_autoremove", "allow_downgrade"} {
+		if t.Bool(option) {
+			t.Warn(option + " has no effect on aptitude; set force_apt_get to upgrade with apt-get")
+		}
+	}
+	args = []string{"safe-upgrade"}
+	if mode == "full" {
+		args = []string{"full-upgrade"}
+	}
+	return "aptitude", append(args, program.Flags(t, "force", "--allow-untrusted", "allow_unauthenticated", "--allow-untrusted")...)
 }
 
 func aptUpgrade(t *plugin.Task, mode string) error {
-	args := []string{"upgrade", "--with-new-pkgs"}
-	if mode == "dist" || mode == "full" {
-		args = []string{"dist-upgrade"}
-	}
-	out, err := aptGet(t, append(args, resolverFlags(t)...)...)
+	name, args := upgradeCommand(t, mode)
+	out, err := runApt(t, name, append(args, releaseFlags(t.String("default_release"))...)...)
 	if err != nil {
 		return err
 	}
 	t.Set("msg", out.Stdout)
-	if strings.Contains(out.Stdout, nothingToDo) {
+	if didNothing(out) {
 		t.Result.Delete("diff")
 	} else {
 		t.Changed()
@@ -192,8 +245,13 @@ func aptUpgrade(t *plugin.Task, mode string) error {
 	return nil
 }
 
+func didNothing(out program.Output) bool {
+	const rest = "upgraded, 0 newly installed, 0 to remove"
+	return strings.Contains(out.Stdout, "\n0 "+rest) || strings.Contains(out.Stdout, "\n0 packages "+rest)
+}
+
 func aptTidy(t *plugin.Task, verb, signOfChange string) error {
-	out, err := aptGet(t, append([]string{verb}, program.Flags(t, "purge", "--purge")...)...)
+	out, err := runApt(t, "apt-get", append([]string{verb}, program.Flags(t, "purge", "--purge", "force", "--force-yes")...)...)
 	t.Set("changed", err == nil && strings.Contains(out.Stdout, signOfChange))
 	return err
 }
@@ -211,6 +269,7 @@ func aptClean(t *plugin.Task, report bool) error {
 	if report {
 		out.Report(t)
 		t.Set("msg", out.Stdout)
+		t.Set("diff", aptDiff(t, out.Stdout))
 		t.Changed()
 	}
 	return nil

@@ -1,7 +1,7 @@
 modules:
   apt:
     description: Install, upgrade or remove Debian packages.
-    notes: ["It uses apt-get, never aptitude or python3-apt.", It may read anywhere because deb can name several files.]
+    notes: [It needs no python3-apt., It may read anywhere because deb can name several files.]
     check_mode: true
     options:
       name: {type: list, elements: str, aliases: [package, pkg], description: "Packages, as NAME, NAME=VERSION or NAME>=VERSION; wildcards work."}
@@ -24,7 +24,7 @@ modules:
       allow_downgrade: {type: bool, default: false, aliases: [allow-downgrade, allow_downgrades, allow-downgrades], description: Accept an older version.}
       allow_change_held_packages: {type: bool, default: false, description: Change packages that are on hold.}
       force: {type: bool, default: false, description: "Pass --force-yes, which turns off apt's safety checks."}
-      force_apt_get: {type: bool, default: false, description: "Has no effect, as apt-get is always used."}
+      force_apt_get: {type: bool, default: false, description: Upgrade with apt-get even where aptitude is installed.}
       dpkg_options: {default: "force-confdef,force-confold", description: "Options for dpkg, with commas and without dashes."}
       policy_rc_d: {type: int, description: The status of policy-rc.d meanwhile; 101 keeps services from starting.}
       lock_timeout: {type: int, default: 60, description: Seconds to wait for another program's lock.}
@@ -45,7 +45,12 @@ modules:
         - {argv: [apt-cache, ...], query: true}
         - {argv: [apt-get, --simulate, ...], query: true}
         - {argv: [date, "+%s"], query: true}
+        - {argv: [aptitude, --simulate, ...], query: true}
+        - {argv: [dpkg, --simulate, ...], query: true}
+        - {argv: [dpkg, --print-foreign-architectures], query: true}
         - {argv: [apt-get, ...]}
+        - {argv: [aptitude, ...]}
+        - {argv: [dpkg, --install, ...]}
         - {argv: [apt-mark, manual, ...]}
     examples: |
       - apt: {name: [nginx, "postgresql=15*"], cache_valid_time: 3600}

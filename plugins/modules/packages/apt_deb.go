@@ -2,16 +2,17 @@ package packages
 
 import (
 	"errors"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
-	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
-// installDebs installs package files through apt-get, which fetches what they depend on.
+// installDebs has apt-get fetch what package files lack, and dpkg install them. apt-get
+// could do both, but it would remove or upgrade whatever is in their way.
 func installDebs(t *plugin.Task) error {
 	if t.String("state") != "present" {
 		return errors.New("deb only supports state=present")
@@ -25,68 +26,65 @@ func installDebs(t *plugin.Task) error {
 		files = []string{file}
 	}
 	var operands []string
-	for i, file := range files {
-		needed, err := debNeeded(t, file)
+	var missing []aptSpec
+	for _, file := range files {
+		deb, err := readDeb(t, fileattr.Operand(file))
 		if err != nil {
-			return err
-		} else if !needed {
+			return errors.New("Unable to install package: " + err.Error())
+		}
+		if deb.isInstalled() {
 			continue
 		}
-		if file, err = asAptOperand(t, file, i); err != nil {
+		lacks, err := deb.check()
+		if err != nil && !t.Bool("force") {
 			return err
 		}
-		operands = append(operands, file)
+		operands, missing = append(operands, fileattr.Operand(file)), append(missing, lacks...)
 	}
 	if len(operands) == 0 {
 		program.Output{}.Report(t)
 		t.Set("diff", "")
 		return nil
 	}
-	var flags []string
-	if !t.Has("install_recommends") {
-		flags = []string{"--no-install-recommends"}
+	first, err := installDependencies(t, missing)
+	if err != nil {
+		return err
 	}
-	_, err := aptInstall(t, "install", operands, flags...)
-	t.Set("changed", err == nil)
-	return err
+	return runDpkg(t, operands, first)
 }
 
-func debNeeded(t *plugin.Task, file string) (bool, error) {
-	var batch program.Batch
-	control := batch.Add(program.Query("dpkg-deb", "-W", `--showformat=${Package}:${Architecture}\t${Version}`, fileattr.Operand(file)))
-	all := batch.Add(dpkgQuery("*"))
-	batch.Send(t)
-	text, err := control.Text()
+func installDependencies(t *plugin.Task, missing []aptSpec) (program.Output, error) {
+	if len(missing) == 0 {
+		return program.Output{}, nil
+	}
+	job := &aptJob{Task: t, specs: missing, release: t.String("default_release")}
+	if err := job.inspect(); err != nil {
+		return program.Output{}, err
+	}
+	operands, err := job.planAll()
 	if err != nil {
-		return false, errors.New("Unable to install package: " + err.Error())
+		return program.Output{}, err
 	}
-	db, err := readDpkg(all)
-	if err != nil {
-		return false, err
-	}
-	name, version, _ := strings.Cut(text, "\t")
-	current := db.get(name)
-	if !current.installed() {
-		return !t.Bool("only_upgrade"), nil
-	}
-	order := compareDebian(version, current.version)
-	if order < 0 && !t.Bool("force") && !t.Bool("allow_downgrade") {
-		return false, errors.New("A later version is already installed")
-	}
-	return order != 0, nil
+	return job.install(nil, operands)
 }
 
-// asAptOperand returns a name that apt-get takes for a file: a path that ends in .deb.
-func asAptOperand(t *plugin.Task, file string, index int) (string, error) {
-	if strings.HasSuffix(file, ".deb") {
-		if !strings.HasPrefix(file, "/") {
-			file = "./" + file
-		}
-		return file, nil
+// runDpkg installs files, and reports its output after that of apt-get.
+func runDpkg(t *plugin.Task, files []string, first program.Output) error {
+	args := slices.Concat([]string{"--install"}, dpkgOptions(t, ""), program.Flags(t, "force", "--force-all"), files)
+	out, err := changePackages(t, "dpkg", args)
+	if err != nil {
+		return err
 	}
-	renamed, err := tempPath(t, strconv.Itoa(index)+".deb")
-	if err == nil {
-		_, err = t.One(protocol.Op{Op: protocol.OpWrite, Path: renamed, From: file})
+	program.Output{Stdout: first.Stdout + out.Stdout, Stderr: first.Stderr + out.Stderr}.Report(t)
+	if out.RC != 0 {
+		t.Result.Delete("diff")
+		return errors.New("dpkg " + strings.Join(args, " ") + " failed")
 	}
-	return renamed, err
+	if first.Stdout == "" {
+		t.Set("diff", value.NewDict("prepared", strings.TrimSuffix(out.Stdout, "\n")))
+	} else if t.Diff {
+		t.Set("diff", value.NewDict("prepared", value.Str(aptDiff(t, first.Stdout).At("prepared"))+"\n\n"+out.Stdout))
+	}
+	t.Changed()
+	return nil
 }

@@ -1,7 +1,9 @@
 package packages
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +16,8 @@ import (
 type aptSpec struct{ name, operator, version string }
 
 func (s aptSpec) String() string { return s.name + s.operator + s.version }
+
+func (s aptSpec) isWildcard() bool { return strings.ContainsAny(s.name, "*?[]!") }
 
 func (s aptSpec) allows(version string) bool {
 	switch s.operator {
@@ -28,7 +32,7 @@ func (s aptSpec) allows(version string) bool {
 func parseAptSpec(text string) (aptSpec, error) {
 	name, version, versioned := strings.Cut(text, "=")
 	switch {
-	case strings.Contains(version, "=") || name == "":
+	case strings.Contains(version, "="):
 		return aptSpec{}, errors.New("invalid package spec: " + text)
 	case !versioned:
 		return aptSpec{name: name}, nil
@@ -42,38 +46,64 @@ func parseAptSpec(text string) (aptSpec, error) {
 // is slow, so it is asked only when dpkg's answer is not enough.
 type aptJob struct {
 	*plugin.Task
-	specs     []aptSpec
+	specs       []aptSpec
+	release     string // the one to prefer
+	onlyUpgrade bool
+
 	dpkg      *dpkgDatabase
 	policies  map[string]*aptPolicy // nil until asked for
+	pins      map[string]bool       // likewise, by NAME=VERSION
 	automatic string                // apt's extended_states
 
 	now, cacheTime int64
 	cacheUpdated   bool
 }
 
-func (j *aptJob) names() []string {
-	names := make([]string, len(j.specs))
-	for i, spec := range j.specs {
-		names[i] = spec.name
+func newAptJob(t *plugin.Task, names []string) (*aptJob, error) {
+	job := &aptJob{Task: t, release: t.String("default_release"), onlyUpgrade: t.Bool("only_upgrade")}
+	for _, name := range names {
+		spec, err := parseAptSpec(name)
+		if err != nil {
+			return nil, err
+		}
+		job.specs = append(job.specs, spec)
+	}
+	return job, job.inspect()
+}
+
+// about returns a job for other packages, under the same preferences.
+func (j *aptJob) about(specs []aptSpec) (*aptJob, error) {
+	other := &aptJob{Task: j.Task, specs: specs, release: j.release, onlyUpgrade: j.onlyUpgrade}
+	return other, other.inspect()
+}
+
+// plainNames returns the names that hold no wildcard.
+func (j *aptJob) plainNames() []string {
+	var names []string
+	for _, spec := range j.specs {
+		if !spec.isWildcard() && spec.name != "" {
+			names = append(names, spec.name)
+		}
 	}
 	return names
 }
 
-func (j *aptJob) inspect(names []string) (err error) {
-	if j.specs, err = j.expand(names); err != nil {
-		return err
+func (j *aptJob) inspect() (err error) {
+	patterns := []string{aptBindings}
+	for _, spec := range j.specs {
+		patterns = append(patterns, spec.name)
 	}
 	var batch program.Batch
 	age, clock, policy := askCacheAge(&batch), (*program.Answer)(nil), (*program.Answer)(nil)
-	dpkg, states := batch.Add(dpkgQuery(j.names()...)), batch.Add(program.Read("/var/lib/apt/extended_states"))
+	dpkg, states := batch.Add(dpkgQuery(patterns...)), batch.Add(program.Read("/var/lib/apt/extended_states"))
 	if j.Int("cache_valid_time") > 0 {
 		clock = batch.Add(program.Query("date", "+%s"))
 	}
-	if j.String("state") == "latest" && len(j.specs) > 0 {
-		policy = batch.Add(policyQuery(j.String("default_release"), j.names()))
+	if names := j.plainNames(); j.String("state") == "latest" && len(names) > 0 {
+		policy = batch.Add(policyQuery(j.release, names))
 	}
 	batch.Send(j.Task)
-	j.cacheTime, j.automatic, j.policies = age.time(), string(states.Data), nil
+	j.cacheTime, j.automatic, j.policies, j.pins = age.time(), string(states.Data), nil, nil
 	if clock != nil {
 		if j.now, err = strconv.ParseInt(strings.TrimSpace(string(clock.Stdout)), 10, 64); err != nil {
 			return errors.New("cannot read the host's clock: " + err.Error())
@@ -86,62 +116,97 @@ func (j *aptJob) inspect(names []string) (err error) {
 	return err
 }
 
-// expand replaces wildcards with the packages that they match. One that matches
-// nothing stays, since fetching the lists may yet bring a match.
-func (j *aptJob) expand(names []string) ([]aptSpec, error) {
+// expandWildcards replaces each with the packages that it matches. As under Ansible, these lose its version.
+func (j *aptJob) expandWildcards() error {
 	var specs []aptSpec
-	for _, name := range names {
-		spec, err := parseAptSpec(name)
+	for _, spec := range j.specs {
+		if !spec.isWildcard() {
+			specs = append(specs, spec)
+			continue
+		}
+		matches, err := j.matching(spec.name)
 		if err != nil {
-			return nil, err
-		}
-		var matches []string
-		if wildcard := strings.IndexAny(spec.name, "*?["); wildcard >= 0 {
-			pattern, arch, _ := strings.Cut(spec.name, ":")
-			known, err := program.Ask(j.Task, program.Query("apt-cache", "pkgnames", "--", pattern[:min(wildcard, len(pattern))])).Text()
-			if err != nil {
-				return nil, err
-			}
-			for candidate := range strings.FieldsSeq(known) {
-				if globMatch(pattern, candidate) {
-					matches = append(matches, strings.TrimSuffix(candidate+":"+arch, ":"))
-				}
-			}
-			slices.Sort(matches)
-		}
-		for _, match := range matches {
-			specs = append(specs, aptSpec{match, spec.operator, spec.version})
+			return err
 		}
 		if len(matches) == 0 {
-			specs = append(specs, spec)
+			return errors.New("No package(s) matching '" + spec.name + "' available")
 		}
+		for _, match := range matches {
+			specs = append(specs, aptSpec{name: match})
+		}
+		j.policies = nil
 	}
-	return specs, nil
-}
-
-func (j *aptJob) checkWildcards() error {
-	if i := slices.IndexFunc(j.names(), isGlob); i >= 0 {
-		return errors.New("No package(s) matching '" + j.specs[i].name + "' available")
-	}
+	j.specs = specs
 	return nil
 }
 
-func (j *aptJob) policy(name string) (*aptPolicy, error) {
-	if j.policies == nil {
-		text, err := program.Ask(j.Task, policyQuery(j.String("default_release"), j.names())).Text()
-		if err != nil {
+// matching lists native packages, or for a pattern with a colon foreign ones.
+func (j *aptJob) matching(pattern string) ([]string, error) {
+	prefix, _ := span(pattern, func(c byte) bool { return !strings.ContainsRune("*?[:", rune(c)) })
+	known, err := program.Ask(j.Task, program.Query("apt-cache", "pkgnames", "--", prefix)).Text()
+	if err != nil {
+		return nil, err
+	}
+	architectures := []string{""}
+	if strings.Contains(pattern, ":") {
+		if architectures, err = foreignArchitectures(j.Task); err != nil {
 			return nil, err
 		}
-		j.policies = parsePolicies(text)
 	}
-	return j.policies[j.dpkg.canonical(name)], nil
+	var matches []string
+	for name := range strings.FieldsSeq(known) {
+		for _, architecture := range architectures {
+			if full := strings.TrimSuffix(name+":"+architecture, ":"); globMatch(pattern, full) {
+				matches = append(matches, full)
+			}
+		}
+	}
+	slices.Sort(matches)
+	if len(matches) == 0 || j.String("state") == "absent" {
+		return matches, nil
+	}
+	// apt knows a name if any architecture has it.
+	policies, err := askPolicies(j.Task, j.release, matches)
+	return slices.DeleteFunc(matches, func(name string) bool { return !policies[name].isReal() }), err
 }
+
+// policy returns nil for a name that apt has never heard of.
+func (j *aptJob) policy(name string) (policy *aptPolicy, err error) {
+	if j.policies == nil {
+		j.policies, err = askPolicies(j.Task, j.release, j.plainNames())
+	}
+	return j.policies[j.dpkg.canonical(name)], err
+}
+
+func (j *aptJob) satisfied(spec aptSpec) bool {
+	current := j.dpkg.get(spec.name)
+	return current.installed() && spec.allows(current.version)
+}
+
+// best returns the version to install for spec, or "".
+func (j *aptJob) best(spec aptSpec, policy *aptPolicy) (string, error) {
+	if spec.operator != "=" {
+		return policy.candidate, nil
+	}
+	if j.pins == nil {
+		text, err := program.Ask(j.Task, policyQuery("", nil)).Text()
+		if err != nil {
+			return "", err
+		}
+		j.pins = parsePins(text)
+	}
+	return policy.candidateFor(spec, func(v aptVersion) bool {
+		return j.pins[j.dpkg.canonical(spec.name)+"="+v.version] || j.release != "" && v.priority == targetReleasePriority
+	}), nil
+}
+
+// errNoCandidate is the one refusal whose result also describes the cache.
+var errNoCandidate = errors.New("no available installation candidate")
 
 // plan returns what to give apt-get install for spec, or "" if all is well.
 func (j *aptJob) plan(spec aptSpec) (string, error) {
-	current := j.dpkg.get(spec.name)
-	satisfied := current.installed() && spec.allows(current.version)
-	seeksNewer := j.String("state") == "latest" || isGlob(spec.version)
+	current, satisfied := j.dpkg.get(spec.name), j.satisfied(spec)
+	seeksNewer := j.String("state") == "latest" || spec.operator == "=" && isGlob(spec.version)
 	if satisfied && !seeksNewer {
 		return "", nil
 	}
@@ -149,73 +214,118 @@ func (j *aptJob) plan(spec aptSpec) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case policy == nil || len(policy.versions) == 0:
-		return j.planVirtual(spec, policy != nil)
-	case !current.installed() && j.Bool("only_upgrade"):
+	case !policy.isReal():
+		return j.planVirtual(spec)
+	case !current.installed() && j.onlyUpgrade:
 		return "", nil
 	}
-	best := policy.best(spec)
+	best, err := j.best(spec, policy)
+	if current.installed() && (best == current.version || !spec.allows(best)) {
+		best = ""
+	}
 	switch {
-	case satisfied && (best == "" || best == current.version):
-		return "", nil
+	case err != nil, satisfied && best == "":
+		return "", err
 	case best == "":
-		return "", errors.New("no available installation candidate for " + spec.String())
+		return "", fmt.Errorf("%w for %s", errNoCandidate, spec)
+	case !spec.allows(best):
+		j.Warn("no version meets " + spec.String() + ", so " + best + " is installed")
 	}
 	return spec.name + "=" + best, nil
 }
 
-func (j *aptJob) planVirtual(spec aptSpec, known bool) (operand string, err error) {
-	var providers []string
-	if known {
-		if providers, err = providersOf(j.Task, spec.name); err != nil {
-			return "", err
-		}
+// providers lists the packages whose candidates provide a virtual one.
+func (j *aptJob) providers(name string) ([]string, error) {
+	policy, err := j.policy(name)
+	if err != nil || policy == nil {
+		return nil, err
 	}
-	switch len(providers) {
-	case 0:
-		return "", errors.New("No package matching '" + spec.name + "' is available")
-	case 1:
-		provider := &aptJob{Task: j.Task}
-		if err := provider.inspect([]string{providers[0] + spec.operator + spec.version}); err != nil {
-			return "", err
-		}
-		return provider.plan(provider.specs[0])
-	}
-	if j.Bool("only_upgrade") {
-		return "", nil
-	}
-	return spec.name, nil
+	return providersOf(j.Task, j.release, name)
 }
 
-func (j *aptJob) install() error {
-	if err := j.checkWildcards(); err != nil {
+// planVirtual leaves the choice to apt-get, unless the only provider is installed.
+func (j *aptJob) planVirtual(spec aptSpec) (string, error) {
+	providers, err := j.providers(spec.name)
+	if err != nil || len(providers) == 0 {
+		return "", cmp.Or(err, errors.New("No package matching '"+spec.name+"' is available"))
+	}
+	if len(providers) == 1 {
+		provider, err := j.about([]aptSpec{{providers[0], spec.operator, spec.version}})
+		if err != nil {
+			return "", err
+		}
+		if provider.dpkg.get(providers[0]).installed() {
+			operand, err := provider.plan(provider.specs[0])
+			return strings.Replace(operand, providers[0], spec.name, 1), err
+		}
+	}
+	if j.onlyUpgrade {
+		return "", nil
+	}
+	return strings.TrimSuffix(spec.name+"="+spec.version, "="), nil
+}
+
+func (j *aptJob) installFlags() []string {
+	return append(program.Flags(j.Task, "force", "--force-yes", "only_upgrade", "--only-upgrade"), releaseFlags(j.release)...)
+}
+
+func (j *aptJob) installBuildDeps() error {
+	j.reportCache()
+	if len(j.specs) == 0 {
+		return nil
+	}
+	var operands []string
+	for _, spec := range j.specs {
+		operands = append(operands, spec.String())
+	}
+	out, err := aptInstall(j.Task, "build-dep", j.installFlags(), operands)
+	j.Set("changed", err == nil && !didNothing(out))
+	return err
+}
+
+func (j *aptJob) installNamed() error {
+	operands, err := j.planAll()
+	if err == nil || errors.Is(err, errNoCandidate) {
+		j.reportCache()
+	}
+	if err != nil {
 		return err
 	}
-	var operands, needMark []string
+	flags := append(j.installFlags(), program.Flags(j.Task, "autoremove", "--auto-remove")...)
+	if j.String("state") == "fixed" {
+		flags = append(flags, "--fix-broken")
+	}
+	_, err = j.install(flags, operands)
+	j.Set("changed", err == nil && len(operands) > 0)
+	return err
+}
+
+func (j *aptJob) planAll() (operands []string, err error) {
 	for _, spec := range j.specs {
 		operand, err := j.plan(spec)
 		if err != nil {
-			return err
-		} else if operand != "" {
+			return nil, err
+		}
+		if operand != "" {
 			operands = append(operands, operand)
 		}
-		if j.dpkg.get(spec.name).installed() && isAutomatic(j.automatic, spec.name) {
-			needMark = append(needMark, spec.name)
-		}
 	}
+	return operands, nil
+}
+
+func (j *aptJob) install(flags, operands []string) (out program.Output, err error) {
 	if len(operands) > 0 {
-		if _, err := aptInstall(j.Task, "install", operands); err != nil {
-			return err
-		}
-		j.Changed()
+		out, err = aptInstall(j.Task, "install", flags, operands)
 	}
 	// A package that a task asks for must outlive whatever first pulled it in.
+	needMark := slices.DeleteFunc(j.plainNames(), func(name string) bool {
+		return !j.dpkg.get(name).unpacked() || !isAutomatic(j.automatic, name)
+	})
 	if len(needMark) > 0 && !j.Check {
-		answer := program.Ask(j.Task, aptCommand(append([]string{"apt-mark", "manual"}, needMark...)...))
-		_, err := answer.Text()
-		return err
+		_, markErr := program.Ask(j.Task, aptCommand(append([]string{"apt-mark", "manual"}, needMark...)...)).Text()
+		err = cmp.Or(err, markErr)
 	}
-	return nil
+	return out, err
 }
 
 func isAutomatic(extendedStates, name string) bool {
@@ -229,20 +339,18 @@ func isAutomatic(extendedStates, name string) bool {
 }
 
 func (j *aptJob) remove() error {
-	if err := j.checkWildcards(); err != nil {
-		return err
-	}
 	var operands []string
 	for _, spec := range j.specs {
-		if p := j.dpkg.get(spec.name); p.unpacked() && spec.allows(p.version) || p.hasFiles() && !p.unpacked() && j.Bool("purge") {
-			operands = append(operands, spec.name)
+		if j.satisfied(spec) || j.Bool("purge") && j.dpkg.get(spec.name).hasFiles() {
+			operands = append(operands, spec.String())
 		}
 	}
 	if len(operands) == 0 {
 		return nil
 	}
-	flags := program.Flags(j.Task, "purge", "--purge", "autoremove", "--auto-remove", "allow_change_held_packages", "--allow-change-held-packages")
-	_, err := aptGet(j.Task, slices.Concat([]string{"remove", "-q"}, flags, operands)...)
+	flags := program.Flags(j.Task, "purge", "--purge", "force", "--force-yes", "autoremove", "--auto-remove",
+		"allow_change_held_packages", "--allow-change-held-packages")
+	_, err := runApt(j.Task, "apt-get", slices.Concat([]string{"remove", "-q"}, flags, operands)...)
 	j.Set("changed", err == nil)
 	return err
 }

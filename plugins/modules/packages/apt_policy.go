@@ -1,6 +1,7 @@
 package packages
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,16 +19,30 @@ type aptPolicy struct {
 
 type aptVersion struct {
 	version   string
+	priority  int
 	installed bool
 	source    string // the first index that has it
 }
 
+// Priorities of apt_preferences(5).
+const (
+	targetReleasePriority = 990
+	downgradePriority     = 1000
+)
+
+func (p *aptPolicy) isReal() bool { return p != nil && len(p.versions) > 0 }
+
+// policyQuery asks about packages, or without any about the indexes and pins.
 func policyQuery(release string, names []string) protocol.Op {
-	argv := []string{"apt-cache", "policy"}
-	if release != "" {
-		argv = append(argv, "-t", release)
+	return program.Query(slices.Concat([]string{"apt-cache", "policy"}, releaseFlags(release), []string{"--"}, names)...)
+}
+
+func askPolicies(t *plugin.Task, release string, names []string) (map[string]*aptPolicy, error) {
+	if len(names) == 0 {
+		return map[string]*aptPolicy{}, nil
 	}
-	return program.Query(append(append(argv, "--"), names...)...)
+	text, err := program.Ask(t, policyQuery(release, names)).Text()
+	return parsePolicies(text), err
 }
 
 func parsePolicies(text string) map[string]*aptPolicy {
@@ -42,8 +57,9 @@ func parsePolicies(text string) map[string]*aptPolicy {
 			policies[strings.TrimSuffix(fields[0], ":")] = policy
 		case fields[0] == "Candidate:" && len(fields) == 2 && fields[1] != "(none)":
 			policy.candidate = fields[1]
-		case indent == 5:
-			policy.versions = append(policy.versions, aptVersion{version: strings.Fields(line[5:])[0], installed: fields[0] == "***"})
+		case indent == 5 && len(fields) >= 2:
+			priority, _ := strconv.Atoi(strings.Fields(line[5:] + " 0")[1])
+			policy.versions = append(policy.versions, aptVersion{version: strings.Fields(line[5:])[0], priority: priority, installed: fields[0] == "***"})
 		case indent > 5 && len(policy.versions) > 0:
 			if last := &policy.versions[len(policy.versions)-1]; last.source == "" {
 				last.source = strings.Join(fields[1:], " ")
@@ -69,29 +85,53 @@ func parseOrigins(text string) map[string]string {
 	return origins
 }
 
-// best returns the version that apt would install for spec, or "".
-func (p *aptPolicy) best(spec aptSpec) string {
-	if spec.operator == "=" {
-		for _, v := range p.versions {
-			if spec.allows(v.version) {
-				return v.version
-			}
+// parsePins reads plain apt-cache policy, and gives each NAME=VERSION that the preferences name.
+func parsePins(text string) map[string]bool {
+	pins := map[string]bool{}
+	_, list, _ := strings.Cut(text, "\nPinned packages:")
+	for line := range strings.Lines(list) {
+		if fields := strings.Fields(line); len(fields) > 2 && fields[1] == "->" {
+			pins[fields[0]+"="+fields[2]] = true
 		}
-	} else if p.candidate != "" && spec.allows(p.candidate) {
-		return p.candidate
 	}
-	return ""
+	return pins
 }
 
-// providersOf lists the packages behind a virtual one.
-func providersOf(t *plugin.Task, name string) ([]string, error) {
+// candidateFor chooses as apt would if the versions that spec allows had the highest priority, except
+// those that are pinned already. It returns "" if another version wins.
+func (p *aptPolicy) candidateFor(spec aptSpec, pinned func(aptVersion) bool) string {
+	winner, highest, older := "", 0, false
+	for _, v := range p.versions {
+		if spec.allows(v.version) && !pinned(v) {
+			v.priority = downgradePriority + 1
+		}
+		if v.priority > highest && (!older || v.priority >= downgradePriority) {
+			winner, highest = v.version, v.priority
+		}
+		older = older || v.installed
+	}
+	if !spec.allows(winner) {
+		return ""
+	}
+	return winner
+}
+
+// providersOf lists the packages whose candidates provide a name.
+func providersOf(t *plugin.Task, release, name string) ([]string, error) {
 	text, err := program.Ask(t, program.Query("apt-cache", "showpkg", "--", name)).Text()
+	if err != nil {
+		return nil, err
+	}
 	_, list, _ := strings.Cut(text, "\nReverse Provides:")
-	var providers []string
+	versions := map[string][]string{}
 	for _, row := range rows(list, " ", 2) {
-		if row[0] != "" && !slices.Contains(providers, row[0]) {
-			providers = append(providers, row[0])
+		if row[0] != "" {
+			versions[row[0]] = append(versions[row[0]], row[1])
 		}
 	}
-	return providers, err
+	providers := slices.Sorted(maps.Keys(versions))
+	policies, err := askPolicies(t, release, providers)
+	return slices.DeleteFunc(providers, func(provider string) bool {
+		return policies[provider] == nil || !slices.Contains(versions[provider], policies[provider].candidate)
+	}), err
 }

@@ -3,6 +3,7 @@ package packages
 import (
 	"cmp"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -11,50 +12,73 @@ import (
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
+// dnfGeneration tells apart the three programs that take much the same commands.
+type dnfGeneration int
+
+const (
+	dnf4 dnfGeneration = iota
+	dnf5
+	yum3
+)
+
 // dnfJob is a dnf task. What changed is read from rpm's database, not from dnf's words.
 type dnfJob struct {
 	*plugin.Task
-	program   string // dnf, dnf5 or yum
-	installed []rpmPackage
-}
+	program    string
+	generation dnfGeneration
+	state      string
+	installed  []rpmPackage
 
-// dnfPlan holds the operands for each of dnf's commands.
-type dnfPlan struct{ install, upgrade, remove []string }
+	repoFlags  []string // nil until a command needs them
+	rehearsals map[string]dnfOutcome
+	plan       dnfPlan
+}
 
 func dnf(t *plugin.Task) error {
 	names, err := packageNames(t)
 	if err != nil {
 		return err
 	}
-	job := &dnfJob{Task: t}
-	if err := job.inspect(); err != nil {
+	names = splitCommas(names)
+	job := &dnfJob{Task: t, state: wantedState(t), rehearsals: map[string]dnfOutcome{}}
+	if job.state == "" {
+		job.state = map[bool]string{true: "absent", false: "present"}[t.Bool("autoremove")]
+	}
+	if err := cmp.Or(job.validate(names), job.inspect()); err != nil {
 		return err
 	}
-	t.Set("msg", "")
-	t.Set("rc", 0)
 	t.Set("results", []string{})
-	if t.Has("list") {
-		return job.list(t.String("list"))
-	}
-	state := wantedState(t)
-	if state == "" && t.Bool("autoremove") {
-		state = "absent"
-	}
-	if len(names) == 0 && t.Bool("update_cache") {
-		t.Set("msg", "Cache updated")
-		if t.Check {
-			return nil
-		}
-		_, err := program.Ask(t, job.command("makecache")).Text()
-		return err
-	}
-	var plan dnfPlan
-	for i, name := range splitCommas(names) {
-		if err := job.add(&plan, state, name, i); err != nil {
+	if t.Bool("update_cache") {
+		if err := job.updateCache(); err != nil {
+			t.Set("rc", 1)
 			return err
 		}
 	}
-	return job.carryOut(plan, state == "absent" && t.Bool("autoremove"))
+	switch {
+	case t.String("list") != "":
+		t.Set("msg", "")
+		return job.list(t.String("list"))
+	case len(names) == 0 && t.Bool("update_cache"):
+		t.Set("msg", "Cache updated")
+		t.Set("rc", 0)
+		return nil
+	}
+	if err := job.planFor(names); err != nil {
+		return err
+	}
+	return job.carryOut()
+}
+
+func (j *dnfJob) validate(names []string) error {
+	if slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, " ") && !strings.ContainsAny(name, "@<=>") }) {
+		return errors.New("It appears that a space separated string of packages was passed in as an argument. " +
+			"Give a list, or names with commas between them.")
+	}
+	if j.Bool("autoremove") && j.state != "absent" {
+		j.Set("results", []string{})
+		return errors.New("Autoremove should be used alone or with state=absent")
+	}
+	return program.Operands(names...)
 }
 
 // splitCommas takes the older form of a list, "a, b", inside a list too.
@@ -75,156 +99,41 @@ func (j *dnfJob) rpm(flag string, operands ...string) protocol.Op {
 }
 
 func (j *dnfJob) inspect() (err error) {
-	programs := []string{"dnf", "dnf5", "yum"}
-	if j.Name == "dnf5" || j.String("use_backend") == "dnf5" {
-		programs = []string{"dnf5"}
-	}
 	var batch program.Batch
-	found := make([]*program.Answer, len(programs))
-	for i, name := range programs {
-		found[i] = batch.Add(program.Which(name))
-	}
-	all := batch.Add(j.rpm("-qa"))
+	hasDnf, hasDnf5, hasYum := batch.Add(program.Which("dnf")), batch.Add(program.Which("dnf5")), batch.Add(program.Which("yum"))
+	link, all := batch.Add(protocol.Op{Op: protocol.OpStat, Path: "/usr/bin/dnf"}), batch.Add(j.rpm("-qa"))
 	batch.Send(j.Task)
-	first := slices.IndexFunc(found, func(answer *program.Answer) bool { return answer.Path != "" })
-	if first < 0 {
-		return errors.New(`Failed to find required executable "` + programs[0] + `"`)
+	wantsDnf5 := j.Name == "dnf5" || cmp.Or(j.String("use"), j.String("use_backend")) == "dnf5"
+	dnfIsDnf5 := link.Info.Exists() && path.Base(link.Info.LinkTarget) == "dnf5"
+	switch {
+	case hasDnf5.Path != "" && (wantsDnf5 || dnfIsDnf5 || hasDnf.Path == ""):
+		j.program, j.generation = "dnf5", dnf5
+	case wantsDnf5:
+		return errors.New(`Failed to find required executable "dnf5"`)
+	case hasDnf.Path != "":
+		j.program, j.generation = "dnf", dnf4
+	case hasYum.Path != "":
+		j.program, j.generation = "yum", yum3
+	default:
+		return errors.New(`Failed to find required executable "dnf"`)
 	}
-	j.program = programs[first]
 	j.installed, err = readRPMs(all)
 	return err
 }
 
-// find returns the installed packages that a name, pattern, relation or capability means.
-func (j *dnfJob) find(spec string) []rpmPackage {
-	name, operator, version := splitRelation(spec)
-	var matches []rpmPackage
-	for _, p := range j.installed {
-		if p.matches(name) {
-			matches = append(matches, p)
-		}
-	}
-	if len(matches) == 0 && !isGlob(name) && operator == "" {
-		matches, _ = readRPMs(program.Ask(j.Task, j.rpm("-q", "--whatprovides", name))) // it fails if nothing does
-	}
-	return slices.DeleteFunc(matches, func(p rpmPackage) bool { return operator != "" && !satisfies(p.compareTo(version), operator) })
-}
-
-// hasNewer reports whether spec is NAME-VERSION and a later version is installed.
-func (j *dnfJob) hasNewer(spec string) bool {
-	return slices.ContainsFunc(j.installed, func(p rpmPackage) bool {
-		version, named := strings.CutPrefix(strings.TrimSuffix(spec, "."+p.arch), p.name+"-")
-		// Not python3-3to2, for one.
-		digits, rest := span(version, isDigit)
-		return named && digits != "" && (rest == "" || !isLetter(rest[0])) && p.compareTo(strings.TrimRight(version, "*.-")) > 0
-	})
-}
-
-func (j *dnfJob) add(plan *dnfPlan, state, spec string, index int) error {
-	operand := spec
+// updateCache follows Ansible, under which dnf 4 fetches only the metadata that has expired.
+func (j *dnfJob) updateCache() (err error) {
 	switch {
-	case strings.HasPrefix(spec, "-"):
-		return program.Operands(spec)
-	case strings.HasPrefix(spec, "@") && state == "absent":
-		plan.remove = append(plan.remove, spec)
-		return nil
-	case strings.HasPrefix(spec, "@"):
-		if state != "latest" || !j.Bool("update_only") {
-			plan.install = append(plan.install, spec)
-		}
-		if state == "latest" {
-			plan.upgrade = append(plan.upgrade, spec)
-		}
-		return nil
-	case isURL(spec) || strings.HasSuffix(spec, ".rpm"):
-		path, p, err := readRPMFile(j.Task, spec, index)
-		if err != nil {
-			return err
-		}
-		operand, spec = path, p.name+"-"+p.evr()+"."+p.arch
-	}
-	switch have := j.find(spec); {
-	case state == "absent":
-		for _, p := range have {
-			plan.remove = append(plan.remove, p.String())
-		}
-	case state == "latest" && len(have) > 0:
-		if operand == spec {
-			plan.upgrade = append(plan.upgrade, spec)
-		}
-		if isGlob(spec) && spec != "*" && !j.Bool("update_only") {
-			plan.install = append(plan.install, spec)
-		}
-	case len(have) > 0 && !j.Bool("download_only") && (!isGlob(spec) || strings.ContainsAny(spec, "0123456789")):
-		// A wildcard in a version asks for one package; in a name, for all that match.
-	case state == "latest" && j.Bool("update_only"), j.hasNewer(spec) && !j.Bool("allow_downgrade"):
+	case j.Check:
+	case j.generation == yum3:
+		_, err = j.run(false, "clean", "expire-cache").Text()
+	case j.generation == dnf5:
+		_, err = j.run(false, "makecache", "--refresh").Text()
 	default:
-		plan.install = append(plan.install, operand)
-	}
-	return nil
-}
-
-func (j *dnfJob) carryOut(plan dnfPlan, autoremove bool) error {
-	var predicted []string
-	ran, otherChange := false, false
-	for _, step := range []struct {
-		verb     string
-		operands []string
-		wanted   bool
-	}{
-		{"remove", plan.remove, len(plan.remove) > 0}, {"autoremove", nil, autoremove},
-		{"install", plan.install, len(plan.install) > 0}, {"upgrade", plan.upgrade, len(plan.upgrade) > 0},
-	} {
-		if !step.wanted {
-			continue
-		}
-		if step.verb == "upgrade" && slices.Contains(step.operands, "*") {
-			step.operands = nil
-		}
-		out, err := j.transact(step.verb, step.operands)
-		if err != nil {
-			return err
-		}
-		ran, predicted = true, append(predicted, parseTransaction(out.Stdout)...)
-		// Module streams are dnf's own records, which rpm knows nothing of.
-		otherChange = otherChange || strings.Contains(out.Stdout, "\nEnabling module streams:") ||
-			strings.Contains(out.Stdout, "\nDisabling module profiles:")
-	}
-	results := predicted
-	if ran && !j.Check && !j.Bool("download_only") {
-		after, err := readRPMs(program.Ask(j.Task, j.rpm("-qa")))
-		if err != nil {
-			return err
-		}
-		results = rpmChanges(j.installed, after)
-	}
-	j.Set("results", results)
-	j.Set("changed", len(results) > 0 || otherChange)
-	if len(results) == 0 && !otherChange {
-		j.Set("msg", "Nothing to do")
-	} else if j.Check {
-		j.Set("msg", "Check mode: No changes made, but would have if not in check mode")
-	}
-	return nil
-}
-
-// transact runs one command, or in check mode declines it once dnf has shown what it would do.
-func (j *dnfJob) transact(verb string, operands []string) (program.Output, error) {
-	out, err := program.Run(j.Task, j.command(verb, append(j.transactionFlags(verb), operands...)...))
-	declined := j.Check && strings.Contains(out.Stdout, "Transaction Summary")
-	if err != nil || out.RC == 0 || declined {
-		return out, err
-	}
-	var failures []string
-	for line := range strings.Lines(out.Stdout + out.Stderr) {
-		if name, ok := strings.CutPrefix(strings.TrimSpace(line), "No match for argument: "); ok {
-			failures = append(failures, "No package "+name+" available.")
+		answer := j.run(false, "makecache")
+		if !strings.Contains(string(answer.Stderr), noRepositories) {
+			_, err = answer.Text()
 		}
 	}
-	j.Set("failures", failures)
-	j.Set("rc", 1)
-	if len(failures) > 0 {
-		return out, errors.New("Failed to install some of the specified packages")
-	}
-	return out, errors.New(j.program + " " + verb + " failed: " + strings.TrimSpace(cmp.Or(out.Stderr, out.Stdout)))
+	return err
 }

@@ -4,7 +4,7 @@ fragments:
       name: {type: list, elements: str, default: [], aliases: [pkg], description: "Packages, NAME-VERSION, NAME >= VERSION, @groups, rpm files or URLs."}
       state: {choices: [absent, present, installed, removed, latest], description: "By default present, or absent with autoremove."}
       list: {description: "Only list: installed, available, updates, repos or a package."}
-      update_cache: {type: bool, default: false, aliases: [expire-cache], description: Fetch the repositories' metadata first.}
+      update_cache: {type: bool, default: false, aliases: [expire-cache], description: "Fetch the repositories' metadata first; dnf 4 fetches only what has expired."}
       update_only: {type: bool, default: false, description: "With latest, leave out packages that are not installed."}
       security: {type: bool, default: false, description: "With latest, take only security updates."}
       bugfix: {type: bool, default: false, description: "With latest, take only bug fixes."}
@@ -33,6 +33,7 @@ fragments:
       lock_timeout: {type: int, default: 30, description: "Has no effect, as dnf waits for its lock."}
       install_repoquery: {type: bool, default: true, description: Has no effect.}
     needs:
+      read: [/usr/bin/dnf, /usr/bin/dnf-3, /usr/bin/dnf4, /usr/bin/dnf5]
       connect: ["*:*"]
       env: [NETRC]
       read: [~/.netrc]
@@ -49,10 +50,11 @@ modules:
     extends: dnf_options
     aliases: [yum]
     description: Install, upgrade or remove rpm packages with dnf, or with yum where that is all there is.
-    notes: [On a host with only yum 3 it sends the same commands. They have not been run against yum 3 or checked against its manual.]
+    notes: ["For a host with only yum 3 its commands and output follow yum's source; they have not been run against yum 3 itself."]
     check_mode: true
     options:
       use_backend: {default: auto, choices: [auto, dnf, dnf4, dnf5, yum, yum4], description: dnf5 insists on that program; the others take what the host has.}
+      use: {choices: [auto, dnf, dnf4, dnf5, yum, yum4], description: Another name for use_backend; it wins if both are set.}
     mutually_exclusive: [[name, list], [best, nobest]]
     returns: &returns
       results: "What was installed and removed, or what list found."

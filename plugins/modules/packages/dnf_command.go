@@ -6,147 +6,122 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/program"
-	"github.com/wasible/wasible/sdk/protocol"
-	"github.com/wasible/wasible/sdk/value"
 )
 
-// command builds a command line with the options that apply to every verb.
-func (j *dnfJob) command(verb string, args ...string) protocol.Op {
-	query := j.Check || verb == "repoquery" || verb == "repolist"
+const noRepositories = "There are no enabled repositories"
+
+// run adds the options that apply to every verb. A query declines whatever dnf offers to do.
+func (j *dnfJob) run(query bool, verb string, args ...string) *program.Answer {
+	if j.repoFlags == nil {
+		j.repoFlags = []string{}
+		j.repoFlags = j.chooseRepos()
+	}
 	argv := []string{j.program, "--assumeyes"}
 	if query {
 		argv[1] = "--assumeno"
 	}
 	argv = append(argv, program.Flags(j.Task, "disable_gpg_check", "--nogpgcheck", "cacheonly", "--cacheonly")...)
-	if j.Bool("update_cache") {
-		argv = append(argv, "--setopt=metadata_expire=0", "--setopt=*.metadata_expire=0")
-	}
 	if !j.Bool("sslverify") {
 		argv = append(argv, "--setopt=sslverify=0")
 	}
 	if root := j.String("installroot"); root != "/" {
 		argv = append(argv, "--installroot="+root)
 	}
-	// Repositories are disabled first, so that "*" and one exception work.
-	for _, pair := range [][2]string{
-		{"conf_file", "--config="}, {"releasever", "--releasever="}, {"disable_excludes", "--setopt=disable_excludes="},
-		{"disablerepo", "--disablerepo="}, {"enablerepo", "--enablerepo="}, {"exclude", "--exclude="},
-		{"disable_plugin", "--disableplugin="}, {"enable_plugin", "--enableplugin="},
-	} {
-		if value.Truthy(j.Options.At(pair[0])) {
-			for _, item := range splitCommas([]string{optionText(j.Task, pair[0], "", "", ",")}) {
-				argv = append(argv, pair[1]+item)
-			}
+	for _, pair := range [][2]string{{"conf_file", "--config="}, {"releasever", "--releasever="}} {
+		if text := j.String(pair[0]); text != "" {
+			argv = append(argv, pair[1]+text)
 		}
 	}
-	op := program.Change(slices.Concat(argv, []string{verb}, args)...)
+	if scope := j.String("disable_excludes"); scope != "" && j.generation != dnf5 {
+		argv = append(argv, "--disableexcludes="+scope)
+	} else if scope != "" {
+		argv = append(argv, "--setopt=disable_excludes="+map[bool]string{true: "*", false: scope}[scope == "all"])
+	}
+	for _, pair := range [][2]string{{"exclude", "--exclude="}, {"disable_plugin", "--disableplugin="}, {"enable_plugin", "--enableplugin="}} {
+		for _, item := range splitCommas(j.Strings(pair[0])) {
+			argv = append(argv, pair[1]+item)
+		}
+	}
+	op := program.Change(slices.Concat(argv, j.repoFlags, []string{verb}, args)...)
 	op.Query = query
-	return op
+	return program.Ask(j.Task, op)
 }
 
-func (j *dnfJob) transactionFlags(verb string) []string {
-	if verb == "remove" || verb == "autoremove" {
-		return []string{"--setopt=clean_requirements_on_remove=" + strconv.FormatBool(j.Bool("autoremove"))}
+// chooseRepos leaves out the patterns that match no repository, which dnf would refuse.
+// Repositories are disabled first, so that "*" and one exception work.
+func (j *dnfJob) chooseRepos() []string {
+	flags := []string{}
+	if len(j.Strings("disablerepo"))+len(j.Strings("enablerepo")) == 0 {
+		return flags
 	}
-	flags := program.Flags(j.Task, "allowerasing", "--allowerasing", "download_only", "--downloadonly")
-	if j.Bool("skip_broken") && verb == "upgrade" { // dnf5's upgrade has no flag for it
-		flags = append(flags, "--setopt=skip_broken=true", "--setopt=strict=false")
-	} else if j.Bool("skip_broken") {
-		flags = append(flags, "--skip-broken")
-	}
-	if !j.Bool("install_weak_deps") {
-		flags = append(flags, "--setopt=install_weak_deps=false")
-	}
-	if j.Has("best") || j.Has("nobest") {
-		flags = append(flags, "--setopt=best="+strconv.FormatBool(j.Bool("best") || j.Has("nobest") && !j.Bool("nobest")))
-	}
-	if dir := j.String("download_dir"); dir != "" && j.Bool("download_only") {
-		flags = append(flags, "--setopt=destdir="+dir) // dnf5's install has no --destdir
-	}
-	if verb == "upgrade" {
-		flags = append(flags, program.Flags(j.Task, "security", "--security", "bugfix", "--bugfix")...)
-	}
-	if !j.Bool("disable_gpg_check") {
-		flags = append(flags, "--setopt=localpkg_gpgcheck=true") // dnf would take an unsigned file; Ansible does not
+	text, err := j.run(true, "repolist", "--quiet", map[bool]string{true: "all", false: "--all"}[j.generation == yum3]).Text()
+	ids := repoIDs(text)
+	for _, option := range []string{"disablerepo", "enablerepo"} {
+		for _, pattern := range splitCommas(j.Strings(option)) {
+			// Without the list, the next command says what is wrong.
+			if err != nil || slices.ContainsFunc(ids, func(id string) bool { return globMatch(pattern, id) }) {
+				flags = append(flags, "--"+option+"="+pattern)
+			}
+		}
 	}
 	return flags
 }
 
-// parseTransaction reads the table that dnf shows before it asks.
-func parseTransaction(text string) []string {
-	table, _, found := strings.Cut(text, "Transaction Summary")
-	if !found {
-		return nil
-	}
-	var results, row []string
-	label := ""
-	for line := range strings.Lines(table) {
-		if line[0] != ' ' {
-			label, row = sectionLabel(strings.TrimSpace(line)), nil
-			continue
-		}
-		// A long name pushes the rest of its row to the next line.
-		if row = append(row, strings.Fields(line)...); len(row) > 0 && row[0] == "replacing" {
-			row = nil
-		} else if len(row) >= 5 {
-			if label != "" {
-				results = append(results, label+row[0]+"-"+strings.TrimPrefix(row[2], "0:")+"."+row[1])
-			}
-			row = nil
-		}
-	}
-	return results
-}
-
-func sectionLabel(heading string) string {
-	verb, _, _ := strings.Cut(strings.TrimSuffix(heading, ":"), " ")
+// upgradeVerb takes no more than a fix needs under dnf 4, as Ansible does.
+func (j *dnfJob) upgradeVerb() string {
 	switch {
-	case !strings.HasSuffix(heading, ":") || strings.Contains(heading, "Groups") || strings.Contains(heading, "profiles"):
-		return ""
-	case verb == "Removing":
-		return "Removed: "
-	case slices.Contains([]string{"Installing", "Upgrading", "Updating", "Downgrading", "Reinstalling"}, verb):
-		return "Installed: "
+	case j.generation == yum3:
+		return "update"
+	case j.generation == dnf4 && (j.Bool("security") || j.Bool("bugfix")):
+		return "upgrade-minimal"
 	}
-	return ""
+	return "upgrade"
 }
 
-func (j *dnfJob) list(what string) error {
-	if err := program.Operands(what); err != nil {
-		return err
+func (j *dnfJob) transactionFlags(verb string) []string {
+	flags := []string{"--setopt=clean_requirements_on_remove=" + strconv.FormatBool(j.Bool("autoremove"))}
+	if j.generation != dnf5 {
+		flags = append(flags, "--debuglevel=2") // a quieter host would show no table
 	}
-	results := &value.List{}
-	j.Set("results", results)
-	if what == "repos" || what == "repositories" {
-		text, err := program.Ask(j.Task, j.command("repolist", "--quiet")).Text()
-		for _, row := range rows(text, " ", 2) {
-			if row[0] != "repo" { // the heading
-				results.Items = append(results.Items, value.NewDict("repoid", row[0], "state", "enabled"))
-			}
-		}
-		return err
+	switch {
+	case verb == "remove" && j.generation == dnf4: // it may install a replacement
+		return append(flags, j.solverFlags()...)
+	case verb == "remove", verb == "autoremove":
+		return flags
 	}
-	add := func(p rpmPackage, repo, state string) {
-		epoch, _, _ := strings.Cut(p.evr(), ":")
-		envra := epoch + ":" + p.name + "-" + p.version + "-" + p.release + "." + p.arch
-		results.Items = append(results.Items, value.NewDict("name", p.name, "arch", p.arch, "epoch", epoch, "release", p.release,
-			"version", p.version, "repo", repo, "envra", envra, "nevra", envra, "yumstate", state))
+	flags = append(flags, program.Flags(j.Task, "download_only", "--downloadonly")...)
+	if j.generation != yum3 || verb == "update" {
+		flags = append(flags, program.Flags(j.Task, "security", "--security", "bugfix", "--bugfix")...)
 	}
-	selector := map[string]string{"available": "--available", "updates": "--upgrades", "upgrades": "--upgrades"}[what]
-	if selector == "" {
-		for _, p := range j.installed {
-			if p.name != "gpg-pubkey" && (what == "installed" || p.matches(what)) {
-				add(p, "@System", "installed")
-			}
-		}
-		if selector = what; what == "installed" {
-			return nil
-		}
+	if j.Bool("skip_broken") && verb == "upgrade" && j.generation == dnf5 { // which has no flag for it
+		flags = append(flags, "--setopt=skip_broken=true")
+	} else if j.Bool("skip_broken") {
+		flags = append(flags, "--skip-broken")
 	}
-	format := "%{name}\t%{epoch}\t%{version}\t%{release}\t%{arch}\t%{repoid}\n"
-	text, err := program.Ask(j.Task, j.command("repoquery", "--quiet", "--queryformat", format, selector)).Text()
-	for _, row := range rows(text, "\t", 6) {
-		add(rpmPackage{row[0], row[1], row[2], row[3], row[4]}, row[5], "available")
+	if dir := j.String("download_dir"); dir != "" && j.Bool("download_only") {
+		flags = append(flags, map[bool]string{true: "--downloaddir=", false: "--setopt=destdir="}[j.generation == yum3]+dir)
 	}
-	return err
+	if j.generation == yum3 {
+		return flags
+	}
+	return append(flags, j.solverFlags()...)
+}
+
+// solverFlags are those that yum lacks.
+func (j *dnfJob) solverFlags() []string {
+	flags := append(program.Flags(j.Task, "allowerasing", "--allowerasing"), "--setopt=install_weak_deps="+strconv.FormatBool(j.Bool("install_weak_deps")))
+	if j.Has("best") || j.Has("nobest") {
+		flags = append(flags, "--setopt=best="+strconv.FormatBool(j.Bool("best") || j.Has("nobest") && !j.Bool("nobest")))
+	}
+	if !j.Bool("disable_gpg_check") { // dnf would take an unsigned file; Ansible does not
+		flags = append(flags, "--setopt=gpgcheck=true", "--setopt=localpkg_gpgcheck=true")
+	}
+	if len(j.plan.modules) > 0 {
+		flags = append(flags, "--setopt=module_stream_switch=true")
+	}
+	return flags
+}
+
+func hasGroup(operands []string) bool {
+	return slices.ContainsFunc(operands, func(operand string) bool { return strings.HasPrefix(operand, "@") })
 }

@@ -33,8 +33,9 @@ type dpkgDatabase struct {
 func dpkgQuery(patterns ...string) protocol.Op {
 	argv := []string{"dpkg-query", "-W", "-f", `${Package}\t${Architecture}\t${Status}\t${Version}\t${Section}\n`, "--", "dpkg"}
 	for _, pattern := range patterns {
-		name, _, _ := strings.Cut(pattern, ":")
-		argv = append(argv, name)
+		if name, _, _ := strings.Cut(pattern, ":"); name != "" {
+			argv = append(argv, name)
+		}
 	}
 	return program.Query(argv...)
 }
@@ -69,6 +70,11 @@ func (db *dpkgDatabase) canonical(name string) string {
 }
 
 func (db *dpkgDatabase) get(name string) debPackage { return db.byName[db.canonical(name)] }
+
+func foreignArchitectures(t *plugin.Task) ([]string, error) {
+	text, err := program.Ask(t, program.Query("dpkg", "--print-foreign-architectures")).Text()
+	return strings.Fields(text), err
+}
 
 func dpkgSelections(t *plugin.Task) error {
 	name, selection := t.String("name"), t.String("selection")

@@ -19,9 +19,9 @@ func TestAptPolicyAndOrigins(t *testing.T) {
         100 /var/lib/dpkg/status
 `)["libc6:i386"]
 	for spec, want := range map[aptSpec]string{
-		{}: "2.36-9+deb12u1", {"", "=", "2.3*"}: "2.37-1", {"", "=", "2.36-9"}: "2.36-9", {"", "=", "2.36"}: "", {"", ">=", "2.37"}: "",
+		{"", "=", "2.3*"}: "2.36-9+deb12u1", {"", "=", "2.36-9"}: "2.36-9", {"", "=", "2.36"}: "", {"", "=", "2.37-1"}: "",
 	} {
-		if got := policy.best(spec); got != want {
+		if got := policy.candidateFor(spec, func(v aptVersion) bool { return v.priority < 0 }); got != want {
 			t.Errorf("%v: got %q, want %q", spec, got, want)
 		}
 	}
@@ -38,6 +38,7 @@ func TestAptPolicyAndOrigins(t *testing.T) {
 }
 
 func TestDnfTransactionTable(t *testing.T) {
+	gizmo, gadget := rpmPackage{"gizmo", "", "1.0", "1", "noarch"}, rpmPackage{"gadget", "", "1.0", "1", "noarch"}
 	got := parseTransaction(`Dependencies resolved.
 ================================================================
  Package        Arch      Version          Repository      Size
@@ -54,10 +55,13 @@ Skipping packages with broken dependencies:
  broken         noarch    1.0-1            gizmos         5.9 k
 
 Transaction Summary
-`)
-	want := []string{"Installed: gizmo-2:1.10-1.noarch", "Installed: a-name-too-long-for-its-column-1.0-1.x86_64", "Removed: old-1.0-1.noarch"}
+`, []rpmPackage{gizmo, gadget})
+	want := []rpmChange{
+		{rpmPackage{"gizmo", "2", "1.10", "1", "noarch"}, false}, {gizmo, true}, {gadget, true},
+		{rpmPackage{"a-name-too-long-for-its-column", "", "1.0", "1", "x86_64"}, false}, {rpmPackage{"old", "", "1.0", "1", "noarch"}, true},
+	}
 	if !slices.Equal(got, want) {
-		t.Errorf("got %q", got)
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -33,25 +33,14 @@ func readRPMs(answer *program.Answer) ([]rpmPackage, error) {
 	return packages, err
 }
 
-// matches takes the forms that dnf does, NAME[-[EPOCH:]VERSION[-RELEASE]][.ARCH], with wildcards.
-func (p rpmPackage) matches(pattern string) bool {
-	if !isGlob(pattern) && !strings.HasPrefix(pattern, p.name) {
-		return false
-	}
-	epoch := cmp.Or(p.epoch, "0") + ":"
-	for _, version := range []string{"", "-" + p.version, "-" + p.version + "-" + p.release, "-" + epoch + p.version, "-" + p.evr()} {
-		if globMatch(pattern, p.name+version) || globMatch(pattern, p.name+version+"."+p.arch) {
-			return true
-		}
-	}
-	return false
-}
-
-// compareTo orders p against [EPOCH:]VERSION[-RELEASE]. A part that is left out counts as equal.
+// compareTo orders p against [EPOCH:]VERSION[-RELEASE]. A release that is left out counts as equal.
 func (p rpmPackage) compareTo(evr string) int {
 	epoch, version, release := splitVersion(evr)
-	order := cmp.Or(compareDigits(p.epoch, cmp.Or(epoch, p.epoch)), compareRPMPart(p.version, version))
-	return cmp.Or(order, compareRPMPart(p.release, cmp.Or(release, p.release)))
+	return cmp.Or(compareDigits(p.epoch, epoch), compareRPMPart(p.version, version), compareRPMPart(p.release, cmp.Or(release, p.release)))
+}
+
+func compareRPMs(a, b rpmPackage) int {
+	return cmp.Or(cmp.Compare(a.name, b.name), a.compareTo(b.evr()))
 }
 
 // satisfies reports whether an order, as cmp gives it, is what an operator such as >= asks for.
@@ -103,20 +92,26 @@ func splitRelation(spec string) (name, operator, version string) {
 	return strings.TrimSpace(spec[:at]), operator, strings.TrimSpace(version)
 }
 
+// rpmChange is a package that comes or goes.
+type rpmChange struct {
+	rpmPackage
+	removed bool
+}
+
 // rpmChanges lists what one list of packages has and the other lacks.
-func rpmChanges(before, after []rpmPackage) []string {
-	var changes []string
+func rpmChanges(before, after []rpmPackage) []rpmChange {
+	var changes []rpmChange
 	for _, side := range []struct {
-		label    string
+		removed  bool
 		has, not []rpmPackage
-	}{{"Installed: ", after, before}, {"Removed: ", before, after}} {
+	}{{false, after, before}, {true, before, after}} {
 		other := map[rpmPackage]bool{}
 		for _, p := range side.not {
 			other[p] = true
 		}
 		for _, p := range side.has {
 			if !other[p] && p.name != "gpg-pubkey" {
-				changes = append(changes, side.label+p.String())
+				changes = append(changes, rpmChange{p, side.removed})
 			}
 		}
 	}

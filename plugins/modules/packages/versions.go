@@ -78,6 +78,9 @@ func isGlob(s string) bool { return strings.ContainsAny(s, "*?[") }
 
 // globMatch matches a name or version, neither of which holds a slash.
 func globMatch(pattern, s string) bool {
+	if !isGlob(pattern) {
+		return pattern == s
+	}
 	matched, _ := path.Match(strings.ReplaceAll(pattern, "[!", "[^"), s) // a broken pattern matches only itself
 	return matched || pattern == s
 }

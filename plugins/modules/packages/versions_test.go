@@ -46,7 +46,7 @@ func TestRPMPatterns(t *testing.T) {
 		"docker-ce-24.*": true, "docker*": true,
 		"docker": false, "docker-ce-cli": false, "docker-ce-24.0": false, "docker-ce.i686": false, "docker-ce-2:24.0.7": false,
 	} {
-		if got := p.matches(pattern); got != want {
+		if got := len(selectRPMs(pattern, []rpmPackage{p})) > 0; got != want {
 			t.Errorf("%s: got %v", pattern, got)
 		}
 	}
