@@ -21,6 +21,7 @@ modules:
       read: [/etc/apk/world, "{world}"]
       exec:
         - {argv: [apk, info, ...], query: true}
+        - {argv: [apk, version, ...], query: true}
         - {argv: [apk, --simulate, ...], query: true}
         - {argv: [apk, ...]}
     examples: |

@@ -2,6 +2,7 @@ package packages
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,9 +16,19 @@ import (
 type pacmanJob struct {
 	*plugin.Task
 	installed map[string]string   // versions by name
-	groups    map[string][]string // the installed members, or for an install all
-	outdated  []string
+	groups    map[string][]string // their members in the repositories
+	outdated  []pacmanUpgrade
 	explicit  []string
+	messages  []string
+	output    program.Output
+}
+
+type pacmanUpgrade struct{ name, from, to string }
+
+// pacmanTarget is a package, and how the task names it.
+type pacmanTarget struct {
+	name, source string
+	isFile       bool
 }
 
 func pacman(t *plugin.Task) error {
@@ -26,30 +37,62 @@ func pacman(t *plugin.Task) error {
 		return err
 	}
 	job := &pacmanJob{Task: t}
-	if t.Bool("update_cache") {
-		if err := job.refresh(); err != nil || len(names) == 0 && !t.Bool("upgrade") {
+	err = job.run(names)
+	t.Set("msg", strings.Join(job.messages, "\n"))
+	for _, stream := range [][2]string{{"stdout", job.output.Stdout}, {"stderr", job.output.Stderr}} {
+		if stream[1] != "" {
+			t.Set(stream[0], stream[1][1:])
+		}
+	}
+	if err != nil {
+		t.Set("changed", false)
+		return errors.New(strings.Join(append(job.messages, err.Error()), "\n"))
+	}
+	return nil
+}
+
+func (j *pacmanJob) run(names []string) error {
+	if j.Bool("update_cache") {
+		if err := j.refresh(); err != nil || len(names) == 0 && !j.Bool("upgrade") {
 			return err
 		}
 	}
-	if err := job.inspect(); err != nil {
+	if err := j.inspect(); err != nil {
 		return err
 	}
-	var members []string
-	for _, name := range names {
-		if group := job.groups[name]; len(group) > 0 && job.installed[name] == "" {
-			members = append(members, group...)
-		} else {
-			members = append(members, name)
-		}
+	if j.Bool("upgrade") {
+		return j.upgrade()
 	}
-	t.Set("packages", []string{})
-	switch {
-	case t.Bool("upgrade"):
-		return job.upgrade()
-	case wantedState(t) == "absent":
-		return job.remove(members)
+	targets, err := j.resolve(names)
+	if err != nil {
+		return err
 	}
-	return job.install(members)
+	if wantedState(j.Task) == "absent" {
+		return j.remove(targets)
+	}
+	return j.install(targets)
+}
+
+// say adds to the result's message, in check mode the second text.
+func (j *pacmanJob) say(done, foreseen string) {
+	if j.Check {
+		done = foreseen
+	}
+	j.messages = append(j.messages, done)
+}
+
+// collect adds a command's output to the result, and fails as the command did.
+func (j *pacmanJob) collect(out program.Output, failure string) error {
+	if out.Stdout != "" {
+		j.output.Stdout += "\n" + out.Stdout
+	}
+	if out.Stderr != "" {
+		j.output.Stderr += "\n" + out.Stderr
+	}
+	if out.RC != 0 {
+		return errors.New(failure)
+	}
+	return nil
 }
 
 func (j *pacmanJob) query(args ...string) *program.Answer {
@@ -63,11 +106,10 @@ func (j *pacmanJob) change(failure, extraOption string, args ...string) error {
 		return err
 	}
 	out, err := program.Run(j.Task, program.Change(slices.Concat([]string{j.String("executable"), "--noconfirm"}, extra, args)...))
-	if err == nil && out.RC != 0 {
-		return out.Fail(j.Task, failure)
+	if err != nil {
+		return err
 	}
-	out.Report(j.Task)
-	return err
+	return j.collect(out, failure)
 }
 
 func (j *pacmanJob) refresh() error {
@@ -80,7 +122,7 @@ func (j *pacmanJob) refresh() error {
 	updated := j.Check || j.Bool("force") || !slices.Equal(before.Stdout, j.query("--sync", "--list").Stdout)
 	j.Set("cache_updated", updated)
 	j.Set("changed", updated)
-	j.Set("msg", "Updated package db")
+	j.say("Updated package db", "Would have updated the package db")
 	return nil
 }
 
@@ -89,11 +131,7 @@ func (j *pacmanJob) inspect() error {
 	ask := func(args ...string) *program.Answer {
 		return batch.Add(program.Query(append([]string{j.String("executable")}, args...)...))
 	}
-	groupsOf := []string{"--sync", "--groups", "--groups"}
-	if wantedState(j.Task) == "absent" {
-		groupsOf = []string{"--query", "--groups"}
-	}
-	all, groups := ask("--query"), ask(groupsOf...)
+	all, groups := ask("--query"), ask("--sync", "--groups", "--groups")
 	outdated, explicit := ask("--query", "--upgrades"), ask("--query", "--explicit", "--quiet")
 	batch.Send(j.Task)
 	// An empty list has the status 1, and no message.
@@ -109,103 +147,150 @@ func (j *pacmanJob) inspect() error {
 	}
 	for _, row := range rows(string(outdated.Stdout), " ", 4) { // NAME OLD -> NEW [ignored]
 		if len(row) == 4 {
-			j.outdated = append(j.outdated, row[0])
+			j.outdated = append(j.outdated, pacmanUpgrade{row[0], row[1], row[3]})
 		}
 	}
 	return nil
 }
 
-func (j *pacmanJob) report(verb string, packages []string, before, after string) {
+func (j *pacmanJob) report(packages, before, after []string) {
+	text := func(lines []string) string {
+		if len(lines) == 0 {
+			return ""
+		}
+		return strings.Join(lines, "\n") + "\n"
+	}
 	j.Changed()
 	j.Set("packages", packages)
-	j.Set("msg", verb+" "+strconv.Itoa(len(packages))+" package(s)")
-	j.Set("diff", value.NewDict("before", before, "after", after))
+	j.Set("diff", value.NewDict("before", text(before), "after", text(after)))
 }
 
-func (j *pacmanJob) versions(names []string) string {
-	var text strings.Builder
-	for _, name := range names {
-		if version := j.installed[name]; version != "" {
-			text.WriteString(name + "-" + version + "\n")
-		}
-	}
-	return text.String()
+func (j *pacmanJob) nothingToDo(message string) error {
+	j.Set("packages", []string{})
+	j.say(message, message)
+	return nil
 }
 
 func (j *pacmanJob) upgrade() error {
 	if len(j.outdated) == 0 {
-		j.Set("msg", "Nothing to upgrade")
+		j.say("Nothing to upgrade", "Nothing to upgrade")
 		return nil
 	}
-	_, after, err := j.preview("--sync", j.outdated)
-	if err == nil {
-		err = j.change("Could not upgrade", "upgrade_extra_args", "--sync", "--sysupgrade", "--quiet")
+	var names, before, after []string
+	for _, p := range j.outdated {
+		names, before, after = append(names, p.name), append(before, p.name+"-"+p.from), append(after, p.name+"-"+p.to)
 	}
+	j.report(names, before, after)
+	err := j.change("Could not upgrade", "upgrade_extra_args", "--sync", "--sysupgrade", "--quiet")
 	if err == nil {
-		j.report("Upgraded", j.outdated, j.versions(j.outdated), after)
+		j.say("System upgraded", strconv.Itoa(len(names))+" packages would have been upgraded")
 	}
 	return err
 }
 
-// preview lists what an install would bring, dependencies included.
-func (j *pacmanJob) preview(operation string, targets []string) (names []string, versions string, err error) {
-	out, err := j.query(append([]string{operation, "--print-format", "%n %v", "--needed"}, targets...)...).Output()
-	if err == nil && out.RC != 0 {
-		err = out.Fail(j.Task, "Failed to list package "+strings.Join(targets, " ")+": "+out.Stderr)
-	}
-	for _, row := range rows(out.Stdout, " ", 2) {
-		if len(row) == 2 && row[0] != "loading" && j.installed[row[0]] != row[1] {
-			names, versions = append(names, row[0]), versions+row[0]+"-"+row[1]+"\n"
+// resolve expands groups, and finds the package behind a file, a URL, REPOSITORY/NAME or a capability.
+func (j *pacmanJob) resolve(names []string) (targets []pacmanTarget, err error) {
+	for _, name := range names {
+		members := j.groups[name]
+		if len(members) == 0 && j.installed[name] != "" {
+			members = []string{name}
 		}
-	}
-	return names, versions, err
-}
-
-// realName resolves a file, a URL, REPOSITORY/NAME or what a package provides.
-func (j *pacmanJob) realName(target string) (name, operation string, err error) {
-	if operation = "--sync"; isURL(target) || strings.Contains(target, ".pkg.tar") {
-		operation = "--upgrade"
-	} else if j.installed[target] != "" {
-		return target, operation, nil
-	}
-	text, err := j.query(operation, "--print-format", "%n", "--nodeps", "--nodeps", target).Text()
-	fields := strings.Fields(text)
-	if err != nil || len(fields) == 0 {
-		return "", "", errors.Join(errors.New("Failed to list package "+target), err)
-	}
-	return fields[len(fields)-1], operation, nil
-}
-
-func (j *pacmanJob) install(targets []string) error {
-	wanted := map[string][]string{}
-	var packages, toMark []string
-	for _, target := range targets {
-		name, operation, err := j.realName(target)
-		if err != nil {
-			return err
+		for _, member := range members {
+			targets = append(targets, pacmanTarget{name: member, source: member})
 		}
-		isNew := j.installed[name] == ""
-		if isNew || wantedState(j.Task) == "latest" && (operation == "--upgrade" || slices.Contains(j.outdated, name)) {
-			wanted[operation] = append(wanted[operation], target)
-		}
-		wrongReason := (isNew || slices.Contains(j.explicit, name)) != (j.String("reason") == "explicit")
-		if j.Has("reason") && wrongReason && (isNew || j.String("reason_for") == "all") {
-			toMark = append(toMark, name)
-		}
-	}
-	after := ""
-	for _, operation := range []string{"--sync", "--upgrade"} {
-		if len(wanted[operation]) == 0 {
+		if len(members) > 0 {
 			continue
 		}
-		names, versions, err := j.preview(operation, wanted[operation])
-		if err == nil && len(names) > 0 {
-			err = j.change("Failed to install package(s)", "extra_args", append([]string{operation, "--noprogressbar", "--needed"}, wanted[operation]...)...)
+		target, err := j.lookUp(name)
+		if err != nil && wantedState(j.Task) != "absent" {
+			return nil, err
 		}
+		targets = append(targets, target)
+	}
+	return targets, nil
+}
+
+// lookUp has pacman list what it would install, where a package comes after the dependencies that it lacks.
+func (j *pacmanJob) lookUp(source string) (pacmanTarget, error) {
+	text, err := j.query("--sync", "--print-format", "%n", source).Text()
+	switch names := strings.Fields(text); {
+	case err != nil, len(names) == 0:
+	case slices.Contains(names, source):
+		return pacmanTarget{name: source, source: source}, nil
+	case len(names) > 1 && wantedState(j.Task) == "absent": // Ansible finds no one package, and removes none
+		return pacmanTarget{}, nil
+	default:
+		return pacmanTarget{name: names[len(names)-1], source: source}, nil
+	}
+	text, fileErr := j.query("--upgrade", "--print-format", "%n", source).Text()
+	if names := strings.Fields(text); fileErr == nil && len(names) > 0 {
+		return pacmanTarget{name: names[len(names)-1], source: source, isFile: true}, nil
+	}
+	return pacmanTarget{}, errors.Join(errors.New("Failed to list package "+source), err)
+}
+
+// preview lists the packages that an operation would touch, as NAME and VERSION.
+func (j *pacmanJob) preview(failure, operation string, args []string) ([][]string, error) {
+	extra, err := words(j.Task, "extra_args")
+	if err != nil {
+		return nil, err
+	}
+	out, err := j.query(slices.Concat([]string{operation, "--print-format", "%n\t%v", "--noconfirm"}, extra, args)...).Output()
+	if err == nil && out.RC != 0 {
+		err = j.collect(out, failure)
+	}
+	return rows(out.Stdout, "\t", 2), err
+}
+
+// reasonOf returns why a package is installed, or "" if it is not.
+func (j *pacmanJob) reasonOf(name string) string {
+	switch {
+	case j.installed[name] == "":
+		return ""
+	case slices.Contains(j.explicit, name):
+		return "explicit"
+	}
+	return "dependency"
+}
+
+// wanted returns the operands of each operation, and the packages whose reason is to be set.
+func (j *pacmanJob) wanted(targets []pacmanTarget) (operands map[string][]string, toMark []string) {
+	operands = map[string][]string{}
+	for _, target := range targets {
+		reason := j.reasonOf(target.name)
+		outdated := slices.ContainsFunc(j.outdated, func(p pacmanUpgrade) bool { return p.name == target.name })
+		if target.isFile { // it replaces any other version
+			operands["--upgrade"] = append(operands["--upgrade"], target.source)
+		} else if reason == "" || outdated && wantedState(j.Task) == "latest" {
+			operands["--sync"] = append(operands["--sync"], target.source)
+		}
+		if j.Has("reason") && (reason == "" || j.String("reason_for") == "all" && reason != j.String("reason")) {
+			toMark = append(toMark, target.name)
+		}
+	}
+	return operands, toMark
+}
+
+func (j *pacmanJob) install(targets []pacmanTarget) error {
+	operands, toMark := j.wanted(targets)
+	operations := slices.Sorted(maps.Keys(operands))
+	var coming [][]string
+	for _, operation := range operations {
+		found, err := j.preview("Failed to list package(s) to install", operation, append([]string{"--needed"}, operands[operation]...))
 		if err != nil {
 			return err
 		}
-		packages, after = append(packages, names...), after+versions
+		coming = append(coming, found...)
+	}
+	if len(coming)+len(toMark) == 0 {
+		return j.nothingToDo("package(s) already installed")
+	}
+	count := strconv.Itoa(j.reportInstall(coming, toMark))
+	for _, operation := range operations {
+		args := append([]string{operation, "--noprogressbar", "--needed"}, operands[operation]...)
+		if err := j.change("Failed to install package(s)", "extra_args", args...); err != nil {
+			return err
+		}
 	}
 	if len(toMark) > 0 {
 		flag := map[string]string{"explicit": "--asexplicit", "dependency": "--asdeps"}[j.String("reason")]
@@ -213,23 +298,56 @@ func (j *pacmanJob) install(targets []string) error {
 			return err
 		}
 	}
-	if packages = slices.Compact(slices.Sorted(slices.Values(append(packages, toMark...)))); len(packages) == 0 {
-		j.Set("msg", "package(s) already installed")
-		return nil
-	}
-	j.report("Installed", packages, j.versions(packages), after)
+	j.say("Installed "+count+" package(s)", "Would have installed "+count+" packages")
 	return nil
 }
 
-func (j *pacmanJob) remove(names []string) error {
-	if names = slices.DeleteFunc(names, func(name string) bool { return j.installed[name] == "" }); len(names) == 0 {
-		j.Set("msg", "package(s) already absent")
-		return nil
+func (j *pacmanJob) reportInstall(coming [][]string, toMark []string) (count int) {
+	packages := slices.Clone(toMark)
+	var before, after []string
+	for _, row := range coming {
+		name, reason := row[0], j.reasonOf(row[0])
+		if reason != "" {
+			before = append(before, name+"-"+j.installed[name]+"-"+reason)
+		}
+		if slices.Contains(toMark, name) {
+			reason = j.String("reason")
+		}
+		packages, after = append(packages, name), append(after, strings.TrimSuffix(name+"-"+row[1]+"-"+reason, "-"))
 	}
-	flags := program.Flags(j.Task, "force", "--nodeps", "force", "--nodeps", "remove_nosave", "--nosave")
-	err := j.change("failed to remove package(s)", "extra_args", slices.Concat([]string{"--remove", "--noprogressbar"}, flags, names)...)
-	if err == nil {
-		j.report("Removed", strings.Fields(j.versions(names)), j.versions(names), "")
+	slices.Sort(before)
+	slices.Sort(after)
+	slices.Sort(packages)
+	packages = slices.Compact(packages)
+	j.report(packages, before, after)
+	return len(packages)
+}
+
+func (j *pacmanJob) remove(targets []pacmanTarget) error {
+	var names []string
+	for _, target := range targets {
+		if j.installed[target.name] != "" {
+			names = append(names, target.name)
+		}
 	}
-	return err
+	if len(names) == 0 {
+		return j.nothingToDo("package(s) already absent")
+	}
+	args := append(program.Flags(j.Task, "force", "--nodeps", "force", "--nodeps"), names...)
+	going, err := j.preview("failed to list package(s) to remove", "--remove", args)
+	if err != nil {
+		return err
+	}
+	var packages []string
+	for _, row := range going {
+		packages = append(packages, row[0]+"-"+row[1])
+	}
+	j.report(packages, packages, nil)
+	args = slices.Concat([]string{"--remove", "--noprogressbar"}, program.Flags(j.Task, "remove_nosave", "--nosave"), args)
+	if err := j.change("failed to remove package(s)", "extra_args", args...); err != nil {
+		return err
+	}
+	count := strconv.Itoa(len(packages))
+	j.say("Removed "+count+" package(s)", "Would have removed "+count+" packages")
+	return nil
 }

@@ -1,9 +1,9 @@
 package packages
 
 import (
+	"cmp"
 	"encoding/xml"
 	"errors"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +30,9 @@ type zypperStream struct {
 }
 
 type zypperSolvable struct {
-	Name string `xml:"name,attr"`
+	Name       string `xml:"name,attr"`
+	Version    string `xml:"edition,attr"`
+	OldVersion string `xml:"edition-old,attr"`
 }
 
 // Statuses of zypper(8) that are not plain failures.
@@ -42,9 +44,13 @@ const (
 	zypperReposSkipped  = 106
 )
 
+func zypperCommand(args []string) []string {
+	return append([]string{"zypper", "--quiet", "--non-interactive", "--xmlout"}, args...)
+}
+
 // runZypper takes the arguments from the global options on. Statuses in harmless are no error.
 func runZypper(t *plugin.Task, query bool, args []string, harmless ...int) (*zypperStream, program.Output, error) {
-	op := program.Change(append([]string{"zypper", "--quiet", "--non-interactive", "--xmlout"}, args...)...)
+	op := program.Change(zypperCommand(args)...)
 	op.Query = query
 	out, err := program.Run(t, op)
 	if err != nil {
@@ -69,8 +75,15 @@ func runZypper(t *plugin.Task, query bool, args []string, harmless ...int) (*zyp
 
 func zypper(t *plugin.Task) error {
 	names := slices.DeleteFunc(t.Strings("name"), func(name string) bool { return name == "" })
+	if err := zypperEnsure(t, names); err != nil {
+		return err
+	}
+	t.Result.Update(value.NewDict("name", names, "state", t.String("state"), "update_cache", t.Bool("update_cache")))
+	return nil
+}
+
+func zypperEnsure(t *plugin.Task, names []string) error {
 	state := wantedState(t)
-	t.Result.Update(value.NewDict("name", names, "state", t.String("state"), "update_cache", t.Bool("update_cache"), "rc", 0))
 	global, err := words(t, "extra_args_precommand")
 	if err != nil {
 		return err
@@ -81,68 +94,132 @@ func zypper(t *plugin.Task) error {
 			return err
 		}
 	}
-	everything := slices.Equal(names, []string{"*"})
-	switch {
+	switch everything := slices.Equal(names, []string{"*"}); {
 	case state == "dist-upgrade" && !everything:
 		return errors.New("Can not dist-upgrade specific packages.")
-	case state == "absent" && (everything || t.String("type") == "patch"):
-		return errors.New("Can not remove '*' or patches.")
+	case everything && (state == "latest" || state == "dist-upgrade") && t.String("type") == "patch":
+		return zypperTransact(t, global, "patch", nil)
 	case state == "dist-upgrade":
 		return zypperTransact(t, global, state, nil)
-	case state == "latest" && everything && t.String("type") == "patch":
-		return zypperTransact(t, global, "patch", nil)
 	case state == "latest" && everything:
 		return zypperTransact(t, global, "update", nil)
+	case state == "absent":
+		return zypperRemove(t, global, names)
 	}
-	if names, err = zypperPending(t, global, state, names); err != nil || len(names) == 0 {
-		return err
-	}
-	if state == "absent" {
-		return zypperTransact(t, global, "remove", names)
-	}
-	return zypperTransact(t, global, "install", names)
+	return zypperInstall(t, global, names)
 }
 
-// zypperPending leaves out the names that are as they should be. A leading - or ~ asks for a removal.
-func zypperPending(t *plugin.Task, global []string, state string, specs []string) ([]string, error) {
-	if len(specs) == 0 || state == "latest" {
-		return specs, nil
+// zypperSpec is [+|-]NAME[OPERATOR VERSION]. As under Ansible, a version has only digits, dots and dashes:
+// any other stays part of the name, and so neither allows a downgrade nor is ever found installed.
+type zypperSpec struct{ sign, name, version string }
+
+func parseZypperSpecs(names []string) (specs []zypperSpec, files []string) {
+	for _, name := range names {
+		if isURL(name) || strings.HasSuffix(name, ".rpm") {
+			files = append(files, name)
+			continue
+		}
+		spec := zypperSpec{name: name}
+		if strings.Contains("+-~", name[:1]) {
+			spec = zypperSpec{sign: strings.Replace(name[:1], "~", "-", 1), name: name[1:]}
+		}
+		head := strings.TrimRight(spec.name, "0123456789.-")
+		for _, operator := range []string{"<=", ">=", "<", ">", "="} {
+			if bare, found := strings.CutSuffix(head, operator); found {
+				spec.name, spec.version = bare, spec.name[len(bare):]
+				break
+			}
+		}
+		specs = append(specs, spec)
 	}
-	search := slices.Concat(global, []string{"search", "--type", t.String("type"), "--match-exact", "--installed-only", "--"})
+	return specs, files
+}
+
+// zypperInstalled returns the names of the installed packages that specs match.
+func zypperInstalled(t *plugin.Task, global []string, specs []zypperSpec) (map[string]bool, error) {
+	installed := map[string]bool{}
+	if len(specs) == 0 {
+		return installed, nil
+	}
+	search := slices.Concat(global, []string{"--disable-repositories", "search", "--type", t.String("type"), "--match-exact", "--installed-only", "--"})
 	for _, spec := range specs {
-		name, _, _ := splitRelation(strings.TrimLeft(spec, "+-~"))
-		search = append(search, name)
+		search = append(search, spec.name)
 	}
 	stream, _, err := runZypper(t, true, search, zypperNotFound, zypperNoRepos, zypperReposSkipped)
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(specs, func(spec string) bool {
-		name, operator, _ := splitRelation(strings.TrimLeft(spec, "+-~"))
-		installed := slices.ContainsFunc(stream.Found, func(s zypperSolvable) bool { return globMatch(name, s.Name) })
-		if state == "absent" || spec[0] == '-' || spec[0] == '~' {
-			return !installed
-		}
-		return installed && operator == "" && !isGlob(name)
-	}), nil
+	for _, found := range stream.Found {
+		installed[found.Name] = true
+	}
+	return installed, nil
 }
 
-func zypperFlags(t *plugin.Task, verb string, operands []string) []string {
+// zypperInstall also removes the names that start with a minus.
+func zypperInstall(t *plugin.Task, global, names []string) error {
+	specs, operands := parseZypperSpecs(names)
+	unversioned := slices.DeleteFunc(slices.Clone(specs), func(spec zypperSpec) bool { return spec.version != "" })
 	var flags []string
-	if t.Check {
-		flags = append(flags, "--dry-run")
+	if len(unversioned) < len(specs) && !t.Bool("oldpackage") {
+		flags = []string{"--oldpackage"}
 	}
+	if wantedState(t) != "latest" {
+		installed, err := zypperInstalled(t, global, unversioned)
+		if err != nil {
+			return err
+		}
+		specs = slices.DeleteFunc(specs, func(spec zypperSpec) bool { return installed[spec.name] == (spec.sign != "-") })
+	}
+	for _, spec := range specs {
+		operands = append(operands, cmp.Or(spec.sign, "+")+spec.name+spec.version)
+	}
+	if len(operands) == 0 {
+		reportZypper(t, 0, nil)
+		return nil
+	}
+	return zypperTransact(t, global, "install", slices.Concat(flags, []string{"--"}, operands))
+}
+
+// zypperRemove takes exact names only, so a wildcard or a capability removes nothing.
+func zypperRemove(t *plugin.Task, global, names []string) error {
+	specs, files := parseZypperSpecs(names)
+	switch {
+	case slices.ContainsFunc(specs, func(spec zypperSpec) bool { return spec.sign == "+" }):
+		return errors.New("Can not combine '+' prefix with state=remove/absent.")
+	case len(files) > 0:
+		return errors.New("Can not remove via URL.")
+	case t.String("type") == "patch":
+		return errors.New("Can not remove patches.")
+	}
+	installed, err := zypperInstalled(t, global, specs)
+	var operands []string
+	for _, spec := range specs {
+		if installed[spec.name] {
+			operands = append(operands, spec.name+spec.version)
+		}
+	}
+	if err != nil || len(operands) == 0 {
+		reportZypper(t, 0, nil)
+		return err
+	}
+	return zypperTransact(t, global, "remove", operands)
+}
+
+func zypperFlags(t *plugin.Task, verb string) []string {
+	var flags []string
 	if verb != "patch" && verb != "dist-upgrade" {
 		flags = append(flags, "--type", t.String("type"))
+	}
+	if t.Check {
+		flags = append(flags, "--dry-run")
 	}
 	if verb == "remove" {
 		return append(flags, program.Flags(t, "clean_deps", "--clean-deps")...)
 	}
 	flags = append(append(flags, "--auto-agree-with-licenses"), program.Flags(t, "disable_recommends", "--no-recommends",
-		"force", "--force", "force_resolution", "--force-resolution", "replacefiles", "--replacefiles", "allow_vendor_change", "--allow-vendor-change")...)
-	versioned := slices.ContainsFunc(operands, func(spec string) bool { return strings.ContainsAny(spec, "<=>") })
-	if verb == "install" && (versioned || t.Bool("oldpackage")) {
-		flags = append(flags, "--oldpackage")
+		"force", "--force", "force_resolution", "--force-resolution", "oldpackage", "--oldpackage", "replacefiles", "--replacefiles")...)
+	if verb == "dist-upgrade" {
+		flags = append(flags, program.Flags(t, "allow_vendor_change", "--allow-vendor-change")...)
 	}
 	return flags
 }
@@ -152,30 +229,53 @@ func zypperTransact(t *plugin.Task, global []string, verb string, operands []str
 	if err != nil {
 		return err
 	}
-	args := slices.Concat(global, []string{verb}, zypperFlags(t, verb, operands), extra, []string{"--"}, operands)
-	changes := map[string][]string{}
+	args := slices.Concat(global, []string{verb}, zypperFlags(t, verb), extra, operands)
+	t.Set("cmd", zypperCommand(args))
+	changes := map[string][]zypperSolvable{}
+	var out program.Output
 	// zypper stops after it has updated itself, and wants to be run once more.
 	for range 2 {
-		stream, out, err := runZypper(t, t.Check, args, zypperRebootNeeded, zypperRestartNeeded, zypperReposSkipped)
-		if err != nil {
+		var stream *zypperStream
+		if stream, out, err = runZypper(t, t.Check, args, zypperRebootNeeded, zypperRestartNeeded, zypperReposSkipped); err != nil {
 			return err
 		}
 		for _, list := range stream.Summary.Lists {
-			for _, s := range list.Solvables {
-				changes[list.XMLName.Local] = append(changes[list.XMLName.Local], s.Name)
+			if len(list.Solvables) > 0 {
+				changes[list.XMLName.Local] = append(changes[list.XMLName.Local], list.Solvables...)
 			}
 		}
-		if t.Set("rc", out.RC); out.RC != zypperRestartNeeded || t.Check {
+		if out.RC != zypperRestartNeeded || t.Check {
 			break
 		}
 	}
-	summary := ""
-	for _, kind := range slices.Sorted(maps.Keys(changes)) {
-		summary += strings.TrimPrefix(kind, "to-") + ": " + strings.Join(changes[kind], ", ") + "\n"
+	reportZypper(t, out.RC, changes)
+	if out.RC == zypperReposSkipped {
+		return out.Fail(t, "Zypper run failed.")
 	}
-	t.Set("changed", summary != "")
-	if t.Diff {
-		t.Set("diff", value.NewDict("prepared", summary))
+	if len(changes) > 0 {
+		out.Report(t)
+		t.Changed()
 	}
 	return nil
+}
+
+func reportZypper(t *plugin.Task, rc int, changes map[string][]zypperSolvable) {
+	t.Set("rc", rc)
+	if !t.Diff {
+		return
+	}
+	summary := ""
+	for _, kind := range [][2]string{{"to-install", "installed"}, {"to-remove", "removed"}, {"to-upgrade", "upgraded"}} {
+		var names []string
+		for _, s := range changes[kind[0]] {
+			if kind[0] == "to-upgrade" {
+				s.Name += " (" + s.OldVersion + " => " + s.Version + ")"
+			}
+			names = append(names, s.Name)
+		}
+		if len(names) > 0 {
+			summary += kind[1] + ": " + strings.Join(names, ", ") + "\n"
+		}
+	}
+	t.Set("diff", value.NewDict("prepared", summary))
 }

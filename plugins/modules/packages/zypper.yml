@@ -14,7 +14,7 @@ modules:
       force: {type: bool, default: false, description: Install even what is already there.}
       force_resolution: {type: bool, default: false, description: Let the solver remove what is in the way.}
       oldpackage: {type: bool, default: false, description: Allow an older version; naming a version implies it.}
-      allow_vendor_change: {type: bool, default: false, description: Allow a package from another vendor.}
+      allow_vendor_change: {type: bool, default: false, description: "With dist-upgrade, allow a package from another vendor."}
       replacefiles: {type: bool, default: false, description: Overwrite the files of other packages.}
       clean_deps: {type: bool, default: false, description: Remove dependencies that nothing needs.}
       extra_args: {description: Further words after the command.}
