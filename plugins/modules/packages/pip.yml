@@ -1,6 +1,7 @@
 modules:
   pip:
     description: Install or remove Python packages.
+    notes: [It may read anywhere because a virtual environment's programs can be links.]
     check_mode: true
     options:
       name: {type: list, elements: str, description: "Packages, with or without versions, or URLs."}
@@ -25,7 +26,7 @@ modules:
       stderr: Its errors and warnings.
     needs:
       shell: The task chooses the programs, and only a shell can set their umask.
-      read: [/usr/bin/python3, "/**/bin/activate"]
+      read: ["/**"]
       vars: [ansible_python_interpreter]
     examples: |
       - pip: {name: ["django>=5,<6"], virtualenv: /srv/app/env, virtualenv_command: python3 -m venv}

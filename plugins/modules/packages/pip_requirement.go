@@ -22,15 +22,17 @@ func pipRequirements(t *plugin.Task) ([]string, error) {
 		}
 	}
 	switch version := strings.TrimSpace(t.String("version")); {
-	case version == "" || len(requirements) == 0:
+	case !t.Has("version"):
 	case t.String("state") == "latest":
 		return nil, errors.New("version is incompatible with state=latest")
 	case len(requirements) > 1:
 		return nil, errors.New("'version' argument is ambiguous when installing multiple package distributions. " +
 			"Please specify version restrictions next to each package in 'name' argument.")
+	case len(requirements) == 0 || strings.ContainsAny(requirements[0], "/@"): // a path or URL has the version that it has
 	case strings.ContainsAny(requirements[0], "<>="):
 		return nil, errors.New("The 'version' argument conflicts with any version specifier provided along with a package name. " +
 			"Please keep the version specifier, but remove the 'version' argument.")
+	case version == "":
 	case isDigit(version[0]):
 		requirements[0] += "==" + version
 	default:
@@ -45,15 +47,18 @@ func isCheckout(requirement string) bool {
 }
 
 func normalPythonName(name string) string {
-	return strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(name))
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return strings.ContainsRune("-_.", r) }), "-")
 }
 
 // isMet reports whether pip's NAME==VERSION lines satisfy a requirement.
 func isMet(requirement, frozen string) bool {
 	requirement, _, _ = strings.Cut(strings.ReplaceAll(requirement, " ", ""), ";")
-	name, clauses := span(requirement, func(c byte) bool { return !strings.ContainsRune("<>=!~[", rune(c)) })
+	name, clauses := span(requirement, func(c byte) bool { return !strings.ContainsRune("<>=!~[@", rune(c)) })
 	if _, afterExtras, ok := strings.Cut(clauses, "]"); ok {
 		clauses = afterExtras
+	}
+	if strings.HasPrefix(clauses, "@") { // NAME @ URL
+		clauses = ""
 	}
 	for _, row := range rows(frozen, "==", 2) {
 		if normalPythonName(row[0]) == normalPythonName(name) {
