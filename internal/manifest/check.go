@@ -53,6 +53,12 @@ func checkEntry(m *protocol.Manifest, kind, name string, e *protocol.Entry) erro
 	if _, listed := e.Options[e.FreeForm]; e.FreeForm != "" && !listed && !e.Open {
 		return fmt.Errorf("free_form names %q, which is not an option", e.FreeForm)
 	}
+	if kind != protocol.KindModule && e.Traits != (protocol.Traits{}) {
+		return errors.New("only a module has traits such as read_only")
+	}
+	if e.DefaultsOf != "" && m.Modules[e.DefaultsOf] == nil {
+		return fmt.Errorf("defaults_of names %q, which is not a module of this plugin", e.DefaultsOf)
+	}
 	if kind == protocol.KindModule {
 		if err := checkSpec(&e.Spec); err != nil {
 			return err
@@ -86,6 +92,14 @@ func checkOption(o *protocol.Option) error {
 			if _, isBool := v.(bool); isBool {
 				return errors.New("it is text, so quote yes, no, true and false in its default and choices")
 			}
+		}
+	}
+	if o.DefaultFrom != "" && (o.Type != "" && o.Type != "str" || o.Required || o.NoLog || len(o.Choices) > 0) {
+		return errors.New("default_from is for plain text that is optional: it cannot go with another type, required, no_log or choices")
+	}
+	for name, sub := range o.Options {
+		if sub.DefaultFrom != "" || sub.Sensitive {
+			return fmt.Errorf("option %q: default_from and sensitive are for a module's own options, not for suboptions", name)
 		}
 	}
 	return checkSpec(&o.Spec)

@@ -165,6 +165,7 @@ func (m *Manifest) fields(c *codec) {
 	c.str("version", &m.Version)
 	c.str("description", &m.Description)
 	c.str("collection", &m.Collection)
+	c.strs("plain_programs", &m.PlainPrograms)
 	table(c, "modules", &m.Modules, codeEntry)
 	table(c, "filters", &m.Filters, codeEntry)
 	table(c, "tests", &m.Tests, codeEntry)
@@ -184,12 +185,23 @@ func (e *Entry) fields(c *codec) {
 	c.str("free_form", &e.FreeForm)
 	c.flag("open", &e.Open)
 	c.flag("detaches", &e.Detaches)
+	e.Traits.fields(c)
 	c.flag("pure", &e.Pure)
 	c.flag("takes_undefined", &e.TakesUndefined)
 	c.flag("sees_repeats", &e.SeesRepeats)
 	c.str("export", &e.Export)
 	c.str("input", &e.Input)
 	c.str("output", &e.Output)
+}
+
+func (t *Traits) fields(c *codec) {
+	c.flag("read_only", &t.ReadOnly)
+	c.flag("disruptive", &t.Disruptive)
+	c.flag("gathers_facts", &t.GathersFacts)
+	c.flag("no_preconnect", &t.NoPreconnect)
+	c.flag("no_remote_tmp", &t.NoRemoteTmp)
+	c.flag("reports_jobs", &t.ReportsJobs)
+	c.str("defaults_of", &t.DefaultsOf)
 }
 
 func (s *Spec) fields(c *codec) {
@@ -210,6 +222,8 @@ func (o *Option) fields(c *codec) {
 	list(c, "choices", &o.Choices, codeValue)
 	c.strs("aliases", &o.Aliases)
 	c.flag("no_log", &o.NoLog)
+	c.flag("sensitive", &o.Sensitive)
+	c.str("default_from", &o.DefaultFrom)
 	c.str("unsupported", &o.Unsupported)
 	c.flag("login_home", &o.LoginHome)
 	c.str("login_home_unless", &o.LoginHomeUnless)

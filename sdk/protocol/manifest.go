@@ -13,6 +13,9 @@ type Manifest struct {
 	Description string `json:"description,omitempty"`
 	// Collection makes every entry answer to COLLECTION.NAME too.
 	Collection string `json:"collection,omitempty"`
+	// PlainPrograms never leave a process behind, and end with a status from 129 to 192 only through
+	// a signal, so the host need not watch a query of one. Only a built-in pack is believed.
+	PlainPrograms []string `json:"plain_programs,omitempty"`
 
 	Modules map[string]*Entry `json:"modules,omitempty"`
 	Filters map[string]*Entry `json:"filters,omitempty"`
@@ -39,6 +42,7 @@ type Entry struct {
 	Open bool `json:"open,omitempty"`
 	// Detaches says that the module handles async itself, on the target.
 	Detaches bool `json:"detaches,omitempty"`
+	Traits
 
 	// Pure says that a function's value depends on its arguments alone.
 	Pure bool `json:"pure,omitempty"`
@@ -53,6 +57,28 @@ type Entry struct {
 	Input  string `json:"input,omitempty"`
 	Output string `json:"output,omitempty"`
 }
+
+// Traits tell the host how to schedule a module and what to prepare for it. None widens a grant.
+type Traits struct {
+	// ReadOnly says that it changes nothing, so it may be run again if its outcome is unknown.
+	// The gate holds an outside module to that, by the rules of check mode.
+	ReadOnly bool `json:"read_only,omitempty"`
+	// Disruptive says that it restarts or changes services, or reboots, so it is held to few hosts at once.
+	Disruptive bool `json:"disruptive,omitempty"`
+	// GathersFacts says that a task's environment may use facts that are not there yet.
+	GathersFacts bool `json:"gathers_facts,omitempty"`
+	// NoPreconnect says that the host must not log in before the module's first operation.
+	NoPreconnect bool `json:"no_preconnect,omitempty"`
+	// NoRemoteTmp says that Ansible's remote_tmp folder is not made for it, even with pipelining off.
+	NoRemoteTmp bool `json:"no_remote_tmp,omitempty"`
+	// ReportsJobs says that it takes jid and mode as async_status does. The host answers for the jobs that it runs itself.
+	ReportsJobs bool `json:"reports_jobs,omitempty"`
+	// DefaultsOf names a module of the same plugin whose module_defaults apply to this one too.
+	DefaultsOf string `json:"defaults_of,omitempty"`
+}
+
+// GatheredFact is the fact by which smart gathering knows a host. The gather_facts module sets it.
+const GatheredFact = "_ansible_facts_gathered"
 
 // Spec is a set of options and the rules between them, as in Ansible's argument specs.
 type Spec struct {
@@ -76,6 +102,10 @@ type Option struct {
 	Choices  []value.Value `json:"choices,omitempty"`
 	Aliases  []string      `json:"aliases,omitempty"`
 	NoLog    bool          `json:"no_log,omitempty"`
+	// Sensitive hides the option where a result shows the module's arguments. Unlike NoLog, it masks nothing else.
+	Sensitive bool `json:"sensitive,omitempty"`
+	// DefaultFrom names a variable of the target's host that comes before Default. The vars need must cover it.
+	DefaultFrom string `json:"default_from,omitempty"`
 	// Unsupported, the reason, refuses the option by name unless it has its default.
 	Unsupported string `json:"unsupported,omitempty"`
 	// LoginHome makes the ~ of a path the login's home even if the task's environment sets HOME,

@@ -5,9 +5,11 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/target"
+	"github.com/wasible/wasible/plugins"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -17,15 +19,16 @@ func TestExamplesLoadAndRun(t *testing.T) {
 	if err := build(t.Context(), "../../../examples/plugins", project); err != nil {
 		t.Fatal(err)
 	}
-	s, err := sandbox.New(sandbox.Options{ProjectDir: project, CacheDir: t.TempDir()})
+	runtime := sandbox.New(sandbox.Options{CacheDir: t.TempDir()})
+	defer runtime.Close()
+	s, err := catalog.New(catalog.Options{ProjectDir: project, Packs: plugins.Packs(), Wasm: runtime})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer s.Close()
-	if err := s.AddProject(project); err != nil {
+	if err := s.AddFolders(catalog.FoldersIn(project)); err != nil {
 		t.Fatal(err)
 	}
-	name, err := s.Function(protocol.KindFilter, "slug").Call(t.Context(), sandbox.Caller{}, []value.Value{"Hello, World"}, nil)
+	name, err := s.Find(protocol.KindFilter, "slug").Call(t.Context(), catalog.Caller{}, []value.Value{"Hello, World"}, nil)
 	if err != nil || name != "hello-world" {
 		t.Fatalf("slug gave %v, %v", name, err)
 	}
@@ -40,7 +43,7 @@ func TestExamplesLoadAndRun(t *testing.T) {
 		check, changed bool
 		content        string
 	}{{true, true, ""}, {false, true, framed}, {false, false, framed}} {
-		result, err := s.Module("motd").Run(t.Context(), sandbox.Task{
+		result, err := s.Find(protocol.KindModule, "motd").Run(t.Context(), catalog.Task{
 			Options: value.NewDict("path", path, "message", "Hi"), Check: step.check, Target: host, Local: true,
 		})
 		content, _ := os.ReadFile(path)

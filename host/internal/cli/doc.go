@@ -5,16 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/plugindoc"
-	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/internal/pyjson"
@@ -61,12 +59,12 @@ func (c *docCommand) run(names []string) error {
 	case !c.list && len(names) == 0:
 		return diag.Optionsf("Missing name(s): give one, or --list")
 	}
-	catalog, err := c.catalog()
+	index, err := c.catalog()
 	if err != nil {
 		return err
 	}
 	if c.list {
-		all := catalog.All(cmp.Or(c.kind, protocol.KindModule), names...)
+		all := index.All(cmp.Or(c.kind, protocol.KindModule), names...)
 		if c.json {
 			return c.printJSON(plugindoc.Summaries(all))
 		}
@@ -75,7 +73,7 @@ func (c *docCommand) run(names []string) error {
 	var found []askedEntry
 	var failure error
 	for _, name := range names {
-		entries, err := c.find(catalog, name)
+		entries, err := c.find(index, name)
 		if err != nil {
 			return err
 		}
@@ -89,41 +87,32 @@ func (c *docCommand) run(names []string) error {
 }
 
 func (c *docCommand) catalog() (*plugindoc.Catalog, error) {
-	catalog, err := plugindoc.NewCatalog()
+	index, err := plugindoc.NewCatalog()
 	if err != nil {
 		return nil, err
 	}
 	for _, file := range c.pluginFiles() {
-		if _, err := catalog.AddFile(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if _, err := index.AddFile(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			c.warn(err.Error())
 		}
 	}
-	return catalog, nil
+	return index, nil
 }
 
 // pluginFiles returns the outside plugins in the order in which a run finds them.
 func (c *docCommand) pluginFiles() (files []string) {
-	if pinned, err := lock.Load("."); err != nil {
+	if project, err := catalog.New(catalog.Options{ProjectDir: ".", Warn: c.warn}); err != nil {
 		c.warn(err.Error())
 	} else {
-		for _, name := range slices.Sorted(maps.Keys(pinned.Plugins)) {
-			if file := pinned.Plugins[name].File; file != "" {
-				files = append(files, file)
-			}
-		}
+		files = project.LockedFiles()
 	}
-	dirs := splitAll(c.modulePath, ":")
-	for _, setting := range []string{"MODULE", "FILTER_PLUGIN", "TEST_PLUGIN", "LOOKUP_PLUGIN"} {
-		dirs = append(dirs, c.config.List("DEFAULT_"+setting+"_PATH")...)
-	}
-	for _, folder := range sandbox.PluginFolders {
-		dirs = append(dirs, filepath.Join(cmp.Or(c.playbookDir, c.config.String("PLAYBOOK_DIR")), folder))
-	}
-	for _, dir := range dirs {
-		found, err := sandbox.PluginFiles(dir)
-		if files = append(files, found...); err != nil {
+	configured := catalog.ConfiguredFolders(splitAll(c.modulePath, ":"), c.config.List)
+	for _, folder := range append(configured, catalog.FoldersIn(cmp.Or(c.playbookDir, c.config.String("PLAYBOOK_DIR")))...) {
+		found, err := folder.Files()
+		if err != nil {
 			c.warn(err.Error())
 		}
+		files = append(files, found...)
 	}
 	return files
 }
@@ -135,10 +124,10 @@ type askedEntry struct {
 }
 
 // find tries every kind unless one is named, and takes a file for all that it offers.
-func (c *docCommand) find(catalog *plugindoc.Catalog, name string) (found []askedEntry, err error) {
+func (c *docCommand) find(index *plugindoc.Catalog, name string) (found []askedEntry, err error) {
 	wanted := func(kind string) bool { return c.kind == "" || c.kind == kind }
 	if strings.EqualFold(filepath.Ext(name), ".wasm") {
-		entries, err := catalog.AddFile(name)
+		entries, err := index.AddFile(name)
 		for _, e := range entries {
 			if wanted(e.Kind) {
 				found = append(found, askedEntry{e, e.FullName})
@@ -147,7 +136,7 @@ func (c *docCommand) find(catalog *plugindoc.Catalog, name string) (found []aske
 		return found, err
 	}
 	for _, kind := range manifest.Kinds {
-		if e, ok := catalog.Find(kind, name); ok && wanted(kind) {
+		if e, ok := index.Find(kind, name); ok && wanted(kind) {
 			return []askedEntry{{e, name}}, nil
 		}
 	}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/plugintest"
-	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -55,7 +55,7 @@ func (c *pluginTestCommand) run(dir string) error {
 		}
 		defer r.close()
 		fmt.Fprintf(c.stdout, "recording on %s\n", host)
-		options.Record = func(ctx context.Context, dir string, vars *value.Dict) (sandbox.Task, func(), error) {
+		options.Record = func(ctx context.Context, dir string, vars *value.Dict) (catalog.Task, func(), error) {
 			return r.Borrow(ctx, host, config.AbsPath(dir), vars)
 		}
 	}

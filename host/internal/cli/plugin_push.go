@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/pluginsource"
-	"github.com/wasible/wasible/host/internal/sandbox"
 )
 
 func init() { registerPlugin(pluginPushCommand) }
@@ -15,7 +15,7 @@ func pluginPushCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: "push FILE oci://REF", Short: "Upload a plugin to an OCI registry", Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			wasm, m, err := sandbox.ReadPlugin(args[0])
+			wasm, m, err := catalog.ReadPlugin(args[0])
 			if err != nil {
 				return err
 			}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/target"
@@ -78,7 +79,7 @@ func (j *jobs) cancelAll() {
 	}
 }
 
-// status does the work of async_status if the job is one of these.
+// status answers for a module with the trait reports_jobs, if the job is one of these.
 func (j *jobs) status(args *value.Dict) (*value.Dict, bool) {
 	id := value.Str(args.At("jid"))
 	entry, _ := j.byID.Load(id)
@@ -112,7 +113,7 @@ func (c *call) await(ctx context.Context, id value.Value, limit, interval time.D
 	deadline := time.Now().Add(limit)
 	reported := time.Now()
 	for wait := 20 * time.Millisecond; sleep(ctx, min(wait, interval)); wait = min(2*wait, interval) {
-		result, err := c.invoke(ctx, "async_status", value.NewDict("jid", id), 0)
+		result, err := c.invoke(ctx, catalog.AsyncStatus, value.NewDict("jid", id), 0)
 		if err != nil && !target.IsUnreachable(err) {
 			return nil, err
 		}
@@ -123,7 +124,7 @@ func (c *call) await(ctx context.Context, id value.Value, limit, interval time.D
 				c.cutOff.Store(true)
 			}
 			// The result stands even if its files cannot be removed.
-			_, _ = c.invoke(ctx, "async_status", value.NewDict("jid", id, "mode", "cleanup"), 0)
+			_, _ = c.invoke(ctx, catalog.AsyncStatus, value.NewDict("jid", id, "mode", "cleanup"), 0)
 			return result, nil
 		case time.Now().After(deadline.Add(time.Second)):
 			c.emit(event.AsyncDone{Host: c.host.name, Job: value.Str(id), Failed: true})

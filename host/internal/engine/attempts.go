@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"github.com/wasible/wasible/host/internal/event"
@@ -106,7 +105,7 @@ func (c *call) attempt(ctx context.Context) (result *outcome, final bool, err er
 		return result, true, nil
 	case !result.is("unreachable"):
 		completeResult(result.data)
-		result.inDoubt = c.cutOff.Load() && result.is("failed") && !slices.Contains(readOnly, c.action)
+		result.inDoubt = c.cutOff.Load() && result.is("failed") && !c.traits().ReadOnly
 		return result, false, nil
 	}
 	result.data.Set("changed", false)

@@ -3,13 +3,13 @@ package engine
 import (
 	"context"
 
-	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/sdk/value"
 )
 
 // Borrow gives a plugin that runs outside any play what a task would have on a
 // host, in a play in dir with these variables. The caller ends it with release.
-func (e *Engine) Borrow(ctx context.Context, hostName, dir string, variables *value.Dict) (task sandbox.Task, release func(), err error) {
+func (e *Engine) Borrow(ctx context.Context, hostName, dir string, variables *value.Dict) (task catalog.Task, release func(), err error) {
 	source := value.NewDict("hosts", hostName, "vars", value.Mark(variables.Clone(), value.Trusted))
 	play, err := e.loader.AdHoc(source, dir)
 	if err != nil {
@@ -26,5 +26,5 @@ func (e *Engine) Borrow(ctx context.Context, hostName, dir string, variables *va
 		return task, nil, err
 	}
 	session := e.pool.Open(endpoint, become, nil)
-	return sandbox.Task{Host: hostName, Dir: dir, Target: session, Controller: controller{callerOf(scope), scope.Evaluation()}}, session.Close, nil
+	return catalog.Task{Host: hostName, Dir: dir, Target: session, Controller: controller{callerOf(scope), scope.Evaluation()}}, session.Close, nil
 }

@@ -93,18 +93,7 @@ func (c *call) resolveDelegate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Where the host has no such variable, templates see how the delegate is reached.
-	login := c.loginVariables(c.Engine.host(c.delegate), where)
-	for _, name := range login.Keys() {
-		_, has := c.where.Definition(value.Str(name))
-		_, hasOther := c.where.Definition(strings.Replace(value.Str(name), "_ssh_", "_", 1))
-		if has || hasOther {
-			login.Delete(name)
-		} else if _, defined := where.Definition(value.Str(name)); defined {
-			login.Set(name, where.Variable(value.Str(name)))
-		}
-	}
-	c.scope = c.scope.With(login)
+	c.scope = c.scope.With(c.delegateVariables(where))
 	// Even the delegate's own variables see the original inventory_hostname.
 	c.where = where.With(c.locals).With(settle("inventory_hostname", c.host.name))
 	c.scope = c.scope.With(value.NewDict("ansible_delegated_vars", c.where.AsHost(c.delegate)))

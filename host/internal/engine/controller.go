@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/lookup"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/jinja"
@@ -26,25 +27,25 @@ func (c controller) ReadFile(path string) ([]byte, error) {
 	return data, err
 }
 
-func (c controller) Render(_ context.Context, path string, options *value.Dict) ([]byte, error) {
-	extra := value.NewDict("template_destpath", vars.Settled{Value: options.At("dest")})
-	rendered, err := c.renderFile(c.evaluation.Scope, path, extra, templateOptions(options), templateUse{})
+func (c controller) Render(_ context.Context, template catalog.Template) ([]byte, error) {
+	extra := value.NewDict("template_destpath", vars.Settled{Value: template.Dest})
+	rendered, err := c.renderFile(c.evaluation.Scope, template.Path, extra, template.Syntax, templateUse{})
 	if errors.As(err, new(value.Undefined)) {
 		err = fmt.Errorf("AnsibleUndefinedVariable: %w", err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	encoding, _ := value.AsString(options.At("output_encoding"))
-	return lookup.Encode(value.Str(rendered.Value), encoding)
+	return lookup.Encode(value.Str(rendered.Value), template.Encoding)
 }
 
 func (c controller) Var(host, name string) (value.Value, bool, error) {
 	found := false
 	read, err := c.evaluation.Scope.Evaluate(func(e *vars.Evaluation) (v value.Value, err error) {
 		if host == "" {
-			if v, found, err = e.Get(name); !found && name == "ansible_async_dir" {
-				v, found = c.givenSetting("SHELL_ASYNC_DIR")
+			v, found, err = e.Get(name)
+			if setting, given := c.connections.Given(name); given && !found {
+				v, found = setting, true
 			}
 			return v, err
 		}
@@ -61,7 +62,8 @@ func (c controller) Var(host, name string) (value.Value, bool, error) {
 		}
 		return jinja.Plain(v)
 	})
-	if c.evaluation.Read(read.Marks); read.Marks&value.Secret != 0 {
+	c.evaluation.Read(read.Marks)
+	if read.Marks&value.Secret != 0 {
 		c.secrets.addAll(read.Value)
 	}
 	return read.Value, found, err

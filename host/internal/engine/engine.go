@@ -14,13 +14,14 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/config"
+	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/target"
-	"github.com/wasible/wasible/host/internal/unsandboxed"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/datafile"
 	"github.com/wasible/wasible/internal/diag"
@@ -48,7 +49,7 @@ type Options struct {
 	Forks          int // 0 if not given
 	ModulePath     []string
 	AnsibleVersion string
-	Login          Login
+	Login          connvars.Login
 	AuditLog       io.Writer
 	Profile        *profile.Profile
 	// Ask puts a question to the operator. It is nil without a terminal.
@@ -59,23 +60,22 @@ type Options struct {
 
 // Engine runs playbooks against one inventory.
 type Engine struct {
-	options       Options
-	config        *config.Config
-	files         *datafile.Loader
-	inventory     *inventory.Inventory
-	renderer      *vars.Renderer
-	sandbox       *sandbox.Sandbox
-	pool          target.Pool
-	cache         *factCache
-	python        pythonPlugins
-	jobs          jobs
-	secrets       secrets
-	journal       *recorder // nil without one
-	remoteTmps    sync.Map
-	allowed       map[string]*unsandboxed.Module
-	pluginFolders sync.Map
-	forks         int
-	playbooks     int // that have run
+	options     Options
+	config      *config.Config
+	files       *datafile.Loader
+	inventory   *inventory.Inventory
+	renderer    *vars.Renderer
+	sandbox     *sandbox.Sandbox
+	catalog     *catalog.Catalog
+	connections *connvars.Settings
+	pool        target.Pool
+	cache       *factCache
+	jobs        jobs
+	secrets     secrets
+	journal     *recorder // nil without one
+	remoteTmps  sync.Map
+	forks       int
+	playbooks   int // that have run
 
 	runMagic, functions *value.Dict
 
@@ -100,8 +100,8 @@ func New(settings *config.Config, files *datafile.Loader, sink event.Sink, optio
 	}
 	e := &Engine{
 		options: options, config: settings, files: files, sink: sink, forks: cmp.Or(options.Forks, defaultForks),
-		functions: templateFunctions(),
-		tallies:   map[string]*event.Tally{}, custom: &value.Dict{}, startAt: options.StartAt, abort: func(error) {},
+		functions: templateFunctions(), connections: connvars.ReadSettings(settings, options.Login),
+		tallies: map[string]*event.Tally{}, custom: &value.Dict{}, startAt: options.StartAt, abort: func(error) {},
 	}
 	e.debugger.configure(options.Debug)
 	e.pool = remote.NewPool(remote.Options{Warn: e.warn, Prompt: options.Ask})
@@ -109,7 +109,7 @@ func New(settings *config.Config, files *datafile.Loader, sink event.Sink, optio
 		Lenient: !settings.Bool("DEFAULT_UNDEFINED_VAR_BEHAVIOR"),
 		Files:   files, Warn: e.warn, Merge: settings.String("DEFAULT_HASH_BEHAVIOUR") == "merge",
 		Jinja: &jinja.Environment{
-			Filter: e.findFilter, Test: e.findTest, CouldExist: e.couldExist,
+			Filter: e.findFilter, Test: e.findTest, CouldExist: func(name string) bool { return e.catalog.FunctionCouldExist(name) },
 			Native: settings.Bool("DEFAULT_JINJA2_NATIVE"), Extensions: settings.List("DEFAULT_JINJA2_EXTENSIONS"),
 		},
 	}

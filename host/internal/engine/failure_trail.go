@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/source"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/jinja"
@@ -120,7 +121,7 @@ func advise(scope *vars.Scope, trail []vars.Link) (lines []string) {
 	} else if pos := scope.Pos(missing.Variable); pos.File != "" {
 		lines = append(lines, "`"+missing.Variable+"` is defined at "+source.Place(pos))
 	}
-	if missing.Variable == "ansible_facts" || (!missing.Member && strings.HasPrefix(missing.Name, "ansible_") && !steersConnection(missing.Name)) {
+	if missing.Variable == "ansible_facts" || (!missing.Member && strings.HasPrefix(missing.Name, "ansible_") && !connvars.Steers(missing.Name)) {
 		if facts, _, _ := scope.Get("ansible_facts"); !value.Truthy(facts) {
 			lines = append(lines, "no facts have been gathered from this host")
 		}

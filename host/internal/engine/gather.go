@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -16,7 +18,7 @@ func (p *playRun) gatherFacts(ctx context.Context, hosts []*member) {
 	}
 	if gathering == "smart" {
 		hosts = slices.DeleteFunc(slices.Clone(hosts), func(m *member) bool {
-			return p.variables(m.host).facts.Has(gatheredMark) && !p.gatheredBefore(m)
+			return p.variables(m.host).facts.Has(protocol.GatheredFact) && !p.gatheredBefore(m)
 		})
 	}
 	args, keywords := &value.Dict{}, value.NewDict("name", "Gathering Facts", "run_once", false)
@@ -32,7 +34,7 @@ func (p *playRun) gatherFacts(ctx context.Context, hosts []*member) {
 	if !value.Truthy(root.Own("tags")) {
 		keywords.Set("tags", "always")
 	}
-	if task := root.Block[0].Implicit("gather_facts", args, keywords); p.isSelected(task) {
+	if task := root.Block[0].Implicit(catalog.GatherFacts, args, keywords); p.isSelected(task) {
 		p.runStep(ctx, task, p.active(hosts), guard{})
 	}
 }

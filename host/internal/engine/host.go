@@ -6,14 +6,12 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
-
-// gatheredMark is the fact by which smart gathering knows a host.
-const gatheredMark = "_ansible_facts_gathered"
 
 // host is what a run has learned about a host.
 type host struct {
@@ -122,29 +120,12 @@ func (e *Engine) inject(facts *value.Dict) *value.Dict {
 		} else {
 			namespaced.Set(strings.TrimPrefix(name, "ansible_"), fact)
 		}
-		if (asVariables || name == "ansible_local") && !steersConnection(name) {
+		if (asVariables || name == "ansible_local") && !connvars.Steers(name) {
 			injected.Set(name, vars.Settled{Value: fact})
 		}
 	}
 	injected.Set("ansible_facts", vars.Settled{Value: namespaced})
 	return injected
-}
-
-var steeringVariables = strings.Fields(`ansible_connection ansible_host ansible_port ansible_user ansible_password
-	ansible_timeout ansible_private_key_file ansible_host_key_checking ansible_pipelining ansible_shell_type
-	ansible_shell_executable ansible_module_compression ansible_async_dir ansible_remote_tmp ansible_network_os
-	ansible_rsync_path ansible_playbook_python add_host add_group`)
-
-// steersConnection reports whether a host could use a fact of this name to
-// choose where, or as whom, later tasks run.
-func steersConnection(name string) bool {
-	rest, ok := strings.CutPrefix(name, "ansible_")
-	if !ok || strings.HasPrefix(rest, "ssh_host_key_") {
-		return slices.Contains(steeringVariables, name)
-	}
-	return slices.Contains(steeringVariables, name) || strings.HasSuffix(rest, "_interpreter") ||
-		slices.ContainsFunc([]string{"become", "ssh_", "sudo", "su_", "doas_", "paramiko_", "sftp_", "scp_"},
-			func(prefix string) bool { return strings.HasPrefix(rest, prefix) })
 }
 
 // listing is what the inventory says of a host, kept until the inventory changes.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/playbook"
@@ -18,7 +18,7 @@ type Inspector struct{ engine *Engine }
 func (e *Engine) Inspect() *Inspector {
 	builtinOnly := func(kind string) func(string) (jinja.Func, error) {
 		return func(name string) (jinja.Func, error) {
-			if found := e.sandbox.Find(kind, name); found != nil && !found.Builtin {
+			if found := e.catalog.Find(kind, name); found != nil && found.Trust != catalog.Builtin {
 				return nil, fmt.Errorf("the %s '%s' is the project's own code", kind, name)
 			}
 			return e.findFunction(kind, name)
@@ -36,12 +36,12 @@ func (i *Inspector) Loader() playbook.Loader { return *i.engine.loader }
 func (i *Inspector) Jinja() *jinja.Environment { return i.engine.renderer.Jinja }
 
 // Find fails if a name would fail in a run. The definition is nil for what no plugin carries out.
-func (i *Inspector) Find(kind, name string, at *playbook.Task) (*sandbox.Definition, error) {
+func (i *Inspector) Find(kind, name string, at *playbook.Task) (*catalog.Definition, error) {
 	e := i.engine
-	if kind == protocol.KindModule && e.allowed[name] != nil {
-		return nil, nil
+	found, err := e.catalog.Function(kind, name)
+	if kind == protocol.KindModule {
+		found, err = e.catalog.Module(name, siteOf(at))
 	}
-	found, err := e.find(kind, name, at)
 	short := fqcn.Short(name)
 	if found != nil || err != nil || slices.ContainsFunc([]string{name, short}, func(name string) bool { return IsNative(kind, name) }) {
 		return found, err

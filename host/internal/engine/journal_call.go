@@ -6,17 +6,12 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/journal"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
-
-// readOnly are the modules that are simply run again if their outcome is unknown.
-var readOnly = strings.Fields(`gather_facts setup ping stat slurp find getent package_facts service_facts
-	wait_for wait_for_connection async_status`)
 
 // unit is a task without a loop, or one item of a loop.
 type unit struct {
@@ -124,7 +119,7 @@ func (c *call) announce(ctx context.Context) (context.Context, *outcome, error) 
 		result.data.Set("changed", c.canChange())
 		return ctx, result, nil
 	}
-	if check, _ := c.flagOr("check_mode", c.options.Check); !v.begun && !check && !slices.Contains(readOnly, c.action) {
+	if check, _ := c.flagOr("check_mode", c.options.Check); !v.begun && !check && !c.traits().ReadOnly {
 		if v.begun = true; !c.journaled(c.journal.Begin(v.Visit, v.item, v.number)) {
 			return ctx, nil, context.Cause(ctx)
 		}

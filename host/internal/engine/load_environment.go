@@ -2,12 +2,10 @@ package engine
 
 import (
 	"context"
-	"path/filepath"
-	"slices"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/playbook"
-	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -39,21 +37,13 @@ func (e loadEnvironment) Render(v value.Value, at *playbook.Task) (value.Value, 
 }
 
 func (e loadEnvironment) AddPlugins(dir string) error {
-	for _, place := range pluginPlaces {
-		if err := e.addPluginFolder(place.kind, filepath.Join(dir, place.folder)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return e.catalog.AddFolders(catalog.FoldersIn(dir))
 }
 
 func (e loadEnvironment) Module(name string, at *playbook.Task) (known, freeForm bool) {
-	found, err := e.find(protocol.KindModule, name, at)
+	found, err := e.catalog.Module(name, siteOf(at))
 	if found != nil {
 		return true, found.FreeForm != ""
 	}
-	redirected := slices.ContainsFunc(at.Collections(), func(collection string) bool {
-		return dig(e.collectionRuntime(collection, at), "plugin_routing", "modules", name) != nil
-	})
-	return err != nil || redirected || ansibleKnows(name) || e.allowed[name] != nil, false
+	return err != nil || e.catalog.ModuleCouldExist(name, siteOf(at)), false
 }

@@ -1,30 +1,40 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/event"
-	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/internal/argspec"
-	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
+// moduleName is the module's name as the task wrote it, rendered.
+func (c *call) moduleName() string {
+	if strings.Contains(c.task.Action, "{{") {
+		return c.action
+	}
+	return c.task.Action
+}
+
+// traits are those of the task's module. An action that no manifest describes has none.
+func (c *call) traits() protocol.Traits {
+	if module := c.definitionOfModule(); module != nil {
+		return module.Traits
+	}
+	return protocol.Traits{}
+}
+
 // runModule hands the task to a plugin.
 func (c *call) runModule(ctx context.Context) (*outcome, error) {
 	limit, poll := c.number("async", 0), c.number("poll", float64(c.config.Int("DEFAULT_POLL_INTERVAL")))
-	name := c.task.Action
-	if strings.Contains(name, "{{") {
-		name = c.action
-	}
-	data, err := c.invoke(ctx, name, c.args, int(limit))
+	data, err := c.invoke(ctx, c.moduleName(), c.args, int(limit))
 	if id := data.At("ansible_job_id"); err == nil && limit > 0 && poll > 0 && id != nil {
 		data, err = c.await(ctx, id, seconds(limit), seconds(poll))
 	}
@@ -41,12 +51,9 @@ func (c *call) runModule(ctx context.Context) (*outcome, error) {
 		c.secrets.addAll(value.NewList(data.At("stdout"), data.At("content")))
 	}
 	if c.options.Verbosity > 2 || c.wants().Invocation || (c.locals != nil && c.task.Own("register") != nil) {
-		c.addInvocation(name, data)
+		c.addInvocation(data)
 	}
 	if facts, ok := data.At("ansible_facts").(*value.Dict); ok {
-		if c.action == "gather_facts" {
-			facts.Set(gatheredMark, true)
-		}
 		result.defines = func(h *host) { c.addFacts(h, facts) }
 		if c.task.Own("loop") != nil || c.task.Own("until") != nil || c.task.Own("failed_when") != nil || c.task.Own("changed_when") != nil {
 			all := c.variables(c.host).facts.Clone()
@@ -59,23 +66,20 @@ func (c *call) runModule(ctx context.Context) (*outcome, error) {
 
 // addInvocation adds the options as the module saw them. Ansible shows them at
 // -vvv, and leaves them in the registered items of a loop.
-func (c *call) addInvocation(name string, data *value.Dict) {
-	module, _ := c.find(protocol.KindModule, name, c.task)
+func (c *call) addInvocation(data *value.Dict) {
+	module := c.definitionOfModule()
 	if module == nil {
 		return
 	}
-	task, _ := c.moduleTask(name, module, c.args)
-	checked := argspec.Validate(name, module.Spec, task.Options)
-	options, _ := value.Transform(checked.Options.Clone(), func(leaf value.Value) (value.Value, error) {
-		if leaf != nil && slices.Contains(checked.Secrets, value.Str(leaf)) {
-			return "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER", nil
+	task, _ := c.moduleTask(c.moduleName(), module, c.args)
+	checked := argspec.Validate(task.Action, module.Spec, task.Options)
+	shown := redact.WithoutOptions(checked.Options.Clone(), checked.Secrets, redact.NoLogOption)
+	for name, option := range module.Options {
+		if option.Sensitive && shown.At(name) != nil {
+			shown.Set(name, redact.NoLogOption)
 		}
-		return leaf, nil
-	})
-	if shown := options.(*value.Dict); module.Name == "copy" && shown.At("content") != nil {
-		shown.Set("content", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER") // it is often a key or a password
 	}
-	data.Set("invocation", value.NewDict("module_args", options))
+	data.Set("invocation", value.NewDict("module_args", shown))
 }
 
 // factsInReach picks the definitions of fresh facts, for the rest of the task that gathered them.
@@ -109,20 +113,17 @@ func (c *call) liveOutput() func(stderr bool, text string) {
 
 // invoke runs a module where and as whom the task says, in the background if async is set.
 func (c *call) invoke(ctx context.Context, name string, args *value.Dict, async int) (*value.Dict, error) {
-	if fqcn.Short(name) == "async_status" {
-		if status, ok := c.jobs.status(args); ok {
-			return status, nil
-		}
-	}
-	if fullName, module := c.allowedModule(name); module != nil {
-		return c.runUnsandboxed(ctx, fullName, module, async)
-	}
-	found, err := c.find(protocol.KindModule, name, c.task)
+	found, err := c.catalog.Module(name, siteOf(c.task))
 	if err != nil {
 		return nil, err
 	}
 	if found == nil {
 		return nil, fmt.Errorf("wasible has no module '%s'. To run Ansible's outside the sandbox: wasible plugin allow %[1]s", name)
+	}
+	if found.ReportsJobs {
+		if status, ok := c.jobs.status(args); ok {
+			return status, nil
+		}
 	}
 	endpoint, become, env, err := c.destination()
 	if err != nil {
@@ -136,57 +137,46 @@ func (c *call) invoke(ctx context.Context, name string, args *value.Dict, async 
 	if async == 0 {
 		task.Output = c.liveOutput()
 	}
-	if found.Name != "wait_for_connection" {
+	if !found.NoPreconnect {
 		c.pool.Preconnect(endpoint, become) // while the plugin compiles
 	}
-	if !task.Check && found.Name != "raw" {
+	if !task.Check && !found.NoRemoteTmp {
 		c.leaveRemoteTmp(ctx, endpoint)
 	}
-	run := c.onTarget(c.pool.Open(endpoint, become, env), func(ctx context.Context, session target.Session) (*value.Dict, error) {
-		task.Target = session
-		return (&sandbox.Module{Definition: found}).Run(ctx, task)
-	})
-	if async > 0 && !found.Detaches {
-		// The job renders on its own goroutine, so it gets a scope of its own.
-		task.Controller = controller{callerOf(c.scope), c.scope.Detached().Evaluation()}
-		frozen := *c
-		task.Defaults = frozen.handoverDefaults
-		return c.jobs.start(ctx, seconds(float64(async)), run), nil
-	}
-	return run(ctx)
-}
-
-// onTarget makes a function that runs a module once, and closes its target.
-func (c *call) onTarget(
-	session target.Session, run func(context.Context, target.Session) (*value.Dict, error),
-) func(context.Context) (*value.Dict, error) {
-	cutOff := c.cutOff
-	return func(ctx context.Context) (*value.Dict, error) {
+	session, cutOff := c.pool.Open(endpoint, become, env), c.cutOff
+	task.Target = session
+	run := func(ctx context.Context) (*value.Dict, error) {
 		defer session.Close()
-		result, err := run(ctx, session)
+		result, err := found.Run(ctx, task)
 		if session.InDoubt() {
 			cutOff.Store(true)
 		}
 		return result, err
 	}
+	if async > 0 && !found.Detaches {
+		// The job renders on its own goroutine, so it gets a scope of its own.
+		task.Controller = controller{callerOf(c.scope), c.scope.Detached().Evaluation()}
+		frozen := *c
+		frozen.where = c.where.Detached()
+		task.Defaults, task.TargetVar = frozen.handoverDefaults, frozen.targetVar
+		return c.jobs.start(ctx, seconds(float64(async)), run), nil
+	}
+	return run(ctx)
 }
 
-func (c *call) moduleTask(name string, module *sandbox.Definition, args *value.Dict) (sandbox.Task, error) {
+func (c *call) moduleTask(name string, module *catalog.Definition, args *value.Dict) (catalog.Task, error) {
 	if raw, ok := args.Get(playbook.RawParams); ok && module.FreeForm != "" {
 		if args = args.Clone(); args.At(module.FreeForm) != nil {
-			return sandbox.Task{}, actionErrorf("parameters are mutually exclusive: free form text|%s", module.FreeForm)
+			return catalog.Task{}, actionErrorf("parameters are mutually exclusive: free form text|%s", module.FreeForm)
 		}
 		args.Delete(playbook.RawParams)
 		args.Set(module.FreeForm, raw)
 	}
-	if module.FullName == "ansible.builtin.shell" && args.At("executable") == nil {
-		args = args.Clone()
-		args.Set("executable", cmp.Or(c.variable("ansible_shell_executable"), c.config.String("DEFAULT_EXECUTABLE")))
-	}
-	task := sandbox.Task{
+	task := catalog.Task{
 		Host: c.host.name, Delegate: c.delegate, Action: name, Options: args, Dir: c.play.Dir, Verbosity: c.options.Verbosity,
 		Controller: controller{callerOf(c.scope), c.scope.Evaluation()},
 		Defaults:   c.handoverDefaults,
+		TargetVar:  c.targetVar,
 		Secrets:    func(values []string) { c.secrets.add(values...) },
 	}
 	task.Check, _ = c.flagOr("check_mode", c.options.Check)

@@ -11,6 +11,7 @@ import (
 	"github.com/wasible/wasible/internal/searchpath"
 	"github.com/wasible/wasible/inventory"
 	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -126,7 +127,7 @@ func (p *playRun) varsFiles(caller *caller, top, below []*value.Dict) ([]*value.
 		scope := p.renderer.NewScope(slices.Concat(top, files, below), caller)
 		file, err := p.firstVarsFile(scope, playbook.Listed(entry))
 		if err != nil && (caller.host == nil ||
-			errors.As(err, new(value.Undefined)) && !p.variables(caller.host).facts.Has(gatheredMark)) {
+			errors.As(err, new(value.Undefined)) && !p.variables(caller.host).facts.Has(protocol.GatheredFact)) {
 			complete = false // it may be named after the host, or one of its facts
 			continue
 		}

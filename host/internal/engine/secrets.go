@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/datafile"
@@ -41,19 +42,13 @@ func (s *secrets) derive(args []value.Value, made value.Value) {
 	}
 }
 
-var passwordVariables = []string{
-	"ansible_password", "ansible_ssh_pass", "ansible_ssh_password", "ansible_become_pass", "ansible_become_password",
-	"ansible_sudo_pass", "ansible_su_pass", "ansible_doas_pass",
-}
-
 // addPasswords learns a host's passwords before anything connects, or if nothing ever does.
 // One that is a template is left until it is needed, since rendering may fail or run a lookup.
 func (s *secrets) addPasswords(play *playbook.Play, h *host, scope *vars.Scope) {
 	if _, done := s.searched.LoadOrStore(hostInPlay{play, h}, true); done {
 		return
 	}
-	s.set.AddHosts(h.name) // add_host may have made it
-	for _, name := range passwordVariables {
+	for _, name := range connvars.Passwords() {
 		definition, _ := scope.Definition(name)
 		if text, ok := value.AsString(definition); ok && !vars.HasTemplate(definition) {
 			s.add(text)
@@ -62,12 +57,10 @@ func (s *secrets) addPasswords(play *playbook.Play, h *host, scope *vars.Scope) 
 }
 
 // addPasswordsAmong learns those that a task defines.
-func (s *secrets) addPasswordsAmong(variables *value.Dict) { s.set.AddNamed("", variables) }
-
-// learnFrom learns the result and the arguments of a no_log task, which later tasks may be handed.
-func (s *secrets) learnFrom(result *outcome) {
-	if result.noLog && !result.secret {
-		s.set.AddUnlogged(result.data)
-		s.set.AddUnlogged(value.NewDict("args", result.args))
+func (s *secrets) addPasswordsAmong(variables *value.Dict) {
+	for _, name := range connvars.Passwords() {
+		if text, ok := value.AsString(variables.At(name)); ok {
+			s.add(text)
+		}
 	}
 }

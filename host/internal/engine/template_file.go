@@ -118,20 +118,3 @@ func (c *lookupContext) RenderFile(path string, how lookup.Template) (value.Valu
 	c.evaluation.Read(rendered.Marks)
 	return rendered.Value, err
 }
-
-// templateOptions reads the options with which a task asks for a template to be rendered.
-func templateOptions(options *value.Dict) jinja.FileOptions {
-	text := func(name string) string {
-		s, _ := options.At(name).(string)
-		return s
-	}
-	trim, given := value.AsBool(options.At("trim_blocks"))
-	lstrip, _ := value.AsBool(options.At("lstrip_blocks"))
-	return jinja.FileOptions{
-		NoTrimBlocks: given && !trim, LstripBlocks: lstrip,
-		NewlineSequence: strings.NewReplacer(`\r`, "\r", `\n`, "\n").Replace(text("newline_sequence")),
-		BlockStart:      text("block_start_string"), BlockEnd: text("block_end_string"),
-		VariableStart: text("variable_start_string"), VariableEnd: text("variable_end_string"),
-		CommentStart: text("comment_start_string"), CommentEnd: text("comment_end_string"),
-	}
-}

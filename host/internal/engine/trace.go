@@ -1,22 +1,21 @@
 package engine
 
 import (
-	"strings"
+	"regexp"
+	"slices"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/event"
-	"github.com/wasible/wasible/host/internal/redact"
-	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/reshape"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/argspec"
-	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-const masked = redact.Mask
+const masked = "********"
 
-// trace learns the secrets among the arguments, and applies --trace.
+// trace applies --trace.
 func (c *call) trace() {
-	c.secrets.set.AddNamed("", c.args)
 	if c.options.Debug.Trace {
 		c.emit(event.Trace{Task: c.banner, Host: c.host.name, Args: c.shownArguments()})
 	}
@@ -28,26 +27,52 @@ func (c *call) isNoLog() bool {
 	return noLog || err != nil
 }
 
+// secretName is all that there is to go by where no manifest says which options are secret.
+var secretName = regexp.MustCompile(`(?i)(^|[_-])(pass|passwd|password|passphrase|secret|token|api[_-]?key|authorization)$`)
+
+// withoutNamedSecrets masks the values within v whose keys sound secret.
+func withoutNamedSecrets(v value.Value) value.Value {
+	return reshape.Copy(v, func(key, item value.Value) (value.Value, bool) {
+		if secretName.MatchString(value.Str(key)) {
+			return masked, true
+		}
+		return item, true
+	})
+}
+
 // shownArguments are the rendered arguments with their secrets masked.
 func (c *call) shownArguments() *value.Dict {
 	if c.isNoLog() {
 		return value.NewDict("censored", "hidden by no_log")
 	}
-	var noLogOptions []string
-	if module := c.definitionOfModule(); module != nil {
-		noLogOptions = argspec.Validate(module.Name, module.Spec, c.args).Secrets
+	module := c.definitionOfModule()
+	var secrets []string
+	if module != nil {
+		secrets = argspec.Validate(module.Name, module.Spec, c.args).Secrets
 	}
-	return c.secrets.set.Arguments(c.args, c.argMarks, noLogOptions)
+	shown := &value.Dict{}
+	for key, v := range c.args.All() {
+		name := value.Str(key)
+		if c.argMarks[name]&value.Secret != 0 || (module == nil && secretName.MatchString(name)) {
+			v = masked
+		}
+		v, _ = value.Transform(v, func(leaf value.Value) (value.Value, error) {
+			if leaf, _ = value.Strip(leaf); leaf != nil && slices.Contains(secrets, value.Str(leaf)) {
+				return masked, nil
+			}
+			return leaf, nil
+		})
+		shown.Set(name, withoutNamedSecrets(v))
+	}
+	return shown
 }
 
-// definitionOfModule is nil for an action that no plugin carries out.
-func (c *call) definitionOfModule() *sandbox.Definition {
-	name := c.task.Action
-	if strings.Contains(name, "{{") {
-		name = c.action
+// definitionOfModule is nil for an action that no manifest describes.
+func (c *call) definitionOfModule() *catalog.Definition {
+	if module, _ := c.catalog.Module(c.moduleName(), siteOf(c.task)); module != nil && module.HasManifest() {
+		return module
 	}
-	module, _ := c.find(protocol.KindModule, name, c.task)
-	return module
+	return nil
 }
 
 // hideSecretOptions makes secrets of the no_log options that the task writes out, before its source is shown.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/source"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/playbook"
@@ -108,5 +109,5 @@ func (q *inquiry) caveats(names []string) (caveats []string) {
 }
 
 func (q *inquiry) mayBeFact(name string) bool {
-	return name == "ansible_facts" || (strings.HasPrefix(name, "ansible_") && !steersConnection(name) && !q.magicNames[name])
+	return name == "ansible_facts" || (strings.HasPrefix(name, "ansible_") && !connvars.Steers(name) && !q.magicNames[name])
 }

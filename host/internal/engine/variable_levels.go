@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/yaml"
 	"github.com/wasible/wasible/inventory"
@@ -130,7 +131,7 @@ func (q *inquiry) withSecretsMarked(layer *value.Dict) *value.Dict {
 		if _, known := vaulted[pos.File]; !known {
 			vaulted[pos.File] = q.explainer().IsVaulted(pos.File)
 		}
-		if vaulted[pos.File] || slices.Contains(passwordVariables, value.Str(key)) {
+		if vaulted[pos.File] || connvars.IsSecret(value.Str(key)) {
 			definition, _ = value.Transform(definition, markSecret)
 			marked.SetAt(key, definition, pos)
 		}

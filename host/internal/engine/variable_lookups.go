@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -30,8 +31,8 @@ func (i *Inspector) AllowHarmlessLookups() {
 }
 
 func (e *Engine) isHarmlessLookup(name string) bool {
-	found := e.sandbox.Find(protocol.KindLookup, name)
-	return (found == nil || found.Builtin) && slices.Contains(harmlessLookups, strings.TrimPrefix(fqcn.Short(name), "community.general."))
+	found := e.catalog.Find(protocol.KindLookup, name)
+	return (found == nil || found.Trust == catalog.Builtin) && slices.Contains(harmlessLookups, strings.TrimPrefix(fqcn.Short(name), "community.general."))
 }
 
 type notLookedUp string

@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/host/internal/pluginsource"
-	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/internal/yaml"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -39,7 +39,7 @@ type Plan struct {
 }
 
 type entryPlan struct {
-	*sandbox.Definition
+	*catalog.Definition
 	key                        lock.Entry
 	asked, askedBefore, grants needs.List
 }
@@ -61,7 +61,7 @@ func (p *Project) Plan(ctx context.Context, source string, terms Terms) (*Plan, 
 		return nil, fmt.Errorf("%s: %w", origin, err)
 	}
 	plan := &Plan{Manifest: m, project: p, wasm: wasm, origin: origin, old: p.Lock.Plugins[m.Name]}
-	plan.Pinned = &lock.Plugin{Source: origin, Digest: lock.Digest(wasm), Shadows: p.sandbox.Shadowed(m)}
+	plan.Pinned = &lock.Plugin{Source: origin, Digest: lock.Digest(wasm), Shadows: p.catalog.Shadowed(m)}
 	if plan.old != nil {
 		plan.Pinned.Local = plan.old.Local
 		plan.before, _ = p.Installed(ctx, m.Name) // without it, the old grant stands for the old needs
@@ -69,7 +69,7 @@ func (p *Project) Plan(ctx context.Context, source string, terms Terms) (*Plan, 
 	if terms.Local != nil {
 		plan.Pinned.Local = *terms.Local
 	}
-	for _, d := range p.sandbox.Describe(m, origin) {
+	for _, d := range catalog.Describe(m, origin) {
 		plan.entries = append(plan.entries, plan.planEntry(d))
 	}
 	if len(plan.entries) == 0 {
@@ -82,7 +82,7 @@ func (p *Project) Plan(ctx context.Context, source string, terms Terms) (*Plan, 
 }
 
 // planEntry carries the operator's earlier narrowing over: only the change in needs changes the grant.
-func (p *Plan) planEntry(d *sandbox.Definition) *entryPlan {
+func (p *Plan) planEntry(d *catalog.Definition) *entryPlan {
 	e := &entryPlan{Definition: d, key: lock.Entry{Kind: d.Kind, Name: d.Name}, asked: needs.Split(d.Needs)}
 	if e.grants = e.asked; p.old == nil {
 		return e
@@ -149,7 +149,7 @@ func parseGrant(text string) (needs.List, error) {
 // locate decides where the file goes. One that already lies in a plugin folder of the project stays there.
 func (p *Plan) locate() error {
 	pinned := p.Pinned
-	pinned.File = filepath.Join(sandbox.PluginFolders[slices.Index(manifest.Kinds, p.entries[0].Kind)], p.Manifest.Name+".wasm")
+	pinned.File = filepath.Join(catalog.FolderFor(p.entries[0].Kind), p.Manifest.Name+".wasm")
 	if p.old != nil && isOwn(p.old.File) {
 		pinned.File = p.old.File
 	}
@@ -158,7 +158,7 @@ func (p *Plan) locate() error {
 		if pinned.Source, err = projectPath(p.origin); err != nil {
 			return err
 		}
-		if isOwn(pinned.Source) && slices.Contains(sandbox.PluginFolders, filepath.Base(filepath.Dir(pinned.Source))) {
+		if isOwn(pinned.Source) && catalog.IsFolderName(filepath.Base(filepath.Dir(pinned.Source))) {
 			pinned.File, pinned.Source = pinned.Source, ""
 		}
 		if pinned.Source == "" && p.old != nil && p.old.Digest == pinned.Digest {
@@ -173,7 +173,7 @@ func (p *Plan) locate() error {
 	if p.old != nil && p.old.File == pinned.File {
 		return nil
 	}
-	if _, there, err := sandbox.ReadPlugin(pinned.File); !errors.Is(err, fs.ErrNotExist) && (err != nil || there.Name != p.Manifest.Name) {
+	if _, there, err := catalog.ReadPlugin(pinned.File); !errors.Is(err, fs.ErrNotExist) && (err != nil || there.Name != p.Manifest.Name) {
 		return fmt.Errorf("%s is in the way: it is not the plugin %s", pinned.File, p.Manifest.Name)
 	}
 	return nil
@@ -196,7 +196,7 @@ func projectPath(file string) (string, error) {
 
 // Apply installs the plugin and pins it, or else leaves the project as it was.
 func (p *Plan) Apply(ctx context.Context) error {
-	if err := p.project.sandbox.Try(ctx, p.wasm, p.Manifest, p.origin); err != nil {
+	if err := p.project.catalog.Try(ctx, p.wasm, p.Manifest, p.origin); err != nil {
 		return err
 	}
 	p.Pinned.Grants = map[lock.Entry]protocol.Needs{}

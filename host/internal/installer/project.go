@@ -14,11 +14,13 @@ import (
 	"syscall"
 
 	"github.com/wasible/wasible/host/internal/atomicfile"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/pluginsource"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/unsandboxed"
 	"github.com/wasible/wasible/internal/manifest"
+	"github.com/wasible/wasible/plugins"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -26,19 +28,21 @@ import (
 type Project struct {
 	Lock    *lock.File
 	sandbox *sandbox.Sandbox
+	catalog *catalog.Catalog
 	held    *os.File
 }
 
-// Open reads the lock in the current folder. Native is as in sandbox.Options.
+// Open reads the lock in the current folder. Native is as in catalog.Options.
 func Open(native func(kind, name string) bool) (_ *Project, err error) {
-	p := &Project{}
+	p := &Project{sandbox: sandbox.New(sandbox.Options{})}
 	if p.held, err = os.Open("."); err != nil {
 		return nil, err
 	}
 	// A file system that has no locks is no reason to stop.
 	_ = syscall.Flock(int(p.held.Fd()), syscall.LOCK_EX)
-	if p.Lock, err = lock.Load("."); err == nil {
-		p.sandbox, err = sandbox.New(sandbox.Options{Lock: p.Lock, Native: native})
+	p.Lock, err = lock.Load(".")
+	if err == nil {
+		p.catalog, err = catalog.New(catalog.Options{Lock: p.Lock, Packs: plugins.Packs(), Wasm: p.sandbox, Native: native})
 	}
 	if err != nil {
 		return nil, errors.Join(err, p.held.Close())
@@ -84,7 +88,7 @@ func (p *Project) Verify(ctx context.Context, name string) error {
 	if _, err := p.Installed(ctx, name); err != nil {
 		return err
 	}
-	return p.sandbox.AddFile(p.Lock.Plugins[name].File)
+	return p.catalog.AddFile(p.Lock.Plugins[name].File)
 }
 
 // UnsandboxedNames returns the modules that the lock lets run outside the sandbox, sorted.
@@ -101,7 +105,7 @@ func (p *Project) VerifyRest() error {
 			return err
 		}
 	}
-	return p.sandbox.AddProject(".")
+	return p.catalog.AddFolders(catalog.FoldersIn("."))
 }
 
 // Restore fetches a plugin whose file is missing or changed, and reports whether it did.

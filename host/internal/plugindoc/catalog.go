@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/host/internal/lock"
-	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/internal/manifest"
+	"github.com/wasible/wasible/plugins"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -21,9 +21,9 @@ import (
 var native []byte
 
 // Entry is a module, filter, test or lookup.
-type Entry struct{ *sandbox.Definition }
+type Entry struct{ *catalog.Definition }
 
-func (e Entry) isNative() bool { return e.File == "" && !e.Builtin }
+func (e Entry) isNative() bool { return e.File == "" && e.Trust != catalog.Builtin }
 
 func (e Entry) collection() string {
 	return strings.TrimSuffix(strings.TrimSuffix(e.FullName, e.Name), ".")
@@ -40,13 +40,13 @@ func (e Entry) summary() string {
 
 // Catalog is all that can be described.
 type Catalog struct {
-	sandbox          *sandbox.Sandbox
+	packs            *catalog.Catalog
 	outside, builtin []Entry
 }
 
 // NewCatalog returns the built-ins.
 func NewCatalog() (*Catalog, error) {
-	s, err := sandbox.New(sandbox.Options{Lock: &lock.File{}})
+	packs, err := catalog.New(catalog.Options{Packs: plugins.Packs()})
 	if err != nil {
 		return nil, err
 	}
@@ -56,11 +56,11 @@ func NewCatalog() (*Catalog, error) {
 	}
 	filters, tests := jinja.Names()
 	m.Filters, m.Tests = jinjaEntries(filters, protocol.KindFilter), jinjaEntries(tests, protocol.KindTest)
-	definitions := s.Describe(m, "")
+	definitions := catalog.Describe(m, "")
 	for _, kind := range manifest.Kinds {
-		definitions = append(definitions, s.All(kind)...)
+		definitions = append(definitions, packs.All(kind)...)
 	}
-	return &Catalog{sandbox: s, builtin: entries(definitions)}, nil
+	return &Catalog{packs: packs, builtin: entries(definitions)}, nil
 }
 
 func jinjaEntries(names []string, kind string) map[string]*protocol.Entry {
@@ -73,7 +73,7 @@ func jinjaEntries(names []string, kind string) map[string]*protocol.Entry {
 	return all
 }
 
-func entries(definitions []*sandbox.Definition) []Entry {
+func entries(definitions []*catalog.Definition) []Entry {
 	all := make([]Entry, len(definitions))
 	for i, d := range definitions {
 		all[i] = Entry{d}
@@ -83,11 +83,11 @@ func entries(definitions []*sandbox.Definition) []Entry {
 
 // AddFile adds an outside plugin, and returns what it offers.
 func (c *Catalog) AddFile(file string) ([]Entry, error) {
-	_, m, err := sandbox.ReadPlugin(file)
+	_, m, err := catalog.ReadPlugin(file)
 	if err != nil {
 		return nil, err
 	}
-	added := entries(c.sandbox.Describe(m, file))
+	added := entries(catalog.Describe(m, file))
 	c.outside = append(c.outside, added...)
 	return added, nil
 }
@@ -99,7 +99,7 @@ func (c *Catalog) Find(kind, name string) (Entry, bool) {
 	if i := slices.IndexFunc(c.outside, answers); i >= 0 {
 		return c.outside[i], true
 	}
-	if d := c.sandbox.Find(kind, name); d != nil {
+	if d := c.packs.Find(kind, name); d != nil {
 		return Entry{d}, true
 	}
 	if i := slices.IndexFunc(c.builtin, answers); i >= 0 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -82,7 +83,7 @@ func (e Entry) origin() string {
 	switch {
 	case e.isNative():
 		return "part of wasible itself"
-	case e.Builtin:
+	case e.Trust == catalog.Builtin:
 		return "built in, pack " + e.Plugin
 	}
 	return e.File

@@ -18,7 +18,7 @@ import (
 	"oras.land/oras-go/v2/registry/remote/credentials"
 	"oras.land/oras-go/v2/registry/remote/retry"
 
-	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/catalog"
 )
 
 const (
@@ -59,7 +59,7 @@ func pull(ctx context.Context, source, digest string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if layer.Size > sandbox.MaxPluginSize {
+	if layer.Size > catalog.MaxPluginSize {
 		return nil, errTooLarge
 	}
 	return content.FetchAll(ctx, repository.Blobs(), layer)

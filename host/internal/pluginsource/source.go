@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/httpclient"
-	"github.com/wasible/wasible/host/internal/sandbox"
 )
 
 const transferLimit = 10 * time.Minute
 
-var errTooLarge = fmt.Errorf("a plugin can have at most %d MiB", sandbox.MaxPluginSize>>20)
+var errTooLarge = fmt.Errorf("a plugin can have at most %d MiB", catalog.MaxPluginSize>>20)
 
 // IsFile reports whether a source is a path on this machine.
 func IsFile(source string) bool { return !strings.Contains(source, "://") }
@@ -58,7 +58,7 @@ func readFile(path string) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a .wasm file", path)
-	case info.Size() > sandbox.MaxPluginSize:
+	case info.Size() > catalog.MaxPluginSize:
 		return nil, fmt.Errorf("%s: %w", path, errTooLarge)
 	}
 	return os.ReadFile(path)
@@ -79,8 +79,8 @@ func download(ctx context.Context, address string) ([]byte, error) {
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
-	wasm, err := io.ReadAll(io.LimitReader(response.Body, sandbox.MaxPluginSize+1))
-	if len(wasm) > sandbox.MaxPluginSize {
+	wasm, err := io.ReadAll(io.LimitReader(response.Body, catalog.MaxPluginSize+1))
+	if len(wasm) > catalog.MaxPluginSize {
 		return nil, errTooLarge
 	}
 	return wasm, err

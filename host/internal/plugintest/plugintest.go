@@ -11,11 +11,13 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/internal/manifest"
+	"github.com/wasible/wasible/plugins"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -23,7 +25,7 @@ import (
 // Options configure a test.
 type Options struct {
 	// Record, if set, opens a real host for one case, whose files are in dir. The cases are recorded anew.
-	Record func(ctx context.Context, dir string, vars *value.Dict) (task sandbox.Task, release func(), err error)
+	Record func(ctx context.Context, dir string, vars *value.Dict) (task catalog.Task, release func(), err error)
 	// Report learns of each case, with the reason if it failed.
 	Report func(file, name string, failure error)
 	// Log takes what the plugin logs. It is optional.
@@ -32,7 +34,7 @@ type Options struct {
 
 type suite struct {
 	Options
-	sandbox    *sandbox.Sandbox
+	catalog    *catalog.Catalog
 	controller *machine
 	pool       target.Pool
 }
@@ -46,17 +48,18 @@ func Run(ctx context.Context, dir string, options Options) error {
 	s := &suite{Options: options, controller: &machine{}, pool: remote.NewPool(remote.Options{})}
 	defer s.pool.Close()
 	grants := &lock.File{Plugins: map[string]*lock.Plugin{}}
-	if s.sandbox, err = sandbox.New(sandbox.Options{Lock: grants, Machine: s.controller, Log: options.Log}); err != nil {
+	runtime := sandbox.New(sandbox.Options{Machine: s.controller, Log: options.Log})
+	defer runtime.Close()
+	if s.catalog, err = catalog.New(catalog.Options{Lock: grants, Packs: plugins.Packs(), Wasm: runtime}); err != nil {
 		return err
 	}
-	defer s.sandbox.Close()
-	wasm, m, err := sandbox.ReadPlugin(file)
+	wasm, m, err := catalog.ReadPlugin(file)
 	if err != nil {
 		return err
 	}
 	grant := lock.Approve(wasm, m)
-	grant.Local, grant.Shadows, grants.Plugins[m.Name] = true, s.sandbox.Shadowed(m), grant
-	if err := s.sandbox.AddFile(file); err != nil {
+	grant.Local, grant.Shadows, grants.Plugins[m.Name] = true, s.catalog.Shadowed(m), grant
+	if err := s.catalog.AddFile(file); err != nil {
 		return err
 	}
 	files, err := caseFiles(filepath.Join(dir, "tests"))
@@ -126,12 +129,12 @@ func (s *suite) runFile(ctx context.Context, file string) error {
 }
 
 func (s *suite) runCase(ctx context.Context, c *testCase, dir string, recorded *recording) error {
-	t := &trial{testCase: c, definition: s.sandbox.Find(c.kind, c.entry), take: recorded.Cases[c.name], live: s.Record != nil}
-	if t.definition == nil || t.definition.Builtin {
+	t := &trial{testCase: c, definition: s.catalog.Find(c.kind, c.entry), take: recorded.Cases[c.name], live: s.Record != nil}
+	if t.definition == nil || t.definition.Trust == catalog.Builtin {
 		return fmt.Errorf("the plugin has no %s named %s", c.kind, c.entry)
 	}
 	// A plugin that cannot be loaded must not pass for one that fails as its case expects.
-	if err := t.definition.Compile(ctx); err != nil {
+	if err := t.definition.Load(ctx); err != nil {
 		return err
 	}
 	if t.live {
@@ -142,7 +145,7 @@ func (s *suite) runCase(ctx context.Context, c *testCase, dir string, recorded *
 	} else if !value.Equal(t.take.Setting.Value, c.setting()) {
 		return errors.New("its files or vars have changed since it was recorded; " + recordHint)
 	}
-	t.task = sandbox.Task{Host: t.take.Host, Target: &machine{paths: t.take.Paths}}
+	t.task = catalog.Task{Host: t.take.Host, Target: &machine{paths: t.take.Paths}}
 	*s.controller = machine{paths: t.take.ControllerPaths}
 	return t.runAll(ctx)
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -14,9 +14,9 @@ import (
 // A trial is one case on its way through its runs, against a real host or a recording.
 type trial struct {
 	*testCase
-	definition *sandbox.Definition
+	definition *catalog.Definition
 	take       *take
-	task       sandbox.Task
+	task       catalog.Task
 	live       bool
 }
 
@@ -75,19 +75,19 @@ func (t *trial) run(ctx context.Context, name string) (*outcome, error) {
 	return o, nil
 }
 
-func (t *trial) invoke(ctx context.Context, task sandbox.Task, o *outcome) error {
+func (t *trial) invoke(ctx context.Context, task catalog.Task, o *outcome) error {
 	options := inScratch(t.options.Clone(), t.take.Scratch)
 	if t.kind != protocol.KindModule {
-		caller := sandbox.Caller{Host: task.Host, Controller: task.Controller, Observe: task.Observe, Replay: task.Replay}
+		caller := catalog.Caller{Host: task.Host, Controller: task.Controller, Observe: task.Observe, Replay: task.Replay}
 		args := inScratch(value.NewList(t.args...), t.take.Scratch).Items
 		var err error
-		if o.value, err = (&sandbox.Function{Definition: t.definition}).Call(ctx, caller, args, options); err != nil {
+		if o.value, err = t.definition.Call(ctx, caller, args, options); err != nil {
 			o.failure = new(err.Error())
 		}
 		return context.Cause(ctx)
 	}
 	task.Options, task.Diff = options, true
-	result, err := (&sandbox.Module{Definition: t.definition}).Run(ctx, task)
+	result, err := t.definition.Run(ctx, task)
 	if o.value = result; o.says("failed") {
 		o.failure = new(value.Str(result.At("msg")))
 	}

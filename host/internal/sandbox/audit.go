@@ -2,44 +2,26 @@ package sandbox
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
+	"github.com/wasible/wasible/host/internal/audit"
+	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/sdk/protocol"
 )
-
-// An auditLine never holds content, input, environment, headers or results.
-type auditLine struct {
-	Version    int      `json:"version"`
-	Time       string   `json:"time"`
-	Host       string   `json:"host,omitempty"`
-	Delegate   string   `json:"delegate,omitempty"`
-	Plugin     string   `json:"plugin"`
-	Kind       string   `json:"kind"`
-	Name       string   `json:"name"`
-	Op         string   `json:"op"`
-	Controller bool     `json:"controller,omitempty"`
-	Subject    []string `json:"subject,omitempty"`
-	Check      bool     `json:"check,omitempty"`
-	Allowed    bool     `json:"allowed"`
-	Error      string   `json:"error,omitempty"` // the code alone
-}
 
 // record reports an operation once its outcome is known.
 func (g *gate) record(op *protocol.Op, result *protocol.Result) {
 	if g.task.Observe != nil {
 		g.task.Observe(*op, *result)
 	}
-	d, s := g.definition, g.definition.sandbox
+	d, s := g.definition, g.sandbox
 	if s.options.Audit == nil {
 		return
 	}
-	line := auditLine{
+	line := audit.Line{
 		Host: g.task.Host, Delegate: g.task.Delegate,
 		Plugin: d.Plugin, Kind: d.Kind, Name: d.Name,
 		Op: g.redact(op.Op), Controller: op.Controller, Check: g.task.Check, Allowed: true,
@@ -51,37 +33,16 @@ func (g *gate) record(op *protocol.Op, result *protocol.Result) {
 	if !g.task.NoLog {
 		line.Subject = g.redactAll(subject(op))
 	}
-	if err := s.writeAudit(line); err != nil {
+	if err := s.options.Audit.Write(line); err != nil {
 		g.abort(err)
 	}
 }
 
-// AuditUnsandboxed notes that a module is about to run outside the sandbox, where nothing more of it is seen.
-func (s *Sandbox) AuditUnsandboxed(task Task, name string) error {
-	if s.options.Audit == nil {
-		return nil
-	}
-	return s.writeAudit(auditLine{
-		Host: task.Host, Delegate: task.Delegate, Plugin: name, Kind: protocol.KindModule, Name: name,
-		Op: "unsandboxed", Check: task.Check, Allowed: true,
-	})
-}
-
-func (s *Sandbox) writeAudit(line auditLine) error {
-	line.Version, line.Time = 1, time.Now().UTC().Format(time.RFC3339Nano)
-	s.audit.Lock()
-	defer s.audit.Unlock()
-	if err := json.NewEncoder(s.options.Audit).Encode(line); err != nil {
-		return fmt.Errorf("cannot write the audit log: %w", err)
-	}
-	return nil
-}
-
 func (g *gate) redact(text string) string {
-	if redact := g.definition.sandbox.options.Redact; redact != nil {
-		text = redact(text)
+	if hide := g.sandbox.options.Redact; hide != nil {
+		text = hide(text)
 	}
-	return urlUser.ReplaceAllString(mask(text, g.secrets), "://********@")
+	return urlUser.ReplaceAllString(redact.TextWithout(text, g.secrets), "://********@")
 }
 
 // urlUser finds the login in a URL that is a word of a command, as for git or pip.

@@ -8,19 +8,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/internal/manifest"
+	"github.com/wasible/wasible/plugins"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-func builtins(tb testing.TB, cache string) *Sandbox {
-	tb.Helper()
-	s, err := New(Options{ProjectDir: "testdata", CacheDir: cache})
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(s.Close)
-	return s
+func builtins(tb testing.TB, cache string) stage {
+	return emptyStage(tb, plugins.Packs(), Options{CacheDir: cache})
 }
 
 // A module is not a shell script in a Wasm wrapper. Before you add to this list, try an exec pattern.
@@ -67,7 +63,7 @@ func TestAUsersScriptKeepsAHighStatus(t *testing.T) {
 		t.Fatal(err)
 	}
 	options := value.NewDict("fact_path", dir, "gather_subset", "!all,!min,local")
-	result := must(builtins(t, scratch).Module("setup").Run(t.Context(), Task{Target: localTarget(t), Options: options}))
+	result := must(builtins(t, scratch).Module("setup").Run(t.Context(), catalog.Task{Target: localTarget(t), Options: options}))
 	wantText(t, value.Repr(result), "rc: 150")
 }
 
@@ -79,8 +75,9 @@ func BenchmarkNew(b *testing.B) {
 
 func BenchmarkLoadCoreFromCache(b *testing.B) {
 	load := func() {
-		if err := builtins(b, scratch).Module("ping").Compile(b.Context()); err != nil {
-			b.Fatal(err)
+		stat := builtins(b, scratch).Module("stat")
+		if err := stat.Load(b.Context()); err != nil || stat.Plugin != "core" {
+			b.Fatalf("loading the pack %s: %v", stat.Plugin, err)
 		}
 	}
 	load()
@@ -93,15 +90,15 @@ func BenchmarkModule(b *testing.B) {
 	ping := builtins(b, scratch).Module("ping")
 	for _, instances := range []string{"pooled", "new"} {
 		b.Run(instances, func(b *testing.B) {
-			if err := ping.Compile(b.Context()); err != nil {
+			if err := ping.Load(b.Context()); err != nil {
 				b.Fatal(err)
 			}
 			for b.Loop() {
-				if result, err := ping.Run(b.Context(), Task{Target: &countingTarget{}}); err != nil || result.At("ping") != "pong" {
+				if result, err := ping.Run(b.Context(), catalog.Task{Target: &countingTarget{}}); err != nil || result.At("ping") != "pong" {
 					b.Fatal(value.Repr(result), err)
 				}
 				if instances == "new" {
-					ping.program.modules.drain()
+					runnerOf(ping).program.modules.drain()
 				}
 			}
 		})
@@ -109,15 +106,15 @@ func BenchmarkModule(b *testing.B) {
 }
 
 func BenchmarkFilter(b *testing.B) {
-	ternary := builtins(b, scratch).Function(protocol.KindFilter, "ternary")
+	ternary := builtins(b, scratch).Find(protocol.KindFilter, "ternary")
 	for name, distinct := range map[string]int{"memoised": 1, "fresh": 1 << 30} {
 		b.Run(name, func(b *testing.B) {
-			if err := ternary.Compile(b.Context()); err != nil {
+			if err := ternary.Load(b.Context()); err != nil {
 				b.Fatal(err)
 			}
 			for i := 0; b.Loop(); i++ {
 				want := strconv.Itoa(i % distinct)
-				if got, err := ternary.Call(b.Context(), Caller{}, []value.Value{true, want, "no"}, nil); err != nil || got != want {
+				if got, err := ternary.Call(b.Context(), catalog.Caller{}, []value.Value{true, want, "no"}, nil); err != nil || got != want {
 					b.Fatal(got, err)
 				}
 			}

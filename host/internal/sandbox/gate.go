@@ -7,8 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/profile"
+	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/host/internal/sandbox/grant"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -17,9 +19,13 @@ import (
 
 // A gate answers the host calls of one task or function call, through either ABI.
 type gate struct {
+	sandbox *Sandbox
+	catalog *catalog.Catalog
+	program *program
+
 	ctx        context.Context
-	definition *Definition
-	task       *Task
+	definition *catalog.Definition
+	task       *catalog.Task
 	policy     grant.Policy
 	written    *value.Dict // the options as the task wrote them, before the target expanded any
 	secrets    []string
@@ -36,14 +42,17 @@ type gate struct {
 	fatal       error // ends the plugin
 }
 
-func (d *Definition) newGate(ctx context.Context, task *Task) *gate {
-	g := &gate{ctx: ctx, definition: d, task: task}
+func (r *runner) newGate(ctx context.Context, d *catalog.Definition, task *catalog.Task) *gate {
+	g := &gate{sandbox: r.sandbox, catalog: r.catalog, program: r.program, ctx: ctx, definition: d, task: task}
 	g.policy = grant.Policy{
-		Needs: &d.grant, Host: task.Host, Check: task.Check, Builtin: d.Builtin,
-		OffLimits: task.Local && !d.local, Home: g.home,
+		Needs: &d.Grant, Host: task.Host, Check: task.Check, Builtin: g.trusted(),
+		OffLimits: task.Local && !d.Local, Home: g.home,
 	}
 	return g
 }
+
+// trusted reports whether the plugin is spared the limits, and believed.
+func (g *gate) trusted() bool { return g.definition.Trust == catalog.Builtin }
 
 func (g *gate) close() {
 	if g.machine != nil {
@@ -59,8 +68,8 @@ func (g *gate) Exchange(wire []byte) ([]byte, error) {
 	if err := protocol.ParseStrict(wire, &request); err != nil {
 		return nil, fmt.Errorf("sent a malformed batch: %w", err)
 	}
-	limits := g.definition.sandbox.options.Limits
-	if g.operations += max(len(request.Ops), 1); g.operations > limits.Operations && !g.definition.Builtin {
+	limits := g.sandbox.options.Limits
+	if g.operations += max(len(request.Ops), 1); g.operations > limits.Operations && !g.trusted() {
 		return nil, fmt.Errorf("passed its limit of %d host calls", limits.Operations)
 	}
 	b := batch{gate: g, ops: request.Ops, results: make([]protocol.Result, len(request.Ops))}
@@ -79,8 +88,8 @@ func (g *gate) Exchange(wire []byte) ([]byte, error) {
 
 // Log passes on what the plugin logs or prints.
 func (g *gate) Log(text string) {
-	if log := g.definition.sandbox.options.Log; log != nil && !g.task.NoLog {
-		log(g.task.Host, g.definition.Name, mask(strings.TrimSuffix(text, "\n"), g.secrets))
+	if log := g.sandbox.options.Log; log != nil && !g.task.NoLog {
+		log(g.task.Host, g.definition.Name, redact.TextWithout(strings.TrimSuffix(text, "\n"), g.secrets))
 	}
 }
 
@@ -91,7 +100,7 @@ func (g *gate) abort(err error) {
 }
 
 func (g *gate) target(controller bool) target.Target {
-	s := g.definition.sandbox
+	s := g.sandbox
 	switch {
 	case !controller:
 		return g.task.Target
@@ -145,7 +154,7 @@ func (g *gate) refuse(op *protocol.Op, refusal *grant.Refusal) protocol.Result {
 		remedy = before + "...]" // once quoted, a secret might not be recognised
 	}
 	message := fmt.Sprintf("%s was refused %s: %s", g.definition, describe(op, shown), refusal.Reason)
-	if remedy != "" && g.definition.Builtin {
+	if remedy != "" && g.trusted() {
 		message += "; its manifest lacks " + remedy
 	} else if remedy != "" {
 		message += "; to allow it, grant " + remedy + " in " + lock.Name

@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
-	"testing/fstest"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/internal/gobuild"
@@ -42,7 +43,10 @@ modules:
       path: {type: path}
       fallback: {type: path, default: "$HOME"}
       token: {no_log: true}
+      editor: {default_from: favourite_editor, default: ed}
+      key: {default_from: ansible_become_password}
   blind: {open: true}
+  reader: {open: true, read_only: true}
   echo: {export: echo, open: true}
 filters:
   puppet:
@@ -94,24 +98,34 @@ type puppetKey struct {
 // loadedPuppets spares each stage a load, which is slow under the race detector. Closing a stage ends its instances.
 var loadedPuppets = map[puppetKey]*program{}
 
-// A stage is a sandbox with the puppet in it.
-type stage struct{ *Sandbox }
+// A stage is a catalog whose plugins run in a sandbox.
+type stage struct {
+	*catalog.Catalog
+	sandbox *Sandbox
+}
 
+func emptyStage(tb testing.TB, packs fs.FS, options Options) stage {
+	s := New(options)
+	tb.Cleanup(s.Close)
+	return stage{must(catalog.New(catalog.Options{Packs: packs, Wasm: s})), s}
+}
+
+func (s stage) Module(name string) *catalog.Definition { return s.Find(protocol.KindModule, name) }
+
+// newStage has the puppet in it, and no built-ins.
 func newStage(t *testing.T, abi string, options Options) stage {
-	options.ProjectDir, options.CacheDir, options.Packs = scratch, scratch, fstest.MapFS{}
-	options.Pool = remote.NewPool(remote.Options{})
+	options.CacheDir, options.Pool = scratch, remote.NewPool(remote.Options{})
 	t.Cleanup(options.Pool.Close)
-	s := must(New(options))
-	t.Cleanup(s.Close)
+	s := emptyStage(t, nil, options)
 	key := puppetKey{abi, options.Limits}
 	if loaded := loadedPuppets[key]; loaded != nil {
-		s.programs = append(s.programs, loaded)
+		s.sandbox.programs = append(s.sandbox.programs, loaded)
 	}
 	if err := s.AddFile(must(puppetFiles())[abi]); err != nil {
 		t.Fatal(err)
 	}
-	loadedPuppets[key] = s.Module("puppet").program
-	return stage{s}
+	loadedPuppets[key] = runnerOf(s.Module("puppet")).program
+	return s
 }
 
 func forEachABI(t *testing.T, options Options, test func(*testing.T, stage)) {
@@ -121,17 +135,17 @@ func forEachABI(t *testing.T, options Options, test func(*testing.T, stage)) {
 }
 
 // granted returns the puppet with a grant, as if a lock had it.
-func (s stage) granted(kind, grant string) *Definition {
+func (s stage) granted(kind, grant string) *catalog.Definition {
 	d := *s.Find(kind, "puppet")
-	if err := manifest.FromValue(dict(grant), &d.grant); err != nil {
+	if err := manifest.FromValue(dict(grant), &d.Grant); err != nil {
 		panic(err)
 	}
 	return &d
 }
 
-func (s stage) run(t *testing.T, grant, options string, task Task) *value.Dict {
+func (s stage) run(t *testing.T, grant, options string, task catalog.Task) *value.Dict {
 	task.Options = dict(options)
-	return must((&Module{s.granted(protocol.KindModule, grant)}).Run(t.Context(), task))
+	return must(s.granted(protocol.KindModule, grant).Run(t.Context(), task))
 }
 
 // dict reads the inside of a YAML flow mapping.
@@ -192,8 +206,8 @@ func (p project) FindFile(folder, name string) (string, error) {
 
 func (p project) ReadFile(string) ([]byte, error) { return []byte("decrypted"), nil }
 
-func (p project) Render(_ context.Context, path string, options *value.Dict) ([]byte, error) {
-	return fmt.Appendf(nil, "%s with %v", filepath.Base(path), options.Keys()), nil
+func (p project) Render(_ context.Context, template catalog.Template) ([]byte, error) {
+	return fmt.Appendf(nil, "%s for %v", filepath.Base(template.Path), template.Dest), nil
 }
 
 func (p project) Var(host, name string) (value.Value, bool, error) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/sandbox/guest"
 	"github.com/wasible/wasible/internal/pyjson"
@@ -15,12 +16,12 @@ import (
 func (g *gate) invoke(request []byte) (*protocol.Response, []byte, error) {
 	d := g.definition
 	defer profile.Begin(g.ctx, profile.Guests).End()
-	if err := d.Compile(g.ctx); err != nil {
+	if err := d.Load(g.ctx); err != nil {
 		return nil, nil, err
 	}
 	call := g.callAlone
 	// In a shared instance, the work of other tasks would count against a timeout.
-	if _, timed := g.ctx.Deadline(); !timed && d.Kind == protocol.KindModule && d.program.shared.Load() != nil {
+	if _, timed := g.ctx.Deadline(); !timed && d.Kind == protocol.KindModule && g.program.shared.Load() != nil {
 		call = g.callShared
 	}
 	response, wire, err := call(request)
@@ -43,9 +44,9 @@ func panicked(response *protocol.Response) bool {
 }
 
 func (g *gate) callShared(request []byte) (response *protocol.Response, wire []byte, err error) {
-	shared := g.definition.program.shared.Load()
+	shared := g.program.shared.Load()
 	if wire, err = shared.Call(g.ctx, request, g); err == nil {
-		response, err = g.definition.decode(wire)
+		response, err = decode(g.definition, wire)
 	}
 	if err == nil && panicked(response) {
 		shared.Discard()
@@ -56,22 +57,22 @@ func (g *gate) callShared(request []byte) (response *protocol.Response, wire []b
 // callAlone gives the call an instance to itself.
 func (g *gate) callAlone(request []byte) (response *protocol.Response, wire []byte, err error) {
 	d := g.definition
-	instances, owner := &d.program.functions, ""
+	instances, owner := &g.program.functions, ""
 	if d.Kind == protocol.KindModule {
-		instances = &d.program.modules
-	} else if d.Builtin && d.Pure {
-		d.program.turns <- struct{}{}
-		defer func() { <-d.program.turns }()
+		instances = &g.program.modules
+	} else if g.trusted() && d.Pure {
+		g.program.turns <- struct{}{}
+		defer func() { <-g.program.turns }()
 	}
-	if !d.Builtin {
+	if !g.trusted() {
 		owner = g.task.Host
 	}
-	instance := instances.take(owner, d.program.compiled)
+	instance := instances.take(owner, g.program.compiled)
 	if wire, err = instance.Call(g.ctx, d.Export, request, g); err == nil {
-		response, err = d.decode(wire)
+		response, err = decode(d, wire)
 	}
 	// An outside module starts afresh for every task, which may be delegated anywhere.
-	if err != nil || panicked(response) || d.Kind == protocol.KindModule && !d.Builtin {
+	if err != nil || panicked(response) || d.Kind == protocol.KindModule && !g.trusted() {
 		instance.Close()
 	} else {
 		instances.put(owner, instance)
@@ -80,7 +81,7 @@ func (g *gate) callAlone(request []byte) (response *protocol.Response, wire []by
 }
 
 // encode gives a request the form that the entry reads.
-func (d *Definition) encode(request *protocol.Request) ([]byte, error) {
+func encode(d *catalog.Definition, request *protocol.Request) ([]byte, error) {
 	if d.Export == "" {
 		return protocol.Append(make([]byte, 0, 256), request)
 	}
@@ -102,7 +103,7 @@ func (d *Definition) encode(request *protocol.Request) ([]byte, error) {
 	return []byte(text), err
 }
 
-func (d *Definition) decode(wire []byte) (*protocol.Response, error) {
+func decode(d *catalog.Definition, wire []byte) (*protocol.Response, error) {
 	var response protocol.Response
 	var err error
 	switch {

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/fstest"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -39,13 +39,13 @@ func testBreaking(t *testing.T, host target.Target) {
 			if !strings.HasPrefix(options, "batches") {
 				options = reading + options
 			}
-			result := s.run(t, ownFile+`, read: [/dev/zero]`, options, Task{Target: host})
+			result := s.run(t, ownFile+`, read: [/dev/zero]`, options, catalog.Task{Target: host})
 			if result.At("failed") != true {
 				t.Errorf("%.50s did not fail: %.500s", options, value.Repr(result))
 			}
 			wantText(t, result.At("msg"), append(want, "plugin puppet (module puppet)")...)
 		}
-		if result := s.run(t, ownFile, reading, Task{Target: host}); string(resultsOf(t, result)[0].Data) != "conf\n" {
+		if result := s.run(t, ownFile, reading, catalog.Task{Target: host}); string(resultsOf(t, result)[0].Data) != "conf\n" {
 			t.Errorf("the next task gave %s", value.Repr(result))
 		}
 	})
@@ -55,7 +55,7 @@ func testGuestTime(t *testing.T, host target.Target) {
 	reading := watchScene(t, host)
 	forEachABI(t, Options{Limits: Limits{GuestTime: 300 * time.Millisecond}}, func(t *testing.T, s stage) {
 		for _, options := range []string{`trick: loop`, `trick: sleep`} {
-			wantText(t, s.run(t, ownFile, reading+options, Task{Target: host}).At("msg"), "passed its time limit of 300ms")
+			wantText(t, s.run(t, ownFile, reading+options, catalog.Task{Target: host}).At("msg"), "passed its time limit of 300ms")
 		}
 	})
 }
@@ -64,7 +64,7 @@ func TestCancellationEndsALoop(t *testing.T) {
 	forEachABI(t, Options{Limits: Limits{GuestTime: time.Hour}}, func(t *testing.T, s stage) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		task := Task{Options: dict(`batches: [[{op: log}]], trick: loop`), Observe: func(protocol.Op, protocol.Result) { cancel() }}
+		task := catalog.Task{Options: dict(`batches: [[{op: log}]], trick: loop`), Observe: func(protocol.Op, protocol.Result) { cancel() }}
 		if _, err := s.Module("puppet").Run(ctx, task); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v", err)
 		}
@@ -100,12 +100,22 @@ func TestModulesThatNoCompilerWrites(t *testing.T) {
 		"more than 50000 locals":       tiny(none, onePage, "\x01\xff\xff\xff\xff\x07\x7f"+returnNothing),
 		"cannot be loaded from":        tiny(none, onePage, none),
 	} {
-		s := must(New(Options{ProjectDir: scratch, CacheDir: scratch, Packs: fstest.MapFS{}, Limits: Limits{GuestTime: time.Second}}))
+		s := emptyStage(t, nil, Options{CacheDir: scratch, Limits: Limits{GuestTime: time.Second}})
 		file := filepath.Join(t.TempDir(), "tiny.wasm")
 		if err := errors.Join(writePlugin(file, wasm, "{name: tiny, modules: {tiny: {}}}"), s.AddFile(file)); err != nil {
 			t.Fatal(err)
 		}
 		// The request's size is the depth of the recursion.
-		wantText(t, must(s.Module("tiny").Run(t.Context(), Task{Host: strings.Repeat("h", 100)})).At("msg"), want)
+		wantText(t, must(s.Module("tiny").Run(t.Context(), catalog.Task{Host: strings.Repeat("h", 100)})).At("msg"), want)
 	}
+}
+
+func TestCorruptCodeIsRefusedAtOnce(t *testing.T) {
+	const noSuchInstruction = "\x00\xff"
+	dir := t.TempDir()
+	file := filepath.Join(dir, "library", "p.wasm")
+	if err := writePlugin(file, tiny("\x00", "\x01", noSuchInstruction), `{name: p, modules: {m: {}}}`); err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, emptyStage(t, nil, Options{CacheDir: scratch}).AddFolders(catalog.FoldersIn(dir)), "code is corrupt", file)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -142,8 +143,8 @@ func setScene(t *testing.T, host target.Target) (dir string) {
 
 func (a attempt) play(t *testing.T, s stage, host target.Target, dir string) *value.Dict {
 	in := strings.NewReplacer("@", dir).Replace
-	task := Task{Host: "web", Target: host, Controller: project(dir), Check: strings.HasSuffix(a.options, checking)}
-	return s.run(t, in(a.grant), in(a.options+", batches: [["+a.ops+"]]"), task)
+	task := catalog.Task{Host: "web", Target: host, Controller: project(dir), Check: strings.HasSuffix(a.options, checking)}
+	return s.run(t, in(a.Grant), in(a.options+", batches: [["+a.ops+"]]"), task)
 }
 
 func TestMisbehaviourOnALocalTarget(t *testing.T) { testMisbehaviour(t, localTarget(t)) }

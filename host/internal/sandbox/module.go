@@ -7,57 +7,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/internal/argspec"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// Task is one run of a module on one host.
-type Task struct {
-	Host     string      // the inventory name
-	Delegate string      // the host that Target is, if the task is delegated
-	Action   string      // the module's name as the task wrote it, for messages; optional
-	Options  *value.Dict // rendered, without marks or omitted ones, and not yet checked
-	// Dir is the playbook's folder, against which save resolves a relative path.
-	Dir string
-
-	Check, Diff bool
-	Verbosity   int
-	Async       int // seconds; passed on only to a module that detaches
-	NoLog       bool
-
-	Target     target.Target
-	Local      bool // the target is the controller
-	Controller Controller
-
-	// Defaults, if set, gives the play's module_defaults for a module that a built-in hands over to.
-	Defaults func(module string) (*value.Dict, error)
-	// Secrets, if set, learns the values of no_log options before the module runs.
-	Secrets func(values []string)
-	// Output, if set, is given what the task's commands print, as they print it. Queries are left out.
-	Output func(stderr bool, text string)
-	// Observe, if set, sees each operation that the module asks for, with its result.
-	Observe func(op protocol.Op, result protocol.Result)
-	// Replay, if set, answers each operation that the grant allows, and none is
-	// carried out. An error from it ends the module.
-	Replay func(op protocol.Op) (protocol.Result, error)
-}
-
 const maxHandovers = 4
 
 // A run is a task on its way through a module and those that it hands over to.
 type run struct {
-	task     *Task
+	task     *catalog.Task
 	warnings []string
 	secrets  []string
 	// original is set once an outside plugin has chosen the options. It has the task's own.
 	original *value.Dict
+	// readOnly is set once an outside module has said so of itself. It binds those that it hands over to.
+	readOnly bool
 }
 
-// Run carries out a task. Whatever goes wrong is a result with failed and msg;
-// the error is a *target.UnreachableError, or the context's.
-func (m *Module) Run(ctx context.Context, task Task) (*value.Dict, error) {
+// RunModule implements catalog.ModuleRunner.
+func (*runner) RunModule(ctx context.Context, m *catalog.Definition, task catalog.Task) (*value.Dict, error) {
 	r := &run{task: &task}
 	result, err := r.follow(ctx, m)
 	if ctx.Err() != nil {
@@ -77,21 +49,21 @@ func (m *Module) Run(ctx context.Context, task Task) (*value.Dict, error) {
 		result.Set("msg", err.Error())
 	}
 	addWarnings(result, r.warnings)
-	return hideSecrets(result, r.secrets), nil
+	return redact.WithoutOptions(result, r.secrets, redact.NoLogOption), nil
 }
 
-func (r *run) follow(ctx context.Context, m *Module) (*value.Dict, error) {
+func (r *run) follow(ctx context.Context, m *catalog.Definition) (*value.Dict, error) {
 	options, name := r.task.Options, r.task.Action
 	for range 1 + maxHandovers {
 		result, handover, err := r.step(ctx, m, name, options)
 		if handover == nil {
 			return result, err
 		}
-		next := m.sandbox.Module(handover.Module)
-		if next == nil {
+		next := runnerOf(m).catalog.Find(protocol.KindModule, handover.Module)
+		if next == nil || runnerOf(next) == nil {
 			return nil, fmt.Errorf("%s hands over to the module %s, which wasible does not have", m, handover.Module)
 		}
-		if !m.Builtin {
+		if m.Trust != catalog.Builtin {
 			r.original = r.task.Options.Clone()
 		}
 		options = handover.Options
@@ -106,11 +78,17 @@ func (r *run) follow(ctx context.Context, m *Module) (*value.Dict, error) {
 	return nil, fmt.Errorf("the task was handed over more than %d times", maxHandovers)
 }
 
-func (r *run) step(ctx context.Context, m *Module, name string, raw *value.Dict) (*value.Dict, *protocol.Handover, error) {
+// runnerOf is nil for a module that does not run in a sandbox.
+func runnerOf(m *catalog.Definition) *runner {
+	r, _ := m.Runner.Module.(*runner)
+	return r
+}
+
+func (r *run) step(ctx context.Context, m *catalog.Definition, name string, raw *value.Dict) (*value.Dict, *protocol.Handover, error) {
 	if name == "" {
 		name = m.Name
 	}
-	checked := m.validate(name, raw)
+	checked := validate(m, name, raw)
 	r.warnings, r.secrets = append(r.warnings, checked.Warnings...), append(r.secrets, checked.Secrets...)
 	if r.task.Secrets != nil && len(checked.Secrets) > 0 {
 		r.task.Secrets(checked.Secrets)
@@ -121,7 +99,11 @@ func (r *run) step(ctx context.Context, m *Module, name string, raw *value.Dict)
 	if r.task.Check && !m.CheckMode {
 		return value.NewDict("changed", false, "skipped", true, "msg", "remote module ("+name+") does not support check mode"), nil, nil
 	}
-	g := m.newGate(ctx, r.task)
+	g := runnerOf(m).newGate(ctx, m, r.task)
+	r.readOnly = r.readOnly || m.ReadOnly && !g.trusted()
+	if r.readOnly && !r.task.Check {
+		g.policy.Check, g.policy.ReadOnly = true, true
+	}
 	g.secrets = r.secrets
 	request, err := r.prepare(g, &checked)
 	if err != nil {
@@ -134,7 +116,7 @@ func (r *run) step(ctx context.Context, m *Module, name string, raw *value.Dict)
 	return r.conclude(g, response)
 }
 
-func (m *Module) validate(name string, raw *value.Dict) argspec.Result {
+func validate(m *catalog.Definition, name string, raw *value.Dict) argspec.Result {
 	if !m.Open {
 		return argspec.Validate(name, m.Spec, raw)
 	}
@@ -160,7 +142,7 @@ func (r *run) prepare(g *gate, checked *argspec.Result) ([]byte, error) {
 	// Only the task chooses files on the controller: not a manifest's default, nor an outside plugin's handover.
 	g.written = &value.Dict{}
 	for key, v := range checked.Options.All() {
-		if given := slices.Contains(checked.Given, value.Str(key)); given && (r.original == nil || value.Equal(v, r.original.At(key))) || !given && d.Builtin {
+		if given := slices.Contains(checked.Given, value.Str(key)); given && (r.original == nil || value.Equal(v, r.original.At(key))) || !given && g.trusted() {
 			g.written.Set(key, v)
 		}
 	}
@@ -175,9 +157,12 @@ func (r *run) prepare(g *gate, checked *argspec.Result) ([]byte, error) {
 			options.Set(key, expanded)
 		}
 	}
+	if err := g.fillFromVariables(options, checked.Given); err != nil {
+		return nil, err
+	}
 	g.policy.Given = &value.Dict{}
 	for _, name := range checked.Given {
-		if d.Builtin || g.written.Has(name) {
+		if g.trusted() || g.written.Has(name) {
 			g.policy.Given.Set(name, options.At(name))
 		}
 	}
@@ -188,7 +173,36 @@ func (r *run) prepare(g *gate, checked *argspec.Result) ([]byte, error) {
 	if d.Detaches {
 		request.Async = task.Async
 	}
-	return d.encode(&request)
+	return encode(d, &request)
+}
+
+// fillFromVariables carries out default_from. The task did not give these values, so they bind no grant.
+func (g *gate) fillFromVariables(options *value.Dict, given []string) error {
+	if g.task.TargetVar == nil {
+		return nil
+	}
+	for name, option := range g.definition.Options {
+		if option.DefaultFrom == "" || slices.Contains(given, name) && options.At(name) != nil || !g.seesTargetVar(option.DefaultFrom) {
+			continue
+		}
+		text, err := g.task.TargetVar(option.DefaultFrom)
+		if err != nil {
+			return err
+		}
+		if text != "" {
+			options.Set(name, text)
+		}
+	}
+	return nil
+}
+
+// seesTargetVar asks for the hostvars need where an outside plugin would learn a delegate's variable.
+func (g *gate) seesTargetVar(name string) bool {
+	op := &protocol.Op{Op: protocol.OpVar, Name: name}
+	if !g.trusted() {
+		op.Host = g.task.Delegate
+	}
+	return g.policy.Review(op).Refusal == nil
 }
 
 // expand expands ~ and $NAME, on the target, in every path within an option.
@@ -212,7 +226,7 @@ func (g *gate) expand(option *protocol.Option, v value.Value) (value.Value, erro
 		// An outside manifest's default, such as $TOKEN, could otherwise read the environment.
 		expanded := v.Clone()
 		for key, item := range v.All() {
-			if sub := option.Options[value.Str(key)]; err == nil && sub != nil && (g.definition.Builtin || sub.Default == nil && len(sub.Options) == 0) {
+			if sub := option.Options[value.Str(key)]; err == nil && sub != nil && (g.trusted() || sub.Default == nil && len(sub.Options) == 0) {
 				item, err = g.expand(sub, item)
 				expanded.Set(key, item)
 			}
@@ -223,7 +237,7 @@ func (g *gate) expand(option *protocol.Option, v value.Value) (value.Value, erro
 }
 
 func (g *gate) reachesTarget() bool {
-	return g.task.Target != nil && !g.policy.OffLimits && (g.definition.Builtin || !g.definition.grant.Empty())
+	return g.task.Target != nil && !g.policy.OffLimits && (g.trusted() || !g.definition.Grant.Empty())
 }
 
 func (r *run) conclude(g *gate, response *protocol.Response) (*value.Dict, *protocol.Handover, error) {

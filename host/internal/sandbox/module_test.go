@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wasible/wasible/host/internal/audit"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -20,7 +22,7 @@ func testForgedResults(t *testing.T, host target.Target) {
 	reading := watchScene(t, host)
 	forEachABI(t, Options{}, func(t *testing.T, s stage) {
 		result := s.run(t, ownFile+`, facts: ["app_*", "ansible_*"]`, reading+`response: '{"value": {"note": "{{ x }}", "add_host": {}, "add_group": "g", "_ansible_no_log": false,
-			"ansible_facts": {"app_port": 1, "other": 2, "ansible_host": "h", "ansible_python_interpreter": "p"}}}'`, Task{Target: host})
+			"ansible_facts": {"app_port": 1, "other": 2, "ansible_host": "h", "ansible_python_interpreter": "p"}}}'`, catalog.Task{Target: host})
 		warnings, _ := result.Delete("warnings")
 		wantText(t, value.Repr(warnings), `refused return "add_host"`, `grant facts: ["other"]`, "cannot steer the connection")
 		if want := dict(`note: "{{ x }}", ansible_facts: {app_port: 1}, changed: false`); !value.Equal(result, want) {
@@ -37,8 +39,8 @@ func testNoStateCrossesHosts(t *testing.T, machine target.Target) {
 	forEachABI(t, Options{}, func(t *testing.T, s stage) {
 		var seen []value.Value
 		for _, host := range []string{"a", "b", "a"} {
-			v := must(s.Function(protocol.KindFilter, "puppet").Call(t.Context(), Caller{Host: host}, nil, value.NewDict("remember", host)))
-			seen = append(seen, v.(*value.Dict).At("remembered"), s.run(t, ownFile, reading+`remember: `+host, Task{Host: host, Target: machine}).At("remembered"))
+			v := must(s.Find(protocol.KindFilter, "puppet").Call(t.Context(), catalog.Caller{Host: host}, nil, value.NewDict("remember", host)))
+			seen = append(seen, v.(*value.Dict).At("remembered"), s.run(t, ownFile, reading+`remember: `+host, catalog.Task{Host: host, Target: machine}).At("remembered"))
 		}
 		if got := value.Repr(value.Tuple(seen)); got != "(None, None, None, None, 'a', None)" {
 			t.Errorf("the filter and the module remembered %s", got)
@@ -48,14 +50,14 @@ func testNoStateCrossesHosts(t *testing.T, machine target.Target) {
 
 func TestOptions(t *testing.T) {
 	t.Setenv("PLACE", "/srv")
-	s, task := newStage(t, "direct", Options{}), Task{Target: localTarget(t), Host: "web", Diff: true, Async: 5}
+	s, task := newStage(t, "direct", Options{}), catalog.Task{Target: localTarget(t), Host: "web", Diff: true, Async: 5}
 	request := s.run(t, ownFile, `path: $PLACE/x, extra: $PLACE`, task).At("request")
 	want := dict(`kind: module, name: puppet, options: {path: /srv/x, fallback: $HOME, extra: $PLACE}, given: [path, extra], host: web, diff: true`)
 	if !value.Equal(request, want) {
 		t.Errorf("the request was %s", value.Repr(request))
 	}
 	wantText(t, s.run(t, ``, `fallback: ~`, task).At("msg"), "argument 'fallback' is of type")
-	if result := must(s.Module("blind").Run(t.Context(), Task{Check: true, Options: dict(`trick: panic`)})); result.At("skipped") != true {
+	if result := must(s.Module("blind").Run(t.Context(), catalog.Task{Check: true, Options: dict(`trick: panic`)})); result.At("skipped") != true {
 		t.Errorf("in check mode, a module without one gave %s", value.Repr(result))
 	}
 	task.Local = true
@@ -65,21 +67,21 @@ func TestOptions(t *testing.T) {
 func TestHandover(t *testing.T) {
 	s := newStage(t, "direct", Options{})
 	const options = `response: '{"handover": {"module": "blind", "options": {"a": 1}}, "warnings": ["first"]}'`
-	wantText(t, s.run(t, ``, options, Task{}).At("msg"), `grant handover: ["blind"]`)
-	wantText(t, value.Repr(s.run(t, `handover: [blind]`, options, Task{})), "'name': 'blind', 'options': {'a': 1}", "'warnings': ['first']")
-	wantText(t, s.run(t, `handover: [blind]`, options, Task{Local: true}).At("msg"), "grant local: true")
+	wantText(t, s.run(t, ``, options, catalog.Task{}).At("msg"), `grant handover: ["blind"]`)
+	wantText(t, value.Repr(s.run(t, `handover: [blind]`, options, catalog.Task{})), "'name': 'blind', 'options': {'a': 1}", "'warnings': ['first']")
+	wantText(t, s.run(t, `handover: [blind]`, options, catalog.Task{Local: true}).At("msg"), "grant local: true")
 
 	// The plugin, not the task, chooses this path, so no grant binds to it.
-	s.Module("blind").grant = protocol.Needs{Source: []string{"src"}, Read: []string{"{src}"}}
+	s.Module("blind").Grant = protocol.Needs{Source: []string{"src"}, Read: []string{"{src}"}}
 	result := s.run(t, `handover: [blind]`, `response: '{"handover": {"module": "blind", "options": {"src": "key",
-		"batches": [[{"op": "source", "option": "src"}, {"op": "read", "path": "key"}]]}}}'`, Task{Controller: project(t.TempDir())})
+		"batches": [[{"op": "source", "option": "src"}, {"op": "read", "path": "key"}]]}}}'`, catalog.Task{Controller: project(t.TempDir())})
 	wantText(t, value.Repr(result), "the task names no file in the option src", `was refused read "key"`)
 }
 
 func TestUnreachable(t *testing.T) {
 	s := newStage(t, "direct", Options{})
 	lost := &target.UnreachableError{Cause: errors.New("lost")}
-	task := Task{Target: &countingTarget{err: lost}, Options: dict(`batches: [[{op: identity}]]`)}
+	task := catalog.Task{Target: &countingTarget{err: lost}, Options: dict(`batches: [[{op: identity}]]`)}
 	if _, err := (&Module{s.granted(protocol.KindModule, `shell: why`)}).Run(t.Context(), task); !errors.Is(err, lost) {
 		t.Errorf("got %v", err)
 	}
@@ -88,44 +90,44 @@ func TestUnreachable(t *testing.T) {
 }
 
 func TestSecretsStayOutOfResultsAndLogs(t *testing.T) {
-	var audit, logged bytes.Buffer
+	var lines, logged bytes.Buffer
 	s := newStage(t, "direct", Options{
-		Audit: &audit, Log: func(_, _, text string) { logged.WriteString(text) },
+		Audit: audit.New(&lines), Log: func(_, _, text string) { logged.WriteString(text) },
 		Redact: strings.NewReplacer("vaulted", "********").Replace,
 	})
 	var learnt []string
-	task := Task{Host: "web", Target: &countingTarget{}, Secrets: func(values []string) { learnt = values }}
+	task := catalog.Task{Host: "web", Target: &countingTarget{}, Secrets: func(values []string) { learnt = values }}
 	result := s.run(t, `exec: [{argv: [login, ...]}]`, `token: hunter2, batches: [[{op: log, name: "is hunter2"},
 		{op: exec, argv: [login, hunter2, vaulted], data: stdin}, {op: http, http: {url: "http://me:pw@host.invalid/a?key=k"}}]]`, task)
 	task.NoLog = true
 	s.run(t, ``, `batches: [[{op: log, name: private}, {op: read, path: /private}]]`, task)
 
-	wantText(t, audit.String(),
+	wantText(t, lines.String(),
 		`"host":"web","plugin":"puppet","kind":"module","name":"puppet","op":"exec","subject":["login","********","********"],"allowed":true}`,
 		`"op":"http","subject":["GET","http://host.invalid/a"],"allowed":false,"error":"refused"}`, `"op":"read","allowed":false`)
 	wantText(t, value.Repr(result), "'token': 'VALUE_SPECIFIED_IN_NO_LOG_PARAMETER'", "is ********")
-	if strings.Count(audit.String(), "\n") != 5 || logged.String() != "is ********" || fmt.Sprint(learnt) != "[hunter2]" || strings.Contains(value.Repr(result), "hunter2") {
-		t.Errorf("the log has %q, the task learnt %q, and the audit log is:\n%s", &logged, learnt, &audit)
+	if strings.Count(lines.String(), "\n") != 5 || logged.String() != "is ********" || fmt.Sprint(learnt) != "[hunter2]" || strings.Contains(value.Repr(result), "hunter2") {
+		t.Errorf("the log has %q, the task learnt %q, and the audit log is:\n%s", &logged, learnt, &lines)
 	}
 }
 
 func TestARefusalHidesASecretThatQuotingWouldChange(t *testing.T) {
-	result := newStage(t, "direct", Options{}).run(t, ``, `token: 'hun"ter', batches: [[{op: exec, argv: [login, 'hun"ter']}]]`, Task{})
+	result := newStage(t, "direct", Options{}).run(t, ``, `token: 'hun"ter', batches: [[{op: exec, argv: [login, 'hun"ter']}]]`, catalog.Task{})
 	if warnings := value.Repr(result.At("warnings")); strings.Contains(warnings, "hun") || !strings.Contains(warnings, "grant exec:") {
 		t.Errorf("got %s", warnings)
 	}
 }
 
 func TestSecretsInURLsStayOutOfTheAuditLog(t *testing.T) {
-	var audit bytes.Buffer
-	newStage(t, "direct", Options{Audit: &audit}).run(t, ``, `token: "hüter", batches: [
-		[{op: http, http: {url: "http://host.invalid/hüter"}}], [{op: exec, argv: [git, clone, "https://me:p@ss@host.invalid/r"]}]]`, Task{})
-	wantText(t, audit.String(), `"http://host.invalid/********"`, `"https://********@host.invalid/r"`)
+	var lines bytes.Buffer
+	newStage(t, "direct", Options{Audit: audit.New(&lines)}).run(t, ``, `token: "hüter", batches: [
+		[{op: http, http: {url: "http://host.invalid/hüter"}}], [{op: exec, argv: [git, clone, "https://me:p@ss@host.invalid/r"]}]]`, catalog.Task{})
+	wantText(t, lines.String(), `"http://host.invalid/********"`, `"https://********@host.invalid/r"`)
 }
 
 func TestProjectFiles(t *testing.T) {
 	s, dir := newStage(t, "direct", Options{}), t.TempDir()
-	task := Task{Host: "web", Target: localTarget(t), Controller: project(dir), Dir: dir}
+	task := catalog.Task{Host: "web", Target: localTarget(t), Controller: project(dir), Dir: dir}
 	shell(t, task.Target, dir, `mkdir -p files/tree/sub templates out && echo plain > files/tree/sub/a && touch templates/t &&
 		echo '$ANSIBLE_VAULT;1.1;AES256' > files/tree/vault && ln -s .. files/tree/sub/up && ln -s sub/a files/tree/link && ln -s ../files out/away`)
 	results := resultsOf(t, s.run(t, `source: [src], render: [t], write: ["{path}"], vars: [x], hostvars: [z]`, `src: tree, t: t, path: `+dir+`/copy, batches: [[
@@ -136,7 +138,7 @@ func TestProjectFiles(t *testing.T) {
 		got = append(got, entry.Path, entry.Type, entry.Size*int64(min(entry.Handle, 1)))
 	}
 	got = append(got, string(results[2].Data), string(results[4].Data), results[5].Value, results[6].Value, results[7].Error)
-	wantText(t, got, "[link file 6 sub directory 0 sub/a file 6 sub/up link 0 vault file 9 crypted t with [path src t batches] x of  z of db there is no handle 5")
+	wantText(t, got, "[link file 6 sub directory 0 sub/a file 6 sub/up link 0 vault file 9 crypted t for <nil> x of  z of db there is no handle 5")
 
 	save := func(from string) protocol.Result {
 		return resultsOf(t, s.run(t, `save: [dest], read: ["/**"]`, `dest: out, batches: [[{op: save, option: dest, from: `+from+`, path: `+dir+`/copy}]]`, task))[0]
@@ -164,7 +166,7 @@ func TestConnect(t *testing.T) {
 		ops := strings.NewReplacer("OWN", server.URL, "OTHER", other.URL, "ADDRESS", server.Listener.Addr().String()).Replace(`url: "OWN/a", batches: [
 			[{op: http, http: {url: "OWN/b", method: GET}}], [{op: http, http: {url: "OWN/b", method: POST}}], [{op: connect, address: "ADDRESS"}],
 			[{op: http, http: {url: "OTHER"}}], [{op: http, http: {url: "OTHER\\@ADDRESS/"}}], [{op: http, http: {url: "OWN", method: "GET / HTTP/1.0"}}]]`)
-		for i, result := range resultsOf(t, s.run(t, `connect: ["{url}"]`, ops, Task{Target: host, Check: true})) {
+		for i, result := range resultsOf(t, s.run(t, `connect: ["{url}"]`, ops, catalog.Task{Target: host, Check: true})) {
 			if refused := result.Error != nil && result.Error.Code == protocol.Refused; refused != (i > 0) {
 				t.Errorf("operation %d gave %v", i, result.Error)
 			}
@@ -180,7 +182,7 @@ func TestFunctions(t *testing.T) {
 	s := newStage(t, "extism", Options{})
 	input, undefined := dict(`b: 1.0, a: [é]`), value.Undefined{Message: "no x"}
 	call := func(name string, args ...value.Value) (value.Value, error) {
-		return s.Function(protocol.KindFilter, name).Call(t.Context(), Caller{}, args, nil)
+		return s.Find(protocol.KindFilter, name).Call(t.Context(), catalog.Caller{}, args, nil)
 	}
 	wantText(t, must(call("echo_text", input)), "{'b': 1.0, 'a': ['é']}")
 	if got := must(call("echo_json", input)); !value.Equal(got, input) {
@@ -191,12 +193,12 @@ func TestFunctions(t *testing.T) {
 	}
 	_, err := call("echo_text", 1, 2)
 	wantText(t, err, "takes one value and no arguments")
-	wantText(t, value.Repr(must(s.Module("echo").Run(t.Context(), Task{Options: dict(`changed: true`)}))), "{'changed': True}")
+	wantText(t, value.Repr(must(s.Module("echo").Run(t.Context(), catalog.Task{Options: dict(`changed: true`)}))), "{'changed': True}")
 
 	t.Setenv("SHOWN", "1")
 	t.Setenv("SHOWN_NOT", "1")
 	filter := Function{s.granted(protocol.KindFilter, `read: ["/**"], controller: {env: [SHOWN, "SHOWN?NOT"], stat: ["`+scratch+`/*"]}`)}
-	results := resultsOf(t, must(filter.Call(t.Context(), Caller{}, nil, dict(`batches: [[{op: env, name: SHOWN, controller: true},
+	results := resultsOf(t, must(filter.Call(t.Context(), catalog.Caller{}, nil, dict(`batches: [[{op: env, name: SHOWN, controller: true},
 		{op: env, name: "SHOWN?NOT", controller: true}, {op: stat, path: `+scratch+`/direct.wasm, controller: true}, {op: stat, path: /}]]`))).(*value.Dict))
 	wantText(t, fmt.Sprintln(value.Repr(results[0].Value), value.Repr(results[1].Value), results[2].Info.Exists(), results[3].Error), "{'SHOWN': '1'} {} true a filter has no target")
 }

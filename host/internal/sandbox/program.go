@@ -2,19 +2,20 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/sandbox/guest"
 )
 
 // A program is one .wasm file: compiled once, on first use, with its idle instances.
 type program struct {
-	digest   string
+	digest   string   // empty for a pack
+	plain    []string // the manifest's plain_programs
 	start    func()
 	ready    chan struct{}
 	compiled *guest.Program
@@ -27,10 +28,10 @@ type program struct {
 	turns chan struct{}
 }
 
-func (s *Sandbox) newProgram(load func() ([]byte, error), builtin bool) *program {
-	p := &program{ready: make(chan struct{}), turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
+func (s *Sandbox) newProgram(code catalog.Code) *program {
+	p := &program{digest: code.Digest, plain: code.Manifest.PlainPrograms, ready: make(chan struct{}), turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	var limits *guest.Limits
-	if l := s.options.Limits; !builtin {
+	if l := s.options.Limits; code.Trust != catalog.Builtin {
 		limits = &guest.Limits{Memory: l.Memory, Time: l.GuestTime, Output: l.Output}
 		p.functions.bounded = true
 	}
@@ -38,7 +39,8 @@ func (s *Sandbox) newProgram(load func() ([]byte, error), builtin bool) *program
 		go func() {
 			defer close(p.ready)
 			var wasm []byte
-			if wasm, p.err = load(); p.err == nil {
+			wasm, p.err = code.Read()
+			if p.err == nil {
 				p.compiled, p.err = guest.Compile(wasm, limits, s.options.CacheDir)
 			}
 			if p.err == nil {
@@ -57,24 +59,24 @@ const (
 	smallInstance    = 2 << 20 // bytes, mostly a stack that is never touched
 )
 
-// Compile waits until the definition's plugin is compiled, and says why it cannot be.
-func (d *Definition) Compile(ctx context.Context) error {
-	p := d.program
+// Preload starts compiling in the background.
+func (p *program) Preload() { p.start() }
+
+// Load waits until the program is compiled, and says why it cannot be.
+func (p *program) Load(ctx context.Context) error {
 	select {
 	case <-p.ready:
+		return p.err
 	default:
-		defer profile.Begin(ctx, profile.Loading).End()
-		p.start()
-		select {
-		case <-p.ready:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
 	}
-	if p.err != nil {
-		return fmt.Errorf("%s cannot be loaded from %s: %w", d, d.origin(), p.err)
+	defer profile.Begin(ctx, profile.Loading).End()
+	p.start()
+	select {
+	case <-p.ready:
+		return p.err
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
-	return nil
 }
 
 func (p *program) drain() {
@@ -83,13 +85,6 @@ func (p *program) drain() {
 	if shared := p.shared.Load(); shared != nil {
 		shared.Discard()
 	}
-}
-
-func (d *Definition) origin() string {
-	if d.Builtin {
-		return "the pack " + d.Plugin
-	}
-	return d.File
 }
 
 // A pool holds idle instances, each for the use of one owner.

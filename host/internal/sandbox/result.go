@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,7 +26,7 @@ func (g *gate) vet(result *value.Dict) (*value.Dict, error) {
 			kept.Set(key, v)
 		}
 	}
-	if g.definition.Builtin {
+	if g.trusted() {
 		return kept, nil
 	}
 	_, err := value.Transform(kept, func(leaf value.Value) (value.Value, error) {
@@ -62,38 +61,4 @@ func addWarnings(result *value.Dict, warnings []string) {
 	if len(warnings) > 0 {
 		result.Set("warnings", append(grant.Texts(result.At("warnings")), warnings...))
 	}
-}
-
-// hideSecrets hides the values of no_log options as Ansible does.
-func hideSecrets(result *value.Dict, secrets []string) *value.Dict {
-	if len(secrets) == 0 {
-		return result
-	}
-	const whole = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
-	hidden, _ := value.Transform(result, func(leaf value.Value) (value.Value, error) { // the function returns no error
-		switch v := leaf.(type) {
-		case nil, bool:
-			return leaf, nil
-		case value.Bytes:
-			return value.Bytes(mask(string(v), secrets)), nil
-		case string:
-			if slices.Contains(secrets, v) {
-				return whole, nil
-			}
-			return mask(v, secrets), nil
-		}
-		if text := value.Str(leaf); mask(text, secrets) != text {
-			return whole, nil
-		}
-		return leaf, nil
-	})
-	return hidden.(*value.Dict)
-}
-
-func mask(text string, secrets []string) string {
-	// Longer ones go first, in case one holds another.
-	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		text = strings.ReplaceAll(text, secret, "********")
-	}
-	return text
 }

@@ -1,49 +1,45 @@
-// Package sandbox finds plugins and runs them. Everything that a plugin does
-// outside its own memory passes the gate here: grant, check mode and audit log.
+// Package sandbox runs WebAssembly plugins for package catalog. Everything that a plugin
+// does outside its own memory passes the gate here: grant, check mode and audit log.
+//
+//   - sandbox.go, program.go: one program for each .wasm file, compiled once, with its idle instances.
+//   - module.go, result.go: a task's way through a module: its options, handovers and result.
+//   - function.go, memo.go: calls of filters, tests and lookups.
+//   - invoke.go: one request to a guest, and its response.
+//   - gate.go, batch.go, audit.go: the operations that a guest asks for, and their way to a target.
+//   - serve.go, source.go, save.go, template.go: the operations that the controller answers itself.
+//
+// Package grant decides what is allowed, and package guest wraps wazero.
 package sandbox
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/audit"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/target"
-	"github.com/wasible/wasible/plugins"
-	"github.com/wasible/wasible/sdk/value"
 )
 
 // Options configure a Sandbox. All are optional.
 type Options struct {
-	// ProjectDir is the operator's own folder, which holds wasible.lock.
-	ProjectDir string
-	// Lock stands in for the project's lock.
-	Lock *lock.File
 	// Pool reaches the controller's own files and programs. Without it and Machine, a plugin cannot.
 	Pool target.Pool
-	// Audit takes one JSON line for each operation that a plugin asks for.
-	Audit io.Writer
+	// Audit takes a line for each operation that a plugin asks for.
+	Audit *audit.Log
 	// Redact removes the run's secrets from text that is bound for Audit.
 	Redact func(text string) string
 	// Warn takes warnings that belong to no task's result.
 	Warn func(message string)
 	// Log takes what plugins log and print.
 	Log func(host, plugin, text string)
-	// Native reports whether the host itself has a module, filter, test or lookup
-	// of this name. Like a built-in, it can be shadowed only with approval, and a module not at all.
-	Native func(kind, name string) bool
 
 	// CacheDir holds compiled code. The default is $WASIBLE_CACHE_DIR, or else wasible in the user's cache folder.
 	CacheDir string
-	// Packs stands in for the embedded packs.
-	Packs fs.FS
-	// Machine stands in for the controller's own files and programs.
+	// Machine stands in for the controller's own files, programs and environment.
 	Machine target.Target
 	Limits  Limits
 }
@@ -64,69 +60,57 @@ func (l Limits) withDefaults() Limits {
 	}
 }
 
-// Controller is what the engine does for one task or template.
-type Controller interface {
-	// FindFile returns the path of the project's file or folder that a task calls name. Folder is "files" or "templates".
-	FindFile(folder, name string) (string, error)
-	// ReadFile returns a file decrypted. It is asked only for vaults.
-	ReadFile(path string) ([]byte, error)
-	// Render renders the template file at path, as the task's options say (trim_blocks, newline_sequence ...).
-	Render(ctx context.Context, path string, options *value.Dict) ([]byte, error)
-	// Var returns a variable, rendered. An empty host is the task's own.
-	Var(host, name string) (v value.Value, found bool, err error)
-}
-
-// Sandbox holds the plugins of one run. It is safe for concurrent use.
+// Sandbox is the catalog.Runtime of one run. It is safe for concurrent use.
 type Sandbox struct {
 	options Options
-	lock    *lock.File
 	memo    memo
-	audit   sync.Mutex
 
-	mu       sync.RWMutex
+	mu       sync.Mutex
 	programs []*program
-	builtin  map[lock.Entry]*Definition // by every name
-	outside  map[lock.Entry]*Definition
-	folders  map[string]error
 }
 
-// New reads the lock and the manifests of the built-in packs. It compiles nothing.
-func New(options Options) (*Sandbox, error) {
+// New returns a sandbox with no code in it yet.
+func New(options Options) *Sandbox {
 	options.Limits = options.Limits.withDefaults()
 	if options.Warn == nil {
 		options.Warn = func(string) {}
 	}
-	if options.Packs == nil {
-		options.Packs = plugins.Packs()
+	options.CacheDir = cmp.Or(options.CacheDir, os.Getenv("WASIBLE_CACHE_DIR"))
+	if dir, err := os.UserCacheDir(); err == nil && options.CacheDir == "" {
+		options.CacheDir = filepath.Join(dir, "wasible")
 	}
-	if options.CacheDir = cmp.Or(options.CacheDir, os.Getenv("WASIBLE_CACHE_DIR")); options.CacheDir == "" {
-		if dir, err := os.UserCacheDir(); err == nil {
-			options.CacheDir = filepath.Join(dir, "wasible")
-		}
+	return &Sandbox{options: options}
+}
+
+// A runner runs the modules and functions of one program.
+type runner struct {
+	sandbox *Sandbox
+	catalog *catalog.Catalog
+	program *program
+}
+
+// Open returns the runner of a .wasm file. It compiles nothing.
+func (s *Sandbox) Open(code catalog.Code, c *catalog.Catalog) catalog.Runner {
+	r := &runner{sandbox: s, catalog: c, program: s.programOf(code)}
+	return catalog.Runner{Module: r, Function: r, Lookup: r, Loader: r.program}
+}
+
+// programOf has a file compiled once, though the lock and a folder may both lead to it.
+func (s *Sandbox) programOf(code catalog.Code) *program {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(s.programs, func(p *program) bool { return p.digest == code.Digest }); i >= 0 && code.Digest != "" {
+		return s.programs[i]
 	}
-	s := &Sandbox{
-		options: options, lock: options.Lock,
-		builtin: map[lock.Entry]*Definition{}, outside: map[lock.Entry]*Definition{}, folders: map[string]error{},
-	}
-	if s.lock == nil {
-		var err error
-		if s.lock, err = lock.Load(options.ProjectDir); errors.Is(err, lock.ErrWorldWritable) {
-			options.Warn(err.Error())
-			s.lock = &lock.File{}
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	if err := s.addPacks(); err != nil {
-		return nil, err
-	}
-	return s, nil
+	p := s.newProgram(code)
+	s.programs = append(s.programs, p)
+	return p
 }
 
 // Close frees the idle instances.
 func (s *Sandbox) Close() {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	for _, p := range s.programs {
 		p.drain()
 	}

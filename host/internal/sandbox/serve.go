@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -31,7 +32,7 @@ func (g *gate) server(op *protocol.Op) func(*protocol.Op) protocol.Result {
 		return g.log
 	case op.Op == protocol.OpRead && op.Handle != 0:
 		return g.readHandle
-	case op.Op == protocol.OpEnv && op.Controller && g.definition.sandbox.options.Machine == nil:
+	case op.Op == protocol.OpEnv && op.Controller && g.sandbox.options.Machine == nil:
 		return ownEnv
 	}
 	return nil
@@ -66,11 +67,11 @@ func (g *gate) variable(op *protocol.Op) protocol.Result {
 
 // filter lends a plugin a built-in filter. Only a pure one: any other has needs of its own.
 func (g *gate) filter(op *protocol.Op) protocol.Result {
-	f := g.definition.sandbox.Function(protocol.KindFilter, fqcn.Join(fqcn.Builtin, op.Name))
+	f := g.catalog.Find(protocol.KindFilter, fqcn.Join(fqcn.Builtin, op.Name))
 	if f == nil || !f.Pure || len(op.Args) == 0 {
 		return failed(protocol.Invalid, "'%s' must be the short name of a pure built-in filter, and be given an input", op.Name)
 	}
-	v, err := f.Call(g.ctx, Caller{Host: g.task.Host, NoLog: g.task.NoLog}, op.Args, op.Options)
+	v, err := f.Call(g.ctx, catalog.Caller{Host: g.task.Host, NoLog: g.task.NoLog}, op.Args, op.Options)
 	if err != nil {
 		return failed(protocol.Failed, "%s", err)
 	}
@@ -78,8 +79,8 @@ func (g *gate) filter(op *protocol.Op) protocol.Result {
 }
 
 func (g *gate) log(op *protocol.Op) protocol.Result {
-	limit := g.definition.sandbox.options.Limits.Output
-	if g.logged += len(op.Name); g.logged > limit && !g.definition.Builtin {
+	limit := g.sandbox.options.Limits.Output
+	if g.logged += len(op.Name); g.logged > limit && !g.trusted() {
 		g.abort(fmt.Errorf("%s passed its output limit of %d MiB", g.definition, limit>>20))
 	} else {
 		g.Log(op.Name)
@@ -93,8 +94,8 @@ func (g *gate) sleep(op *protocol.Op) protocol.Result {
 		return failed(protocol.Invalid, "cannot sleep for %v seconds", op.Timeout)
 	}
 	span := time.Duration(op.Timeout * float64(time.Second))
-	limit := g.definition.sandbox.options.Limits.Sleep
-	if g.slept += span; g.slept > limit && !g.definition.Builtin {
+	limit := g.sandbox.options.Limits.Sleep
+	if g.slept += span; g.slept > limit && !g.trusted() {
 		g.abort(fmt.Errorf("%s passed its sleep limit of %s", g.definition, limit))
 		return failure(g.fatal)
 	}

@@ -8,20 +8,19 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/sdk/protocol"
-	"github.com/wasible/wasible/sdk/value"
 )
 
 func TestAPluginCallsOnlyTheGrantedPureFilters(t *testing.T) {
-	s := stage{must(New(Options{ProjectDir: scratch, CacheDir: scratch}))}
-	t.Cleanup(s.Close)
+	s := builtins(t, scratch)
 	if err := s.AddFile(must(puppetFiles())["direct"]); err != nil {
 		t.Fatal(err)
 	}
 	results := resultsOf(t, s.run(t, `filters: [to_yaml, realpath, puppet]`, `batches: [[
 		{op: filter, name: to_yaml, args: [{a: [1]}], options: {default_flow_style: false}},
 		{op: filter, name: from_yaml, args: [a]}, {op: filter, name: realpath, args: [a]},
-		{op: filter, name: puppet, args: [a]}, {op: filter, name: to_yaml}]]`, Task{}))
+		{op: filter, name: puppet, args: [a]}, {op: filter, name: to_yaml}]]`, catalog.Task{}))
 	if got := results[0].Value; got != "a:\n- 1\n" {
 		t.Errorf("to_yaml gave %q, %v", got, results[0].Error)
 	}
@@ -34,7 +33,7 @@ func TestAPluginCallsOnlyTheGrantedPureFilters(t *testing.T) {
 
 type lacksAnInclude struct{ project }
 
-func (lacksAnInclude) Render(context.Context, string, *value.Dict) ([]byte, error) {
+func (lacksAnInclude) Render(context.Context, catalog.Template) ([]byte, error) {
 	return nil, fmt.Errorf("include: %w", fs.ErrNotExist)
 }
 
@@ -47,7 +46,7 @@ func TestRenderTellsAMissingTemplateFromAMissingInclude(t *testing.T) {
 		t.Fatal(err)
 	}
 	results := resultsOf(t, newStage(t, "direct", Options{}).run(t, `render: [t]`,
-		`t: [there, gone], batches: [[{op: render, option: t}, {op: render, option: t, index: 1}]]`, Task{Controller: lacksAnInclude{project(dir)}}))
+		`t: [there, gone], batches: [[{op: render, option: t}, {op: render, option: t, index: 1}]]`, catalog.Task{Controller: lacksAnInclude{project(dir)}}))
 	if results[0].Error.Code != protocol.Failed || results[1].Error.Code != protocol.NotFound {
 		t.Errorf("got %+v and %+v", *results[0].Error, *results[1].Error)
 	}

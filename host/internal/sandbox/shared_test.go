@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -56,7 +57,7 @@ func TestTasksThatShareInstancesKeepTheirOwnResults(t *testing.T) {
 					return content, failure
 				}}
 				path := "/file" + strconv.Itoa(i)
-				result, err := slurp.Run(ctx, Task{Target: host, Options: value.NewDict("src", path)})
+				result, err := slurp.Run(ctx, catalog.Task{Target: host, Options: value.NewDict("src", path)})
 				if !errors.Is(err, failure) {
 					t.Errorf("task %d: error %v, want %v", i, err, failure)
 				} else if err == nil && (result.At("source") != path || result.At("content") != base64.StdEncoding.EncodeToString([]byte(content))) {
@@ -66,7 +67,7 @@ func TestTasksThatShareInstancesKeepTheirOwnResults(t *testing.T) {
 		}
 		tasks.Wait()
 	}
-	if slurp.program.shared.Load() == nil {
+	if runnerOf(slurp).program.shared.Load() == nil {
 		t.Error("the pack does not share its instances")
 	}
 }
@@ -75,6 +76,6 @@ func TestAPanicInTheHostFailsOneTask(t *testing.T) {
 	var alone sync.WaitGroup
 	alone.Add(1)
 	host := meetingTarget{&alone, func() (string, error) { panic("a fault") }}
-	result := must(builtins(t, scratch).Module("slurp").Run(t.Context(), Task{Target: host, Options: value.NewDict("src", "/file")}))
+	result := must(builtins(t, scratch).Module("slurp").Run(t.Context(), catalog.Task{Target: host, Options: value.NewDict("src", "/file")}))
 	wantText(t, value.Repr(result), "'failed': True", "a fault")
 }

@@ -153,7 +153,7 @@ func (g *gate) load(op *protocol.Op, path string) (protocol.Result, error) {
 	switch {
 	case op.Op == protocol.OpRender:
 		var text []byte
-		text, err = g.task.Controller.Render(g.ctx, path, g.written)
+		text, err = g.task.Controller.Render(g.ctx, templateAt(path, g.written))
 		g.hold(inMemory(text), result.Info)
 	case stat.IsDir():
 		result.Entries, err = g.loadFolder(op, path, "", []fs.FileInfo{stat})

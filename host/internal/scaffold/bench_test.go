@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -18,11 +18,11 @@ func BenchmarkOutsideFilter(b *testing.B) {
 			needToolchain(b, lang)
 			dir := filepath.Join(b.TempDir(), "small")
 			must(New(dir, lang, protocol.KindFilter))
-			filter := newStage(b, build(b, dir)).Function(protocol.KindFilter, "small")
+			filter := newStage(b, build(b, dir)).Find(protocol.KindFilter, "small")
 			for _, hosts := range []int{1, 500} {
 				b.Run(fmt.Sprint("hosts=", hosts), func(b *testing.B) {
 					call := func(i int) {
-						must(filter.Call(b.Context(), sandbox.Caller{Host: strconv.Itoa(i % hosts)}, []value.Value{strconv.Itoa(i)}, nil))
+						must(filter.Call(b.Context(), catalog.Caller{Host: strconv.Itoa(i % hosts)}, []value.Value{strconv.Itoa(i)}, nil))
 					}
 					for i := range hosts {
 						call(i)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -41,7 +41,7 @@ func TestEnvFileExample(t *testing.T) {
 		options.Set("path", path)
 		for _, checkMode := range []bool{true, false} {
 			wantValue(t, string(must(os.ReadFile(path))), c.before)
-			got := s.run(t, "env_file", sandbox.Task{Options: options, Check: checkMode})
+			got := s.run(t, "env_file", catalog.Task{Options: options, Check: checkMode})
 			if message, _ := got.At("msg").(string); got.At("changed") != (c.before != c.after) || message != c.failure {
 				t.Errorf("%+v gave %s", c, value.Repr(got))
 			}

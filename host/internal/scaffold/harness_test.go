@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"testing/fstest"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
@@ -60,42 +60,43 @@ func build(t testing.TB, dir string) string {
 
 // A stage is the real sandbox with one plugin in it, which is granted what it asks for.
 type stage struct {
-	*sandbox.Sandbox
+	*catalog.Catalog
 	logs, warnings []string
 }
 
 func newStage(t testing.TB, file string) *stage {
-	wasm, m, err := sandbox.ReadPlugin(file)
+	wasm, m, err := catalog.ReadPlugin(file)
 	check(t, err)
 	approved := lock.Approve(wasm, m)
 	approved.Local = true
 	s := &stage{}
 	pool := remote.NewPool(remote.Options{})
 	t.Cleanup(pool.Close)
-	s.Sandbox = must(sandbox.New(sandbox.Options{
-		Lock: &lock.File{Plugins: map[string]*lock.Plugin{m.Name: approved}}, CacheDir: t.TempDir(), Packs: fstest.MapFS{},
-		Pool:   pool,
-		Limits: sandbox.Limits{GuestTime: time.Hour}, // a busy machine must not fail a test
-		Log:    func(_, _, text string) { s.logs = append(s.logs, text) },
-		Warn:   func(text string) { s.warnings = append(s.warnings, text) },
-	}))
-	t.Cleanup(s.Close)
+	runtime := sandbox.New(sandbox.Options{
+		CacheDir: t.TempDir(),
+		Pool:     pool,
+		Limits:   sandbox.Limits{GuestTime: time.Hour}, // a busy machine must not fail a test
+		Log:      func(_, _, text string) { s.logs = append(s.logs, text) },
+		Warn:     func(text string) { s.warnings = append(s.warnings, text) },
+	})
+	t.Cleanup(runtime.Close)
+	s.Catalog = must(catalog.New(catalog.Options{Lock: &lock.File{Plugins: map[string]*lock.Plugin{m.Name: approved}}, Wasm: runtime}))
 	check(t, s.AddFile(file))
 	return s
 }
 
 // run runs a module on this machine.
-func (s *stage) run(t *testing.T, module string, task sandbox.Task) *value.Dict {
+func (s *stage) run(t *testing.T, module string, task catalog.Task) *value.Dict {
 	pool := remote.NewPool(remote.Options{})
 	defer pool.Close()
 	host := pool.Open(target.Localhost(), target.Become{}, nil)
 	defer host.Close()
 	task.Target, task.Local = host, true
-	return must(s.Module(module).Run(t.Context(), task))
+	return must(s.Find(protocol.KindModule, module).Run(t.Context(), task))
 }
 
 func (s *stage) call(t *testing.T, kind, name string, keywords *value.Dict, args ...value.Value) (value.Value, error) {
-	return s.Function(kind, name).Call(t.Context(), sandbox.Caller{Controller: oneVariable{}}, args, keywords)
+	return s.Find(kind, name).Call(t.Context(), catalog.Caller{Controller: oneVariable{}}, args, keywords)
 }
 
 // oneVariable is a play whose only variable is "known".
@@ -104,7 +105,7 @@ type oneVariable struct{}
 func (oneVariable) FindFile(string, string) (string, error) { return "", errors.ErrUnsupported }
 func (oneVariable) ReadFile(string) ([]byte, error)         { return nil, errors.ErrUnsupported }
 
-func (oneVariable) Render(context.Context, string, *value.Dict) ([]byte, error) {
+func (oneVariable) Render(context.Context, catalog.Template) ([]byte, error) {
 	return nil, errors.ErrUnsupported
 }
 

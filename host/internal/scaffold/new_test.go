@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -46,7 +46,7 @@ func checkKeeps(t *testing.T, s *stage) {
 		{content: "é\x00\r\n", holds: "é\x00\r\n"},
 		{content: "new", check: true, changed: true, before: "é\x00\r\n", holds: "é\x00\r\n"},
 	} {
-		got := s.run(t, "keep_it", sandbox.Task{Options: value.NewDict("path", path, "content", step.content), Check: step.check, Diff: true})
+		got := s.run(t, "keep_it", catalog.Task{Options: value.NewDict("path", path, "content", step.content), Check: step.check, Diff: true})
 		want := value.NewDict()
 		if step.changed {
 			want.Set("diff", value.NewList(value.NewDict("before_header", path, "after_header", path, "before", step.before, "after", step.content)))
@@ -59,7 +59,7 @@ func checkKeeps(t *testing.T, s *stage) {
 		}
 		wantValue(t, string(holds), step.holds)
 	}
-	if got := s.run(t, "keep_it", sandbox.Task{Options: value.NewDict("path", path+".d/file", "content", "x")}); got.At("failed") != true {
+	if got := s.run(t, "keep_it", catalog.Task{Options: value.NewDict("path", path+".d/file", "content", "x")}); got.At("failed") != true {
 		t.Errorf("with no folder to write in: %s", value.Repr(got))
 	}
 }

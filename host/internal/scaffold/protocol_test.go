@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -137,9 +137,9 @@ func testCrash(t *testing.T, s *stage) {
 }
 
 func testRequest(t *testing.T, s *stage) {
-	task := sandbox.Task{Host: "web", Delegate: "jump", Options: value.NewDict("word", "hi"), Check: true, Diff: true, Verbosity: 3, Async: 60}
+	task := catalog.Task{Host: "web", Delegate: "jump", Options: value.NewDict("word", "hi"), Check: true, Diff: true, Verbosity: 3, Async: 60}
 	wantValue(t, s.run(t, "describe", task).At("request"), wire(`["describe", "web", "jump", {"word": "hi", "count": 2}, true, false, true, true, 3, 60]`))
-	wantValue(t, s.run(t, "pass_on", sandbox.Task{}).At("request"), wire(`["describe", "", "", {"word": "passed", "count": 2}, true, false, false, false, 0, 0]`))
+	wantValue(t, s.run(t, "pass_on", catalog.Task{}).At("request"), wire(`["describe", "", "", {"word": "passed", "count": 2}, true, false, false, false, 0, 0]`))
 }
 
 func testReport(t *testing.T, s *stage) {
@@ -147,8 +147,8 @@ func testReport(t *testing.T, s *stage) {
 		{"before_header": "text", "after_header": "text", "before": "old\n", "after": "new\n"},
 		{"before_header": "dict", "after_header": "dict", "before": {"n": 1}, "after": {"n": 2}}], `
 	const rest = `"failed": true, "msg": "no luck", "warnings": ["first", "second"]}`
-	wantValue(t, s.run(t, "report", sandbox.Task{Diff: true}), wire(`{"changed": true, `+diffs+rest))
-	wantValue(t, s.run(t, "report", sandbox.Task{}), wire(`{"changed": true, `+rest))
+	wantValue(t, s.run(t, "report", catalog.Task{Diff: true}), wire(`{"changed": true, `+diffs+rest))
+	wantValue(t, s.run(t, "report", catalog.Task{}), wire(`{"changed": true, `+rest))
 	wantValue(t, value.Strings(s.logs), wire(`["a line", "a line"]`))
 }
 
@@ -184,7 +184,7 @@ const everyOperation = `{"ops": [
 func testEveryOperation(t *testing.T, s *stage) {
 	var got, want protocol.Batch
 	check(t, protocol.ParseStrict([]byte(everyOperation), &want))
-	task := sandbox.Task{Target: noTarget{}, Observe: func(op protocol.Op, _ protocol.Result) { got.Ops = append(got.Ops, op) }}
+	task := catalog.Task{Target: noTarget{}, Observe: func(op protocol.Op, _ protocol.Result) { got.Ops = append(got.Ops, op) }}
 	if result := must(s.Module("every_op").Run(t.Context(), task)); result.Has("failed") {
 		t.Error(result.At("msg"))
 	}
@@ -194,7 +194,7 @@ func testEveryOperation(t *testing.T, s *stage) {
 func testResults(t *testing.T, s *stage) {
 	for _, data := range []value.Bytes{[]byte("text é\n"), []byte("\xff\x00binary")} {
 		dir := t.TempDir()
-		result := s.run(t, "files", sandbox.Task{Options: value.NewDict("dir", dir, "data", data)})
+		result := s.run(t, "files", catalog.Task{Options: value.NewDict("dir", dir, "data", data)})
 		wantValue(t, result, value.NewDict("learnt", value.NewList(
 			protocol.NotFound, protocol.TypeFile, 0o640, data, fmt.Sprintf("%x", sha1.Sum(data)), "f", len(data), 1, data, true, protocol.Refused,
 		), "changed", false, "warnings", result.At("warnings")))

@@ -13,6 +13,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/audit"
+	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/internal/shlex"
@@ -20,15 +23,28 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// Task is one run of a module.
-type Task struct {
-	Options            *value.Dict
-	Check, Diff, NoLog bool
-	Verbosity          int
-	AnsibleVersion     string
-	// Interpreter returns the host's ansible_NAME_interpreter, or "".
-	Interpreter func(name string) string
-	Target      target.Session
+// Runtime makes runners of the modules that a lock allows.
+type Runtime struct {
+	AnsibleVersion string     // what modules are told
+	Audit          *audit.Log // learns that a module ran, as nothing more of it is seen
+}
+
+// Open is catalog.Options.Unsandboxed.
+func (r Runtime) Open(name string, allowed *lock.Unsandboxed, projectDir string) (catalog.ModuleRunner, error) {
+	m, err := ReadPinned(name, allowed, projectDir)
+	if err != nil {
+		return nil, err
+	}
+	return catalog.ModuleFunc(func(ctx context.Context, task catalog.Task) (*value.Dict, error) {
+		err := r.Audit.Write(audit.Line{
+			Host: task.Host, Delegate: task.Delegate, Plugin: name, Kind: protocol.KindModule, Name: name,
+			Op: "unsandboxed", Check: task.Check, Allowed: true,
+		})
+		if err != nil {
+			return nil, err
+		}
+		return m.run(ctx, task, r.AnsibleVersion)
+	}), nil
 }
 
 // launcher runs a module from the payload. Its arguments come on standard input.
@@ -40,12 +56,12 @@ runpy.run_module(module, run_name="__main__", alter_sys=True)`
 
 const jsonArgsMarker = "<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"
 
-// Run returns the module's result. The error is the connection's or the context's.
-func (m *Module) Run(ctx context.Context, task Task) (*value.Dict, error) {
+// run returns the module's result. The error is the connection's or the context's.
+func (m *Module) run(ctx context.Context, task catalog.Task, version string) (*value.Dict, error) {
 	results, err := task.Target.Do(ctx, []target.Op{{Op: protocol.Op{Op: protocol.OpTemp, Name: "module"}}})
 	var ops []target.Op
 	if err == nil && results[0].Error == nil {
-		if ops, err = m.operations(task, results[0].Path); err != nil {
+		if ops, err = m.operations(task, version, results[0].Path); err != nil {
 			return value.NewDict("failed", true, "msg", err.Error()), nil
 		}
 		results, err = task.Target.Do(ctx, ops)
@@ -62,11 +78,11 @@ func (m *Module) Run(ctx context.Context, task Task) (*value.Dict, error) {
 }
 
 // operations put the module in dir and run it.
-func (m *Module) operations(task Task, dir string) ([]target.Op, error) {
+func (m *Module) operations(task catalog.Task, version, dir string) ([]target.Op, error) {
 	args := task.Options.Clone()
 	args.Update(value.NewDict(
 		"_ansible_check_mode", task.Check, "_ansible_diff", task.Diff, "_ansible_no_log", task.NoLog,
-		"_ansible_verbosity", task.Verbosity, "_ansible_version", task.AnsibleVersion, "_ansible_module_name", m.name,
+		"_ansible_verbosity", task.Verbosity, "_ansible_version", version, "_ansible_module_name", m.name,
 		"_ansible_debug", false, "_ansible_tmpdir", dir, "_ansible_remote_tmp", dir, "_ansible_keep_remote_files", false,
 	))
 	write := func(name string, data []byte) target.Op {
@@ -78,17 +94,21 @@ func (m *Module) operations(task Task, dir string) ([]target.Op, error) {
 	if m.library != nil {
 		payload, zipErr := m.payload()
 		input, err := pyjson.Dumps(value.NewDict("ANSIBLE_MODULE_ARGS", args), pyjson.Options{})
-		python := interpreter(task, []string{"python3"}, "python")
+		python, varErr := interpreter(task, []string{"python3"}, "python")
 		return []target.Op{
 			write("payload.zip", payload), run(input, append(python, "-c", launcher, path.Join(dir, "payload.zip"), m.main)...),
-		}, errors.Join(zipErr, err)
+		}, errors.Join(zipErr, err, varErr)
 	}
 	// Only AnsibleModule knows to skip itself; any other module would go ahead.
 	if task.Check && !bytes.Contains(m.source, []byte("_ansible_check_mode")) {
 		return []target.Op{run(`{"skipped": true, "msg": "the module does not support check mode"}`, "cat")}, nil
 	}
+	shebang, err := m.shebang(task)
+	if err != nil {
+		return nil, err
+	}
 	text, err := pyjson.Dumps(args, pyjson.Options{})
-	source, argv := m.source, append(m.shebang(task), path.Join(dir, "module"))
+	source, argv := m.source, append(shebang, path.Join(dir, "module"))
 	switch {
 	case isBinary(source) || bytes.Contains(source, []byte("WANT_JSON")):
 	case bytes.Contains(source, []byte(jsonArgsMarker)):
@@ -105,25 +125,31 @@ func (m *Module) operations(task Task, dir string) ([]target.Op, error) {
 var pythonName = regexp.MustCompile(`^python[\d.]*$`)
 
 // shebang returns the words that run a script, so that a noexec folder does not matter.
-func (m *Module) shebang(task Task) []string {
+func (m *Module) shebang(task catalog.Task) ([]string, error) {
 	first, _, _ := bytes.Cut(m.source, []byte("\n"))
 	line, ok := strings.CutPrefix(string(first), "#!")
 	words := strings.Fields(line)
 	if !ok || len(words) == 0 {
-		return nil
+		return nil, nil
 	}
-	name := path.Base(words[0])
+	name, fallback := path.Base(words[0]), words[:1:1]
 	if pythonName.MatchString(name) {
-		return append(interpreter(task, []string{"python3"}, "python"), words[1:]...)
+		name, fallback = "python", []string{"python3"}
 	}
-	return append(interpreter(task, words[:1:1], name), words[1:]...)
+	program, err := interpreter(task, fallback, name)
+	return append(program, words[1:]...), err
 }
 
-func interpreter(task Task, fallback []string, name string) []string {
-	if given := task.Interpreter(name); given != "" && !strings.HasPrefix(given, "auto") {
-		return strings.Fields(given)
+// interpreter returns the words of the host's ansible_NAME_interpreter, or else fallback.
+func interpreter(task catalog.Task, fallback []string, name string) ([]string, error) {
+	if task.TargetVar == nil {
+		return fallback, nil
 	}
-	return fallback
+	given, err := task.TargetVar("ansible_" + name + "_interpreter")
+	if given == "" || strings.HasPrefix(given, "auto") {
+		return fallback, err
+	}
+	return strings.Fields(given), err
 }
 
 // zip packs the library, with the __init__.py files that make its folders packages.

@@ -52,6 +52,7 @@ func mergeFile(merged *protocol.Manifest, shared fragments, file string) error {
 	if err := cmp.Or(shared.expand(asDict(loaded)), manifest.FromValue(loaded, piece)); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
+	merged.PlainPrograms = append(merged.PlainPrograms, piece.PlainPrograms...)
 	for _, kind := range manifest.Kinds {
 		all := manifest.Entries(merged, kind)
 		for name, entry := range *manifest.Entries(piece, kind) {

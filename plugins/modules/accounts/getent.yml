@@ -1,6 +1,7 @@
 modules:
   getent:
     description: Read a name service database into the fact `getent_DATABASE`.
+    read_only: true
     check_mode: true
     options:
       database: {required: true, description: "The database, such as passwd or hosts."}

@@ -1,6 +1,7 @@
 modules:
   reboot:
     description: Restart the host and wait until it is back.
+    disruptive: true
     check_mode: true
     options:
       msg: {default: Reboot initiated by Ansible, description: What users who are logged in are told.}
@@ -24,6 +25,8 @@ modules:
       - reboot: {reboot_timeout: 900}
   wait_for_connection:
     description: Wait until the host can be logged in to.
+    read_only: true
+    no_preconnect: true
     options:
       delay: {type: int, default: 0, description: Seconds before the first try.}
       sleep: {type: int, default: 1, description: Seconds between tries.}

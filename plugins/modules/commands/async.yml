@@ -1,6 +1,8 @@
 modules:
   async_status:
     description: Report on a task that was started with `async`.
+    read_only: true
+    reports_jobs: true
     check_mode: true
     options:
       jid: {required: true, description: The task's `ansible_job_id`.}

@@ -40,7 +40,7 @@ modules:
     options:
       cmd: {description: The text to run.}
       expand_argument_vars: {type: bool, description: Refused; the shell does its own expansion.}
-      executable: {description: The shell to use in place of /bin/sh.}
+      executable: {default_from: ansible_shell_executable, description: The shell to use in place of /bin/sh.}
       argv: {type: list, elements: str, description: The command as a list of words; in place of `cmd`.}
       chdir: {type: path, description: The folder to run in.}
       creates: {type: path, description: Do not run if a file matches this pattern.}
@@ -61,7 +61,7 @@ modules:
       shell: It runs the task's own command.
       write: ["**"] # the job folder of an async task is a setting
       env: ["*"]
-      vars: [ansible_async_dir]
+      vars: [ansible_async_dir, ansible_shell_executable]
       controller: {env: [ANSIBLE_ASYNC_DIR]}
     examples: |
       - shell: sort names | uniq > unique-names

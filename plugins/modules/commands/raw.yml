@@ -1,6 +1,7 @@
 modules:
   raw:
     description: Run a line through the login shell.
+    no_remote_tmp: true
     free_form: cmd
     detaches: true
     options:

@@ -47,7 +47,12 @@ func gatherFacts(t *plugin.Task) error {
 			return errors.New("ansible_facts_modules names " + name + ", but gather_facts runs only setup; give it a task of its own")
 		}
 	}
-	return setup(t)
+	if err := setup(t); err != nil {
+		return err
+	}
+	facts, _ := t.Result.At("ansible_facts").(*value.Dict)
+	facts.Set(protocol.GatheredFact, true)
+	return nil
 }
 
 func setup(t *plugin.Task) error {

@@ -1,6 +1,8 @@
 modules:
   setup:
     description: Gather facts about the host.
+    read_only: true
+    gathers_facts: true
     check_mode: true
     options: &options
       gather_subset: {type: list, elements: str, default: [all], description: "The groups of facts to gather; `!NAME` leaves one out, and `min` is implied."}
@@ -22,6 +24,9 @@ modules:
       - setup: {gather_subset: [network], filter: ansible_default_ipv4}
   gather_facts:
     description: Gather facts as a play does when it starts.
+    read_only: true
+    gathers_facts: true
+    defaults_of: setup
     check_mode: true
     options:
       <<: *options

@@ -1,6 +1,7 @@
 modules:
   find:
     description: List the files that meet some conditions.
+    read_only: true
     check_mode: true
     needs:
       read: ["/**"]

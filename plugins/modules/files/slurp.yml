@@ -1,6 +1,7 @@
 modules:
   slurp:
     description: Return a file's content, in base64.
+    read_only: true
     check_mode: true
     needs: {read: ["{src}"]}
     options:

@@ -1,6 +1,7 @@
 modules:
   stat:
     description: Describe a file.
+    read_only: true
     check_mode: true
     needs:
       read: ["{path}"]

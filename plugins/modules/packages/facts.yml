@@ -1,6 +1,7 @@
 modules:
   package_facts:
     description: List the installed packages.
+    read_only: true
     check_mode: true
     options:
       manager: {type: list, elements: str, default: [auto], description: "Which of apk, apt, pacman and rpm to ask."}

@@ -1,6 +1,7 @@
 modules:
   ping:
     description: Check that the host can be reached and its shell answers.
+    read_only: true
     check_mode: true
     options:
       data: {default: pong, description: "The text to return; `crash` fails the task."}

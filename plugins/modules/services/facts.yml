@@ -1,6 +1,7 @@
 modules:
   service_facts:
     description: List the services of systemd, OpenRC and /etc/init.d.
+    read_only: true
     check_mode: true
     returns:
       ansible_facts: "services: for each service its name, state, status and source."

@@ -1,6 +1,7 @@
 modules:
   service:
     description: Start, stop, restart or enable a service with the host's own init system.
+    disruptive: true
     notes:
       - Under systemd the task goes on to systemd_service, and may use its options too.
       - OpenRC's commands and output follow its manual; they have not been run against OpenRC itself.

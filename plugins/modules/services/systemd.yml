@@ -2,6 +2,7 @@ modules:
   systemd_service:
     aliases: [systemd]
     description: Start, stop, enable or mask a systemd unit.
+    disruptive: true
     check_mode: true
     options:
       name: {aliases: [service, unit], description: The unit; .service may be left out.}

@@ -1,6 +1,7 @@
 modules:
   sysvinit:
     description: Start, stop or enable a service through its script in /etc/init.d.
+    disruptive: true
     check_mode: true
     options:
       name: {required: true, aliases: [service], description: The script's name.}

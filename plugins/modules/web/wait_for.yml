@@ -1,6 +1,7 @@
 modules:
   wait_for:
     description: Wait for a port, a file or some text, or just for a while.
+    read_only: true
     needs:
       connect: ["*:{port}"]
       read: ["{path}", /proc/**]

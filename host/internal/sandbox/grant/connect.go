@@ -71,7 +71,7 @@ func (r *Review) connect(address string, readOnly bool) {
 		return slices.ContainsFunc(bind(pattern, p.Given), func(bound string) bool { return p.matchAddress(bound, address) })
 	}), "connect", address)
 	if p.Check && !p.Builtin && !readOnly {
-		r.refuse(&Refusal{Reason: "the task is in check mode, which allows only GET and HEAD"})
+		r.refuse(p.heldBack(", which allows only GET and HEAD"))
 	}
 }
 

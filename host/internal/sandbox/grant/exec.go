@@ -17,7 +17,7 @@ func (r *Review) runsAnything() bool { return r.policy.Needs.Shell != "" && !r.c
 func (r *Review) exec(op *protocol.Op) {
 	r.command(op.Argv, op.Query)
 	if op.Detach != "" && r.policy.Check {
-		r.refuse(inCheckMode)
+		r.refuse(r.policy.heldBack(""))
 	}
 	r.surroundings(op)
 	if op.Detach != "" && !r.runsAnything() {
@@ -71,7 +71,7 @@ func (r *Review) command(argv []string, claimsQuery bool) {
 	case !allowed:
 		r.refuse(&Refusal{"that is outside its grant", r.qualified("exec: [{argv: " + quoteAll(argv) + "}]")})
 	case p.Check && !isQuery:
-		r.refuse(&Refusal{Reason: "the task is in check mode, and the grant does not mark that command as a query"})
+		r.refuse(p.heldBack(", and the grant does not mark that command as a query"))
 	}
 }
 

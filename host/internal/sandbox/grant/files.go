@@ -131,7 +131,7 @@ func (r *Review) link(op *protocol.Op) {
 	p := r.policy
 	r.access(op.Path, writing)
 	if p.Check && !p.Builtin {
-		r.refuse(inCheckMode) // in place of the temporary folder, it would lead writes elsewhere
+		r.refuse(r.policy.heldBack("")) // in place of the temporary folder, it would lead writes elsewhere
 	}
 	if p.asksLink(op) {
 		return

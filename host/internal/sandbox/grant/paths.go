@@ -100,7 +100,7 @@ func (r *Review) refusePath(need, path string, how use) *Refusal {
 	case need == "":
 		return &Refusal{Reason: "a plugin changes the controller's files only with save"}
 	case how&writing != 0 && r.policy.Check:
-		return inCheckMode
+		return r.policy.heldBack("")
 	case how&wholeTree != 0:
 		path = strings.TrimSuffix(path, "/") + "/**"
 	}

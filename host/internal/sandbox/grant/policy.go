@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -17,7 +18,8 @@ type Policy struct {
 	Needs *protocol.Needs
 	Given *value.Dict // the options that the task itself set
 	Host  string
-	Check bool
+	// Check holds back every change. ReadOnly says that the reason is the manifest's read_only, and not check mode.
+	Check, ReadOnly bool
 	// Builtin plugins are held to their patterns as written. No links are
 	// resolved for them, and their word that a command is a query is taken.
 	Builtin bool
@@ -46,10 +48,15 @@ func outside(need string, scope any) *Refusal {
 	return &Refusal{"that is outside its grant", fmt.Sprintf("%s: [%q]", need, scope)}
 }
 
-var (
-	inCheckMode  = &Refusal{Reason: "the task is in check mode"}
-	onController = &Refusal{"the target is the controller itself", "local: true"}
-)
+var onController = &Refusal{"the target is the controller itself", "local: true"}
+
+// heldBack refuses a change under Check.
+func (p *Policy) heldBack(detail string) *Refusal {
+	if p.ReadOnly {
+		return &Refusal{Reason: "its manifest says read_only" + detail}
+	}
+	return &Refusal{Reason: "the task is in check mode" + detail}
+}
 
 // Review is the decision on one operation. If it is not refused at once, it
 // still rests on Probes: queries whose results go to Confirm.
@@ -170,7 +177,7 @@ func (r *Review) option(need string, options []string, option string) {
 func (r *Review) save(op *protocol.Op) {
 	r.option("save", r.policy.Needs.Save, op.Option)
 	if r.policy.Check {
-		r.refuse(inCheckMode)
+		r.refuse(r.policy.heldBack(""))
 	}
 	if op.Path != "" {
 		r.reachTarget()
@@ -183,19 +190,13 @@ func (r *Review) variable(op *protocol.Op) {
 	switch p := r.policy; {
 	case op.Name == "vars" || op.Name == "hostvars" || op.Name == "ansible_delegated_vars":
 		r.refuse(&Refusal{Reason: "it would reveal every variable"})
-	case isCredential(op.Name):
+	case connvars.IsSecret(op.Name):
 		r.refuse(&Refusal{Reason: "keys and passwords never enter a plugin"})
 	case op.Host == "" || op.Host == p.Host:
 		r.require(p.matchName(p.Needs.Vars, op.Name) || p.matchName(p.Needs.Hostvars, op.Name), "vars", op.Name)
 	default:
 		r.require(p.matchName(p.Needs.Hostvars, op.Name), "hostvars", op.Name)
 	}
-}
-
-func isCredential(name string) bool {
-	return slices.ContainsFunc([]string{"_pass", "_password", "_passphrase", "_private_key"}, func(suffix string) bool {
-		return strings.HasPrefix(name, "ansible_") && strings.HasSuffix(name, suffix)
-	})
 }
 
 // SeesEnv reports whether the plugin may read an environment variable.
@@ -209,23 +210,12 @@ func (p *Policy) SeesEnv(name string, controller bool) bool {
 // SetsFact decides on one key of a result's ansible_facts.
 func (p *Policy) SetsFact(name string) *Refusal {
 	switch {
-	case steersConnection(name):
+	case connvars.Steers(name):
 		return &Refusal{Reason: "a fact cannot steer the connection"}
 	case !p.matchName(p.Needs.Facts, name):
 		return outside("facts", name)
 	}
 	return nil
-}
-
-func steersConnection(fact string) bool {
-	name, ok := strings.CutPrefix(fact, "ansible_")
-	if !ok || strings.HasPrefix(name, "ssh_host_key_") {
-		return false
-	}
-	family, _, _ := strings.Cut(name, "_")
-	return isCredential(fact) || strings.HasSuffix(name, "_interpreter") ||
-		slices.Contains([]string{"ssh", "become", "sudo", "su", "doas", "paramiko", "sftp", "scp", "shell"}, family) ||
-		slices.Contains([]string{"connection", "host", "port", "user", "private_key_file", "host_key_checking", "remote_tmp", "async_dir", "rsync_path", "facts"}, name)
 }
 
 // HandsOver decides on a handover to another module.

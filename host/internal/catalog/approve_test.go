@@ -1,4 +1,4 @@
-package sandbox
+package catalog
 
 import (
 	"errors"
@@ -7,10 +7,9 @@ import (
 	"testing"
 
 	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/plugins"
 	"github.com/wasible/wasible/sdk/protocol"
 )
-
-const emptyModule = "\x00asm\x01\x00\x00\x00"
 
 // A folder is a project with one plugin in its library.
 type folder struct{ dir, file string }
@@ -23,9 +22,7 @@ func newFolder(t *testing.T, manifestText string) folder {
 }
 
 func (f folder) install(t *testing.T, manifestText string) {
-	if err := writePlugin(f.file, []byte(emptyModule), manifestText); err != nil {
-		t.Fatal(err)
-	}
+	write(t, f.file, pluginWith(manifestText))
 }
 
 func (f folder) approve(t *testing.T, lockDir string, shadows ...lock.Entry) {
@@ -41,9 +38,9 @@ func (f folder) approve(t *testing.T, lockDir string, shadows ...lock.Entry) {
 }
 
 // open loads the folder as a role of the project in dir.
-func (f folder) open(dir string) (*Sandbox, error) {
-	s := must(New(Options{ProjectDir: dir, CacheDir: scratch, Native: func(_, name string) bool { return name == "debug" }}))
-	return s, s.AddProject(f.dir)
+func (f folder) open(dir string) (*Catalog, error) {
+	s := must(New(Options{ProjectDir: dir, Packs: plugins.Packs(), Native: func(_, name string) bool { return name == "debug" }}))
+	return s, s.AddFolders(FoldersIn(f.dir))
 }
 
 func (f folder) wantRefused(t *testing.T, dir string, parts ...string) {
@@ -57,7 +54,7 @@ func TestApproval(t *testing.T) {
 	f := newFolder(t, needy)
 	f.wantRefused(t, f.dir, `plugin p (module m) needs {"write":["{path}"]} and has no grant in wasible.lock`)
 	f.approve(t, f.dir)
-	if grant := must(f.open(f.dir)).Module("m").grant; len(grant.Write) != 1 {
+	if grant := must(f.open(f.dir)).Find(protocol.KindModule, "m").Grant; len(grant.Write) != 1 {
 		t.Errorf("the grant is %+v", grant)
 	}
 	f.wantRefused(t, t.TempDir(), "has no grant") // a role's own lock does not count
@@ -77,21 +74,13 @@ func TestApproval(t *testing.T) {
 	f.wantRefused(t, f.dir, "cut short or corrupt")
 }
 
-func TestCorruptCodeIsRefusedAtOnce(t *testing.T) {
-	f := newFolder(t, `{name: p, modules: {m: {}}}`)
-	const noSuchInstruction = "\x00\xff"
-	if err := writePlugin(f.file, tiny("\x00", "\x01", noSuchInstruction), `{name: p, modules: {m: {}}}`); err != nil {
-		t.Fatal(err)
-	}
-	f.wantRefused(t, f.dir, "code is corrupt")
-}
-
 func TestShadowing(t *testing.T) {
 	f := newFolder(t, `{name: p, modules: {mine: {aliases: [ping]}}}`)
 	f.wantRefused(t, f.dir, "shadows the built-in module ping")
 	f.approve(t, f.dir, lock.Entry{Kind: protocol.KindModule, Name: "ping"})
 	s := must(f.open(f.dir))
-	if s.Module("ping").Builtin || s.Module("ansible.legacy.ping").Builtin || !s.Module("ansible.builtin.ping").Builtin {
+	trust := func(name string) Trust { return s.Find(protocol.KindModule, name).Trust }
+	if trust("ping") != Confined || trust("ansible.legacy.ping") != Confined || trust("ansible.builtin.ping") != Builtin {
 		t.Error("the plugin must answer to the short and the legacy name only")
 	}
 	for manifestText, want := range map[string]string{
@@ -106,14 +95,14 @@ func TestShadowing(t *testing.T) {
 func TestNames(t *testing.T) {
 	f := newFolder(t, `{name: p, collection: acme.tools, filters: {f: {aliases: [g, old.tools.h]}}}`)
 	s, err := f.open(f.dir)
-	if err := errors.Join(err, s.AddProject(f.dir)); err != nil {
+	if err := errors.Join(err, s.AddFolders(FoldersIn(f.dir))); err != nil {
 		t.Fatal(err)
 	}
 	for name, found := range map[string]bool{
 		"f": true, "g": true, "acme.tools.f": true, "acme.tools.g": true, "old.tools.h": true, "ansible.legacy.f": true,
 		"h": false, "other.tools.f": false, "ansible.builtin.f": false,
 	} {
-		if (s.Function(protocol.KindFilter, name) != nil) != found || s.Module(name) != nil {
+		if (s.Find(protocol.KindFilter, name) != nil) != found || s.Find(protocol.KindModule, name) != nil {
 			t.Errorf("%s: want found = %v, and as a filter only", name, found)
 		}
 	}

@@ -1,4 +1,4 @@
-package engine
+package catalog
 
 import (
 	_ "embed"
@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -20,28 +21,32 @@ import (
 //go:embed foreign_modules.txt
 var foreignModules string
 
-func ansibleKnows(name string) bool {
-	short := fqcn.Short(name)
-	return strings.Count(short, ".") >= 2 || strings.Contains(foreignModules, "\n"+short+"\n")
-}
-
 // foreignFilters are the short names that Ansible passes on to a collection, and that wasible lacks.
 var foreignFilters = strings.Fields(`gcp_kms_encrypt gcp_kms_decrypt k8s_config_resource_name parse_cli parse_cli_textfsm
 	parse_xml type5_pw hash_salt comp_type5 vlan_parser`)
 
-// couldExist reports whether Ansible might have a filter or test that wasible lacks.
-func (e *Engine) couldExist(name string) bool {
-	return strings.Contains(fqcn.Short(name), ".") || slices.Contains(foreignFilters, name) || e.python.hasFunctions.Load()
+// ModuleCouldExist reports whether a name that Module does not find may still be a
+// module's, and no mistake. Such a task loads, and fails only if it is reached.
+func (c *Catalog) ModuleCouldExist(name string, at Site) bool {
+	name = fqcn.Short(name)
+	if collection, short := fqcn.Split(name); collection != "" {
+		return c.options.CollectionDir(collection, at.PlayDir) == "" || c.collectionOffers(collection, short, at)
+	}
+	return strings.Contains(foreignModules, "\n"+name+"\n") ||
+		slices.ContainsFunc(at.Collections, func(collection string) bool { return c.collectionOffers(collection, name, at) })
 }
 
-// pythonPlugins are the project's own plugins for Ansible. wasible cannot run
+// FunctionCouldExist reports whether Ansible might have a filter or test that wasible lacks.
+func (c *Catalog) FunctionCouldExist(name string) bool {
+	return strings.Contains(fqcn.Short(name), ".") || slices.Contains(foreignFilters, name) || c.python.hasFunctions.Load()
+}
+
+// pythonFiles are the project's own plugins for Ansible. wasible cannot run
 // them, and must not run a built-in of the same name in their place.
-type pythonPlugins struct {
-	files        sync.Map    // pluginName → path
+type pythonFiles struct {
+	files        sync.Map    // lock.Entry → path
 	hasFunctions atomic.Bool // there are filters or tests, whose names may not all be known
 }
-
-type pluginName struct{ kind, name string }
 
 var (
 	notPlugins = strings.Fields(".wasm .pyc .pyo .swp .bak .rpm .md .txt .rst .yaml .yml .ini")
@@ -49,7 +54,7 @@ var (
 	offeredFunction = regexp.MustCompile(`['"](\w+)['"]\s*:\s*[A-Za-z_]`)
 )
 
-func (p *pythonPlugins) add(kind, dir string) {
+func (p *pythonFiles) add(kind, dir string) {
 	entries, _ := os.ReadDir(dir) // most such folders do not exist
 	for _, entry := range entries {
 		path, extension := filepath.Join(dir, entry.Name()), filepath.Ext(entry.Name())
@@ -58,21 +63,21 @@ func (p *pythonPlugins) add(kind, dir string) {
 			p.add(kind, path)
 		case slices.Contains(notPlugins, extension) || (kind != protocol.KindModule && extension != ".py"):
 		case kind == protocol.KindModule || kind == protocol.KindLookup:
-			p.files.LoadOrStore(pluginName{kind, strings.TrimSuffix(entry.Name(), extension)}, path)
+			p.files.LoadOrStore(lock.Entry{Kind: kind, Name: strings.TrimSuffix(entry.Name(), extension)}, path)
 		default:
 			p.hasFunctions.Store(true)
 			source, _ := os.ReadFile(path) // Ansible skips a file that it cannot read
 			_, offers, _ := strings.Cut(string(source), "def "+kind+"s(")
 			for _, match := range offeredFunction.FindAllStringSubmatch(offers, -1) {
-				p.files.LoadOrStore(pluginName{kind, match[1]}, path)
+				p.files.LoadOrStore(lock.Entry{Kind: kind, Name: match[1]}, path)
 			}
 		}
 	}
 }
 
 // find returns the file that Ansible would use for a name, or "".
-func (p *pythonPlugins) find(kind, name string) string {
-	path, _ := p.files.Load(pluginName{kind, fqcn.TrimLegacy(name)})
+func (p *pythonFiles) find(kind, name string) string {
+	path, _ := p.files.Load(lock.Entry{Kind: kind, Name: fqcn.TrimLegacy(name)})
 	text, _ := path.(string)
 	return text
 }

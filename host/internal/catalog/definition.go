@@ -1,0 +1,90 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/internal/fqcn"
+	"github.com/wasible/wasible/internal/manifest"
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+// Trust says how far the host relies on a definition's code.
+type Trust int
+
+const (
+	// Confined is an outside plugin. It has what the lock grants, within limits, and nothing that it says is believed.
+	Confined Trust = iota
+	// Unconfined is a module that the lock lets run on the target as it is. It has no manifest, and passes no gate.
+	Unconfined
+	// Builtin is wasible's own. It passes the gate with all that its manifest asks for, and its manifest is believed.
+	Builtin
+)
+
+// Definition is one module, filter, test or lookup.
+type Definition struct {
+	// Entry is its part of the manifest, with its Traits.
+	*protocol.Entry
+	Kind     string
+	Name     string // as in the manifest
+	FullName string // with its collection, if it has one
+	Plugin   string // the name of the plugin or pack
+	File     string // empty for a built-in
+
+	Trust  Trust
+	Grant  protocol.Needs
+	Local  bool // the grant covers a target that is the controller
+	Runner Runner
+
+	digest string // of an outside plugin's file
+}
+
+// Describe returns what a manifest offers, with no grant and no runner.
+func Describe(m *protocol.Manifest, file string) []*Definition {
+	var all []*Definition
+	for _, kind := range manifest.Kinds {
+		entries := *manifest.Entries(m, kind)
+		for _, name := range slices.Sorted(maps.Keys(entries)) {
+			entry := entries[name]
+			all = append(all, &Definition{
+				Entry: entry, Kind: kind, Name: name, FullName: fqcn.Join(cmp.Or(entry.Collection, m.Collection), name),
+				Plugin: m.Name, File: file,
+			})
+		}
+	}
+	return all
+}
+
+// HasManifest reports whether Entry describes the options. If not, it accepts any.
+func (d *Definition) HasManifest() bool { return d.Trust != Unconfined }
+
+// Names returns all that a definition answers to, its main name first.
+func (d *Definition) Names() []string {
+	names := []string{d.Name, d.FullName}
+	prefix := strings.TrimSuffix(d.FullName, d.Name)
+	for _, alias := range d.Aliases {
+		names = append(names, alias)
+		if !strings.Contains(alias, ".") {
+			names = append(names, prefix+alias)
+		}
+	}
+	return names
+}
+
+func (d *Definition) String() string {
+	if d.Trust == Builtin {
+		return "the built-in " + d.Kind + " " + d.Name
+	}
+	return fmt.Sprintf("plugin %s (%s %s)", d.Plugin, d.Kind, d.Name)
+}
+
+// Origin names the file or pack that holds the code.
+func (d *Definition) Origin() string {
+	if d.Trust == Builtin {
+		return "the pack " + d.Plugin
+	}
+	return d.File
+}
