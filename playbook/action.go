@@ -44,13 +44,13 @@ func (l *Loader) readAction(task *Task, candidates *value.Dict) error {
 	if task.Action == "" {
 		return diag.Parsef(task.Pos, "no module/action detected in task.")
 	}
-	task.Builtin = fqcn.Short(task.Action)
+	task.ShortAction = fqcn.Short(task.Action)
 	known, freeForm := l.Env.Module(task.Action, task)
-	if !known && given == nil && !slices.Contains(bareTextActions, task.Builtin) {
+	if !known && given == nil && !slices.Contains(bareTextActions, task.ShortAction) {
 		return diag.Parsef(candidates.KeyPos(task.Action), "couldn't resolve module/action '%s'. This often "+
 			"indicates a misspelling, missing collection, or incorrect module path.", task.Action)
 	}
-	return task.readArguments(arguments, freeForm || slices.Contains(commandActions, task.Builtin))
+	return task.readArguments(arguments, freeForm || slices.Contains(commandActions, task.ShortAction))
 }
 
 // splitAction reads "copy src=a" or {module: copy, src: a}.
@@ -97,7 +97,7 @@ func (t *Task) readArguments(sources []value.Value, isCommand bool) error {
 		}
 	}
 	raw := t.Args.At(RawParams)
-	if raw == nil || isCommand || slices.Contains(bareTextActions, t.Builtin) || isTemplate(t.Action) {
+	if raw == nil || isCommand || slices.Contains(bareTextActions, t.ShortAction) || isTemplate(t.Action) {
 		return nil
 	}
 	if !isTemplate(raw) {

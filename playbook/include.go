@@ -14,20 +14,20 @@ var includeRoleOptions = strings.Fields(`name role tasks_from vars_from defaults
 
 // expand turns an import into the block of tasks that it stands for.
 func (l *Loader) expand(task *Task) (*Task, error) {
-	if task.Builtin == "include" {
+	if task.ShortAction == "include" {
 		modernize(task)
 	}
-	isImport := task.Builtin == "import_tasks" || task.Builtin == "import_role"
+	isImport := task.ShortAction == "import_tasks" || task.ShortAction == "import_role"
 	if !isImport && !task.IsInclude() {
 		return task, nil
 	}
-	task.namesRole = strings.HasSuffix(task.Builtin, "_role")
+	task.namesRole = strings.HasSuffix(task.ShortAction, "_role")
 	if err := checkIncludeArgs(task); err != nil || !isImport {
 		return task, err
 	}
 	if task.Own("loop") != nil {
 		return nil, diag.Parsef(task.Pos, "You cannot use loops on '%s' statements. You should use '%s' instead.",
-			task.Builtin, strings.Replace(task.Builtin, "import", "include", 1))
+			task.ShortAction, strings.Replace(task.ShortAction, "import", "include", 1))
 	}
 	rendered, err := l.Env.Render(task.Args, task)
 	if err != nil {
@@ -35,13 +35,13 @@ func (l *Loader) expand(task *Task) (*Task, error) {
 			"use variables from facts or inventory sources like group or host vars", err)
 	}
 	args, _ := rendered.(*value.Dict)
-	if task.Builtin == "import_role" {
+	if task.ShortAction == "import_role" {
 		err = l.includeRole(task, task, args)
 	} else {
-		task.namedDir, task.origin = filepath.Dir(includedName(args)), &Origin{Kind: task.Builtin, Pos: task.Pos}
+		task.namedDir, task.origin = filepath.Dir(includedName(args)), &Origin{Kind: task.ShortAction, Pos: task.Pos}
 		err = l.includeFile(task, task.IncludedFile(args))
 	}
-	task.Action, task.Builtin = "", ""
+	task.Action, task.ShortAction = "", ""
 	return task, err
 }
 
@@ -52,9 +52,9 @@ func modernize(task *Task) {
 	if static, ok := value.AsBool(task.Own("static")); ok {
 		dynamic = !static
 	}
-	task.Builtin = "import_tasks"
+	task.ShortAction = "import_tasks"
 	if dynamic {
-		task.Builtin = "include_tasks"
+		task.ShortAction = "include_tasks"
 	}
 	for _, key := range task.Args.Keys() {
 		if key != RawParams && key != "file" {
@@ -109,10 +109,10 @@ func (l *Loader) Include(task *Task, args, loopVars *value.Dict) (*Task, error) 
 	if err := block.readKeywords(apply, blockKeywords, "Block"); err != nil {
 		return nil, err
 	}
-	if task.Builtin == "include_role" {
+	if task.ShortAction == "include_role" {
 		return block, l.includeRole(block, ran, args)
 	}
-	block.namedDir, block.origin = filepath.Dir(includedName(args)), &Origin{Kind: task.Builtin, Pos: task.Pos}
+	block.namedDir, block.origin = filepath.Dir(includedName(args)), &Origin{Kind: task.ShortAction, Pos: task.Pos}
 	return block, l.includeFile(block, task.IncludedFile(args))
 }
 

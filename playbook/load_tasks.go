@@ -102,11 +102,11 @@ func (l *Loader) checkTask(task *Task) error {
 			return err
 		}
 	}
-	if task.Handler && (task.Builtin == "include_role" || task.Builtin == "import_role") {
+	if task.Handler && (task.ShortAction == "include_role" || task.ShortAction == "import_role") {
 		return diag.Parsef(task.Pos, "Using '%s' as a handler is not supported.", task.Action)
 	}
 	if task.IsInclude() {
-		kind := map[string]string{"include_tasks": "TaskInclude", "include_role": "IncludeRole"}[task.Builtin]
+		kind := map[string]string{"include_tasks": "TaskInclude", "include_role": "IncludeRole"}[task.ShortAction]
 		if task.Handler {
 			kind = "HandlerTaskInclude"
 		}

@@ -72,10 +72,18 @@ func (t *Task) ActionPos() value.Pos {
 	return t.actionPos
 }
 
+// ArgPos is where an argument stands. One in key=value text has no place of its own, and gets ActionPos.
+func (t *Task) ArgPos(name string) value.Pos {
+	if pos := t.Args.KeyPos(name); pos.Line > 0 {
+		return pos
+	}
+	return t.ActionPos()
+}
+
 // WithArgs returns a task that differs from t only in its arguments.
 func (t *Task) WithArgs(args *value.Dict) *Task {
 	return &Task{
-		Pos: t.Pos, Play: t.Play, Role: t.Role, Action: t.Action, Builtin: t.Builtin, Args: args, ArgsTemplate: t.ArgsTemplate,
+		Pos: t.Pos, Play: t.Play, Role: t.Role, Action: t.Action, ShortAction: t.ShortAction, Args: args, ArgsTemplate: t.ArgsTemplate,
 		LoopWith: t.LoopWith, Handler: t.Handler, parent: t.parent, keywords: t.keywords, vars: t.vars, namesRole: t.namesRole,
 		depth: t.depth, actionPos: t.actionPos,
 	}

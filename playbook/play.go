@@ -138,7 +138,7 @@ func (p *Play) Name() value.Value {
 	if name := p.Root.Own("name"); value.Truthy(name) {
 		return name
 	}
-	return trusted(strings.Join(texts(p.Root.Own("hosts")), ","))
+	return trusted(strings.Join(Texts(p.Root.Own("hosts")), ","))
 }
 
 // Handlers returns the play's handlers so far, in the order in which they run.

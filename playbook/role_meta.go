@@ -20,7 +20,7 @@ func (l *Loader) loadMeta(role *Role, block *Task) (*value.Dict, error) {
 		return nil, err
 	}
 	role.AllowDuplicates, _ = value.AsBool(meta.At("allow_duplicates"))
-	role.collections = texts(meta.At("collections"))
+	role.collections = Texts(meta.At("collections"))
 	pos := meta.KeyPos("dependencies")
 	entries, ok := value.AsSlice(meta.At("dependencies"))
 	if !ok && value.Truthy(meta.At("dependencies")) {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/wasible/wasible/internal/fqcn"
+	"github.com/wasible/wasible/internal/searchpath"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -21,9 +22,9 @@ type Task struct {
 	Play *Play
 	Role *Role // the role that it belongs to, if any
 
-	// Action is the module's name as written, and Builtin the same without
+	// Action is the module's name as written, and ShortAction the same without
 	// ansible.builtin or ansible.legacy in front.
-	Action, Builtin string
+	Action, ShortAction string
 	Args            *value.Dict
 	// ArgsTemplate renders to more arguments, which Args override.
 	ArgsTemplate value.Value
@@ -58,7 +59,7 @@ func (t *Task) child(pos value.Pos) *Task {
 // Implicit returns a task that the play runs without its author having written it.
 func (t *Task) Implicit(action string, args, keywords *value.Dict) *Task {
 	task := t.child(t.Pos)
-	task.Action, task.Builtin, task.Args, task.keywords = action, fqcn.Short(action), args, keywords
+	task.Action, task.ShortAction, task.Args, task.keywords = action, fqcn.Short(action), args, keywords
 	return task
 }
 
@@ -104,7 +105,7 @@ func (t *Task) Collections() []string {
 		names = append(names, t.Role.Collection)
 	}
 	for node := t; node != nil && node.Role == t.Role; node = node.parent {
-		names = append(names, texts(node.Own("collections"))...)
+		names = append(names, Texts(node.Own("collections"))...)
 	}
 	if t.Role != nil {
 		return append(names, t.Role.collections...)
@@ -130,6 +131,14 @@ func (t *Task) SearchPath() []string {
 	return dirs
 }
 
+// Files returns all the places in which the task's files are looked for. A nil task has the working folder.
+func (t *Task) Files() searchpath.Path {
+	if t == nil {
+		return searchpath.Path{Base: "."}
+	}
+	return searchpath.Path{Dirs: t.SearchPath(), Base: t.Play.Dir}
+}
+
 // Actions yields every task below t that is not a block, in the order written.
 func (t *Task) Actions() iter.Seq[*Task] {
 	return func(yield func(*Task) bool) { t.walk(yield) }
@@ -148,7 +157,7 @@ func (t *Task) walk(yield func(*Task) bool) bool {
 }
 
 // IsInclude reports whether the task brings in more tasks when it runs.
-func (t *Task) IsInclude() bool { return t.Builtin == "include_tasks" || t.Builtin == "include_role" }
+func (t *Task) IsInclude() bool { return t.ShortAction == "include_tasks" || t.ShortAction == "include_role" }
 
 // IsOutermost reports whether a block stands in a play or listed role itself,
 // with no other block, import or include around it.
@@ -161,7 +170,8 @@ func (t *Task) IsOutermost() bool {
 	return true
 }
 
-func texts(v value.Value) []string {
+// Texts is Listed for items that are text.
+func Texts(v value.Value) []string {
 	var out []string
 	for _, item := range Listed(v) {
 		out = append(out, value.Str(item))

@@ -56,3 +56,9 @@ func ExitStatus(err error) int {
 	}
 	return ExitError
 }
+
+// ErrInterrupted is the operator's decision to stop.
+var ErrInterrupted error = &Error{Exit: ExitInterrupted, Err: errors.New("User interrupted execution")}
+
+// IsInterrupted reports whether err is that decision, or a signal.
+func IsInterrupted(err error) bool { return ExitStatus(err) == ExitInterrupted }

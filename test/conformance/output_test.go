@@ -19,6 +19,8 @@ import (
 func TestOutput(t *testing.T) {
 	bin := build(t)
 	t.Run("secrets appear in no format", func(t *testing.T) { testSecrets(t, bin) })
+	t.Run("masking hides secrets and nothing else", func(t *testing.T) { testMasking(t, bin) })
+	t.Run("programs read vaulted settings", func(t *testing.T) { testMaskingForPrograms(t, bin) })
 	t.Run("a broken vault", func(t *testing.T) { testBrokenVault(t, bin) })
 	t.Run("a closed pipe", func(t *testing.T) { testClosedPipe(t, bin) })
 	t.Run("files", func(t *testing.T) { testOutputFiles(t, bin) })

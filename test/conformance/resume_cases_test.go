@@ -94,8 +94,9 @@ var resumptions = []struct {
 		"  - set_fact: {x: \"{{ lookup('pipe', 'sh fx lookup') }}\"}\n  - FX {{ x }}\n", func(r repair) {
 		r.fault("lookup", "before")
 		r.start("-i a,", killed)
-		r.resume("-i a, -e 'ansible_connection=ssh ansible_host=127.0.0.1 ansible_port=1'", 4, "UNREACHABLE")
-		r.resume("-i a,", 0, "extra variables differ")
+		r.resume("-i a, --allow-new-vars -e 'ansible_connection=ssh ansible_host=127.0.0.1 ansible_port=1'", 4, "UNREACHABLE")
+		r.resume("-i a,", 1, "extra variables differ", "ansible_port", "--allow-new-vars")
+		r.resume("-i a, --allow-new-vars", 0)
 		r.did("lookup, a lookup")
 	}},
 	{"always runs again, a rescued or ignored failure does not", localPlay + `  - FX ignored
@@ -233,7 +234,7 @@ var resumptions = []struct {
 		r.fault("a 1", "fail")
 		r.fault("a 2", "fail")
 		r.start("-e leaves=b", 2)
-		r.resume("-e leaves=a", 0)
+		r.resume("--allow-new-vars -e leaves=a", 0)
 		r.did("b 1, a 2")
 	}},
 	{"a shuffle and a random number are kept", localPlay + `  - set_fact: {n: "{{ 1000000000 | random }}"}
@@ -244,18 +245,18 @@ var resumptions = []struct {
 		r.start("-i a,b,c,d,e,f -e '{go: false}'", 2)
 		first := strings.Split(strings.TrimSpace(r.read("log")), "\n")
 		r.did(strings.Join(first, ", "))
-		r.resume("-i a,b,c,d,e,f -e '{go: true}'", 0)
+		r.resume("-i a,b,c,d,e,f --allow-new-vars -e '{go: true}'", 0)
 		r.did(strings.Join(first, " again, ") + " again")
 	}},
 	{"a loop is known by its items", localPlay + "  - FX {{ item }}\n    loop: '{{ list }}'\n    register: r\n  - FX {{ r.results | map(attribute='stdout') | join(' ') }}\n", func(r repair) {
 		r.fault("a 2", "fail")
 		r.start("-i a, -e '{list: [1, 2, 3]}'", 2)
 		r.did("a 1, a 3")
-		r.resume("-i a, -e '{list: [1, 2, 4]}'", 1, "site.yml:4", "no longer holds 1 of the 2 items")
+		r.resume("-i a, --allow-new-vars -e '{list: [1, 2, 4]}'", 1, "site.yml:4", "no longer holds 1 of the 2 items")
 		r.edit("site.yml", "loop:", "tags:")
-		r.resume("-i a, -e '{list: [x]}'", 1, "site.yml:4", "has lost its loop")
+		r.resume("-i a, --allow-new-vars -e '{list: [x]}'", 1, "site.yml:4", "has lost its loop")
 		r.edit("site.yml", "tags:", "loop:")
-		r.resume("-i a, -e '{list: [3, 1, 1]}'", 0)
+		r.resume("-i a, --allow-new-vars -e '{list: [3, 1, 1]}'", 0)
 		r.did("a 1, a a 3 a 1 a 1")
 	}},
 	{"a host keeps its order through an include's loop", localPlay + `  - FX 0
@@ -350,7 +351,7 @@ var resumptions = []struct {
 		r.resume("--limit a,c --tags x", 1, "--tags 'all'")
 		r.resume("", 1, "--limit 'a,c'")
 		r.did("a 1, a 2, a 3")
-		r.resume("--limit a,c -i c, -e '{stop: false}'", 0, "did not come to all", "for a.")
+		r.resume("--limit a,c -i c, --allow-new-vars -e '{stop: false}'", 0, "did not come to all", "for a.")
 		r.resume("--limit a,c -i a,b,c -e '{stop: false}'", 0)
 		r.did("c 1, c 2, c 3")
 		r.play("--if-unknown run site.yml", 2, "need --resume")

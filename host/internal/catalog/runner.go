@@ -120,6 +120,7 @@ type Controller interface {
 
 // Template is a file to render, and how.
 type Template struct {
+	Name     string // as the task wrote it
 	Path     string
 	Syntax   jinja.FileOptions
 	Dest     value.Value // for the variable template_destpath

@@ -9,8 +9,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/wasible/wasible/host/internal/engine"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -41,10 +42,17 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 }
 
+// Parts are what a check works with. Their templates should not reach the project's own code.
+type Parts struct {
+	Loader  playbook.Loader
+	Jinja   *jinja.Environment
+	Catalog *catalog.Catalog
+}
+
 type checker struct {
 	playbook.Environment
-	inspector *engine.Inspector
-	loader    playbook.Loader
+	parts  Parts
+	loader playbook.Loader
 
 	found    map[Finding]bool
 	tasks    map[value.Pos]bool
@@ -53,9 +61,9 @@ type checker struct {
 }
 
 // Playbooks checks playbooks and all that they lead to.
-func Playbooks(inspector *engine.Inspector, paths []string) Report {
+func Playbooks(parts Parts, paths []string) Report {
 	c := &checker{
-		inspector: inspector, loader: inspector.Loader(),
+		parts: parts, loader: parts.Loader,
 		found: map[Finding]bool{}, tasks: map[value.Pos]bool{}, scanned: map[any]bool{}, included: map[string]bool{},
 	}
 	c.Environment, c.loader.Env = c.loader.Env, c

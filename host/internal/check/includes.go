@@ -45,14 +45,14 @@ func (c *checker) include(task *playbook.Task, level string) {
 	}
 	args, _ = plain.(*value.Dict)
 	key := "tasks_from"
-	if task.Builtin == "include_tasks" {
+	if task.ShortAction == "include_tasks" {
 		if key = "file"; !args.Has(key) {
 			key = playbook.RawParams
 		}
 	}
 	name := value.Str(cmp.Or(args.At("name"), args.At("role"), args.At(key)))
 	var paths []string
-	if task.Builtin == "include_tasks" {
+	if task.ShortAction == "include_tasks" {
 		dirs := []string{filepath.Dir(task.Pos.File)}
 		if task.Role != nil {
 			dirs = append(dirs, filepath.Join(task.Role.Path, "tasks"))
@@ -77,7 +77,7 @@ func (c *checker) include(task *playbook.Task, level string) {
 
 func (c *checker) follow(task *playbook.Task, args *value.Dict, level string, guessed bool) {
 	key := value.Repr(args)
-	if task.Builtin == "include_tasks" {
+	if task.ShortAction == "include_tasks" {
 		key = task.IncludedFile(args)
 	}
 	if c.included[level+key] {

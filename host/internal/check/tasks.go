@@ -1,11 +1,16 @@
 package check
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/native"
+	"github.com/wasible/wasible/host/internal/scope"
 	"github.com/wasible/wasible/internal/argspec"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -52,7 +57,7 @@ func (c *checker) task(task *playbook.Task, level string) {
 	if task.LoopWith != "" {
 		c.function(protocol.KindLookup, task.LoopWith, task.Keywords().KeyPos("loop"), level)
 	}
-	switch task.Builtin {
+	switch task.ShortAction {
 	case "assert":
 		c.expressions(task.Args.At("that"), task.Args.KeyPos("that"), level)
 	case "debug":
@@ -83,7 +88,7 @@ func (c *checker) module(task *playbook.Task, level string) {
 		c.add(Note, "module", task.Action, task.Pos, "", "not followed: the module's name is a template")
 		return
 	}
-	definition, err := c.inspector.Find(protocol.KindModule, task.Action, task)
+	definition, err := c.find(protocol.KindModule, task.Action, task)
 	if err != nil {
 		advice := "Port it to WebAssembly, or run it outside the sandbox: wasible plugin allow " + task.Action
 		if known, _ := c.Environment.Module(task.Action, task); !known {
@@ -114,7 +119,20 @@ func (c *checker) module(task *playbook.Task, level string) {
 }
 
 func (c *checker) function(kind, name string, pos value.Pos, level string) {
-	if _, err := c.inspector.Find(kind, name, nil); err != nil {
+	if _, err := c.find(kind, name, nil); err != nil {
 		c.add(level, kind, name, pos, "Add a plugin that has it (wasible plugin add FILE), or write one (wasible plugin new)", "%v", err)
 	}
+}
+
+// find fails if a name would fail in a run. The definition is nil for what no plugin carries out.
+func (c *checker) find(kind, name string, at *playbook.Task) (found *catalog.Definition, err error) {
+	if kind == protocol.KindModule {
+		found, err = c.parts.Catalog.Module(name, scope.SiteOf(at))
+	} else {
+		found, err = c.parts.Catalog.Function(kind, name)
+	}
+	if found != nil || err != nil || native.Has(kind, name) || native.Has(kind, fqcn.Short(name)) {
+		return found, err
+	}
+	return nil, fmt.Errorf("wasible has no %s '%s'", kind, name)
 }

@@ -54,7 +54,7 @@ func (c *checker) source(source string, pos value.Pos, level string, isFile bool
 		// In a task, a backslash inside a string stands for itself.
 		source = strings.NewReplacer(`\'`, `\'`, `\"`, `\"`, `\`, `\\`).Replace(source)
 	}
-	uses, err := c.inspector.Jinja().Check(source)
+	uses, err := c.parts.Jinja.Check(source)
 	if problem, ok := errors.AsType[*jinja.Error](err); ok {
 		if err = problem.Err; isFile {
 			pos.Line = problem.Line

@@ -10,7 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wasible/wasible/host/internal/config"
-	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/debugger"
+	"github.com/wasible/wasible/host/internal/project"
 	"github.com/wasible/wasible/host/internal/report"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/internal/fqcn"
@@ -56,14 +57,14 @@ func (c *adHocCommand) run(pattern string) error {
 		return err
 	}
 	defer r.close()
-	hosts, err := c.targets(r.inventory, pattern)
+	hosts, err := c.targets(r.Hosts.Inventory, pattern)
 	if errors.Is(err, errNoTargets) && c.inventory.limit == "" {
 		c.warn("No hosts matched, nothing to do")
 	} else if err != nil {
 		return err
 	}
 	if c.listHosts {
-		hosts = r.InSlice(hosts)
+		hosts = r.Hosts.InSlice(hosts)
 		return c.println(strings.Join(slices.Insert(slices.Clone(hosts), 0, fmt.Sprintf("  hosts (%d):", len(hosts))), "\n    "))
 	}
 	task, err := c.task(pattern)
@@ -71,20 +72,20 @@ func (c *adHocCommand) run(pattern string) error {
 		return err
 	}
 	source := value.NewDict("name", "Ansible Ad-Hoc", "hosts", pattern, "gather_facts", false, "tasks", value.NewList(task))
-	play, err := r.LoadAdHoc(source, config.AbsPath(cmp.Or(c.playbookDir, c.config.String("PLAYBOOK_DIR"), ".")))
+	book, err := r.LoadAdHoc(source, config.AbsPath(cmp.Or(c.playbookDir, c.config.String("PLAYBOOK_DIR"), ".")))
 	if err != nil {
 		return err
 	}
 	ctx, stop := c.interruptible()
 	defer stop()
-	status, err := r.Run(ctx, "", play)
+	status, err := r.Run(ctx, []project.Playbook{book}, project.RunOptions{Debug: c.withPrompts(debugger.Options{})})
 	if err != nil {
 		return err
 	}
 	return exitStatus(status)
 }
 
-func (c *adHocCommand) format() event.Sink {
+func (c *adHocCommand) format() *output {
 	stdout, enabled := "minimal", []string(nil)
 	if c.config.Bool("DEFAULT_LOAD_CALLBACK_PLUGINS") {
 		stdout, enabled = c.config.String("DEFAULT_STDOUT_CALLBACK"), c.enabledCallbacks()

@@ -30,7 +30,7 @@ func callbackName(name string) string {
 }
 
 // playbookFormat is the output that the settings name.
-func (a *app) playbookFormat() event.Sink {
+func (a *app) playbookFormat() *output {
 	return a.callbacks(a.config.String("DEFAULT_STDOUT_CALLBACK"), a.enabledCallbacks())
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wasible/wasible/host/internal/check"
-	"github.com/wasible/wasible/host/internal/engine"
-	"github.com/wasible/wasible/host/internal/report"
+	"github.com/wasible/wasible/host/internal/project"
+	"github.com/wasible/wasible/host/internal/templating"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/inventory"
 )
@@ -40,26 +40,18 @@ func newCheckCommand(a *app) *cobra.Command {
 }
 
 func (c *checkCommand) run(paths []string) error {
-	files, err := c.vault.loader(c.app)
+	options := project.Options{Access: templating.NoLookups}
+	if err := c.loadVariables(&options, &c.vault, &c.extraVars); err != nil {
+		return err
+	}
+	p, err := c.openProject(options, func(inventory.Options) (*inventory.Inventory, error) {
+		return inventory.Load(nil, inventory.Options{NoUnparsedWarning: true}) // no source is read, since one could be a script
+	})
 	if err != nil {
 		return err
 	}
-	options := engine.Options{AnsibleVersion: ansibleVersion()}
-	if options.ExtraVars, err = c.extraVars.load(c.app, files); err != nil {
-		return err
-	}
-	e, err := engine.New(c.config, files, c.newOutput(report.Playbook), options)
-	if err != nil {
-		return err
-	}
-	defer e.Close()
-	// No source is read, since one could be a script.
-	nobody, err := inventory.Load(nil, inventory.Options{NoUnparsedWarning: true})
-	if err != nil {
-		return err
-	}
-	e.SetInventory(nobody)
-	found := check.Playbooks(e.Inspect(), paths)
+	defer p.Close()
+	found := p.Check(paths)
 	if c.json {
 		encoder := json.NewEncoder(c.stdout)
 		encoder.SetIndent("", "  ")

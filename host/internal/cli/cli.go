@@ -93,7 +93,7 @@ func (a *app) conclude(cmd *cobra.Command, err error) int {
 		end = event.End{Status: diag.ExitFailed, Error: err.Error()}
 		message = fmt.Sprintf("usage: %s\n%s: error: %v", cmd.UseLine(), cmd.CommandPath(), err)
 	default:
-		end = event.End{Status: diag.ExitStatus(err), Error: explain(err)}
+		end = event.End{Status: diag.ExitStatus(err), Error: describeError(err)}
 		message = "ERROR! " + end.Error
 	}
 	if a.output != nil {

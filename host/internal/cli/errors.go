@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/host/internal/engine"
+	"github.com/wasible/wasible/host/internal/failure"
 	"github.com/wasible/wasible/host/internal/source"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/playbook"
@@ -25,8 +25,8 @@ func (a *app) duplicateKey(key value.Value, pos value.Pos) error {
 	return nil
 }
 
-// explain puts an error's cause first, as Ansible does, and then its place, the line there and the way to it.
-func explain(err error) string {
+// describeError puts an error's cause first, as Ansible does, and then its place, the line there and the way to it.
+func describeError(err error) string {
 	text, whole := err.Error(), err
 	var place *diag.Error
 	for inner := err; ; inner = place.Err {
@@ -66,7 +66,7 @@ func locate(err error, place *diag.Error) (lines []string) {
 	} else if spot.Col == 0 && strings.Contains(place.Error(), "{{") {
 		spot = files.InValue(place.Pos, "{{")
 	}
-	if template, ok := errors.AsType[*engine.TemplateError](place); ok {
+	if template, ok := errors.AsType[*failure.TemplateError](place); ok {
 		lines = template.Explanation
 	} else if spot.Line > 0 {
 		lines = files.Excerpt(spot)

@@ -8,9 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wasible/wasible/host/internal/config"
-	"github.com/wasible/wasible/host/internal/engine"
-	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/explain"
+	"github.com/wasible/wasible/host/internal/project"
 	"github.com/wasible/wasible/host/internal/source"
+	"github.com/wasible/wasible/host/internal/templating"
+	"github.com/wasible/wasible/inventory"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -39,15 +41,6 @@ func newExplainCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-// warningsOnly passes on the one kind of event that there is when nothing runs.
-type warningsOnly struct{ *app }
-
-func (w warningsOnly) Emit(e event.Event) {
-	if warning, ok := e.(event.Warning); ok {
-		w.warn(warning.Message)
-	}
-}
-
 func (c *explainCommand) run(args []string) error {
 	if c.host == "" {
 		return usagef("--host is required")
@@ -55,41 +48,30 @@ func (c *explainCommand) run(args []string) error {
 	if len(args) > 1 && c.playbookDir != "" {
 		return usagef("--playbook-dir is for use without a playbook")
 	}
-	files, err := c.vault.loader(c.app)
+	options := project.Options{Access: templating.HarmlessLookups, Limit: c.inventory.limit}
+	if err := c.loadVariables(&options, &c.vault, &c.extraVars); err != nil {
+		return err
+	}
+	p, err := c.openProject(options, func(sources inventory.Options) (*inventory.Inventory, error) {
+		sources.PatternMismatch = "ignore" // the answer says which plays leave the host out
+		return c.inventory.load(c.app, sources)
+	})
 	if err != nil {
 		return err
 	}
-	options := engine.Options{AnsibleVersion: ansibleVersion(), Limit: c.inventory.limit}
-	if options.ExtraVars, err = c.extraVars.load(c.app, files); err != nil {
-		return err
-	}
-	e, err := engine.New(c.config, files, warningsOnly{c.app}, options)
-	if err != nil {
-		return err
-	}
-	defer e.Close()
-	inspector := e.Inspect()
-	inspector.AllowHarmlessLookups()
-	sources := c.inventoryOptions(files, options.ExtraVars)
-	sources.Render, sources.CachedFacts = e.RenderWith, e.CachedFacts
-	sources.PatternMismatch = "ignore" // the answer says which plays leave the host out
-	hosts, err := c.inventory.load(c.app, sources)
-	if err != nil {
-		return err
-	}
-	e.SetInventory(hosts)
-	query := engine.VariableQuery{Expression: args[0], Host: c.host, ExtraVars: c.extraVars.parts}
+	defer p.Close()
+	var book project.Playbook
 	if len(args) > 1 {
-		query.Plays, err = e.Load(args[1])
+		book, err = p.Load(args[1])
 	} else { // as an ad-hoc command sees it
-		query.Plays, err = e.LoadAdHoc(value.NewDict("hosts", "all"), config.AbsPath(cmp.Or(c.playbookDir, c.config.String("PLAYBOOK_DIR"), ".")))
+		book, err = p.LoadAdHoc(value.NewDict("hosts", "all"), config.AbsPath(cmp.Or(c.playbookDir, c.config.String("PLAYBOOK_DIR"), ".")))
 	}
 	if err != nil {
 		return err
 	}
 	ctx, stop := c.interruptible()
 	defer stop()
-	reports, err := inspector.Variable(ctx, query)
+	reports, err := p.Explain(ctx, explain.Query{Expression: args[0], Host: c.host, Plays: book.Plays, ExtraVars: c.extraVars.parts})
 	if err != nil {
 		return err
 	}
@@ -104,6 +86,6 @@ func (c *explainCommand) run(args []string) error {
 }
 
 // hasPath is false if the variable exists, but never with the part that was asked for.
-func hasPath(report *engine.VariableInPlay) bool {
-	return slices.ContainsFunc(report.Definitions, func(d *engine.VariableDefinition) bool { return d.Written.Problem != engine.LacksPath })
+func hasPath(report *explain.InPlay) bool {
+	return slices.ContainsFunc(report.Definitions, func(d *explain.Definition) bool { return d.Written.Problem != explain.LacksPath })
 }

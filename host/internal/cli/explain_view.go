@@ -7,14 +7,14 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/wasible/wasible/host/internal/engine"
+	"github.com/wasible/wasible/host/internal/explain"
 	"github.com/wasible/wasible/host/internal/source"
 	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-func (c *explainCommand) describe(name string, reports []*engine.VariableInPlay) string {
+func (c *explainCommand) describe(name string, reports []*explain.InPlay) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s on %s\n", name, c.host)
 	winners, noted, previous, wasShort := map[string]bool{}, map[string]bool{}, "", false
@@ -57,7 +57,7 @@ func (c *explainCommand) describe(name string, reports []*engine.VariableInPlay)
 	return out.String()
 }
 
-func (c *explainCommand) describePlay(report *engine.VariableInPlay) string {
+func (c *explainCommand) describePlay(report *explain.InPlay) string {
 	var out strings.Builder
 	c.listDefinitions(&out, report)
 	for i, outcome := range report.Outcomes {
@@ -85,12 +85,12 @@ func (c *explainCommand) describePlay(report *engine.VariableInPlay) string {
 }
 
 // isReplacedLater reports whether a task can set the variable above an outcome's winner.
-func isReplacedLater(outcome *engine.VariableOutcome, report *engine.VariableInPlay) bool {
-	first := slices.IndexFunc(report.Definitions, func(d *engine.VariableDefinition) bool { return d.Outranks || d == outcome.Winner })
+func isReplacedLater(outcome *explain.Outcome, report *explain.InPlay) bool {
+	first := slices.IndexFunc(report.Definitions, func(d *explain.Definition) bool { return d.Outranks || d == outcome.Winner })
 	return first >= 0 && report.Definitions[first] != outcome.Winner
 }
 
-func (c *explainCommand) listDefinitions(out *strings.Builder, report *engine.VariableInPlay) {
+func (c *explainCommand) listDefinitions(out *strings.Builder, report *explain.InPlay) {
 	const longest = 60
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, d := range report.Definitions {
@@ -118,7 +118,7 @@ func (c *explainCommand) listDefinitions(out *strings.Builder, report *engine.Va
 }
 
 // standing says where a definition counts.
-func standing(d *engine.VariableDefinition, report *engine.VariableInPlay) (mark, remarks string) {
+func standing(d *explain.Definition, report *explain.InPlay) (mark, remarks string) {
 	var said []string
 	var tasks []*playbook.Task
 	for _, outcome := range report.Outcomes[1:] {
@@ -133,7 +133,7 @@ func standing(d *engine.VariableDefinition, report *engine.VariableInPlay) (mark
 		mark, said = "+", []string{"wins " + describeTasks(tasks)}
 	case d.Outranks:
 		mark, said = "+", []string{"wins once set"}
-	case slices.ContainsFunc(report.Outcomes, func(o *engine.VariableOutcome) bool { return slices.Contains(o.Merged, d) }):
+	case slices.ContainsFunc(report.Outcomes, func(o *explain.Outcome) bool { return slices.Contains(o.Merged, d) }):
 		said = []string{"merged in"}
 	}
 	if d.AtRunTime != "" {
@@ -142,11 +142,11 @@ func standing(d *engine.VariableDefinition, report *engine.VariableInPlay) (mark
 	return mark, strings.Join(said, "; ")
 }
 
-func placeOf(d *engine.VariableDefinition) string {
+func placeOf(d *explain.Definition) string {
 	switch d.Pos.File {
 	case "":
 		return "-"
-	case engine.ExtraVarsSource:
+	case explain.ExtraVarsSource:
 		return d.Pos.File
 	}
 	return source.Place(d.Pos)
@@ -170,7 +170,7 @@ func describeTasks(tasks []*playbook.Task) string {
 	return text
 }
 
-func (c *explainCommand) show(v engine.VariableValue) string {
+func (c *explainCommand) show(v explain.Value) string {
 	if v.Secret && !c.showSecrets && v.Problem != "" {
 		return "not known, for a reason that may quote a secret (see --show-secrets)"
 	}

@@ -10,32 +10,32 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/wasible/wasible/host/internal/engine"
+	"github.com/wasible/wasible/host/internal/debugger"
 )
 
-func addDebugFlags(flags *pflag.FlagSet, debug *engine.Debug) {
+func addDebugFlags(flags *pflag.FlagSet, debug *debugger.Options) {
 	flags.BoolVar(&debug.Step, "step", false, "ask before each task")
-	flags.BoolVar(&debug.Trace, "trace", false, "show each task's file, line and rendered arguments")
 	flags.Func("break", "open the debugger before the task at `FILE:LINE`; may be repeated", func(text string) error {
 		colon := strings.LastIndexByte(text, ':')
 		line, err := strconv.Atoi(text[colon+1:])
 		if colon < 1 || err != nil || line < 1 {
 			return errors.New("a breakpoint is a file and a line, such as tasks/main.yml:12")
 		}
-		debug.Breakpoints = append(debug.Breakpoints, engine.Breakpoint{File: text[:colon], Line: line})
+		debug.Breakpoints = append(debug.Breakpoints, debugger.Breakpoint{File: text[:colon], Line: line})
 		return nil
 	})
 }
 
-// connectDebugger keeps the debugger out of piped output, where nobody would see it wait. --step asks there, as in Ansible.
-func (a *app) connectDebugger(options *engine.Options) {
-	options.AskStep, options.AskDebugger = a.askOn(a.stdout), a.askOn(a.stderr)
+// withPrompts keeps the debugger out of piped output, where nobody would see it wait. --step asks there, as in Ansible.
+func (a *app) withPrompts(options debugger.Options) debugger.Options {
+	options.AskStep, options.AskCommand = a.askOn(a.stdout), a.askOn(a.stderr)
 	if isTerminal(a.stdout) {
-		options.AskDebugger = options.AskStep
+		options.AskCommand = options.AskStep
 	}
-	if options.Debug.Step && isTerminal(a.stdin) {
+	if options.Step && isTerminal(a.stdin) {
 		fmt.Fprintln(a.stderr, "Answer d to open the debugger at a task.")
 	}
+	return options
 }
 
 func (a *app) askOn(w io.Writer) func(context.Context, string) (string, error) {

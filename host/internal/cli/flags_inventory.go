@@ -25,7 +25,7 @@ func (f *inventoryFlags) addTo(flags *pflag.FlagSet) {
 	flags.StringVarP(&f.limit, "limit", "l", "", "use only the hosts that match `PATTERN` or are listed in @file")
 }
 
-// inventoryOptions are the settings for load. The caller adds Render and CachedFacts.
+// inventoryOptions are the settings for load.
 func (a *app) inventoryOptions(files *datafile.Loader, extraVars *value.Dict) inventory.Options {
 	c := a.config
 	return inventory.Options{

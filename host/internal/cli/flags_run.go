@@ -11,9 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/wasible/wasible/host/internal/config"
-	"github.com/wasible/wasible/host/internal/engine"
-	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/profile"
+	"github.com/wasible/wasible/host/internal/project"
 	"github.com/wasible/wasible/host/internal/report"
 	"github.com/wasible/wasible/inventory"
 )
@@ -24,7 +23,7 @@ type runFlags struct {
 	vault     vaultFlags
 	extraVars extraVarsFlags
 	watch     outputFlags
-	options   engine.Options
+	options   project.Options
 
 	listHosts, profile               bool
 	askPass, askBecomePass           bool
@@ -43,7 +42,7 @@ func (f *runFlags) addTo(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.listHosts, "list-hosts", false, "list the hosts that match, and run nothing")
 	flags.BoolVarP(&options.Check, "check", "C", false, "change nothing, and predict what would change")
 	flags.BoolVarP(&options.Diff, "diff", "D", false, "show how files change")
-	flags.IntVarP(&options.Forks, "forks", "f", 0, "work on `N` hosts at once (default 64)")
+	flags.IntVarP(&options.Forks, "forks", "f", 0, "work on `N` hosts at once (default 64, but 5 for handlers, services and reboots)")
 	flags.StringArrayVarP(&options.ModulePath, "module-path", "M", nil, "look for modules in `DIRS` first")
 	flags.BoolVar(&options.FlushCache, "flush-cache", false, "clear the fact cache of every host")
 	flags.Var(&options.Slice, "slice", "run only share `I/N` of the hosts; run I from 1 to N, or from 0 to N-1")
@@ -71,13 +70,12 @@ func (f *runFlags) addTo(flags *pflag.FlagSet) {
 	alias(flags, "become-password-file", "become-pass-file")
 }
 
-// run is an engine with its inventory.
+// run is a project, with the files that its flags have opened.
 type run struct {
-	*engine.Engine
-	inventory *inventory.Inventory
-	audit     io.Closer
-	profile   *profile.Profile
-	app       *app
+	*project.Project
+	audit   io.Closer
+	profile *profile.Profile
+	app     *app
 }
 
 func (r *run) close() {
@@ -91,20 +89,17 @@ func (r *run) close() {
 }
 
 // start loads everything that a run needs but its plays.
-func (f *runFlags) start(a *app, sink event.Sink) (*run, error) {
-	if err := a.output.open(f.watch, a.verbosity); err != nil {
+func (f *runFlags) start(a *app, out *output) (*run, error) {
+	if err := out.open(f.watch, a.verbosity); err != nil {
 		return nil, err
 	}
 	f.announce(a)
-	options, err := f.engineOptions(a)
+	options, err := f.projectOptions(a)
 	if err != nil {
 		return nil, err
 	}
-	files, err := f.vault.loader(a)
-	if err != nil {
-		return nil, err
-	}
-	if options.ExtraVars, err = f.extraVars.load(a, files); err != nil {
+	options.Sink, options.Wants = out, out.wants
+	if err := a.loadVariables(&options, &f.vault, &f.extraVars); err != nil {
 		return nil, err
 	}
 	r := &run{app: a}
@@ -119,22 +114,13 @@ func (f *runFlags) start(a *app, sink event.Sink) (*run, error) {
 		}
 		options.AuditLog, r.audit = log, log
 	}
-	if r.Engine, err = engine.New(a.config, files, sink, options); err != nil {
-		return nil, err
-	}
-	sources := a.inventoryOptions(files, options.ExtraVars)
-	sources.Render, sources.CachedFacts = r.RenderWith, r.CachedFacts
-	if r.inventory, err = f.inventory.load(a, sources); err != nil {
-		r.close()
-		return nil, err
-	}
-	r.SetInventory(r.inventory)
-	return r, nil
+	r.Project, err = a.openProject(options, func(sources inventory.Options) (*inventory.Inventory, error) { return f.inventory.load(a, sources) })
+	return r, err
 }
 
-func (f *runFlags) engineOptions(a *app) (options engine.Options, err error) {
+func (f *runFlags) projectOptions(a *app) (options project.Options, err error) {
 	options = f.options
-	options.Limit, options.Verbosity, options.AnsibleVersion = f.inventory.limit, a.verbosity, ansibleVersion()
+	options.Limit, options.Verbosity = f.inventory.limit, a.verbosity
 	options.Diff = options.Diff || a.config.Bool("DIFF_ALWAYS")
 	if !f.flags.Changed("forks") && a.config.Given("DEFAULT_FORKS") {
 		options.Forks = a.config.Int("DEFAULT_FORKS")
@@ -149,7 +135,6 @@ func (f *runFlags) engineOptions(a *app) (options engine.Options, err error) {
 	if isTerminal(a.stdin) {
 		options.Ask = a.ask
 	}
-	a.connectDebugger(&options)
 	login := &options.Login
 	if login.KeyFile != "" {
 		login.KeyFile = config.AbsPath(login.KeyFile)

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/wasible/wasible/host/internal/config"
-	"github.com/wasible/wasible/host/internal/engine"
+	"github.com/wasible/wasible/host/internal/explain"
 	"github.com/wasible/wasible/internal/datafile"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/internal/yaml"
@@ -60,14 +60,14 @@ func readExtraVars(text string, files *datafile.Loader) (value.Value, error) {
 	case '/', '.':
 		return nil, diag.Optionsf("Please prepend extra_vars filename '%s' with '@'", text)
 	case '{', '[':
-		return yaml.Load([]byte(text), engine.ExtraVarsSource, value.Trusted)
+		return yaml.Load([]byte(text), explain.ExtraVarsSource, value.Trusted)
 	}
 	pairs, err := playbook.ParseKV(text)
 	if err != nil {
-		return nil, diag.Parsef(value.Pos{File: engine.ExtraVarsSource}, "%w", err)
+		return nil, diag.Parsef(value.Pos{File: explain.ExtraVarsSource}, "%w", err)
 	}
 	for _, key := range pairs.Keys() {
-		pairs.SetAt(key, pairs.At(key), value.Pos{File: engine.ExtraVarsSource})
+		pairs.SetAt(key, pairs.At(key), value.Pos{File: explain.ExtraVarsSource})
 	}
 	return value.Mark(pairs, value.Trusted), nil
 }

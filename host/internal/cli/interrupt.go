@@ -13,10 +13,7 @@ import (
 	"github.com/wasible/wasible/internal/diag"
 )
 
-var (
-	errInterrupted = errors.New("User interrupted execution")
-	errHangUp      = errors.New("The run was cut off by SIGHUP, as when its terminal closes. Commands that were running go on")
-)
+var errHangUp = errors.New("The run was cut off by SIGHUP, as when its terminal closes. Commands that were running go on")
 
 const (
 	// promptGrace lets a password prompt turn the terminal's echo back on.
@@ -52,14 +49,14 @@ func (a *app) watchSignals() {
 			select {
 			case <-stops:
 				if ctx.Err() != nil {
-					a.abandon(errInterrupted, stops)
+					a.abandon(diag.ErrInterrupted, stops)
 				}
 				if !watch.playing.Load() {
 					graceOver = time.After(promptGrace)
 				}
-				cancel(&diag.Error{Exit: diag.ExitInterrupted, Err: errInterrupted})
+				cancel(diag.ErrInterrupted)
 			case <-graceOver:
-				a.abandon(errInterrupted, stops)
+				a.abandon(diag.ErrInterrupted, stops)
 			case <-hangUps:
 				// Nobody chose to stop, so a command such as dpkg is left to finish.
 				a.abandon(errHangUp, stops)
@@ -70,12 +67,26 @@ func (a *app) watchSignals() {
 	}()
 }
 
-// interruptible returns the context for running plays, and a function to call when they have ended.
+// interruptible returns the context for a command's work, and a function to call when that has ended.
 func (a *app) interruptible() (context.Context, func()) {
 	watch := a.interrupts
+	if watch == nil { // the command has no output to finish
+		return untilSignal()
+	}
 	a.runEnded = watch.ctx.Done()
 	watch.playing.Store(true)
 	return watch.ctx, func() { watch.playing.Store(false) }
+}
+
+// untilSignal returns a context that the first SIGINT or SIGTERM ends. A second ends the program.
+func untilSignal() (context.Context, func()) {
+	signalled, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancelCause(context.Background())
+	context.AfterFunc(signalled, func() {
+		stop()
+		cancel(diag.ErrInterrupted)
+	})
+	return ctx, stop
 }
 
 // abandon finishes the output and ends the program, without waiting for any host. One more Ctrl-C cuts that short.

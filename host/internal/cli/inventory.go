@@ -7,8 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wasible/wasible/host/internal/config"
-	"github.com/wasible/wasible/host/internal/engine"
-	"github.com/wasible/wasible/host/internal/report"
+	"github.com/wasible/wasible/host/internal/project"
 	"github.com/wasible/wasible/internal/diag"
 )
 
@@ -81,15 +80,12 @@ func (c *inventoryCommand) load() (*inventoryView, error) {
 	if dir := cmp.Or(c.playbookDir, c.config.String("PLAYBOOK_DIR")); dir != "" {
 		view.playbookDirs = []string{config.AbsPath(dir)}
 	}
-	// The engine lends its templates and its fact cache to the constructed plugin.
-	templates, err := engine.New(c.config, view.files, report.Playbook(c.reportOptions()), engine.Options{AnsibleVersion: ansibleVersion()})
+	plugins, err := c.openPlugins(project.Options{Files: view.files}) // for the constructed source
 	if err != nil {
 		return nil, err
 	}
-	defer templates.Close()
-	options := c.inventoryOptions(view.files, view.extraVars)
-	options.Render, options.CachedFacts = templates.RenderWith, templates.CachedFacts
-	view.Inventory, err = c.inventory.load(c.app, options)
+	defer plugins.Close()
+	view.Inventory, err = c.inventory.load(c.app, plugins.ForInventory(c.inventoryOptions(view.files, view.extraVars)))
 	return view, err
 }
 

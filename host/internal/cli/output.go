@@ -60,9 +60,6 @@ func (o *output) Emit(e event.Event) {
 	}
 }
 
-// Wants tells the engine what the formats need.
-func (o *output) Wants() event.Wants { return o.wants }
-
 // fileFormat says, when it is closed, whether all could be written.
 type fileFormat interface {
 	event.Sink

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wasible/wasible/host/internal/engine"
-	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/host/internal/debugger"
+	"github.com/wasible/wasible/host/internal/project"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -19,6 +19,7 @@ type playbookCommand struct {
 	runFlags
 	syntaxCheck, listTasks, listTags bool
 	journal                          journalFlags
+	debug                            debugger.Options
 }
 
 func newPlaybookCommand(a *app) *cobra.Command {
@@ -31,10 +32,11 @@ func newPlaybookCommand(a *app) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	c.addTo(flags)
-	flags.StringArrayVarP(&c.options.Tags, "tags", "t", nil, "run only the tasks with these `TAGS`")
-	flags.StringArrayVar(&c.options.SkipTags, "skip-tags", nil, "skip the tasks with these `TAGS`")
+	flags.StringArrayVarP(&c.options.Tags.Only, "tags", "t", nil, "run only the tasks with these `TAGS`")
+	flags.StringArrayVar(&c.options.Tags.Skip, "skip-tags", nil, "skip the tasks with these `TAGS`")
 	flags.StringVar(&c.options.StartAt, "start-at-task", "", "start at the task of this `NAME`")
-	addDebugFlags(flags, &c.options.Debug)
+	addDebugFlags(flags, &c.debug)
+	flags.BoolVar(&c.options.Trace, "trace", false, "show each task's file, line and rendered arguments")
 	flags.BoolVar(&c.options.ForceHandlers, "force-handlers", false, "run handlers even on hosts that have failed")
 	c.journal.addTo(flags)
 	flags.BoolVar(&c.syntaxCheck, "syntax-check", false, "load the playbooks, and run nothing")
@@ -44,11 +46,11 @@ func newPlaybookCommand(a *app) *cobra.Command {
 }
 
 func (c *playbookCommand) run(paths []string) error {
-	options := &c.options
-	options.Tags = splitAll(append(c.config.List("TAGS_RUN"), options.Tags...), ",")
-	options.SkipTags = splitAll(append(c.config.List("TAGS_SKIP"), options.SkipTags...), ",")
-	if c.listTags && len(options.Tags) == 0 {
-		options.Tags = []string{"all", "never"}
+	options, tags := &c.options, &c.options.Tags
+	tags.Only = splitAll(append(c.config.List("TAGS_RUN"), tags.Only...), ",")
+	tags.Skip = splitAll(append(c.config.List("TAGS_SKIP"), tags.Skip...), ",")
+	if c.listTags && len(tags.Only) == 0 {
+		tags.Only = []string{"all", "never"}
 	}
 	options.ForceHandlers = options.ForceHandlers || c.config.Bool("DEFAULT_FORCE_HANDLERS")
 	c.noteConfigFile()
@@ -58,66 +60,56 @@ func (c *playbookCommand) run(paths []string) error {
 	if err != nil {
 		return err
 	}
-	defer c.journal.close(c.app) // after the jobs that r waits for
 	defer r.close()
-	if _, err := c.targets(r.inventory, "all"); err != nil && c.inventory.limit == "" {
+	if _, err := c.targets(r.Hosts.Inventory, "all"); err != nil && c.inventory.limit == "" {
 		return err
 	} else if err != nil {
 		// The limit may still name the implicit localhost.
-		if hosts, _ := r.inventory.Select("localhost"); len(hosts) == 0 {
+		if hosts, _ := r.Hosts.Inventory.Select("localhost"); len(hosts) == 0 {
 			return err
 		}
 	}
 	// All are loaded first, so that a mistake in the last stops the run before anything changes.
-	playbooks := make([][]*playbook.Play, len(paths))
+	playbooks := make([]project.Playbook, len(paths))
 	for i, path := range paths {
 		if playbooks[i], err = r.Load(path); err != nil {
 			return err
 		}
 	}
 	if !c.syntaxCheck && !c.listHosts && !c.listTasks && !c.listTags {
-		return c.play(r.Engine, paths, playbooks)
+		return c.play(r.Project, playbooks)
 	}
-	for i, plays := range playbooks {
-		if err := c.list(r.Engine, paths[i], plays); err != nil {
+	for _, book := range playbooks {
+		if err := c.list(r.Project, book); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *playbookCommand) play(e *engine.Engine, paths []string, playbooks [][]*playbook.Play) error {
-	if err := e.CheckBreakpoints(playbooks); err != nil {
-		return err
-	}
-	if goOn, err := c.journal.open(e, paths); !goOn || err != nil {
+func (c *playbookCommand) play(p *project.Project, playbooks []project.Playbook) error {
+	how := project.RunOptions{Debug: c.withPrompts(c.debug)}
+	if err := c.journal.applyTo(&how); err != nil {
 		return err
 	}
 	c.output.Emit(planOf(playbooks))
 	ctx, stop := c.interruptible()
 	defer stop()
-	for i, plays := range playbooks {
-		status, err := e.Run(ctx, paths[i], plays)
-		if err != nil {
-			return err
-		}
-		if status != 0 {
-			e.ReportBreakpoints()
-			return exitStatus(status)
-		}
+	status, err := p.Run(ctx, playbooks, how)
+	if err != nil {
+		return err
 	}
-	e.ReportBreakpoints()
-	return e.Finish()
+	return exitStatus(status)
 }
 
-func (c *playbookCommand) list(e *engine.Engine, path string, plays []*playbook.Play) error {
+func (c *playbookCommand) list(p *project.Project, book project.Playbook) error {
 	var out strings.Builder
-	fmt.Fprintf(&out, "\nplaybook: %s\n", path)
-	for i, play := range plays {
+	fmt.Fprintf(&out, "\nplaybook: %s\n", book.Path)
+	for i, play := range book.Plays {
 		if !c.listHosts && !c.listTasks && !c.listTags {
 			break
 		}
-		outline, err := e.Outline(play)
+		outline, err := p.Outline(play)
 		if err != nil {
 			return err
 		}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wasible/wasible/host/internal/engine"
 	"github.com/wasible/wasible/host/internal/installer"
 	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/native"
 )
 
 func init() { registerPlugin(pluginAddCommand) }
@@ -38,7 +38,7 @@ func pluginAddCommand(a *app) *cobra.Command {
 }
 
 func withProject(use func(*installer.Project) error) error {
-	project, err := installer.Open(engine.IsNative)
+	project, err := installer.Open(native.Has)
 	if err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func (c *pluginTestCommand) run(dir string) error {
 		defer r.close()
 		fmt.Fprintf(c.stdout, "recording on %s\n", host)
 		options.Record = func(ctx context.Context, dir string, vars *value.Dict) (catalog.Task, func(), error) {
-			return r.Borrow(ctx, host, config.AbsPath(dir), vars)
+			return r.Tasks.Borrow(ctx, host, config.AbsPath(dir), vars)
 		}
 	}
 	ctx, stop := c.interruptible()
@@ -82,7 +82,7 @@ func (c *pluginTestCommand) recordingHost() (*run, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	hosts, err := r.inventory.Select(pattern)
+	hosts, err := r.Hosts.Inventory.Select(pattern)
 	if err == nil && len(hosts) != 1 {
 		err = fmt.Errorf("%q matches %d hosts; name one with --host", pattern, len(hosts))
 	}

@@ -60,7 +60,7 @@ func (a *app) untilInterrupt(read func() (string, error)) (string, error) {
 		if a.runEnded != nil { // the run gets the same signal, and must not take this for a task's failure
 			<-a.runEnded
 		}
-		return "", &diag.Error{Exit: diag.ExitInterrupted, Err: errInterrupted}
+		return "", diag.ErrInterrupted
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/project"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -32,8 +33,8 @@ func (f *runFlags) announce(a *app) {
 	for _, flag := range [][2]string{
 		{"--limit", f.inventory.limit},
 		{"--slice", f.options.Slice.String()},
-		{"--tags", strings.Join(f.options.Tags, ",")},
-		{"--skip-tags", strings.Join(f.options.SkipTags, ",")},
+		{"--tags", strings.Join(f.options.Tags.Only, ",")},
+		{"--skip-tags", strings.Join(f.options.Tags.Skip, ",")},
 		{"--start-at-task", f.options.StartAt},
 	} {
 		if flag[1] != "" {
@@ -85,9 +86,9 @@ func commitOf(path string) (commit string, modified bool) {
 	return commit, modified || err != nil
 }
 
-func planOf(playbooks [][]*playbook.Play) (plan event.Plan) {
-	for _, plays := range playbooks {
-		for _, play := range plays {
+func planOf(playbooks []project.Playbook) (plan event.Plan) {
+	for _, book := range playbooks {
+		for _, play := range book.Plays {
 			var patterns []string
 			for _, pattern := range playbook.Listed(play.Root.Own("hosts")) {
 				patterns = append(patterns, value.Str(pattern))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/host/internal/target"
+	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -21,18 +22,6 @@ type Source struct {
 	// Keyword gives the nearest value of one of the task's keywords.
 	Keyword func(name string) (value.Value, error)
 }
-
-// FieldError is a variable or keyword that cannot be rendered, or has the wrong type.
-type FieldError struct {
-	Field string
-	Err   error
-}
-
-func (e *FieldError) Error() string {
-	return fmt.Sprintf("The field '%s' has an invalid value: %v", e.Field, e.Err)
-}
-
-func (e *FieldError) Unwrap() error { return e.Err }
 
 // Resolve says where and as whom a task runs. The passwords that it has read are set even if it fails, so that they can be masked.
 func (s *Settings) Resolve(source Source) (target.Endpoint, target.Become, error) {
@@ -108,7 +97,7 @@ type reader struct {
 
 func (r *reader) note(field string, err error) {
 	if err != nil && r.err == nil {
-		r.err = &FieldError{field, err}
+		r.err = diag.InvalidField(field, err)
 	}
 }
 

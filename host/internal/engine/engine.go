@@ -1,200 +1,85 @@
-// Package engine runs plays: it decides which task comes next on which host,
-// renders it, hands it to a plugin and keeps what comes back. It emits events
-// and never prints.
+// Package engine schedules a run: it decides which task comes next on which hosts. What a task
+// does is for package task, and what it sees for package scope. The engine emits events and never prints.
+//
+// A run is taken apart from the outside in, with one type and file for each level:
+//
+//   - Engine (engine.go) runs playbooks, and keeps each Host's progress (progress.go) and counts.
+//   - play (play.go) reads a play's strategy, and splits its hosts into batches.
+//   - batch (batch.go) takes some hosts through the play's sections; flow.go walks its blocks and
+//     roles, and handlers.go notes and runs its handlers.
+//   - step (step.go) is one task on the hosts that have reached it; results.go acts on what they
+//     return, and include.go and meta.go carry out the tasks that steer the play.
+//
+// Under the linear strategy one goroutine walks the play with all hosts of a batch, in lockstep. Under
+// the free strategy each host walks it alone. Resuming and debugging plug in through Journal and Debugger.
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/wasible/wasible/host/internal/catalog"
-	"github.com/wasible/wasible/host/internal/config"
-	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/event"
-	"github.com/wasible/wasible/host/internal/profile"
-	"github.com/wasible/wasible/host/internal/remote"
-	"github.com/wasible/wasible/host/internal/sandbox"
-	"github.com/wasible/wasible/host/internal/target"
-	"github.com/wasible/wasible/host/internal/vars"
-	"github.com/wasible/wasible/internal/datafile"
+	"github.com/wasible/wasible/host/internal/prompt"
+	"github.com/wasible/wasible/host/internal/scope"
+	"github.com/wasible/wasible/host/internal/selection"
+	"github.com/wasible/wasible/host/internal/task"
 	"github.com/wasible/wasible/internal/diag"
-	"github.com/wasible/wasible/internal/jinja"
-	"github.com/wasible/wasible/inventory"
 	"github.com/wasible/wasible/playbook"
-	"github.com/wasible/wasible/sdk/value"
 )
 
-// defaultForks is how many hosts run at once when forks is not set.
-const defaultForks = 64
-
-// Options are what the command line says about a run.
-type Options struct {
-	ExtraVars      *value.Dict
-	Limit          string
-	Slice          Slice
-	Tags, SkipTags []string
-	StartAt        string
-	Debug          Debug
-	Check, Diff    bool
-	ForceHandlers  bool
-	FlushCache     bool
-	Verbosity      int
-	Forks          int // 0 if not given
-	ModulePath     []string
-	AnsibleVersion string
-	Login          connvars.Login
-	AuditLog       io.Writer
-	Profile        *profile.Profile
-	// Ask puts a question to the operator. It is nil without a terminal.
-	Ask func(question string, secret bool) (string, error)
-	// AskStep and AskDebugger read an answer, from a terminal or not, until the context ends.
-	AskStep, AskDebugger func(ctx context.Context, question string) (string, error)
+// Parts are what an engine works with.
+type Parts struct {
+	Scopes   *scope.Run
+	Tasks    *task.Runner
+	Hosts    selection.Hosts
+	Operator *prompt.Operator
+	Sink     event.Sink
+	// Abort ends the context of the run.
+	Abort func(cause error)
+	// Journal and Debugger may be nil.
+	Journal  Journal
+	Debugger Debugger
 }
 
 // Engine runs playbooks against one inventory.
 type Engine struct {
-	options     Options
-	config      *config.Config
-	files       *datafile.Loader
-	inventory   *inventory.Inventory
-	renderer    *vars.Renderer
-	sandbox     *sandbox.Sandbox
-	catalog     *catalog.Catalog
-	connections *connvars.Settings
-	pool        target.Pool
-	cache       *factCache
-	jobs        jobs
-	secrets     secrets
-	journal     *recorder // nil without one
-	remoteTmps  sync.Map
-	forks       int
-	playbooks   int // that have run
+	parts     Parts
+	options   Options
+	start     *selection.Start
+	playbooks int // how many have run
 
-	runMagic, functions *value.Dict
-
-	loading  sync.Mutex
-	loader   *playbook.Loader
-	asking   sync.Mutex
-	debugger debugger
-	hosts    sync.Map // name → *host
-	abort    context.CancelCauseFunc
-
-	mu      sync.Mutex // guards what follows, and how far each host has got
-	sink    event.Sink
-	tallies map[string]*event.Tally
-	custom  *value.Dict
-	startAt string
+	mu    sync.Mutex // guards hosts, the progress and tally of each, and a batch's ending
+	hosts map[string]*Host
 }
 
-// New returns an engine. SetInventory must be called before it loads or runs anything.
-func New(settings *config.Config, files *datafile.Loader, sink event.Sink, options Options) (*Engine, error) {
-	if len(options.Tags) == 0 {
-		options.Tags = []string{"all"}
+// New returns an engine.
+func New(parts Parts, options Options) *Engine {
+	if parts.Journal == nil {
+		parts.Journal = noJournal{}
 	}
-	e := &Engine{
-		options: options, config: settings, files: files, sink: sink, forks: cmp.Or(options.Forks, defaultForks),
-		functions: templateFunctions(), connections: connvars.ReadSettings(settings, options.Login),
-		tallies: map[string]*event.Tally{}, custom: &value.Dict{}, startAt: options.StartAt, abort: func(error) {},
+	if parts.Debugger == nil {
+		parts.Debugger = noDebugger{}
 	}
-	e.debugger.configure(options.Debug)
-	e.pool = remote.NewPool(remote.Options{Warn: e.warn, Prompt: options.Ask})
-	e.renderer = &vars.Renderer{
-		Lenient: !settings.Bool("DEFAULT_UNDEFINED_VAR_BEHAVIOR"),
-		Files:   files, Warn: e.warn, Merge: settings.String("DEFAULT_HASH_BEHAVIOUR") == "merge",
-		Jinja: &jinja.Environment{
-			Filter: e.findFilter, Test: e.findTest, CouldExist: func(name string) bool { return e.catalog.FunctionCouldExist(name) },
-			Native: settings.Bool("DEFAULT_JINJA2_NATIVE"), Extensions: settings.List("DEFAULT_JINJA2_EXTENSIONS"),
-		},
-	}
-	for _, name := range e.renderer.Jinja.UnknownExtensions() {
-		e.warn("the Jinja extension '" + name + "' is not supported and has no effect")
-	}
-	if options.Profile != nil {
-		e.renderer.Time = func(s *vars.Scope) profile.Span {
-			if c, ok := s.Caller.(*caller); ok {
-				return profile.Begin(c.ctx, profile.Templates)
-			}
-			return profile.Span{}
-		}
-	}
-	e.loader = &playbook.Loader{
-		Env: loadEnvironment{e}, RolesPath: settings.List("DEFAULT_ROLES_PATH"), CollectionsPath: settings.List("COLLECTIONS_PATHS"),
-		IgnoreInvalid: !settings.Bool("INVALID_TASK_ATTRIBUTE_FAILED"),
-	}
-	if settings.Given("DEFAULT_PRIVATE_ROLE_VARS") {
-		e.loader.PrivateRoleVars = new(settings.Bool("DEFAULT_PRIVATE_ROLE_VARS"))
-	}
-	var err error
-	if e.cache, err = openFactCache(settings, e.warn); err != nil {
-		return nil, err
-	}
-	return e, e.openPlugins()
+	return &Engine{parts: parts, options: options, start: selection.StartAt(options.StartAt), hosts: map[string]*Host{}}
 }
-
-// SetInventory gives the engine its hosts. The inventory may need the engine's
-// templates to load, which is why New does not take it.
-func (e *Engine) SetInventory(hosts *inventory.Inventory) {
-	e.inventory, e.runMagic = hosts, e.newRunMagic(hosts)
-	if e.options.FlushCache {
-		for _, name := range append(e.hostNames(), "localhost") {
-			e.cache.remove(name)
-		}
-	}
-}
-
-// Close waits for the jobs that run in this process, and ends all connections.
-func (e *Engine) Close() {
-	e.jobs.running.Wait()
-	e.pool.Close()
-	e.sandbox.Close()
-}
-
-// Load reads a playbook.
-func (e *Engine) Load(path string) ([]*playbook.Play, error) {
-	return e.loader.Load(path)
-}
-
-// LoadAdHoc makes the playbook of an ad-hoc command.
-func (e *Engine) LoadAdHoc(source *value.Dict, dir string) ([]*playbook.Play, error) {
-	play, err := e.loader.AdHoc(source, dir)
-	return []*playbook.Play{play}, err
-}
-
-// RenderWith renders a template with only the given variables, for the inventory.
-func (e *Engine) RenderWith(template string, variables *value.Dict) (value.Value, error) {
-	scope := e.renderer.NewScope([]*value.Dict{variables, e.functions}, &caller{Engine: e, ctx: context.Background()})
-	rendered, err := scope.Render(value.Text{S: template, Marks: value.Trusted})
-	return value.Mark(rendered.Value, rendered.Marks), err
-}
-
-// CachedFacts returns the facts that an earlier run left for a host.
-func (e *Engine) CachedFacts(host string) *value.Dict { return e.cache.load(host) }
 
 // Run runs plays, and returns the exit status that the hosts have earned so far.
 // path is that of their playbook, if they have one.
 func (e *Engine) Run(ctx context.Context, path string, plays []*playbook.Play) (status int, err error) {
-	ctx, e.abort = context.WithCancelCause(ctx)
-	defer e.abort(nil)
-	e.preload(plays)
+	e.parts.Tasks.Preload(plays)
 	if path != "" {
-		e.emit(event.Heading{Title: "PLAYBOOK: " + filepath.Base(path), Verbosity: 2})
-		e.emit(event.Notice{Message: fmt.Sprintf("%d plays in %s", len(plays), path), Verbosity: 2})
-		if e.options.Check && e.config.Bool("CALLBACK_CHECK_MODE_MARKERS") {
-			e.emit(event.Heading{Title: "DRY RUN"})
-		}
+		e.announce(path, len(plays))
 	}
-	defer func() { e.playbooks++ }()
+	number := e.playbooks
+	e.playbooks++
 	for i := range plays {
-		goOn, err := e.runPlay(ctx, playPlace(e.playbooks, plays, i))
-		if err != nil && diag.ExitStatus(err) == diag.ExitInterrupted {
-			e.jobs.cancelAll()
+		goOn, err := e.runPlay(ctx, plays[i], e.parts.Journal.BeginPlay(number, plays, i))
+		if diag.IsInterrupted(err) {
+			e.parts.Tasks.Jobs.Cancel()
 			e.recap()
 		}
 		if err != nil {
@@ -204,67 +89,64 @@ func (e *Engine) Run(ctx context.Context, path string, plays []*playbook.Play) (
 			break
 		}
 	}
-	if path != "" && e.config.Bool("RETRY_FILES_ENABLED") {
+	if path != "" && e.options.RetryFiles {
 		e.writeRetryFile(path)
 	}
 	e.recap()
-	if e.startAt != "" {
-		e.warn("No matching task \"" + e.startAt + "\" found. Note: --start-at-task can only follow static includes.")
+	if !e.start.Reached() {
+		e.warn("No matching task \"" + e.options.StartAt + "\" found. Note: --start-at-task can only follow static includes.")
 	}
 	return e.exitStatus(), nil
 }
 
+func (e *Engine) announce(path string, plays int) {
+	e.emit(event.Heading{Title: "PLAYBOOK: " + filepath.Base(path), Verbosity: 2})
+	e.emit(event.Notice{Message: fmt.Sprintf("%d plays in %s", plays, path), Verbosity: 2})
+	if e.options.Check && e.options.CheckMarkers {
+		e.emit(event.Heading{Title: "DRY RUN"})
+	}
+}
+
 func (e *Engine) recap() {
-	recap := event.Recap{Custom: e.custom, Check: e.options.Check}
-	for _, name := range slices.Sorted(maps.Keys(e.tallies)) {
-		recap.Hosts = append(recap.Hosts, *e.tallies[name])
+	recap := event.Recap{Custom: e.parts.Tasks.Stats(), Check: e.options.Check}
+	for _, name := range slices.Sorted(maps.Keys(e.hosts)) {
+		if e.HasResults(name) {
+			recap.Hosts = append(recap.Hosts, e.hosts[name].tally)
+		}
 	}
 	e.emit(recap)
 }
 
+// HasResults reports whether any task has counted for a host. It is for when no play is running.
+func (e *Engine) HasResults(name string) bool {
+	h := e.hosts[name]
+	return h != nil && h.hasResults
+}
+
 func (e *Engine) exitStatus() (status int) {
-	for _, entry := range e.hosts.Range {
-		if h, _ := entry.(*host); h.unreachable {
+	for _, h := range e.hosts {
+		switch {
+		case h.progress.state == unreachable:
 			return diag.ExitUnreachable
-		} else if h.failed {
+		case h.progress.isLost():
 			status = diag.ExitFailed
 		}
 	}
 	return status
 }
 
-// tally returns a host's counts. The caller holds e.mu.
-func (e *Engine) tally(h *host) *event.Tally {
-	if e.tallies[h.name] == nil {
-		e.tallies[h.name] = &event.Tally{Host: h.name}
-	}
-	return e.tallies[h.name]
-}
-
-func (e *Engine) emit(message event.Event) {
+// lost picks the hosts that have failed or are unreachable.
+func (e *Engine) lost(names []string) (lost []string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.sink.Emit(message)
-}
-
-func (e *Engine) warn(message string) { e.emit(event.Warning{Message: message}) }
-
-func (e *Engine) givenSetting(name string) (value.Value, bool) {
-	v, _ := e.config.Lookup(name)
-	return v, e.config.Given(name)
-}
-
-func (e *Engine) selectHosts(patterns value.Value) ([]string, error) {
-	var texts []string
-	for _, item := range playbook.Listed(patterns) {
-		for _, pattern := range playbook.Listed(item) {
-			texts = append(texts, strings.TrimSpace(value.Str(pattern)))
+	for _, name := range names {
+		if h := e.hosts[name]; h != nil && h.progress.isLost() {
+			lost = append(lost, name)
 		}
 	}
-	hosts, err := e.inventory.Select(texts...)
-	return e.InSlice(hosts), err
+	return lost
 }
 
-func (st *step) errorf(format string, args ...any) error {
-	return diag.Errorf(st.task.Pos, format, args...)
-}
+func (e *Engine) emit(message event.Event) { e.parts.Sink.Emit(message) }
+
+func (e *Engine) warn(message string) { e.emit(event.Warning{Message: message}) }

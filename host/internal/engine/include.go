@@ -1,174 +1,152 @@
 package engine
 
 import (
-	"context"
-	"errors"
 	"slices"
+	"sync"
 
 	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/scope"
+	"github.com/wasible/wasible/host/internal/task"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// inclusion is a file or role, for the hosts that asked for it with the same variables.
-type inclusion struct {
-	key     inclusionKey
-	request *outcome
-	hosts   []*member
-	block   *playbook.Task
+// Include is a file or role, for the hosts that asked for it with the same arguments.
+type Include struct {
+	Key     IncludeKey
+	Request *task.Result // of the first host that asked
+	Hosts   []*Host
+	Block   *playbook.Task // once it has loaded
 }
 
-type inclusionKey struct {
-	request    string
-	repetition int // a loop may name the same item twice
+// IncludeKey tells the includes of one step apart.
+type IncludeKey struct {
+	Request    string
+	Repetition int // a loop may name the same item twice
 }
 
-func (c *call) include(context.Context) (*outcome, error) {
-	if !c.task.IsInclude() {
-		return nil, actionErrorf("%s cannot be named by a variable", c.action)
-	}
-	result := succeeded()
-	if c.locals == nil {
-		result.data.Set("changed", false)
-	}
-	result.includeArgs = c.args
-	args := c.args.Clone()
-	if c.action == "include_tasks" {
-		file, ok := args.Delete(playbook.RawParams)
-		if !ok {
-			file, _ = args.Delete("file")
-		}
-		if !value.Truthy(file) {
-			return nil, actionError("No include file was specified to the include")
-		}
-		result.data.Set("include", file)
-	}
-	result.data.Set("include_args", args)
-	return result, nil
-}
-
-// loadIncludes loads what the hosts asked for, and reports whether any of it was missing.
-func (st *step) loadIncludes(hosts []*member, outcomes []*outcome) (loaded []*inclusion, failed bool) {
-	for _, include := range st.inEarlierOrder(groupIncludes(hosts, outcomes)) {
-		block, err := st.load(include)
-		if problem, ok := errors.AsType[*diag.Error](err); ok && problem.Exit == diag.ExitParse {
-			st.keepLoadFailure(include)
-			st.abort(err)
+// loadIncludes loads what the hosts asked for, and reports whether any of it could not be loaded.
+func (s *step) loadIncludes(hosts []*Host, results []*task.Result) (loaded []*Include, failed bool) {
+	for _, include := range s.journal.OrderIncludes(groupIncludes(hosts, results)) {
+		var err error
+		include.Block, err = s.batch.play.includes.load(s.source, include, !s.batch.play.lockstep())
+		switch {
+		case err == nil:
+			loaded = append(loaded, include)
+			s.reportInclude(include)
+			s.journal.KeepInclude(include)
+		case diag.ExitStatus(err) == diag.ExitParse:
+			s.journal.KeepIncludeFailure(include)
+			s.batch.engine.parts.Abort(err)
 			return nil, true
-		}
-		if err != nil {
-			if st.failInclude(include, err); !st.around.rescue {
-				st.keepLoadFailure(include)
-			}
+		default:
 			failed = true
-			continue
-		}
-		include.block, loaded = block, append(loaded, include)
-		if st.reportInclude(include); st.journal != nil {
-			st.indexInclusion(include)
+			s.failInclude(include, err)
+			if !s.around.rescue {
+				s.journal.KeepIncludeFailure(include)
+			}
 		}
 	}
 	return loaded, failed
 }
 
-// sameInclusion is equal where hosts in lockstep would have taken an include together.
-type sameInclusion struct {
-	inclusionKey
-	task    *playbook.Task
-	content *value.List // of the file, which a play may rewrite
-}
-
-type loadedInclusion struct {
-	block *playbook.Task
-	roles []*playbook.Role // that joined the play with it
-}
-
-// load loads an inclusion. Hosts that come to it one by one share it too, or each would add its roles and handlers to the play.
-func (st *step) load(include *inclusion) (*playbook.Task, error) {
-	args, same := include.request.includeArgs, sameInclusion{inclusionKey: include.key, task: st.task}
-	shares := !st.lockstep && !st.task.Handler
-	if shares && st.task.Builtin == "include_tasks" {
-		content, _ := st.files.Load(st.task.IncludedFile(args)) // the loader reports what is wrong with it
-		same.content, _ = content.(*value.List)
-		shares = same.content != nil
-	}
-	st.loading.Lock()
-	defer st.loading.Unlock()
-	if st.task.Builtin == "include_role" {
-		defer st.magic.Store(nil)
-	}
-	if known, ok := st.included[same]; ok {
-		for _, role := range known.roles {
-			st.play.Rejoin(role)
-		}
-		return known.block, nil
-	}
-	before := len(st.play.Roles())
-	block, err := st.loader.Include(st.task, args, include.request.loopVars)
-	if shares && err == nil {
-		st.included[same] = loadedInclusion{block, slices.Clone(st.play.Roles()[before:])}
-	}
-	return block, err
-}
-
-func groupIncludes(hosts []*member, outcomes []*outcome) (includes []*inclusion) {
-	known := map[inclusionKey]*inclusion{}
-	for i, result := range outcomes {
+func groupIncludes(hosts []*Host, results []*task.Result) (includes []*Include) {
+	known := map[IncludeKey]*Include{}
+	for i, result := range results {
 		seen := map[string]int{}
-		for _, part := range result.parts() {
-			if part.includeArgs == nil || result.status() == event.Failed {
+		for _, part := range result.Parts() {
+			if part.IncludeArgs == nil || result.Status() == event.Failed {
 				continue
 			}
-			request := value.Repr(part.data)
-			k := inclusionKey{request, seen[request]}
+			request := value.Repr(part.Data)
+			key := IncludeKey{request, seen[request]}
 			seen[request]++
-			if known[k] == nil {
-				known[k] = &inclusion{key: k, request: part}
-				includes = append(includes, known[k])
+			if known[key] == nil {
+				known[key] = &Include{Key: key, Request: part}
+				includes = append(includes, known[key])
 			}
-			known[k].hosts = append(known[k].hosts, hosts[i])
+			known[key].Hosts = append(known[key].Hosts, hosts[i])
 		}
 	}
 	return includes
 }
 
-func (st *step) reportInclude(include *inclusion) {
-	args := include.request.includeArgs
-	report := event.Included{Task: st.banner}
-	switch {
-	case st.task.Builtin == "include_tasks":
-		report.Name = st.task.IncludedFile(args)
-	case args.Has("name"):
-		report.Name = value.Str(args.At("name"))
-	default:
-		report.Name = value.Str(args.At("role"))
+func (s *step) reportInclude(include *Include) {
+	e, request := s.batch.engine, include.Request
+	e.mu.Lock()
+	for _, h := range include.Hosts {
+		h.count().OK++
 	}
-	if report.Label = include.request.label; include.request.noLog && include.request.loopVars != nil {
+	e.mu.Unlock()
+	report := event.Included{Task: s.task.Banner, Name: s.source.IncludedName(request.IncludeArgs), Label: request.Label}
+	if request.NoLog && request.LoopVars != nil {
 		report.Label = "(censored due to no_log)"
 	}
-	st.mu.Lock()
-	defer st.mu.Unlock()
-	for _, m := range include.hosts {
-		if st.tally(m.host).OK++; !st.visits[m.host].isRestored() {
-			report.Hosts = append(report.Hosts, m.name)
-		}
+	for _, h := range s.fresh(include.Hosts) {
+		report.Hosts = append(report.Hosts, h.Name)
 	}
 	if report.Hosts != nil {
-		st.sink.Emit(report)
+		e.emit(report)
 	}
 }
 
 // failInclude counts as a failure even where it is rescued, and cannot be ignored.
-func (st *step) failInclude(include *inclusion, err error) {
-	explanation := st.explainer().describeInclude(st.task, include.request.noLog)
-	st.mu.Lock()
-	defer st.mu.Unlock()
-	for _, m := range include.hosts {
-		st.tally(m.host).Failed++
-		st.fail(m, guard{})
-		result := succeeded("failed", true, "changed", false, "reason", err.Error())
-		result.noLog, result.explanation = include.request.noLog, explanation
-		st.sink.Emit(st.resultEvent(m.name, result))
+func (s *step) failInclude(include *Include, err error) {
+	e, result := s.batch.engine, s.task.LoadFailure(include.Request, err)
+	for _, h := range include.Hosts {
+		e.mu.Lock()
+		h.count().Failed++
+		s.batch.fail(h, enclosingBlocks{})
+		e.mu.Unlock()
+		s.task.Report(h.Name, result)
 	}
+}
+
+// includeLoader loads the includes of a play, one at a time.
+type includeLoader struct {
+	vars *scope.Play
+
+	mu     sync.Mutex
+	shared map[sharedInclude]loadedInclude
+}
+
+// sharedInclude is equal where hosts in lockstep would have taken an include together.
+type sharedInclude struct {
+	key     IncludeKey
+	source  *playbook.Task
+	content *value.List // of the file, which a play may rewrite
+}
+
+type loadedInclude struct {
+	block *playbook.Task
+	roles []*playbook.Role // that joined the play with it
+}
+
+// load loads an include. Hosts that come to it one by one share it, or each would add its roles and handlers to the play.
+func (l *includeLoader) load(source *playbook.Task, include *Include, oneByOne bool) (*playbook.Task, error) {
+	play, loader, args := l.vars.Source(), l.vars.Run().Loader(), include.Request.IncludeArgs
+	key, shares := sharedInclude{key: include.Key, source: source}, oneByOne && !source.Handler
+	if shares && !source.IncludesRole() {
+		content, _ := loader.Env.LoadFile(source.IncludedFile(args)) // the loader reports what is wrong with it
+		key.content, _ = content.(*value.List)
+		shares = key.content != nil
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if source.IncludesRole() {
+		defer l.vars.RolesChanged()
+	}
+	if known, ok := l.shared[key]; ok {
+		for _, role := range known.roles {
+			play.Rejoin(role)
+		}
+		return known.block, nil
+	}
+	before := len(play.Roles())
+	block, err := loader.Include(source, args, include.Request.LoopVars)
+	if shares && err == nil {
+		l.shared[key] = loadedInclude{block, slices.Clone(play.Roles()[before:])}
+	}
+	return block, err
 }

@@ -2,126 +2,141 @@ package engine
 
 import (
 	"context"
-	"slices"
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/event"
-	"github.com/wasible/wasible/host/internal/journal"
+	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-var (
-	// The other meta actions run once, and the first host decides their condition.
-	metaForEachHost   = []string{"noop", "reset_connection", "end_host", "flush_handlers"}
-	metaUnconditional = []string{"noop", "reset_connection", "refresh_inventory"}
-	metaNotices       = map[string]string{
-		"noop": "noop", "flush_handlers": "triggered running handlers for HOST", "refresh_inventory": "inventory successfully refreshed",
-		"clear_facts": "facts cleared", "clear_host_errors": "cleared host errors", "reset_connection": "reset connection",
-		"end_batch": "ending batch", "end_play": "ending play", "end_host": "ending play for HOST",
-	}
-)
+// metaAction is one thing that a meta task can ask for.
+type metaAction struct {
+	notice string // for -vv, with HOST for the host's name
+	// eachHost says that every host takes it. Otherwise it runs once, and the first host decides its condition.
+	eachHost      bool
+	unconditional bool
+	flushes       bool
+	run           func(ctx context.Context, s *step, h *Host) error
+}
 
-func (st *step) runMeta(ctx context.Context, hosts []*member) {
-	action := value.Str(st.task.Args.At(playbook.RawParams))
-	hosts, _ = st.admit(hosts, st.lockstep && !slices.Contains(metaForEachHost, action))
-	conditions := st.task.Gathered("when")
-	if slices.Contains(metaUnconditional, action) && len(conditions) > 0 {
-		st.warn(action + " task does not support when conditional")
+var metaActions = map[string]metaAction{
+	"noop":              {notice: "noop", eachHost: true, unconditional: true},
+	"flush_handlers":    {notice: "triggered running handlers for HOST", eachHost: true, flushes: true, run: refuseInHandler},
+	"reset_connection":  {notice: "reset connection", eachHost: true, unconditional: true, run: resetConnection},
+	"refresh_inventory": {notice: "inventory successfully refreshed", unconditional: true, run: refreshInventory},
+	"clear_facts":       {notice: "facts cleared", run: clearFacts},
+	"clear_host_errors": {notice: "cleared host errors", run: clearHostErrors},
+	"end_host":          {notice: "ending play for HOST", eachHost: true, run: endHost},
+	"end_batch":         {notice: "ending batch", run: endWith(batchEnded)},
+	"end_play":          {notice: "ending play", run: endWith(playEnded)},
+}
+
+func (s *step) runMeta(ctx context.Context, hosts []*Host) {
+	e, name := s.batch.engine, value.Str(s.source.Args.At(playbook.RawParams))
+	action := metaActions[name]
+	hosts = s.admit(hosts, s.batch.play.lockstep() && !action.eachHost)
+	conditions := s.source.Gathered("when")
+	if action.unconditional && len(conditions) > 0 {
+		e.warn(name + " task does not support when conditional")
 		conditions = nil
 	}
-	var flushing []*member
-	for _, m := range hosts {
-		own := st.newStep(st.task) // each host sees which of those before it have left
-		c := &call{step: own, host: m.host, settings: *own.settingsFor(m.host)}
-		c.where = c.scope
-		skip, err := st.skipsMeta(c, m, action, conditions)
-		if err == nil && !skip {
-			if err = c.meta(ctx, action, m); action == "flush_handlers" {
-				flushing = append(flushing, m)
-			}
+	var flushing []*Host
+	for _, h := range hosts {
+		runs, err := s.decideMeta(h, name, conditions)
+		if runs && action.run != nil {
+			err = action.run(ctx, s, h)
 		}
 		if err != nil {
-			st.abort(st.errorf("%w", err))
+			e.parts.Abort(diag.Errorf(s.source.Pos, "%w", err))
 			return
 		}
+		if runs && action.flushes {
+			flushing = append(flushing, h)
+		}
 	}
-	st.flushHandlers(ctx, flushing, st.around)
+	s.batch.flushHandlers(ctx, flushing, s.around)
 }
 
-// skipsMeta checks a meta task's conditions and reports what comes of them. What an earlier run found stands.
-func (st *step) skipsMeta(c *call, m *member, action string, conditions []value.Value) (skip bool, err error) {
-	if v := st.visits[m.host]; v.isRestored() {
-		return v.past.State == journal.Skipped, nil
+// decideMeta checks a meta task's conditions and reports the outcome. What an earlier run decided stands.
+func (s *step) decideMeta(h *Host, name string, conditions []value.Value) (runs bool, err error) {
+	e, visit := s.batch.engine, s.journal.Visit(h)
+	if past := visit.Past(); past != NotRun {
+		return past != Skipped, nil
 	}
-	banner := *st.banner // Ansible shows it again for each host
-	st.emit(&banner)
-	if _, skip, err = firstFalse(c.scope, conditions); err != nil {
+	banner := *s.task.Banner // Ansible shows it again for each host
+	e.emit(&banner)
+	// The scope is made afresh, so that each host sees which of those before it have left.
+	_, skips, err := s.batch.play.vars.Task(s.source).Keywords(h.vars).Scope.FirstFalse(conditions)
+	action, known := metaActions[name]
+	switch {
+	case err != nil:
 		return false, err
+	case !skips && !known:
+		return false, fmt.Errorf("invalid meta action requested: %s", name)
+	case !skips:
+		visit.KeepDecision(Ran)
+		e.emit(event.Notice{Message: "META: " + strings.ReplaceAll(action.notice, "HOST", h.Name), Verbosity: 2})
+		return true, nil
 	}
-	if skip || metaNotices[action] != "" { // else it is a mistake, which is yet to be mended
-		st.keepDecision(m, skip)
-	}
-	if !skip {
-		st.emit(event.Notice{Message: "META: " + strings.ReplaceAll(metaNotices[action], "HOST", m.name), Verbosity: 2})
-		return false, nil
-	}
-	reason := action + " conditional evaluated to False, continuing execution for " + m.name
-	st.emit(event.Notice{Message: "META: " + reason, Verbosity: 2})
+	visit.KeepDecision(Skipped)
+	reason := name + " conditional evaluated to False, continuing execution for " + h.Name
+	e.emit(event.Notice{Message: "META: " + reason, Verbosity: 2})
 	data := value.NewDict("skip_reason", reason)
-	if action == "end_host" {
+	if name == "end_host" {
 		data.Set("msg", strings.Replace(reason, "False", "false", 1))
 	}
-	st.emit(event.Result{Task: &banner, Host: m.name, Status: event.Skipped, Data: data})
-	return true, nil
+	e.emit(event.Result{Task: &banner, Host: h.Name, Status: event.Skipped, Data: data})
+	return false, nil
 }
 
-func (c *call) meta(ctx context.Context, action string, m *member) error {
-	switch action {
-	case "noop":
-	case "flush_handlers":
-		if c.task.Handler {
-			return actionError("flush_handlers cannot be used as a handler")
-		}
-	case "refresh_inventory":
-		return c.refreshInventory()
-	case "clear_facts":
-		for _, each := range c.members {
-			c.clearFacts(each.host)
-		}
-	case "reset_connection":
-		if err := c.resolveDelegate(ctx); err != nil {
-			return err
-		}
-		endpoint, _, err := c.connection()
-		if err == nil {
-			c.pool.Reset(endpoint)
-		}
-		return err
-	case "clear_host_errors", "end_batch", "end_play", "end_host":
-		c.steer(action, m)
-	default:
-		return actionErrorf("invalid meta action requested: %s", action)
+func refuseInHandler(_ context.Context, s *step, _ *Host) error {
+	if s.source.Handler {
+		return errors.New("flush_handlers cannot be used as a handler")
 	}
 	return nil
 }
 
-func (p *playRun) steer(action string, m *member) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	switch action {
-	case "clear_host_errors":
-		// A host in an always section goes on. The others take part again from the next play on.
-		for _, each := range p.members {
-			each.ended = each.ended || each.failing
-			each.failed, each.unreachable, each.counted = false, false, false
-			each.pardons++
-			p.settleFailures(each, 0)
-		}
-	case "end_host":
-		m.ended = true
-		p.remove(m)
-	default:
-		p.endBatch, p.endPlay = true, action == "end_play"
+func resetConnection(ctx context.Context, s *step, h *Host) error {
+	return s.task.ResetConnection(ctx, h.vars)
+}
+
+func refreshInventory(_ context.Context, s *step, _ *Host) error {
+	return s.batch.engine.parts.Scopes.RefreshInventory()
+}
+
+func clearFacts(_ context.Context, s *step, _ *Host) error {
+	for _, h := range s.batch.hosts {
+		s.batch.engine.parts.Scopes.ClearFacts(h.vars)
+	}
+	return nil
+}
+
+func clearHostErrors(_ context.Context, s *step, _ *Host) error {
+	s.batch.engine.mu.Lock()
+	defer s.batch.engine.mu.Unlock()
+	for _, h := range s.batch.hosts {
+		h.progress.clearErrors()
+		s.batch.play.journal.ErrorsCleared(h)
+	}
+	return nil
+}
+
+func endHost(_ context.Context, s *step, h *Host) error {
+	s.batch.engine.mu.Lock()
+	defer s.batch.engine.mu.Unlock()
+	h.progress.endHost()
+	s.batch.play.vars.HostsChanged()
+	return nil
+}
+
+func endWith(ending ending) func(context.Context, *step, *Host) error {
+	return func(_ context.Context, s *step, _ *Host) error {
+		s.batch.engine.mu.Lock()
+		defer s.batch.engine.mu.Unlock()
+		s.batch.ending = ending
+		return nil
 	}
 }

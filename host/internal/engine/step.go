@@ -2,295 +2,187 @@ package engine
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/wasible/wasible/host/internal/event"
-	"github.com/wasible/wasible/host/internal/vars"
-	"github.com/wasible/wasible/internal/fqcn"
+	"github.com/wasible/wasible/host/internal/keyword"
+	"github.com/wasible/wasible/host/internal/parallel"
+	"github.com/wasible/wasible/host/internal/task"
+	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/playbook"
-	"github.com/wasible/wasible/sdk/value"
 )
 
 // step is one task on the hosts that have reached it.
 type step struct {
-	*playRun
-	task      *playbook.Task
-	taskName  string
-	banner    *event.Task
-	taskMagic *value.Dict
-	hostLists *hostLists
-	varsRoots []string
-	around    guard
-	runOnce   bool
+	batch   *batch
+	source  *playbook.Task
+	task    *task.Step
+	journal StepJournal
+	around  enclosingBlocks
 
-	// These are set if there is a journal.
-	at     *place
-	visits map[*host]*visit
-}
-
-func (p *playRun) newStep(task *playbook.Task) *step {
-	st := &step{playRun: p, task: task, taskMagic: p.newTaskMagic(task), hostLists: p.lists.Load(), varsRoots: p.varsRootsOf(task)}
-	st.defineHostLists()
-	return st
+	runOnce bool // the keyword
+	single  bool // one host runs the task for all, by that keyword or by the task's nature
+	fatal   bool // any_errors_fatal
+	// throttle bounds how many hosts run the task at once, if it is above 0. careful does so at carefulForks.
+	throttle int
+	careful  bool
 }
 
 // runStep runs a task on hosts, then whatever it included.
-func (p *playRun) runStep(ctx context.Context, task *playbook.Task, hosts []*member, around guard) {
+func (b *batch) runStep(ctx context.Context, source *playbook.Task, hosts []*Host, around enclosingBlocks) {
 	if len(hosts) == 0 {
 		return
 	}
-	st := p.newStep(task)
-	st.around = around
+	e := b.engine
+	s := &step{batch: b, source: source, around: around}
+	s.task = e.parts.Tasks.NewStep(b.play.vars, source, task.Placement{Lockstep: b.play.lockstep(), Rescuable: around.rescue})
 	// The first host's variables decide what holds for all.
-	first := st.settingsFor(hosts[0].host)
-	check, _ := first.flagOr("check_mode", p.options.Check)
-	st.taskName = p.describe(task.Own("name"), first.scope)
-	st.banner = &event.Task{
-		Name: taskTitle(task, st.taskName), Action: task.Builtin,
-		Pos: task.Pos, Handler: task.Handler, Check: check, Hosts: 1,
-	}
-	if strings.Contains(task.Builtin, "{{") {
-		st.banner.Action = fqcn.Short(p.describe(value.Text{S: task.Action, Marks: value.Trusted}, first.scope))
-	}
-	if p.config.Bool("DISPLAY_ARGS_TO_STDOUT") {
-		st.banner.Args = st.describeArgs(*first)
-	}
-	if task.Builtin == "meta" {
-		st.runMeta(ctx, hosts)
+	keywords := s.task.Vars.Keywords(hosts[0].vars)
+	s.task.Describe(keywords)
+	if source.IsMeta() {
+		s.runMeta(ctx, hosts)
 		return
 	}
-	st.runOnce = first.flag("run_once")
-	fatal, _ := first.flagOr("any_errors_fatal", p.config.Bool("ANY_ERRORS_FATAL"))
-	st.warnOfSlicedTask(fatal)
-	throttle := int(first.number("throttle", 0))
-	once := st.runOnce || task.Builtin == "add_host" || task.Builtin == "pause"
-	hosts, fresh := st.admit(hosts, once && p.lockstep)
-	if hosts = st.withoutDeclined(ctx, hosts, len(fresh) == 0 || st.confirm(ctx, fresh)); len(hosts) == 0 {
-		return
+	s.readKeywords(keywords)
+	e.parts.Hosts.WarnOfSlicedTask(s.task.Banner.Name, s.runOnce, s.fatal, s.task.AddsHosts())
+	hosts = s.confirm(ctx, s.admit(hosts, s.single && b.play.lockstep()))
+	switch {
+	case len(hosts) == 0:
+	case b.play.lockstep():
+		s.runInLockstep(ctx, hosts)
+	default:
+		s.runAlone(ctx, hosts[0])
 	}
-	if !p.lockstep {
-		st.runUnsynchronized(ctx, hosts[0], once, throttle)
-		return
-	}
-	(*st.hostLists)() // now, so that no host sees who else has failed this very task
-	if st.banner.Hosts = len(fresh); slices.ContainsFunc(hosts, func(m *member) bool { return !st.visits[m.host].isRestored() }) {
-		p.emit(st.banner)
-	}
-	workers := p.forks
-	if throttle > 0 {
-		workers = min(workers, throttle)
-	}
-	outcomes := make([]*outcome, len(hosts))
-	inParallel(len(hosts), workers, func(i int) { outcomes[i] = st.runOn(ctx, hosts[i]) })
-	st.conclude(ctx, hosts, outcomes, fatal || once)
 }
 
-func (st *step) runUnsynchronized(ctx context.Context, m *member, once bool, throttle int) {
-	if once && !st.runOnce {
-		st.abort(st.errorf("The '%s' module bypasses the host loop, which is currently not supported in the free "+
-			"strategy and would instead execute for every host in the inventory list.", st.task.Action))
+func (s *step) readKeywords(keywords *keyword.Reader) {
+	options := &s.batch.engine.options
+	s.runOnce = keywords.Flag("run_once")
+	s.single = s.runOnce || s.task.RunsOnce()
+	s.fatal = keywords.FlagOr("any_errors_fatal", options.AnyErrorsFatal)
+	s.throttle = int(keywords.Number("throttle", 0))
+	s.careful = options.Forks == 0 && len(s.batch.hosts) > carefulForks && (s.source.Handler || s.task.MayInterruptService())
+}
+
+// admit returns the hosts that take the step. With single, one takes it for all.
+func (s *step) admit(hosts []*Host, single bool) []*Host {
+	b := s.batch
+	s.journal, hosts = b.play.journal.BeginStep(Step{
+		Task: s.task, Hosts: hosts, Batch: b.hosts, Single: single,
+		TakesPart: func(h *Host) bool { return len(b.active([]*Host{h})) > 0 },
+	})
+	if single && len(hosts) > 1 {
+		return hosts[:1]
+	}
+	return hosts
+}
+
+// confirm drops the hosts on which the operator passes over the task, or did so in an earlier run.
+func (s *step) confirm(ctx context.Context, hosts []*Host) []*Host {
+	fresh := s.fresh(hosts)
+	confirmed := len(fresh) == 0 || s.batch.engine.parts.Debugger.Confirm(ctx, s.task, variablesOf(fresh))
+	if confirmed && len(fresh) == len(hosts) {
+		return hosts
+	}
+	for _, h := range fresh {
+		if !confirmed && ctx.Err() == nil {
+			s.journal.Visit(h).KeepDecision(Declined)
+		}
+	}
+	return where(hosts, func(h *Host) bool {
+		past := s.journal.Visit(h).Past()
+		return past != Declined && (confirmed || past != NotRun)
+	})
+}
+
+// fresh picks the hosts that have yet to run the task.
+func (s *step) fresh(hosts []*Host) []*Host {
+	return where(hosts, func(h *Host) bool { return s.journal.Visit(h).Past() == NotRun })
+}
+
+func (s *step) runInLockstep(ctx context.Context, hosts []*Host) {
+	e := s.batch.engine
+	s.task.Vars.PinHostLists() // so that no host sees who else has failed this very task
+	s.task.Banner.Hosts = len(s.fresh(hosts))
+	if s.task.Banner.Hosts > 0 {
+		e.emit(s.task.Banner)
+	}
+	workers := e.options.forks()
+	if s.careful {
+		workers = carefulForks
+	}
+	if s.throttle > 0 {
+		workers = min(workers, s.throttle)
+	}
+	results := make([]*task.Result, len(hosts))
+	parallel.Each(len(hosts), workers, func(i int) { results[i] = s.runOn(ctx, hosts[i]) })
+	s.conclude(ctx, hosts, results)
+}
+
+// runAlone is for a host that does not wait for the others.
+func (s *step) runAlone(ctx context.Context, h *Host) {
+	e := s.batch.engine
+	if s.single && !s.runOnce {
+		e.parts.Abort(diag.Errorf(s.source.Pos, "The '%s' module bypasses the host loop, which is currently not supported in the free "+
+			"strategy and would instead execute for every host in the inventory list.", s.source.Action))
 		return
 	}
-	if st.runOnce {
-		st.warn("Using run_once with the free strategy is not currently supported. This task will still be " +
+	if s.runOnce {
+		e.warn("Using run_once with the free strategy is not currently supported. This task will still be " +
 			"executed for every host in the inventory list.")
 	}
-	gates := []chan struct{}{st.slots}
-	if throttle > 0 {
-		gate, _ := st.throttles.LoadOrStore(st.task.Pos, make(chan struct{}, throttle))
-		gates = []chan struct{}{gate.(chan struct{}), st.slots} //nolint:forcetypeassert // nothing else is stored
+	limits := s.limits()
+	for _, limit := range limits {
+		limit <- struct{}{}
 	}
-	for _, gate := range gates {
-		gate <- struct{}{}
+	if s.journal.Visit(h).Past() == NotRun {
+		e.emit(s.task.Banner)
 	}
-	if !st.visits[m.host].isRestored() {
-		st.emit(st.banner)
+	result := s.runOn(ctx, h)
+	for _, limit := range limits {
+		<-limit
 	}
-	result := st.runOn(ctx, m)
-	for _, gate := range gates {
-		<-gate
-	}
-	st.conclude(ctx, []*member{m}, []*outcome{result}, false)
+	s.conclude(ctx, []*Host{h}, []*task.Result{result})
 }
 
-// runOn runs the task on one host and reports it. It returns nil once the run is cancelled.
-func (st *step) runOn(ctx context.Context, m *member) *outcome {
+// limits lists what a host must hold to run the task alone, narrowest first, so that one that waits holds no fork.
+func (s *step) limits() (limits []semaphore) {
+	if s.throttle > 0 {
+		throttle, _ := s.batch.throttles.LoadOrStore(s.source.Pos, make(semaphore, s.throttle))
+		limits = append(limits, throttle.(semaphore))
+	}
+	if s.careful {
+		limits = append(limits, s.batch.carefulForks)
+	}
+	return append(limits, s.batch.forks)
+}
+
+// runOn runs the task on one host and reports it. It returns nil once the run is over.
+func (s *step) runOn(ctx context.Context, h *Host) *task.Result {
 	if ctx.Err() != nil {
 		return nil
 	}
-	if v := st.visits[m.host]; v.isRestored() {
-		return st.replay(m, v.past)
+	e, visit := s.batch.engine, s.journal.Visit(h)
+	if visit.Past() != NotRun {
+		result, own := visit.Replay()
+		if result == nil || !own {
+			return result
+		}
+		return s.accept(h, result)
 	}
-	st.emit(event.Start{Task: st.banner, Host: m.name})
-	timed, stop := st.options.Profile.Task(ctx, st.task.Pos, st.banner.Name)
-	defer st.debugger.endReview(m.host)
-	result := st.execute(timed, m.host)
-	result.loading = stop()
-	if ctx.Err() != nil || !st.keep(m, result) {
+	e.emit(event.Start{Task: s.task.Banner, Host: h.Name})
+	defer e.parts.Debugger.Release(h.vars)
+	result, err := e.parts.Debugger.Execute(ctx, s.task, h.vars, visit)
+	if err != nil {
+		e.parts.Abort(err)
 		return nil
 	}
-	return st.accept(m, result)
-}
-
-// accept acts on a host's result. It returns nil if that ends the run.
-func (st *step) accept(m *member, result *outcome) *outcome {
-	if result.status() == event.Changed && !st.notify(m, result) {
+	switch visit.Keep(result) {
+	case KeepFailed:
 		return nil
+	case StopHost:
+		e.mu.Lock()
+		h.progress.leaveFailed()
+		e.mu.Unlock()
 	}
-	st.record(m, result)
-	return result
-}
-
-// record counts and reports a result, and settles where the host goes next.
-func (st *step) record(m *member, result *outcome) {
-	st.warnings(result)
-	st.mu.Lock()
-	defer st.mu.Unlock()
-	tally, status := st.tally(m.host), result.status()
-	switch {
-	case status == event.Skipped:
-		tally.Skipped++
-	case result.ignored():
-		tally.OK++
-		tally.Ignored++
-		if result.is("changed") {
-			tally.Changed++
-		}
-	case status == event.Unreachable:
-		tally.Unreachable++
-		m.unreachable, m.ended = true, true
-		st.remove(m)
-	case status == event.Failed:
-		if st.countsAsRescued() {
-			tally.Rescued++
-		} else {
-			tally.Failed++
-		}
-		st.fail(m, st.around)
-	case !st.task.IsInclude(): // counted when it has loaded
-		tally.OK++
-		if status == event.Changed {
-			tally.Changed++
-		}
-	}
-	if role := st.task.Role; role != nil && status != event.Skipped && status != event.Unreachable {
-		m.roles[role.Identity] = max(m.roles[role.Identity], roleStarted)
-	}
-	if result.restored {
-		for _, item := range result.items {
-			report := st.resultEvent(m.name, item)
-			report.Item = true
-			st.sink.Emit(event.Restored{Result: report})
-		}
-	}
-	st.sink.Emit(result.reported(st.resultEvent(m.name, result)))
-}
-
-func (st *step) countsAsRescued() bool {
-	return st.around.innerRescue || (st.around.rescue && !st.task.Handler)
-}
-
-// conclude stores what the hosts' results define. That waits until all have
-// finished, so that what one host sees of another never depends on timing.
-func (st *step) conclude(ctx context.Context, hosts []*member, outcomes []*outcome, fatal bool) {
-	if ctx.Err() != nil {
-		return
-	}
-	lost := false
-	for i, result := range outcomes {
-		receivers := hosts[i : i+1]
-		if st.runOnce && st.lockstep {
-			receivers = st.members
-		}
-		st.store(result, receivers)
-		status := result.status()
-		if status == event.Failed && !result.ignored() && st.countsAsRescued() {
-			st.define(hosts[i].host, setFacts, value.NewDict(
-				"ansible_failed_task", vars.Settled{Value: st.describeTask(result)},
-				"ansible_failed_result", vars.Settled{Value: result.data}))
-		}
-		lost = lost || isLost(result)
-	}
-	var included []*inclusion
-	if st.task.IsInclude() {
-		var failed bool
-		included, failed = st.loadIncludes(hosts, outcomes)
-		lost = lost || failed
-	}
-	if st.lockstep {
-		st.applyThresholds(lost && fatal)
-	}
-	for _, include := range included {
-		st.runTasks(ctx, []*playbook.Task{include.block}, include.hosts, st.around)
-	}
-}
-
-func (st *step) store(result *outcome, receivers []*member) {
-	status := result.status()
-	for _, part := range result.parts() {
-		if part.defines == nil || status == event.Failed || status == event.Unreachable {
-			continue
-		}
-		if part.factsFor != "" {
-			part.defines(st.host(part.factsFor))
-			continue
-		}
-		for _, m := range receivers {
-			part.defines(m.host)
-		}
-	}
-	if name := st.task.Own("register"); value.Truthy(name) {
-		registered := value.NewDict(value.Str(name), result.registered())
-		for _, m := range receivers {
-			st.define(m.host, setFacts, registered)
-		}
-	}
-}
-
-func without(d *value.Dict, key string) *value.Dict {
-	if d.Has(key) {
-		d = d.Clone()
-		d.Delete(key)
-	}
-	return d
-}
-
-// applyThresholds fails every host for any_errors_fatal or max_fail_percentage.
-func (st *step) applyThresholds(failAll bool) {
-	st.mu.Lock()
-	defer st.mu.Unlock()
-	if st.maxFailed != nil && !failAll {
-		failed := 0
-		for _, m := range st.members {
-			if m.counted && !m.ended {
-				failed++
-			}
-		}
-		if st.giveUp = float64(failed)/float64(len(st.members)) > *st.maxFailed/100; st.giveUp {
-			st.sink.Emit(event.NoHostsLeft{})
-			st.sink.Emit(event.NoHostsLeft{}) // Ansible says it twice
-		}
-	}
-	if failAll = failAll || st.giveUp; failAll || st.journal != nil {
-		for _, m := range st.members {
-			if !m.ended && !m.failing && (failAll || st.wasDragged(m)) && st.drag(m) {
-				// A rescue section that the host reaches clears this.
-				if st.fail(m, guard{}); st.runOnce {
-					m.pastRescue = st.around.block
-				}
-			}
-		}
-	}
-}
-
-func (st *step) warnings(result *outcome) {
-	for _, part := range result.parts() {
-		if part.noLog || part.restored {
-			continue
-		}
-		for _, warning := range playbook.Listed(part.data.At("warnings")) {
-			st.warn(value.Str(warning))
-		}
-	}
+	return s.accept(h, result)
 }

@@ -88,6 +88,7 @@ func template(c Context, terms []value.Value, given *value.Dict) ([]value.Value,
 		if err != nil {
 			return nil, fmt.Errorf("the template file %s could not be found for the lookup%s", name, searched(err))
 		}
+		how.Name = name
 		rendered, err := c.RenderFile(path, how)
 		return []value.Value{rendered}, err
 	})

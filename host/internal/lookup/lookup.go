@@ -42,6 +42,7 @@ type Context interface {
 
 // Template says how the template lookup wants a file rendered. Its last newline is kept.
 type Template struct {
+	Name                       string      // of the file, as the lookup was given it
 	Vars                       *value.Dict // above the task's own
 	VariableStart, VariableEnd string
 	CommentStart, CommentEnd   string

@@ -15,10 +15,10 @@ import (
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
-// native describes the actions and lookups that live in the host.
+// nativeManifest describes the actions and lookups that live in the host.
 //
 //go:embed native.yml
-var native []byte
+var nativeManifest []byte
 
 // Entry is a module, filter, test or lookup.
 type Entry struct{ *catalog.Definition }
@@ -50,7 +50,7 @@ func NewCatalog() (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := manifest.FromYAML(native, "native.yml")
+	m, err := manifest.FromYAML(nativeManifest, "native.yml")
 	if err != nil {
 		return nil, err
 	}

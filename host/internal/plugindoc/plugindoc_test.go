@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/engine"
 	"github.com/wasible/wasible/host/internal/lookup"
+	"github.com/wasible/wasible/host/internal/native"
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/internal/yaml"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -29,7 +29,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 
 func TestNativeEntriesMatchTheHost(t *testing.T) {
 	catalog := newCatalog(t)
-	for kind, names := range map[string][]string{protocol.KindModule: engine.NativeActions(), protocol.KindLookup: lookup.Names()} {
+	for kind, names := range map[string][]string{protocol.KindModule: native.Modules(), protocol.KindLookup: lookup.Names()} {
 		for _, name := range names {
 			if e, ok := catalog.Find(kind, name); !ok || e.Description == "" || e.Examples == "" {
 				t.Errorf("native.yml lacks the %s %s", kind, name)
@@ -38,7 +38,7 @@ func TestNativeEntriesMatchTheHost(t *testing.T) {
 	}
 	for _, kind := range manifest.Kinds {
 		for _, e := range catalog.All(kind) {
-			if e.isNative() && !engine.IsNative(kind, e.Name) && e.Name != "import_playbook" {
+			if e.isNative() && !native.Has(kind, e.Name) && e.Name != "import_playbook" {
 				t.Errorf("the host has no %s %s", kind, e.Name)
 			}
 		}

@@ -18,16 +18,8 @@ func (s *Set) Follow() *Follower {
 // stored is the order of the lists in the news. Kind 0 stands for fingerprints. Older journals have the first two.
 var stored = []kind{password, vaulted, unlogged, plain, 0}
 
-// News returns what has been learned since the last call: texts for Add, and texts for AddValue.
-func (f *Follower) News() (named, among []string) {
-	if lists, ok := f.news().(value.Tuple); ok {
-		eachText(lists[0], func(text string) { named = append(named, text) })
-		eachText(lists[1:3], func(text string) { among = append(among, text) })
-	}
-	return named, among
-}
-
-func (f *Follower) news() value.Value {
+// News returns what has been learned since the last call, for Restore, or nil if that is nothing.
+func (f *Follower) News() value.Value {
 	f.set.mu.RLock()
 	defer f.set.mu.RUnlock()
 	fresh := f.set.learned[f.seen:]

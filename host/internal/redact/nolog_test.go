@@ -30,7 +30,7 @@ func TestWhatANoLogTaskPrinted(t *testing.T) {
 		}
 		result := value.NewDict("stdout", c.printed, "rc", 1, "msg", "non-zero return code")
 		first.AddUnlogged(result)
-		resumed.Restore(follower.news())
+		resumed.Restore(follower.News())
 		for _, s := range []*Set{&first, &resumed} {
 			if got := starless(s.forPrograms().Text(c.later + ": non-zero return code")); got != c.want+": non-zero return code" {
 				t.Errorf("after %q: got %q, want %q", c.printed, got, c.want)
@@ -41,7 +41,7 @@ func TestWhatANoLogTaskPrinted(t *testing.T) {
 				t.Errorf("the result with %q is shown as %s", c.printed, got)
 			}
 		}
-		if follower.news() != nil {
+		if follower.News() != nil {
 			t.Error("the same news comes twice")
 		}
 	}

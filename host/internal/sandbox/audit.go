@@ -22,7 +22,7 @@ func (g *gate) record(op *protocol.Op, result *protocol.Result) {
 		return
 	}
 	line := audit.Line{
-		Host: g.task.Host, Delegate: g.task.Delegate,
+		Host: g.task.Host, Delegate: g.redact(g.task.Delegate),
 		Plugin: d.Plugin, Kind: d.Kind, Name: d.Name,
 		Op: g.redact(op.Op), Controller: op.Controller, Check: g.task.Check, Allowed: true,
 	}

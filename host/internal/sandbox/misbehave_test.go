@@ -144,7 +144,7 @@ func setScene(t *testing.T, host target.Target) (dir string) {
 func (a attempt) play(t *testing.T, s stage, host target.Target, dir string) *value.Dict {
 	in := strings.NewReplacer("@", dir).Replace
 	task := catalog.Task{Host: "web", Target: host, Controller: project(dir), Check: strings.HasSuffix(a.options, checking)}
-	return s.run(t, in(a.Grant), in(a.options+", batches: [["+a.ops+"]]"), task)
+	return s.run(t, in(a.grant), in(a.options+", batches: [["+a.ops+"]]"), task)
 }
 
 func TestMisbehaviourOnALocalTarget(t *testing.T) { testMisbehaviour(t, localTarget(t)) }

@@ -52,7 +52,7 @@ func TestOptions(t *testing.T) {
 	t.Setenv("PLACE", "/srv")
 	s, task := newStage(t, "direct", Options{}), catalog.Task{Target: localTarget(t), Host: "web", Diff: true, Async: 5}
 	request := s.run(t, ownFile, `path: $PLACE/x, extra: $PLACE`, task).At("request")
-	want := dict(`kind: module, name: puppet, options: {path: /srv/x, fallback: $HOME, extra: $PLACE}, given: [path, extra], host: web, diff: true`)
+	want := dict(`kind: module, name: puppet, options: {path: /srv/x, editor: ed, fallback: $HOME, extra: $PLACE}, given: [path, extra], host: web, diff: true`)
 	if !value.Equal(request, want) {
 		t.Errorf("the request was %s", value.Repr(request))
 	}
@@ -82,7 +82,7 @@ func TestUnreachable(t *testing.T) {
 	s := newStage(t, "direct", Options{})
 	lost := &target.UnreachableError{Cause: errors.New("lost")}
 	task := catalog.Task{Target: &countingTarget{err: lost}, Options: dict(`batches: [[{op: identity}]]`)}
-	if _, err := (&Module{s.granted(protocol.KindModule, `shell: why`)}).Run(t.Context(), task); !errors.Is(err, lost) {
+	if _, err := s.granted(protocol.KindModule, `shell: why`).Run(t.Context(), task); !errors.Is(err, lost) {
 		t.Errorf("got %v", err)
 	}
 	result := s.run(t, `shell: why, reconnect: true`, `batches: [[{op: identity}]]`, task)
@@ -197,7 +197,7 @@ func TestFunctions(t *testing.T) {
 
 	t.Setenv("SHOWN", "1")
 	t.Setenv("SHOWN_NOT", "1")
-	filter := Function{s.granted(protocol.KindFilter, `read: ["/**"], controller: {env: [SHOWN, "SHOWN?NOT"], stat: ["`+scratch+`/*"]}`)}
+	filter := s.granted(protocol.KindFilter, `read: ["/**"], controller: {env: [SHOWN, "SHOWN?NOT"], stat: ["`+scratch+`/*"]}`)
 	results := resultsOf(t, must(filter.Call(t.Context(), catalog.Caller{}, nil, dict(`batches: [[{op: env, name: SHOWN, controller: true},
 		{op: env, name: "SHOWN?NOT", controller: true}, {op: stat, path: `+scratch+`/direct.wasm, controller: true}, {op: stat, path: /}]]`))).(*value.Dict))
 	wantText(t, fmt.Sprintln(value.Repr(results[0].Value), value.Repr(results[1].Value), results[2].Info.Exists(), results[3].Error), "{'SHOWN': '1'} {} true a filter has no target")

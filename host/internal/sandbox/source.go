@@ -130,10 +130,12 @@ func (g *gate) source(op *protocol.Op) protocol.Result {
 	key := sourceKey{op.Op, path, op.Raw, op.Follow}
 	result, known := g.sources[key]
 	if !known {
-		if result, err = g.load(op, path); err != nil && op.Op == protocol.OpRender && result.Info != nil {
+		result, err = g.load(op, name, path)
+		if err != nil && op.Op == protocol.OpRender && result.Info != nil {
 			// not_found would say that the template is missing, where it is only a file that it includes.
 			return failed(protocol.Failed, "%s", err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return failure(err)
 		}
 		if g.sources == nil {
@@ -144,7 +146,7 @@ func (g *gate) source(op *protocol.Op) protocol.Result {
 	return result
 }
 
-func (g *gate) load(op *protocol.Op, path string) (protocol.Result, error) {
+func (g *gate) load(op *protocol.Op, name, path string) (protocol.Result, error) {
 	stat, err := os.Stat(path)
 	if err != nil {
 		return protocol.Result{}, err
@@ -153,7 +155,7 @@ func (g *gate) load(op *protocol.Op, path string) (protocol.Result, error) {
 	switch {
 	case op.Op == protocol.OpRender:
 		var text []byte
-		text, err = g.task.Controller.Render(g.ctx, templateAt(path, g.written))
+		text, err = g.task.Controller.Render(g.ctx, templateAt(name, path, g.written))
 		g.hold(inMemory(text), result.Info)
 	case stat.IsDir():
 		result.Entries, err = g.loadFolder(op, path, "", []fs.FileInfo{stat})

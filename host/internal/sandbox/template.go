@@ -9,15 +9,15 @@ import (
 )
 
 // templateAt reads the task's options that the protocol gives a meaning in a render operation, whatever the module.
-func templateAt(path string, options *value.Dict) catalog.Template {
-	text := func(name string) string {
-		s, _ := value.AsString(options.At(name))
+func templateAt(name, path string, options *value.Dict) catalog.Template {
+	text := func(option string) string {
+		s, _ := value.AsString(options.At(option))
 		return s
 	}
 	trim, given := value.AsBool(options.At("trim_blocks"))
 	lstrip, _ := value.AsBool(options.At("lstrip_blocks"))
 	return catalog.Template{
-		Path: path, Dest: options.At("dest"), Encoding: text("output_encoding"),
+		Name: name, Path: path, Dest: options.At("dest"), Encoding: text("output_encoding"),
 		Syntax: jinja.FileOptions{
 			NoTrimBlocks: given && !trim, LstripBlocks: lstrip,
 			NewlineSequence: strings.NewReplacer(`\r`, "\r", `\n`, "\n").Replace(text("newline_sequence")),

@@ -31,7 +31,7 @@ func TestNewModuleKeepsAFile(t *testing.T) {
 }
 
 func checkKeeps(t *testing.T, s *stage) {
-	wantValue(t, string(must(protocol.Append(nil, &s.Module("keep-it").Needs))), `{"write":["{path}"]}`)
+	wantValue(t, string(must(protocol.Append(nil, &s.Find(protocol.KindModule, "keep-it").Needs))), `{"write":["{path}"]}`)
 	path := filepath.Join(t.TempDir(), "file")
 	const absent = "absent"
 	for _, step := range []struct {

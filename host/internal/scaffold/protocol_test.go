@@ -185,7 +185,7 @@ func testEveryOperation(t *testing.T, s *stage) {
 	var got, want protocol.Batch
 	check(t, protocol.ParseStrict([]byte(everyOperation), &want))
 	task := catalog.Task{Target: noTarget{}, Observe: func(op protocol.Op, _ protocol.Result) { got.Ops = append(got.Ops, op) }}
-	if result := must(s.Module("every_op").Run(t.Context(), task)); result.Has("failed") {
+	if result := must(s.Find(protocol.KindModule, "every_op").Run(t.Context(), task)); result.Has("failed") {
 		t.Error(result.At("msg"))
 	}
 	wantValue(t, must(manifest.ToValue(&got)), must(manifest.ToValue(&want)))

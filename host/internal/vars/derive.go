@@ -8,3 +8,10 @@ func (e *Evaluation) Derived(input, output value.Value) {
 		files.Secrets.Derive(input, output)
 	}
 }
+
+// named tells of a variable that has been read, since its name may make it a secret.
+func (r *Renderer) named(name string, v value.Value) {
+	if r.Files != nil && r.Files.Secrets != nil {
+		r.Files.Secrets.AddNamed(name, v)
+	}
+}

@@ -2,8 +2,8 @@ package vars
 
 import (
 	"errors"
-	"fmt"
 
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/internal/yaml"
 	"github.com/wasible/wasible/sdk/value"
@@ -43,10 +43,16 @@ func (e *Evaluation) Lookup(name string) (value.Value, bool, error) { return e.l
 func (e *Evaluation) lookupIn(scope *Scope, name string) (value.Value, bool, error) {
 	definition, found := scope.Definition(name)
 	switch d := definition.(type) {
-	case nil, bool, int64, float64:
+	case nil, bool:
 		return d, found, nil
+	case int64, float64:
+		scope.renderer.named(name, d)
+		return d, true, nil
 	case Settled:
 		e.Read(d.Marks)
+		if _, isText := d.Value.(string); isText { // a task that settles a list or dict has searched it
+			scope.renderer.named(name, d.Value)
+		}
 		return d.Value, true, nil
 	case Lazy:
 		return d(e), true, nil
@@ -57,6 +63,7 @@ func (e *Evaluation) lookupIn(scope *Scope, name string) (value.Value, bool, err
 	case value.Text:
 		if !isTemplate(d) {
 			e.Read(d.Marks)
+			scope.renderer.named(name, d.S)
 			return d.S, true, nil
 		}
 	}
@@ -200,9 +207,6 @@ func (s *Scope) Evaluate(work func(e *Evaluation) (value.Value, error)) (Settled
 	defer s.time().End()
 	e := s.Evaluation()
 	out, err := work(e)
-	if err != nil {
-		s.family.lastError = err
-	}
 	return Settled{out, e.marks}, err
 }
 
@@ -222,38 +226,8 @@ func (s *Scope) Printed(expression string) (value.Value, error) {
 	return s.renderer.Jinja.Expand("{{"+expression+"}}", s.Evaluation(), jinja.Options{})
 }
 
-// Condition evaluates one item of when, until, that and their like.
-func (s *Scope) Condition(condition value.Value) (bool, error) {
-	if b, ok := condition.(bool); ok {
-		return b, nil
-	}
-	if text, isText := value.AsString(condition); condition == nil || (isText && text == "") {
-		return true, nil
-	}
-	defer s.time().End()
-	holds, err := s.condition(condition)
-	if err == nil || (s.renderer.Lenient && errors.As(err, new(value.Undefined))) {
-		return holds, nil
-	}
-	s.family.lastError = err
-	text := describe(condition)
-	if errors.As(err, new(value.Undefined)) {
-		err = fmt.Errorf("error while evaluating conditional (%s): %w", text, err)
-	}
-	return false, fmt.Errorf("The conditional check '%s' failed. The error was: %w", text, err)
-}
-
-func (s *Scope) condition(condition value.Value) (bool, error) {
-	if isTemplate(condition) {
-		s.renderer.Warn("conditional statements should not include jinja2 templating delimiters such as {{ }} or {% %}. Found: " +
-			describe(condition))
-	}
-	rendered, err := s.Render(condition)
-	if b, ok := rendered.Value.(bool); ok || err != nil || value.Str(rendered.Value) == "" {
-		return b, err
-	}
-	if rendered.Marks&value.Trusted == 0 {
-		return false, errors.New("Conditional is marked as unsafe, and cannot be evaluated.")
-	}
-	return s.renderer.Jinja.Condition(value.Str(rendered.Value), s.Evaluation())
+// ApplyFilter calls a built-in filter, whether Jinja's or a plugin's.
+func (s *Scope) ApplyFilter(name string, args []value.Value, kwargs *value.Dict) (value.Value, error) {
+	s = s.With(value.NewDict("args", Settled{Value: value.NewList(args...)}, "kwargs", Settled{Value: kwargs.Clone()}))
+	return s.Expression("args[0] | " + fqcn.Join(fqcn.Builtin, fqcn.Short(name)) + "(*args[1:], **kwargs)")
 }

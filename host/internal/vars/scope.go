@@ -26,10 +26,8 @@ type Renderer struct {
 	// Lenient is error_on_undefined_vars=false.
 	Lenient bool
 	Warn    func(message string)
-	// Time, if set, begins timing a template.
-	Time func(*Scope) profile.Span
-	// Asked, if set, hears the name of each variable that is looked for.
-	Asked func(name string)
+	// Profiled says that the time spent on templates is to be counted.
+	Profiled bool
 
 	constants sync.Map // a list or dict with no template in it → Settled
 }
@@ -49,8 +47,7 @@ type Lazy func(e *Evaluation) value.Value
 // Scope is the variables that one task sees on one host. It remembers what it
 // has rendered, and so is for one goroutine.
 type Scope struct {
-	// Caller is who the scope is for. Functions and plugins find their task through it.
-	Caller any
+	Caller *Caller
 
 	renderer *Renderer
 	layers   []*value.Dict // the first wins
@@ -63,15 +60,15 @@ type Scope struct {
 }
 
 // NewScope returns a scope over layers, of which the first wins. Layers may be nil.
-func (r *Renderer) NewScope(layers []*value.Dict, caller any) *Scope {
+func (r *Renderer) NewScope(layers []*value.Dict, caller *Caller) *Scope {
 	return &Scope{Caller: caller, renderer: r, layers: layers, family: &family{}}
 }
 
 func (s *Scope) time() profile.Span {
-	if s.renderer.Time == nil {
+	if !s.renderer.Profiled {
 		return profile.Span{}
 	}
-	return s.renderer.Time(s)
+	return profile.Begin(s.Caller.Context, profile.Templates)
 }
 
 // With returns the scope with one more layer on top.
@@ -105,8 +102,8 @@ func (s *Scope) Names() []string {
 
 // Definition returns a variable as it was written.
 func (s *Scope) Definition(name string) (value.Value, bool) {
-	if s.renderer.Asked != nil {
-		s.renderer.Asked(name)
+	if s.Caller.Asked != nil {
+		s.Caller.Asked(name)
 	}
 	var key value.Value = name
 	for i, layer := range s.layers {
@@ -239,6 +236,7 @@ func (s *Scope) resolve(name string, definition value.Value) (result Settled, vo
 	} else if err != nil {
 		err = &definitionError{s, name, definition, err}
 	}
+	s.renderer.named(name, v)
 	result = Settled{v, e.marks}
 	if err != nil || e.volatile {
 		return result, true, err

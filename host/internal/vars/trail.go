@@ -14,7 +14,6 @@ type family struct {
 	// undefined has the variables whose own templates were undefined. Such a
 	// value travels through templates and plugins as nothing but its message.
 	undefined map[value.Undefined]*definitionError
-	lastError error
 }
 
 // definitionError is a failure to render a variable.
@@ -40,9 +39,6 @@ func (f *family) noteUndefined(undefined value.Undefined, cause *definitionError
 	}
 	f.undefined[undefined] = cause
 }
-
-// LastError is that of the last condition or template file to fail, for when only its words were kept.
-func (s *Scope) LastError() error { return s.family.lastError }
 
 // Link is one stage on the way to a failure: a variable's definition, or the text that was being rendered.
 type Link struct {

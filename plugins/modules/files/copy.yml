@@ -13,7 +13,7 @@ modules:
     options:
       src: {type: path, description: "A file or folder in the project. With a final slash, a folder's contents."}
       content: {type: raw, sensitive: true, description: Text in place of src. A list or dict is written as JSON.}
-      dest: &dest {type: path, description: "The file to write, or the folder to put it in."}
+      dest: &dest {type: path, login_home: true, login_home_unless: remote_src, description: "The file to write, or the folder to put it in."}
       mode: &mode {description: "Permissions, as quoted octal, in chmod's symbolic form, or preserve for the source's."}
       directory_mode: {type: raw, description: The permissions of folders.}
       remote_src: {type: bool, default: false, description: Look for src on the host.}

@@ -1,0 +1,61 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"regexp"
+
+	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// variablePath is all that untrusted text may ask debug to show.
+var variablePath = regexp.MustCompile(`^[A-Za-z_]\w*(\.\w+|\[\d+\]|\['[^'\\]*'\]|\["[^"\\]*"\])*$`)
+
+func debug(_ context.Context, c *Call) (*Result, error) {
+	if err := c.allow("msg", "var", "verbosity"); err != nil {
+		return nil, err
+	}
+	if c.Args.Has("msg") && c.Args.Has("var") {
+		return nil, refuseOption("msg", "parameters are mutually exclusive: msg|var")
+	}
+	if level := c.arg("verbosity"); level != nil {
+		if n, err := vars.Number(level); err != nil {
+			return nil, refuseOption("verbosity", "argument 'verbosity': %s", err)
+		} else if int(n) > c.Env.Verbosity {
+			return returns("skipped_reason", "Verbosity threshold not met.", "skipped", true), nil
+		}
+	}
+	result := returns()
+	result.AlwaysShow = true
+	name := c.arg("var")
+	expression, isText := name.(string)
+	switch {
+	case !value.Truthy(name) && !c.Args.Has("msg"):
+		result.Data.Set("msg", "Hello world!")
+	case !value.Truthy(name):
+		result.Data.Set("msg", c.Args.At("msg"))
+	case !isText:
+		result.Data.Set("<class '"+value.TypeName(name)+"'>", name)
+	case c.Marks["var"]&value.Trusted == 0 && !variablePath.MatchString(expression):
+		result.Data.Set(expression, "{{"+expression+"}}")
+	default:
+		v, err := c.show(expression)
+		result.Data.Set(expression, v)
+		return result, err
+	}
+	return result, nil
+}
+
+// show gives the value of debug's var, or says that it has none.
+func (c *Call) show(expression string) (value.Value, error) {
+	v, err := c.Scope.Printed(expression)
+	undefined, isUndefined := errors.AsType[value.Undefined](err)
+	switch {
+	case !isUndefined:
+		return v, err
+	case c.Env.Verbosity > 0:
+		return "VARIABLE IS NOT DEFINED!: " + undefined.Message, nil
+	}
+	return "VARIABLE IS NOT DEFINED!", nil
+}

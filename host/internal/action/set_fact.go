@@ -1,0 +1,62 @@
+package action
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+func setFact(_ context.Context, c *Call) (*Result, error) {
+	cacheable, err := c.flag("cacheable", false)
+	if err != nil {
+		return nil, err
+	}
+	facts, definitions := &value.Dict{}, &value.Dict{}
+	for key, v := range c.Args.All() {
+		if key == "cacheable" {
+			continue
+		}
+		name, err := c.variableName(value.Str(key))
+		if err != nil {
+			return nil, err
+		}
+		if text, ok := v.(string); ok && !c.Env.NativeTypes &&
+			slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(text)) {
+			v, _ = value.AsBool(text)
+		}
+		definitions.Set(name, vars.Kept(vars.Settled{Value: v, Marks: c.Marks[value.Str(key)]}))
+		plain, _ := value.Strip(v)
+		facts.Set(name, plain)
+	}
+	if facts.Len() == 0 {
+		return nil, Refusef("No key/value pairs provided, at least one is required for this action to succeed")
+	}
+	c.Env.Secrets.AddNamed("", facts)
+	result := returns("ansible_facts", facts)
+	result.Visible = definitions
+	result.Effect = Effect{SetFacts, value.NewDict("definitions", definitions)}
+	if cacheable {
+		result.Effect.Values.Set("cached", facts)
+	}
+	return result, nil
+}
+
+// variableName renders a key that the task itself wrote, and checks it.
+func (c *Call) variableName(key string) (string, error) {
+	if c.Task.Args.Has(key) && strings.Contains(key, "{") {
+		rendered, err := c.Scope.Render(value.Text{S: key, Marks: value.Trusted})
+		if err != nil {
+			return "", err
+		}
+		key = value.Str(rendered.Value)
+	}
+	if !playbook.IsVariableName(key) {
+		return "", Refusef("The variable name '%s' is not valid. Variables must start with a letter or underscore "+
+			"character, and contain only letters, numbers and underscores.", key)
+	}
+	return key, nil
+}

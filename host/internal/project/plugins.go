@@ -1,0 +1,90 @@
+package project
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/wasible/wasible/host/internal/audit"
+	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/connvars"
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/factcache"
+	"github.com/wasible/wasible/host/internal/native"
+	"github.com/wasible/wasible/host/internal/remote"
+	"github.com/wasible/wasible/host/internal/sandbox"
+	"github.com/wasible/wasible/host/internal/templating"
+	"github.com/wasible/wasible/host/internal/unsandboxed"
+	"github.com/wasible/wasible/inventory"
+	"github.com/wasible/wasible/playbook"
+)
+
+// Plugins are the code that a project can call, and the templates that call it.
+type Plugins struct {
+	Catalog   *catalog.Catalog
+	Templates *templating.Templates
+	Facts     *factcache.Cache
+
+	options     Options
+	connections *connvars.Settings
+	sandbox     *sandbox.Sandbox
+}
+
+// OpenPlugins reads the lock in the working folder, and the plugins that it and the settings name. It compiles nothing.
+func OpenPlugins(options Options) (*Plugins, error) {
+	p := &Plugins{options: options, connections: connvars.ReadSettings(options.Config, options.Login)}
+	o := &p.options
+	var err error
+	if p.Facts, err = factcache.Open(o.Config, o.warn); err != nil {
+		return nil, err
+	}
+	if o.Pool == nil {
+		o.Pool = remote.NewPool(remote.Options{Warn: o.warn, Prompt: o.Ask})
+	}
+	if err := p.openCatalog(); err != nil {
+		return nil, err
+	}
+	p.Templates = templating.New(templating.Options{
+		Config: o.Config, Files: o.Files, Catalog: p.Catalog, Connections: p.connections, Secrets: o.Secrets, Warn: o.warn,
+		Access: o.Access, Check: o.Check, Profiled: o.Profile != nil,
+	})
+	return p, nil
+}
+
+func (p *Plugins) openCatalog() error {
+	o := &p.options
+	dir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	log, collections := audit.New(o.AuditLog), &playbook.Loader{CollectionsPath: o.Config.List("COLLECTIONS_PATHS")}
+	p.sandbox = sandbox.New(sandbox.Options{
+		Pool: o.Pool, Audit: log, Redact: o.Secrets.Text, Warn: o.warn,
+		Log: func(host, plugin, text string) {
+			o.Sink.Emit(event.Notice{Message: fmt.Sprintf("<%s> %s: %s", host, plugin, text), Verbosity: 3})
+		},
+	})
+	p.Catalog, err = catalog.New(catalog.Options{
+		ProjectDir: dir, Packs: o.Packs, Native: native.Has, Warn: o.warn,
+		Wasm: p.sandbox, Unsandboxed: unsandboxed.Runtime{AnsibleVersion: o.AnsibleVersion, Audit: log}.Open,
+		CollectionDir: collections.CollectionDir, LoadVars: o.Files.LoadVars,
+	})
+	if err != nil {
+		return err
+	}
+	if err := p.Catalog.AddLocked(); err != nil {
+		return err
+	}
+	return p.Catalog.AddFolders(catalog.ConfiguredFolders(o.ModulePath, o.Config.List))
+}
+
+// ForInventory returns options whose sources can render templates and read cached facts.
+func (p *Plugins) ForInventory(options inventory.Options) inventory.Options {
+	options.Render, options.CachedFacts = p.Templates.RenderWith, p.Facts.Load
+	return options
+}
+
+// Close ends all connections and guests.
+func (p *Plugins) Close() {
+	p.options.Pool.Close()
+	p.sandbox.Close()
+}

@@ -1,0 +1,112 @@
+package task
+
+import (
+	"github.com/wasible/wasible/host/internal/action"
+	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/scope"
+	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/playbook"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Store gives the receivers what the task defined when runner ran it.
+func (s *Step) Store(result *Result, runner *scope.Host, receivers []*scope.Host) error {
+	scopes := s.runner.options.Scopes
+	for _, part := range result.Parts() {
+		if part.Effect.Kind == "" || result.IsBad() {
+			continue
+		}
+		hosts := receivers
+		if part.FactsFor != "" {
+			hosts = []*scope.Host{scopes.Host(part.FactsFor)}
+		}
+		for _, h := range hosts {
+			if err := part.Effect.ApplyTo(s.runner.actions, h, runner); err != nil {
+				return diag.Errorf(s.Source.Pos, "%w", err)
+			}
+		}
+	}
+	if name := s.Source.Own("register"); value.Truthy(name) {
+		registered := value.NewDict(value.Str(name), result.registered())
+		for _, h := range receivers {
+			scopes.Define(h, scope.SetFacts, registered)
+		}
+	}
+	return nil
+}
+
+// StoreFailure tells a host's rescue section what has failed.
+func (s *Step) StoreFailure(result *Result, host *scope.Host) {
+	s.runner.options.Scopes.Define(host, scope.SetFacts, value.NewDict(
+		"ansible_failed_task", vars.Settled{Value: s.describeTask(s.Source, result.Args)},
+		"ansible_failed_result", vars.Settled{Value: result.Data}))
+}
+
+// addHost applies the one effect that does not wait for Store, since it decides whether the task has changed anything.
+func (s *Step) addHost(result *Result) error {
+	if result.Effect.Kind != action.AddHost {
+		return nil
+	}
+	changed, err := result.Effect.AddTo(s.Vars.Play())
+	if !result.Restored {
+		result.Data.Set("changed", changed)
+	}
+	return err
+}
+
+// Restore does for a result from a journal what running the task would have done before Store.
+func (s *Step) Restore(result *Result) error {
+	for _, part := range result.Parts() {
+		if err := s.addHost(part); err != nil {
+			return diag.Errorf(s.Source.Pos, "%w", err)
+		}
+	}
+	return nil
+}
+
+// Report emits a host's result, and its warnings.
+func (s *Step) Report(host string, result *Result) {
+	for _, part := range result.Parts() {
+		if !part.NoLog && !part.Restored {
+			for _, warning := range playbook.Texts(part.Data.At("warnings")) {
+				s.runner.warn(warning)
+			}
+		}
+	}
+	if result.Restored { // otherwise each item was reported as it ended
+		for _, item := range result.Items {
+			s.reportItem(host, item)
+		}
+	}
+	s.emitResult(s.resultEvent(host, result), result.Restored)
+}
+
+func (s *Step) reportItem(host string, item *Result) {
+	report := s.resultEvent(host, item)
+	report.Item = true
+	s.emitResult(report, item.Restored)
+}
+
+func (s *Step) emitResult(report event.Result, restored bool) {
+	if restored {
+		s.runner.emit(event.Restored{Result: report})
+	} else {
+		s.runner.emit(report)
+	}
+}
+
+func (s *Step) resultEvent(host string, r *Result) event.Result {
+	report := event.Result{
+		Task: s.Banner, Host: host, Delegate: r.Delegate, Status: r.Status(), Data: r.Shown(), Ignored: r.IsIgnored(),
+		Explanation: r.Explanation, Check: s.runner.options.Check != r.OtherMode, Loading: r.loading,
+	}
+	report.Rescued = report.Status == event.Failed && !report.Ignored && s.Rescuable
+	if !r.NoLog {
+		report.Label, report.Summary, report.AlwaysShow = r.Label, r.Items != nil, r.AlwaysShow
+		if r.ShowDiff && report.Status == event.Changed {
+			report.Diff = r.Data.At("diff")
+		}
+	}
+	return report
+}

@@ -1,0 +1,46 @@
+package templating
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/jinja"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// function returns a plugin's filter, test or lookup, or nil.
+func (t *Templates) function(kind, name string) (jinja.Func, error) {
+	found, err := t.options.Catalog.Function(kind, name)
+	if found == nil {
+		return nil, err
+	}
+	if t.options.Access != Everything && found.Trust != catalog.Builtin {
+		return nil, fmt.Errorf("the %s '%s' is the project's own code", kind, name)
+	}
+	return func(scope jinja.Scope, args []value.Value, kwargs *value.Dict) (value.Value, error) {
+		evaluation := scope.(*vars.Evaluation)
+		if found.Trust != catalog.Builtin {
+			evaluation.Read(0)
+		}
+		if !found.Pure {
+			evaluation.Volatile()
+		}
+		from := evaluation.Scope.Caller
+		caller := catalog.Caller{Host: from.Host, Check: t.options.Check, NoLog: evaluation.IsSecret(), Controller: t.Controller(evaluation)}
+		made, err := found.Call(from.Context, caller, args, kwargs)
+		if kind == protocol.KindFilter && len(args) > 0 {
+			t.deriveSecrets(args, made)
+		}
+		return made, err
+	}, nil
+}
+
+// deriveSecrets learns what a filter has made of its subject, unless it only picked another argument.
+func (t *Templates) deriveSecrets(args []value.Value, made value.Value) {
+	if !slices.ContainsFunc(args[1:], func(arg value.Value) bool { return value.Equal(arg, made) }) {
+		t.options.Secrets.Derive(args[0], made)
+	}
+}
