@@ -33,10 +33,9 @@ fragments:
       lock_timeout: {type: int, default: 30, description: "Has no effect, as dnf waits for its lock."}
       install_repoquery: {type: bool, default: true, description: Has no effect.}
     needs:
-      read: [/usr/bin/dnf, /usr/bin/dnf-3, /usr/bin/dnf4, /usr/bin/dnf5]
       connect: ["*:*"]
       env: [NETRC]
-      read: [~/.netrc]
+      read: [/usr/bin/dnf, ~/.netrc]
       exec:
         - {argv: [rpm, "-q*", ...], query: true}
         - {argv: [dnf, --assumeno, ...], query: true}

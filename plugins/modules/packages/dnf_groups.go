@@ -28,7 +28,7 @@ func (j *dnfJob) planGroup(name string) error {
 		j.planModule(name)
 		return nil
 	}
-	text, err := j.run(true, "group", "list", "--quiet", "--hidden", "--ids", "--", name).Text()
+	text, err := j.run(true, "group", "list", "--quiet", "--ids", "--", "hidden", name).Text()
 	if err != nil {
 		return err
 	}

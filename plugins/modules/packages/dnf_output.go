@@ -5,19 +5,35 @@ import (
 	"strings"
 )
 
-// missingNames finds the operands that dnf or yum has no package for.
-func missingNames(text string) []string {
-	var names []string
+const excluded = "All matches were filtered out by exclude filtering for argument: "
+
+// missingPackage is an operand that dnf or yum has no package for.
+type missingPackage struct {
+	name   string
+	filter string // dnf's words, if it has one but may not use it
+}
+
+func (p missingPackage) String() string {
+	if p.filter != "" {
+		return p.name + " " + p.filter
+	}
+	return "No package " + p.name + " available."
+}
+
+func missingPackages(text string) []missingPackage {
+	var missing []missingPackage
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		if reason, name, found := strings.Cut(line, " for argument: "); found &&
-			(strings.EqualFold(reason, "No match") || strings.HasPrefix(reason, "All matches were filtered out")) {
-			names = append(names, name)
-		} else if name, found := strings.CutPrefix(line, "No package "); found && strings.HasSuffix(name, " available.") {
-			names = append(names, strings.TrimSuffix(name, " available."))
+		switch reason, name, _ := strings.Cut(line, " for argument: "); {
+		case strings.EqualFold(reason, "No match"):
+			missing = append(missing, missingPackage{name: name})
+		case strings.HasPrefix(reason, "All matches were filtered out"):
+			missing = append(missing, missingPackage{name, line})
+		case strings.HasPrefix(line, "No package ") && strings.HasSuffix(line, " available."):
+			missing = append(missing, missingPackage{name: strings.TrimSuffix(line[len("No package "):], " available.")})
 		}
 	}
-	return slices.Compact(names)
+	return slices.Compact(missing)
 }
 
 // parseTransaction reads the table that dnf shows before it asks.

@@ -103,8 +103,11 @@ func (j *dnfJob) planPackages(specs []string) error {
 			return err
 		}
 		if j.state == "absent" {
-			j.planRemoval(spec, match.installed)
-		} else if err := j.planPackage(spec, match); err != nil {
+			err = j.planAbsent(spec, match.installed)
+		} else {
+			err = j.planPackage(spec, match)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -130,19 +133,30 @@ func (j *dnfJob) settle(spec string) bool {
 			return j.generation != dnf4 || spec == p.name || strings.HasSuffix(spec, "."+p.arch)
 		})
 	case len(j.named(spec)) > 0:
-		j.planRemoval(spec, j.named(spec))
+		j.planRemoval(j.named(spec))
 		return true
 	}
 	return len(selectRPMs(spec, j.installed)) == 0 && len(j.rpmProviders(name)) == 0
 }
 
-func (j *dnfJob) planRemoval(spec string, installed []rpmPackage) {
+func (j *dnfJob) planRemoval(installed []rpmPackage) {
 	for _, p := range installed {
 		j.plan.remove = append(j.plan.remove, p.String())
 	}
-	if len(installed) == 0 && strings.Contains(spec, "*") && j.generation == dnf4 {
-		j.note(spec + " is not installed")
+}
+
+// planAbsent refuses, as dnf 4 does, a wildcard that stands for other packages among the installed ones than among all.
+func (j *dnfJob) planAbsent(spec string, installed []rpmPackage) error {
+	if len(installed) > 0 || !strings.Contains(spec, "*") || j.generation != dnf4 {
+		j.planRemoval(installed)
+		return nil
 	}
+	providers, err := j.installedProviders(spec)
+	if err != nil || len(providers)+len(selectRPMs(spec, j.installed)) == 0 {
+		j.note(spec + " is not installed")
+		return err
+	}
+	return j.refuse([]string{spec + " - " + excluded + spec})
 }
 
 func (j *dnfJob) planPackage(spec string, match dnfMatch) error {

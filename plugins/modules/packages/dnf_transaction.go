@@ -18,7 +18,7 @@ type dnfStep struct {
 // dnfOutcome is what a command did or would do.
 type dnfOutcome struct {
 	changes []rpmChange
-	missing []string // the names that it passed over
+	missing []missingPackage
 }
 
 func (o *dnfOutcome) add(other dnfOutcome) {
@@ -118,8 +118,8 @@ func (j *dnfJob) perform(steps []dnfStep) (total dnfOutcome, err error) {
 
 func (j *dnfJob) report(outcome dnfOutcome) {
 	results := j.plan.notes
-	for _, name := range outcome.missing {
-		results = append(results, "No package "+name+" available.")
+	for _, p := range outcome.missing {
+		results = append(results, missingPackage{name: p.name}.String())
 	}
 	for _, change := range outcome.changes {
 		label := "Installed: "
@@ -168,7 +168,7 @@ func (j *dnfJob) transact(decline bool, step dnfStep) (dnfOutcome, error) {
 	}
 	outcome := dnfOutcome{changes: parseTransaction(out.Stdout, j.installed)}
 	if j.state != "absent" {
-		outcome.missing = missingNames(out.Stdout + out.Stderr)
+		outcome.missing = missingPackages(out.Stdout + out.Stderr)
 	}
 	isUpgrade := step.verb == j.upgradeVerb()
 	lenient := j.Bool("update_only") || j.Bool("skip_broken") && j.generation != yum3
@@ -184,21 +184,29 @@ func (j *dnfJob) transact(decline bool, step dnfStep) (dnfOutcome, error) {
 	return outcome, j.failure(step, out, outcome.missing)
 }
 
-func (j *dnfJob) failure(step dnfStep, out program.Output, missing []string) error {
+func (j *dnfJob) failure(step dnfStep, out program.Output, missing []missingPackage) error {
 	var failures []string
-	for _, name := range missing {
-		failures = append(failures, "No package "+name+" available.")
+	for _, p := range missing {
+		if p.filter == "" && j.generation == dnf4 && len(j.named(p.name)) > 0 { // an upgrade does not say why
+			p.filter = excluded + p.name
+		}
+		failures = append(failures, p.String())
 	}
-	j.Set("failures", failures)
-	j.Set("rc", 1)
+	refusal := j.refuse(failures)
 	reason := strings.TrimSpace(cmp.Or(out.Stderr, out.Stdout))
 	switch {
 	case strings.Contains(reason, "Problem"):
 		return errors.New("Depsolve Error occurred: " + strings.TrimPrefix(reason, "Error: "))
-	case len(failures) > 0:
-		return errors.New("Failed to install some of the specified packages")
+	case len(missing) > 0:
+		return refusal
 	case strings.Contains(reason, "GPG check FAILED"):
 		return errors.New("Failed to validate GPG signature for a package: " + reason)
 	}
 	return errors.New(j.program + " " + step.verb + " failed: " + reason)
+}
+
+func (j *dnfJob) refuse(failures []string) error {
+	j.Set("failures", failures)
+	j.Set("rc", 1)
+	return errors.New("Failed to install some of the specified packages")
 }

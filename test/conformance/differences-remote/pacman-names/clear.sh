@@ -1,0 +1,1 @@
+rm -rf /srv/pacman-names /var/lib/pacman/* /var/cache/pacman/pkg/*
