@@ -37,6 +37,18 @@ var pluginSettings = []setting{
 	// The name that callbacks_enabled had before Ansible 2.11.
 	{"CALLBACK_WHITELIST", list, "", "ANSIBLE_CALLBACK_WHITELIST", "callback_whitelist"},
 
+	{"LOOKUP_URL_AGENT", text, unset, "ANSIBLE_LOOKUP_URL_AGENT", "url_lookup.agent"},
+	{"LOOKUP_URL_CA_PATH", text, unset, "ANSIBLE_LOOKUP_URL_CA_PATH", "url_lookup.ca_path"},
+	{"LOOKUP_URL_CIPHERS", text, unset, "ANSIBLE_LOOKUP_URL_CIPHERS", "url_lookup.ciphers"},
+	{"LOOKUP_URL_FOLLOW_REDIRECTS", text, unset, "ANSIBLE_LOOKUP_URL_FOLLOW_REDIRECTS", "url_lookup.follow_redirects"},
+	{"LOOKUP_URL_FORCE", boolean, unset, "ANSIBLE_LOOKUP_URL_FORCE", "url_lookup.force"},
+	{"LOOKUP_URL_FORCE_BASIC_AUTH", boolean, unset, "ANSIBLE_LOOKUP_URL_FORCE_BASIC_AUTH", "url_lookup.force_basic_auth"},
+	{"LOOKUP_URL_TIMEOUT", text, unset, "ANSIBLE_LOOKUP_URL_TIMEOUT", "url_lookup.timeout"},
+	{"LOOKUP_URL_UNIX_SOCKET", text, unset, "ANSIBLE_LOOKUP_URL_UNIX_SOCKET", "url_lookup.unix_socket"},
+	{"LOOKUP_URL_UNREDIR_HEADERS", list, unset, "ANSIBLE_LOOKUP_URL_UNREDIR_HEADERS", "url_lookup.unredirected_headers"},
+	{"LOOKUP_URL_USE_GSSAPI", boolean, unset, "ANSIBLE_LOOKUP_URL_USE_GSSAPI", "url_lookup.use_gssapi"},
+	{"LOOKUP_URL_USE_NETRC", boolean, unset, "ANSIBLE_LOOKUP_URL_USE_NETRC", "url_lookup.use_netrc"},
+
 	{"JSON_INDENT", integer, "4", "ANSIBLE_JSON_INDENT", "json_indent"},
 
 	{"PROFILE_TASKS_DATETIME_FORMAT", text, unset, "PROFILE_TASKS_DATETIME_FORMAT", "callback_profile_tasks.datetime_format"},

@@ -22,8 +22,7 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// urlSettings are the options that ansible_lookup_url_NAME, or the same in capitals
-// in the environment, can set too.
+// urlSettings are the options that the variable ansible_lookup_url_NAME or the setting LOOKUP_URL_NAME can give too.
 var urlSettings = map[string]string{
 	"ca_path": "ca_path", "ciphers": "ciphers", "follow_redirects": "follow_redirects", "force": "force",
 	"force_basic_auth": "force_basic_auth", "http_agent": "agent", "timeout": "timeout", "unix_socket": "unix_socket",
@@ -36,14 +35,14 @@ func fetchURL(c Context, terms []value.Value, given *value.Dict) ([]value.Value,
 		if o.has(option) {
 			continue
 		}
-		name := "ansible_lookup_url_" + suffix
-		if v, found, err := c.Var(name); err != nil {
+		v, found, err := c.Var("ansible_lookup_url_" + suffix)
+		if err != nil {
 			return nil, err
-		} else if found {
-			o.given.Set(option, v)
-		} else if text, found := os.LookupEnv(strings.ToUpper(name)); found {
-			o.given.Set(option, text)
 		}
+		if !found {
+			v, _, _ = c.Setting("LOOKUP_URL_" + strings.ToUpper(suffix))
+		}
+		o.given.Set(option, v)
 	}
 	client, err := newClient(o)
 	if err != nil {
