@@ -156,13 +156,14 @@ func (c *galaxyCommand) wanted(args []string, areRoles bool) (wanted galaxy.Requ
 func (c *galaxyCommand) configureInstaller() error {
 	in := &c.installer
 	in.Say, in.Warn = func(message string) { fmt.Fprintln(c.stdout, message) }, c.warn
-	in.IgnoreCerts = in.IgnoreCerts || c.config.Bool("GALAXY_IGNORE_CERTS")
+	ignoreAll := in.IgnoreCerts // the flag beats a server's validate_certs, which beats the general setting
+	in.IgnoreCerts = ignoreAll || c.config.Bool("GALAXY_IGNORE_CERTS")
 	in.Client = c.httpClient(in.IgnoreCerts)
 	for _, name := range c.config.List("GALAXY_SERVER_LIST") {
 		option := func(key string) string { return c.config.Option("galaxy_server."+name, key) }
 		server := &galaxy.Server{Name: name, URL: option("url"), Token: option("token"), Username: option("username"), Password: option("password")}
-		if validate, given := value.AsBool(option("validate_certs")); given && !validate {
-			server.Client = c.httpClient(true)
+		if validate, given := value.AsBool(option("validate_certs")); given && !ignoreAll {
+			server.Client = c.httpClient(!validate)
 		}
 		switch {
 		case c.server != "" && c.server != name:
