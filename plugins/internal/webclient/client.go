@@ -19,7 +19,10 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-const maxRedirects = 10
+const (
+	maxRedirects   = 10
+	defaultTimeout = 10 // seconds
+)
 
 // Request is a request and what to do about the server's answers.
 type Request struct {
@@ -52,10 +55,13 @@ func New(t *plugin.Task, address string) (*Request, error) {
 		return nil, err
 	}
 	r := &Request{Redirects: "urllib2", Decompress: isOn(t, "decompress"), at: at, home: at, unredirected: t.Strings("unredirected_headers")}
-	r.Op = protocol.Op{Op: protocol.OpHTTP, Timeout: float64(cmp.Or(t.Int("timeout"), 10)), HTTP: &protocol.HTTPRequest{
+	r.Op = protocol.Op{Op: protocol.OpHTTP, Timeout: defaultTimeout, HTTP: &protocol.HTTPRequest{
 		Method: "GET", Socket: t.String("unix_socket"), Insecure: !isOn(t, "validate_certs"), NoProxy: !isOn(t, "use_proxy"),
 		CAFile: t.String("ca_path"), ClientCert: t.String("client_cert"), ClientKey: t.String("client_key"),
 	}}
+	if t.Has("timeout") {
+		r.Timeout = float64(t.Int("timeout")) // 0 is no limit
+	}
 	r.SetHeader("User-Agent", cmp.Or(t.String("http_agent"), "ansible-httpget"))
 	r.SetHeader("Accept-Encoding", "identity")
 	headers, _ := t.Options.At("headers").(*value.Dict)
