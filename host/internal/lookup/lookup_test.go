@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/httpclient/origintest"
 	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/internal/searchpath"
 	"github.com/wasible/wasible/sdk/value"
@@ -37,6 +38,8 @@ func (folder) ReadFile(path string) ([]byte, error)  { return os.ReadFile(path) 
 func (folder) Var(string) (value.Value, bool, error) { return nil, false, nil }
 func (folder) Stderr() io.WriteCloser                { return new(redact.Set).Writer(io.Discard) }
 func (folder) Secret(string)                         {}
+
+func (folder) Setting(string) (value.Value, string, bool) { return nil, "", false }
 
 func newFolder(t *testing.T) folder { return folder{ctx: t.Context(), dir: t.TempDir()} }
 
@@ -150,4 +153,15 @@ func TestURL(t *testing.T) {
 	}
 	wantText(t, get("/"), "['n:a b', '']")
 	wantText(t, get("/", "use_netrc", false), "[':', '']")
+}
+
+func TestURLKeepsSecretsWithTheirOrigin(t *testing.T) {
+	for _, options := range [][]value.Value{
+		{"username", "ann", "password", "sesame"},
+		{"username", "ann", "password", "sesame", "force_basic_auth", true},
+		{"headers", value.NewDict("Authorization", "Bearer sesame", "Private-Token", "sesame", "Cookie", "own=sesame")},
+	} {
+		address := origintest.Redirect(t, []byte("page"))
+		wantText(t, newFolder(t).call("url", address, append(options, "use_proxy", false)...), "['page']")
+	}
 }

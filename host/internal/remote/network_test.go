@@ -1,6 +1,8 @@
 package remote
 
 import (
+	"bufio"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
@@ -14,7 +16,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/wasible/wasible/host/internal/transport/ssh/sshtest"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -59,6 +64,9 @@ func echoServer(w http.ResponseWriter, r *http.Request) {
 		_, _ = w.Write(noise(1 << 20))
 	case "/cut":
 		w.Header().Set("Content-Length", "100")
+	case "/who":
+		user, password, _ := r.BasicAuth()
+		_, _ = fmt.Fprint(w, user, ":", password)
 	case "/slow":
 		<-r.Context().Done()
 	default:
@@ -88,6 +96,10 @@ func TestHTTP(t *testing.T) {
 		s.ok(download)
 		equal(s, "download", digest(s.read("saved")), digest(string(noise(1<<20))))
 
+		download.HTTP.URL = strings.Replace(server.URL, "//", "//ann:a%40b@", 1) + "/who"
+		s.ok(download)
+		equal(s, "the URL's login", s.read("saved"), "ann:a@b")
+
 		slow := request(server.URL + "/slow")
 		slow.Timeout = 0.5
 		s.fails(protocol.Timeout, slow)
@@ -97,6 +109,26 @@ func TestHTTP(t *testing.T) {
 		server.CloseClientConnections()
 		server.Close()
 		s.fails(protocol.Failed, request(server.URL))
+	})
+}
+
+func TestHTTPWithoutATimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := &call{Op: &Op{Op: request("http://site.example/")}, result: new(protocol.Result)}
+		get, err := newRequest(c.HTTP)
+		must(t, err)
+		slowServer := func(context.Context, string) (net.Conn, error) {
+			client, server := net.Pipe()
+			go func() {
+				defer server.Close()
+				_, _ = http.ReadRequest(bufio.NewReader(server))
+				time.Sleep(24 * time.Hour)
+				_, _ = io.WriteString(server, "HTTP/1.0 200 OK\r\n\r\nat last")
+			}()
+			return client, nil
+		}
+		must(t, new(Target).exchangeOver(t.Context(), c, get, overOneSocket(&http.Transport{}, ""), slowServer))
+		equal(t, "answer", string(c.result.Data), "at last")
 	})
 }
 
