@@ -37,7 +37,12 @@ func synchronize(t *plugin.Task) error {
 	if strings.HasPrefix(src, "rsync://") && strings.HasPrefix(dest, "rsync://") {
 		return errors.New("either src or dest must be a localhost")
 	}
-	argv := slices.Concat([]string{cmp.Or(m.variable("ansible_rsync_path"), "rsync")}, m.flags(), m.shell(src, dest), t.Strings("rsync_opts"),
+	// Ansible joins these into a command line, so quotes and spaces count, and an empty one is no argument.
+	extra, err := shlex.Split(strings.Join(t.Strings("rsync_opts"), " "))
+	if err != nil {
+		return errors.New("rsync_opts: " + err.Error())
+	}
+	argv := slices.Concat([]string{cmp.Or(m.variable("ansible_rsync_path"), "rsync")}, m.flags(), m.shell(src, dest), extra,
 		[]string{"--out-format=" + changeMark + "%i %n%L", fileattr.Operand(src), fileattr.Operand(dest)})
 	rsync := program.Verbatim(argv...)
 	rsync.Controller, rsync.Query = m.onController, t.Check
