@@ -68,11 +68,11 @@ func (d *delivery) sendAssembled() error {
 		return err
 	}
 	if d.Diff && !d.holdsContent() {
-		diffs, err := contentDiffs(d.Task, []replacement{{&d.content, d.dest, d.target}})
+		diff, err := d.contentDiff()
 		if err != nil {
 			return err
 		}
-		d.Set("diff", diffs.Items[0])
+		d.Set("diff", diff)
 	}
 	return d.put()
 }

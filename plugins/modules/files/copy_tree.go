@@ -9,7 +9,6 @@ import (
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
-	"github.com/wasible/wasible/sdk/value"
 )
 
 // treeCopy copies a folder in three batches: look, write, adjust.
@@ -23,19 +22,19 @@ type treeCopy struct {
 	wrapped  bool                // on the target, dest is made to hold the root, and takes the task's mode in its place
 	entries  []protocol.FileInfo // parents first; Path is relative, and "" for the root
 
-	changes  []protocol.Op
-	replaced []replacement
-	kept     []protocol.FileInfo // right already, but for their attributes
-	modes    []*fileattr.Mode    // for each of kept
+	changes []protocol.Op
+	whole   map[string]bool     // on the target, the new folders, in which everything keeps its time
+	kept    []protocol.FileInfo // right already, but for their attributes
+	modes   []*fileattr.Mode    // for each of kept
 }
 
 func newTreeCopy(t *plugin.Task, spec *fileattr.Spec, top *protocol.FileInfo, entries []protocol.FileInfo) (*treeCopy, error) {
 	src := t.String("src")
-	c := &treeCopy{Task: t, spec: spec, from: src, root: t.String("dest")}
+	c := &treeCopy{Task: t, spec: spec, from: src, root: t.String("dest"), whole: map[string]bool{}}
 	if name := fileattr.Base(src); name != "" && name != "." {
 		c.root = fileattr.Join(c.root, name)
 	}
-	c.entries = append([]protocol.FileInfo{{Type: protocol.TypeDir, Mode: top.Mode}}, entries...)
+	c.entries = append([]protocol.FileInfo{{Type: protocol.TypeDir, Mode: top.Mode, Mtime: top.Mtime}}, entries...)
 	var err error
 	c.dirMode, err = fileattr.ParseMode(t.Options.At("directory_mode"))
 	return c, err
@@ -68,40 +67,6 @@ func copyProjectTree(t *plugin.Task, spec *fileattr.Spec, source protocol.Result
 	return nil
 }
 
-func copyTargetTree(t *plugin.Task, spec *fileattr.Spec, top *protocol.FileInfo) error {
-	src, dest := t.String("src"), t.String("dest")
-	inside := fileattr.Join(dest, fileattr.Base(src))
-	found, _ := t.Do(statOp(dest), statOp(inside), statOp(fileattr.Dir(dest)),
-		protocol.Op{Op: protocol.OpList, Path: fileattr.Join(src, ""), Checksum: "sha1", Follow: t.Bool("local_follow")})
-	old, listed, asFolder := found[0].Info, found[3], strings.HasSuffix(dest, "/")
-	if is(old, protocol.TypeDir) || asFolder {
-		dest = inside
-	}
-	switch {
-	case listed.Error != nil:
-		return listed.Error
-	case !old.Exists() && asFolder && t.Check:
-		wouldMakeFolder(t, t.String("dest"))
-		return nil
-	case !old.Exists() && !asFolder && !found[2].Info.Exists():
-		return errors.New("Destination directory " + fileattr.Dir(dest) + " does not exist")
-	case !t.Bool("force") && (found[1].Info.Exists() || is(old, protocol.TypeFile)):
-		leaveExisting(t, dest)
-		return nil
-	}
-	c, err := newTreeCopy(t, spec, top, listed.Entries)
-	if err != nil {
-		return err
-	}
-	c.from, c.onTarget, c.wrapped = src, true, !old.Exists() && !asFolder && c.root != dest
-	if err := c.run(); err != nil {
-		return err
-	}
-	t.Result.Update(value.NewDict("dest", dest, "src", src, "checksum", nil, "md5sum", nil))
-	fileattr.DescribePath(t, dest)
-	return nil
-}
-
 func (c *treeCopy) path(entry *protocol.FileInfo) string {
 	if entry.Path == "" {
 		return cmp.Or(strings.TrimRight(c.root, "/"), "/")
@@ -119,17 +84,16 @@ func (c *treeCopy) run() error {
 	if err != nil {
 		return err
 	}
+	if !c.onTarget && !is(found[0].Info, protocol.TypeDir) {
+		_, nearest := fileattr.MissingFolders(c.Task, c.root)
+		if err := statFailure(c.path(&c.entries[1]), found[0], nearest); err != nil {
+			return err
+		}
+	}
 	for i := range c.entries {
 		if err := c.plan(&c.entries[i], found[i].Info); err != nil {
 			return err
 		}
-	}
-	if c.Diff && !c.onTarget {
-		diffs, err := contentDiffs(c.Task, c.replaced)
-		if err != nil {
-			return err
-		}
-		c.Set("diff", diffs)
 	}
 	if err := c.write(); err != nil {
 		return err
@@ -138,7 +102,14 @@ func (c *treeCopy) run() error {
 	if adjusted || len(c.changes) > 0 {
 		c.Changed()
 	}
-	return err
+	if err != nil || !c.onTarget {
+		return err
+	}
+	c.keepTimes()
+	if found[0].Info.Exists() {
+		return c.ownAll()
+	}
+	return nil
 }
 
 func (c *treeCopy) keep(path string, info *protocol.FileInfo, mode *fileattr.Mode) {
@@ -187,8 +158,10 @@ func (c *treeCopy) planFolder(path string, entry, old *protocol.FileInfo) error 
 	if c.onTarget && mode == nil && !isRoot {
 		mode = fileattr.Exact(entry.Mode)
 	}
-	if c.onTarget && isRoot && c.root == c.String("dest") && strings.HasSuffix(c.root, "/") {
-		mode = cmp.Or(mode, c.dirMode) // dest is made as a folder first, and then filled
+	filled := isRoot && c.root == c.String("dest") && strings.HasSuffix(c.root, "/") // dest is made first
+	c.whole[entry.Path] = !filled && (!isRoot || !c.wrapped)
+	if c.onTarget && filled {
+		mode = cmp.Or(mode, c.dirMode)
 	} else if c.onTarget && isRoot {
 		parent, err := folderOp(c.Task, c.spec, fileattr.Dir(path))
 		if c.wrapped && err == nil {
@@ -212,7 +185,7 @@ func (c *treeCopy) planFolder(path string, entry, old *protocol.FileInfo) error 
 
 func (c *treeCopy) planFile(path string, entry, old *protocol.FileInfo) error {
 	origin := fileattr.Join(c.from, entry.Path)
-	source := &content{carry: protocol.Op{Handle: entry.Handle}, origin: origin, size: entry.Size}
+	source := &content{carry: protocol.Op{Handle: entry.Handle}}
 	mode := c.spec.Mode
 	if c.onTarget || c.String("mode") == "preserve" {
 		mode = fileattr.Exact(entry.Mode)
@@ -233,7 +206,7 @@ func (c *treeCopy) planFile(path string, entry, old *protocol.FileInfo) error {
 	}
 	write, err := c.spec.WithMode(mode).WriteOp(path, old)
 	source.fill(&write)
-	c.changes, c.replaced = append(c.changes, write), append(c.replaced, replacement{source, path, old})
+	c.changes = append(c.changes, write)
 	return err
 }
 

@@ -100,6 +100,10 @@ func (d *delivery) locate(answers []protocol.Result) error {
 	d.folder = answers[2].Info
 	if is(target.Info, protocol.TypeDir) && !d.intoFolder() {
 		if d.name == "" {
+			if isLink(own.Info) && !d.Bool("follow") && !d.forced() { // the link is there, so nothing is written
+				d.own = own.Info
+				return nil
+			}
 			return errContentToFolder
 		}
 		d.dest, d.folder, d.behindLink = fileattr.Join(d.dest, d.name), target.Info, isLink(own.Info)
@@ -114,7 +118,11 @@ func (d *delivery) locate(answers []protocol.Result) error {
 	case is(d.target, protocol.TypeDir):
 		return errors.New("Destination " + d.dest + " is a directory")
 	case !d.onTarget():
-		return statFailure(d.dest, target, d.folder)
+		nearest := d.folder
+		if !nearest.Exists() {
+			_, nearest = fileattr.MissingFolders(d.Task, fileattr.Dir(d.dest))
+		}
+		return statFailure(d.dest, target, nearest)
 	case target.Error != nil && target.Error.Code == protocol.Permission:
 		return errors.New("Destination directory " + fileattr.Dir(d.dest) + " is not accessible")
 	case target.Error != nil:
@@ -142,11 +150,11 @@ func (d *delivery) send() error {
 	}
 	d.Set("diff", value.NewList())
 	if d.Diff && !d.holdsContent() {
-		diffs, err := contentDiffs(d.Task, []replacement{{&d.content, d.dest, d.target}})
+		diff, err := d.contentDiff()
 		if err != nil {
 			return err
 		}
-		d.Set("diff", diffs)
+		d.Set("diff", value.NewList(diff))
 	}
 	if d.Check && !d.holdsContent() {
 		d.Changed()

@@ -2,8 +2,9 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 
-	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -17,49 +18,38 @@ func looksBinary(data []byte) bool {
 	return bytes.IndexByte(data[:min(len(data), binaryProbe)], 0) >= 0
 }
 
-type replacement struct {
-	*content
-	path string
-	old  *protocol.FileInfo
-}
-
-// contentDiffs shows the replacement of small texts, and says why it shows no others.
-func contentDiffs(t *plugin.Task, files []replacement) (*value.List, error) {
-	var reads []protocol.Op
-	for _, f := range files {
-		if is(f.old, protocol.TypeFile) && f.old.Size <= maxDiffSize {
-			reads = append(reads, protocol.Op{Op: protocol.OpRead, Path: f.path})
-		}
-		if f.carry.Handle != 0 && f.size <= maxDiffSize {
-			reads = append(reads, protocol.Op{Op: protocol.OpRead, Handle: f.carry.Handle})
-		}
+// contentDiff shows the replacement of a small text, and says why it shows no other.
+func (d *delivery) contentDiff() (*value.Dict, error) {
+	var batch program.Batch
+	before, after := &program.Answer{}, &program.Answer{}
+	if is(d.target, protocol.TypeFile) && d.target.Size <= maxDiffSize {
+		before = batch.Add(protocol.Op{Op: protocol.OpRead, Path: d.dest})
 	}
-	results, err := t.Do(reads...)
-	if err != nil && plugin.Code(err) != protocol.Permission {
+	if d.carry.Handle != 0 && d.size <= maxDiffSize {
+		after = batch.Add(protocol.Op{Op: protocol.OpRead, Handle: d.carry.Handle})
+	}
+	batch.Send(d.Task)
+	if err := cmp.Or(after.Error, before.Error); err != nil && err.Code != protocol.Permission {
 		return nil, err
 	}
-	diffs := value.NewList()
-	for _, f := range files {
-		diff := value.NewDict()
-		if !is(f.old, protocol.TypeFile) {
-			diff.Set("before", "")
-		} else if f.old.Size > maxDiffSize {
-			diff.Set("dst_larger", maxDiffSize)
-		} else {
-			addSide(diff, "before", "dst_binary", f.path, results[0].Data)
-			results = results[1:]
-		}
-		if f.size > maxDiffSize {
-			diff.Set("src_larger", maxDiffSize)
-		} else if f.carry.Handle == 0 {
-			addSide(diff, "after", "src_binary", f.path, f.carry.Data)
-		} else {
-			addSide(diff, "after", "src_binary", f.origin, results[0].Data)
-			results = results[1:]
-		}
-		diffs.Items = append(diffs.Items, diff)
+	diff := value.NewDict()
+	switch {
+	case !is(d.target, protocol.TypeFile):
+		diff.Set("before", "")
+	case d.target.Size > maxDiffSize:
+		diff.Set("dst_larger", maxDiffSize)
+	default:
+		addSide(diff, "before", "dst_binary", d.dest, before.Data)
 	}
-	return diffs, nil
+	switch {
+	case d.size > maxDiffSize:
+		diff.Set("src_larger", maxDiffSize)
+	case d.carry.Handle == 0:
+		addSide(diff, "after", "src_binary", d.dest, d.carry.Data)
+	default:
+		addSide(diff, "after", "src_binary", d.origin, after.Data)
+	}
+	return diff, nil
 }
 
 func addSide(diff *value.Dict, side, binary, header string, data []byte) {
