@@ -22,8 +22,9 @@ func (badClause) Error() string { return "mode must be in octal or symbolic form
 
 // Mode is a parsed mode option: exact bits, or chmod's symbolic steps.
 type Mode struct {
-	bits  int
-	steps []modeStep
+	bits    int
+	steps   []modeStep
+	invalid error // see Deferred
 }
 
 // modeStep is one operator of a symbolic mode, for one of u, g and o.

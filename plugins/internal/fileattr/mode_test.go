@@ -14,6 +14,7 @@ func TestModeBits(t *testing.T) {
 		old, want int
 	}{
 		{"0644", false, 0o777, 0o644}, {"755", false, 0, 0o755}, {"0o640", false, 0, 0o640}, {int64(644), false, 0, 0o1204},
+		{"100644", false, 0, 0o644},
 		{"a+r", false, 0o600, 0o644}, {"g=u", false, 0o644, 0o664}, {"u+xs,o-r", false, 0o664, 0o4760}, {"ug-w", false, 0o4760, 0o4540},
 		{"u=rwX,g=rX,o=", false, 0o600, 0o640}, {"u=rwX,g=rX,o=", false, 0o700, 0o750}, {"u=rwX,g=rX,o=", true, 0o600, 0o750},
 		{"+w", false, 0o444, 0o644}, {"a+w", false, 0o444, 0o666}, {"=rw", false, 0o777, 0o644}, {"+t", true, 0o755, 0o1755},
@@ -29,7 +30,7 @@ func TestModeBits(t *testing.T) {
 }
 
 func TestBadModes(t *testing.T) {
-	for _, mode := range []value.Value{"u+q", "foo=r", "ao=r", "0999", "077777", int64(-1)} {
+	for _, mode := range []value.Value{"u+q", "foo=r", "ao=r", "0999", int64(-1)} {
 		if _, err := ParseMode(mode); err == nil {
 			t.Errorf("%v was accepted", mode)
 		}

@@ -5,6 +5,7 @@ import "github.com/wasible/wasible/sdk/protocol"
 // Stamp gives a write or mkdir the mode and owner that s asks for, so that the
 // file never shows with others. old is the file that it replaces, if any.
 func (s *Spec) Stamp(op *protocol.Op, old *protocol.FileInfo) error {
+	s.labels.remember("", nil) // a new file has new labels
 	op.Owner, op.Group = s.Owner, s.Group
 	if s.Mode == nil {
 		return nil

@@ -32,21 +32,38 @@ func New(t *plugin.Task) *Spec {
 
 // FromTask reads the shared file options. It leaves "mode: preserve" to the caller.
 func FromTask(t *plugin.Task) (*Spec, error) {
+	s := Deferred(t)
+	return s, s.modeError()
+}
+
+// Deferred is FromTask for a module that, as in Ansible, minds a bad mode only when it has a file to give it to.
+func Deferred(t *plugin.Task) *Spec {
 	s := New(t)
 	s.Owner, s.Group, s.labels = t.String("owner"), t.String("group"), labelsFromTask(t)
 	if t.String("mode") == "preserve" && (t.Name == "copy" || t.Name == "template") {
-		return s, nil
+		return s
 	}
 	var err error
-	s.Mode, err = ParseMode(t.Options.At("mode"))
-	if clause, bad := errors.AsType[badClause](err); bad {
+	if s.Mode, err = ParseMode(t.Options.At("mode")); err != nil {
+		s.Mode = &Mode{invalid: err}
+	}
+	return s
+}
+
+// modeError fails the task if its mode cannot be read.
+func (s *Spec) modeError() error {
+	if s.Mode == nil || s.Mode.invalid == nil {
+		return nil
+	}
+	t := s.task
+	if clause, bad := errors.AsType[badClause](s.Mode.invalid); bad {
 		t.Set("details", "bad symbolic permission for mode: "+string(clause))
 	}
-	if path := cmp.Or(t.String("path"), t.String("dest")); err != nil && path != "" {
+	if path := cmp.Or(t.String("path"), t.String("dest")); path != "" {
 		t.Set("path", path)
 		DescribePath(t, path)
 	}
-	return s, err
+	return s.Mode.invalid
 }
 
 // WithMode returns a copy of s that asks for another mode, or for none.
@@ -68,6 +85,9 @@ func (s *Spec) Inspect(path string, queries ...protocol.Op) []protocol.Result {
 func (s *Spec) Bits(old int, isDir bool) (int, error) {
 	if s.Mode == nil {
 		return old, nil
+	}
+	if err := s.modeError(); err != nil {
+		return 0, err
 	}
 	umask := 0
 	if s.Mode.usesUmask() {
@@ -169,17 +189,20 @@ func (s *Spec) plan(change *Change) (protocol.Op, error) {
 		return op, nil
 	}
 	bits, err := s.Bits(file.Mode, isDir)
+	if err != nil {
+		return op, err
+	}
 	if isLink {
 		// A link's mode cannot change, but Ansible shows it in the diff and predicts a change.
 		change.note("mode", modeText(file.Mode), modeText(bits))
 		change.changed = change.changed && s.task.Check
-		return op, err
+		return op, nil
 	}
 	// A change of owner clears setuid and setgid, so they are set again.
 	if bits != file.Mode || op.Owner+op.Group != "" && bits&(setuid|setgid) != 0 {
 		op.Mode = &bits
 	}
-	return op, err
+	return op, nil
 }
 
 // Names reports whether want, a name or number, is empty or means this account.

@@ -24,7 +24,6 @@ func (s *Spec) WriteOp(path string, old *protocol.FileInfo) (protocol.Op, error)
 			return op, errors.New("validate: " + err.Error())
 		}
 	}
-	s.labels.remember("", nil) // a new file has new labels
 	return op, s.Stamp(&op, old)
 }
 

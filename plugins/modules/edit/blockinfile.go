@@ -24,7 +24,7 @@ func blockinfile(t *plugin.Task) error {
 		return err
 	}
 	present := t.String("state") == "present"
-	edited, err := edit(t, fileattr.Edit{Parents: true, CreateEmpty: present, Change: func(old string, exists bool) (string, error) {
+	edited, err := edit(t, fileattr.Deferred(t), fileattr.Edit{Parents: true, CreateEmpty: present, Change: func(old string, exists bool) (string, error) {
 		if !exists && !t.Bool("create") {
 			return "", missing(t, "Path", " !")
 		}

@@ -15,15 +15,7 @@ import (
 const byteOrderMark = "\ufeff"
 
 // edit changes the task's path. As in Ansible, the attributes never reach the target of a link, unless follow is set.
-func edit(t *plugin.Task, e fileattr.Edit) (*fileattr.Edited, error) {
-	spec, err := fileattr.FromTask(t)
-	if err != nil {
-		return nil, err
-	}
-	return editWith(t, spec, e)
-}
-
-func editWith(t *plugin.Task, spec *fileattr.Spec, e fileattr.Edit) (*fileattr.Edited, error) {
+func edit(t *plugin.Task, spec *fileattr.Spec, e fileattr.Edit) (*fileattr.Edited, error) {
 	e.Path, e.SpareTarget = t.String("path"), !t.Bool("follow")
 	edited, err := spec.Edit(e)
 	if err == nil && e.Parents && !edited.Existed && !edited.Written && !t.Check {

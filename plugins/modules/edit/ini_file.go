@@ -14,15 +14,12 @@ func iniFile(t *plugin.Task) error {
 	if err != nil {
 		return err
 	}
-	spec, err := fileattr.FromTask(t)
-	if err != nil {
-		return err
-	}
+	spec := fileattr.Deferred(t)
 	if t.Check {
 		spec = fileattr.New(t) // Ansible predicts only the content
 	}
 	var message string
-	edited, err := editWith(t, spec, fileattr.Edit{Parents: true, ReplaceLink: !t.Bool("follow"), Change: func(old string, exists bool) (string, error) {
+	edited, err := edit(t, spec, fileattr.Edit{Parents: true, ReplaceLink: !t.Bool("follow"), Change: func(old string, exists bool) (string, error) {
 		if !exists && !t.Bool("create") {
 			return "", missing(t, "Destination", "!")
 		}

@@ -22,16 +22,22 @@ type lineEdit struct {
 }
 
 func lineinfile(t *plugin.Task) error {
-	e, invalid := lineEditFromTask(t)
+	warnOfEmptySearch(t)
+	e, badPattern := lineEditFromTask(t)
 	var message string
 	var found int
 	present := t.String("state") == "present"
-	edited, err := edit(t, fileattr.Edit{Parents: present, Change: func(old string, exists bool) (string, error) {
-		if invalid != nil { // only now, as a path that is a folder is the first complaint
-			return "", invalid
-		}
-		if present && !exists && !t.Bool("create") {
+	edited, err := edit(t, fileattr.Deferred(t), fileattr.Edit{Parents: present, Change: func(old string, exists bool) (string, error) {
+		// In Ansible's order, in which a path that is a folder comes first.
+		switch incomplete := missingLineOption(t); {
+		case incomplete != nil:
+			return "", incomplete
+		case !exists && !present:
+			return "", nil
+		case !exists && !t.Bool("create"):
 			return "", missing(t, "Destination", " !")
+		case badPattern != nil:
+			return "", badPattern
 		}
 		return belowMark(old, func(text string) (_ string, err error) {
 			lines := splitLines(text)
@@ -62,16 +68,19 @@ func lineinfile(t *plugin.Task) error {
 	return nil
 }
 
-func lineEditFromTask(t *plugin.Task) (*lineEdit, error) {
+func missingLineOption(t *plugin.Task) error {
 	switch present := t.String("state") == "present"; {
 	case present && t.Bool("backrefs") && !t.Has("regexp"):
-		return nil, errors.New("regexp is required with backrefs=true")
+		return errors.New("regexp is required with backrefs=true")
 	case present && !t.Has("line"):
-		return nil, errors.New("line is required with state=present")
+		return errors.New("line is required with state=present")
 	case !t.Has("line") && !t.Has("regexp") && !t.Has("search_string"):
-		return nil, errors.New("one of line, search_string, or regexp is required with state=absent")
+		return errors.New("one of line, search_string, or regexp is required with state=absent")
 	}
-	warnOfEmptySearch(t)
+	return nil
+}
+
+func lineEditFromTask(t *plugin.Task) (*lineEdit, error) {
 	e := &lineEdit{
 		line: t.String("line"), backrefs: t.Bool("backrefs"), firstMatch: t.Bool("firstmatch"), before: t.Has("insertbefore"),
 		top: t.String("insertbefore") == "BOF" || t.String("insertafter") == "BOF",

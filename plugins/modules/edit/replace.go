@@ -18,7 +18,7 @@ func replace(t *plugin.Task) error {
 	}
 	var count int
 	section := sectionPattern(t.String("after"), t.String("before"))
-	edited, err := edit(t, fileattr.Edit{Change: func(old string, exists bool) (string, error) {
+	edited, err := edit(t, fileattr.Deferred(t), fileattr.Edit{Change: func(old string, exists bool) (string, error) {
 		if !exists {
 			return "", missing(t, "Path", " !")
 		}

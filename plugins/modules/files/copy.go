@@ -23,10 +23,7 @@ func copyModule(t *plugin.Task) error {
 	case t.Has("content") && strings.HasSuffix(dest, "/"):
 		return errContentToFolder
 	}
-	spec, err := fileattr.FromTask(t)
-	if err != nil {
-		return err
-	}
+	spec := fileattr.Deferred(t)
 	switch {
 	case t.Has("content"):
 		return copyContent(t, spec)
@@ -97,10 +94,7 @@ func template(t *plugin.Task) error {
 	default:
 		return errors.New("newline_sequence needs to be one of: \n, \r or \r\n")
 	}
-	spec, err := fileattr.FromTask(t)
-	if err != nil {
-		return err
-	}
+	spec := fileattr.Deferred(t)
 	rendered, err := t.One(protocol.Op{Op: protocol.OpRender, Option: "src"})
 	if err != nil {
 		return err

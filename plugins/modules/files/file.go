@@ -29,9 +29,7 @@ func file(t *plugin.Task) error {
 		if f.times, err = timesFromTask(t); err != nil {
 			return err
 		}
-		if f.spec, err = fileattr.FromTask(t); err != nil {
-			return err
-		}
+		f.spec = fileattr.Deferred(t)
 	}
 	if err := f.look(state); err != nil {
 		return err
@@ -187,6 +185,9 @@ func (f *fileTask) adjust() error {
 	if subject.Exists() {
 		change, err := f.spec.Apply(f.path, subject)
 		if err != nil {
+			if through {
+				f.nameTarget()
+			}
 			return err
 		}
 		f.noteChange(change)
@@ -198,6 +199,14 @@ func (f *fileTask) adjust() error {
 		return f.stamp(f.times.plan(f.path, f.target, f.note))
 	}
 	return f.adjustDangling(through)
+}
+
+// nameTarget makes a failure name the file that the link leads to.
+func (f *fileTask) nameTarget() {
+	if resolved, err := f.One(protocol.Op{Op: protocol.OpResolve, Path: f.path}); err == nil {
+		f.Set("path", resolved.Path)
+		fileattr.Describe(f.Task, f.target)
+	}
 }
 
 func (f *fileTask) adjustDangling(through bool) error {
@@ -283,10 +292,18 @@ func (f *fileTask) touch() error {
 	if err == nil {
 		return f.adjust()
 	}
+	return f.createError(err, "Error, could not touch target: ", f.path)
+}
+
+// createError words a failure of create to make the file shown.
+func (f *fileTask) createError(err error, intro, shown string) error {
+	if !errors.As(err, new(*protocol.Error)) {
+		return err // the task's own fault, such as its mode
+	}
 	if unknown := f.spec.UnknownAccount(err); unknown != nil {
 		return f.fail(unknown.Error())
 	}
-	return f.fail("Error, could not touch target: " + f.whyNotMade(err, f.path))
+	return f.fail(intro + f.whyNotMade(err, shown))
 }
 
 // whyNotMade words the failure to make path as the system does, with the names that the call had.

@@ -28,14 +28,11 @@ func (f *fileTask) makeDirectory() error {
 	if err == nil {
 		return f.adjust()
 	}
-	if unknown := f.spec.UnknownAccount(err); unknown != nil {
-		return f.fail(unknown.Error())
-	}
 	first := f.path
 	if missing, _ := fileattr.MissingFolders(f.Task, f.path); len(missing) > 0 {
 		first = missing[len(missing)-1]
 	}
-	return f.fail("There was an issue creating " + first + " as requested: " + f.whyNotMade(err, first))
+	return f.createError(err, "There was an issue creating "+first+" as requested: ", first)
 }
 
 func identity(info *protocol.FileInfo) [2]int64 { return [2]int64{info.Device, info.Inode} }
