@@ -29,8 +29,21 @@ var excuses = []*excuse{
 			`follow|ignore_spaces|modify_inactive_option|section_has_values)\b`,
 	},
 	{
+		reason: "options of older and newer versions of Ansible work too, in check mode as well",
+		task:   `"thirsty":`, check: true, modules: "copy",
+	},
+	{
 		reason:  "src names the real source, since wasible makes no temporary copy of it",
-		modules: "copy template get_url", where: `result\.src`, ansible: `"src":"<temporary>"`, wasible: `"src":"`,
+		modules: "copy template get_url", where: `result\.(src|diff\.\[0\]\.after_header)`,
+		ansible: `"(src|after_header)":"<temporary>"`, wasible: `"(src|after_header)":"`,
+	},
+	{
+		reason: "a module's failure always has changed",
+		where:  `result\.changed`, ansible: `"status":"failed"`, apart: `^\(absent\)$|^false$`, wasible: `"changed":false`,
+	},
+	{
+		reason: "there is no remote_tmp to warn of",
+		where:  `result\.warnings`, apart: `^\(absent\)$|^\["Module remote_tmp [^"]*"\]$`,
 	},
 	{
 		reason: "a failure's source lines go to stderr, not into msg",
@@ -46,17 +59,50 @@ var excuses = []*excuse{
 		wasible: `"msg":"(ch(own|grp) failed: failed to look up|mode must be in octal)`, where: `files\..*|result\.(uid|gid|owner|group|mode|size|state|path)`,
 	},
 	{
-		reason:  "mode, owner and group of an edit apply to the file that a link leads to",
-		modules: edits, start: `ln -s \w+ t`, task: `"(mode|owner|group|attr|attributes)":`,
-		where: `files\.\w+\.(mode|owner|group)|result\.(msg|changed|diff.*|uid|gid|owner|group|mode|size|state)|status`,
+		reason:  "edits keep CRLF and a missing last newline",
+		modules: "blockinfile ini_file", where: `files\.[^.]+(\.<backup>)?\.content|result\.diff.*\.(before|after)`, apart: `\\r|(\\r)?(\\n)?"$`,
+	},
+	{
+		reason:  "edits keep CRLF and a missing last newline, and so write less",
+		modules: "blockinfile ini_file", start: `(\\r\\n|[^n])' >t`,
+		where: `status|result\.(changed|msg|size|backup_file)|files\.[^.]+\.(mtime|<backup>)`,
+	},
+	{
+		reason:  "ini_file passes over a value without an option, and finds nothing to remove in an empty file",
+		modules: "ini_file", ansible: `TypeError.*NoneType|"msg":"section removed".*"size":0,`, where: `status|result\..*`,
 	},
 	{
 		reason: "attributes reports a change only if the flags differ",
 		task:   `"attr(ibutes)?":"-A"`, ansible: `"status":"changed"`, where: `status|result\.(changed|msg|diff.*)`,
 	},
 	{
-		reason:  "file lists what it removes only under --diff",
-		modules: "file", where: `result\.diff\.before\.path_content`,
+		reason:  "a task fails if a file is in the place of its folder, or a folder in the place of its content",
+		modules: "file copy", ansible: `"status":"(ok|changed)"`,
+		wasible: `"msg":"(\S+ already exists as a file|can not use content with a dir|There was an issue creating \S+/ .*Not a directory)`,
+	},
+	{
+		reason:  "a null option is refused before the task looks at anything",
+		modules: "copy template", ansible: `"status":"failed"`, wasible: `is of type .*NoneType`, where: `result\..*`,
+	},
+	{
+		reason:  "a link at dest stays if validate refuses the new file",
+		modules: "copy template", start: `ln -s \w+ t`, ansible: `failed to validate`, wasible: `failed to validate`, where: `files\.t\..*`,
+	},
+	{
+		reason:  "the failure to copy a folder may name another of its files",
+		modules: "copy", where: `result\.msg`, task: `"src":"tree`, apart: `remote file \(.*\)`,
+	},
+	{
+		reason:  "find goes on after a file that it cannot read or decode",
+		modules: "find", ansible: `access issue: (Failed to read the file|\[Errno 13\] Permission denied: b')`, where: `result\..*`,
+	},
+	{
+		reason:  "stat reads a link before its times, which moves its atime",
+		modules: "stat", where: `result\.stat\.atime`, wasible: `"islnk":true`,
+	},
+	{
+		reason:  "an error in a template names its file and line",
+		modules: "template", where: `result\.msg`, apart: `[^ ]+\.j2:\d+: `,
 	},
 	{
 		reason:  "a dest may have both ~ and ..",
