@@ -9,24 +9,28 @@ DIST := dist
 
 LINKS := ansible ansible-playbook ansible-inventory ansible-vault ansible-doc ansible-galaxy ansible-config
 
-# Committed packs are used as they are. A tree that has none builds them first.
-NEED_PACKS := $(if $(shell git ls-files 'plugins/*.wasm' 2>/dev/null),,packs)
+# Without cgo and paths, so that the tool and the binary share their compiled packages.
+BUILDPACKS := CGO_ENABLED=0 go run -trimpath ./plugins/internal/buildpacks
 
-.PHONY: build dist packs plugins docs test test-lab test-long bench differ lint lint-page lint-sdks
+.PHONY: build dist packs stale-packs plugins docs test test-lab test-long bench differ lint lint-page lint-scripts lint-sdks
 
-build: $(NEED_PACKS)
+build: stale-packs
 	CGO_ENABLED=0 go build -trimpath -o bin/wasible ./host/cmd/wasible
 	@for link in $(LINKS); do ln -sf wasible bin/$$link; done
 
 # Without cgo, so that the tool and this machine's binary share their compiled packages.
-dist: $(NEED_PACKS)
+dist: stale-packs
 	CGO_ENABLED=0 go run -trimpath ./host/internal/dist -out "$(DIST)" -formats "$(FORMATS)" -links "$(LINKS)" $(PLATFORMS)
 
 packs:
-	go run ./plugins/internal/buildpacks $(PACKS)
+	$(BUILDPACKS) $(PACKS)
 
-# The module reference comes from the manifests in the packs, so build those first.
-docs: $(NEED_PACKS)
+# Rebuilds only the packs whose source has changed, so a fresh clone builds none.
+stale-packs:
+	@$(BUILDPACKS) -stale
+
+# The module reference comes from the manifests in the packs.
+docs: stale-packs
 	go run ./host/internal/plugindoc/reference docs/modules.md
 
 # The outside plugins in ports/.
@@ -36,16 +40,16 @@ plugins: build
 		bin/wasible plugin build ports/$$port && mv ports/$$port/$$port.wasm dist/plugins/ || exit; done
 
 # -count=1: Go's test cache cannot see the programs and guests that tests build.
-test: $(NEED_PACKS)
+test: stale-packs
 	go test -count=1 -timeout 20m $(TESTFLAGS) ./...
 
 # Runs the packages that have lab tests, one at a time because they share hosts.
-test-lab: $(NEED_PACKS)
+test-lab: stale-packs
 	test/lab/with-lab go test -count=1 -timeout 20m -p 1 -tags lab $(TESTFLAGS) \
 		$$(grep -rlE --include='*_test.go' '^//go:build (.* )?lab\b' . | xargs -n1 dirname | sort -u)
 
 # The fault and scale tests at full size, on 200 hosts.
-test-long: $(NEED_PACKS)
+test-long: stale-packs
 	LAB_UP="200 --light" test/lab/with-lab go test -count=1 -timeout 60m -tags lab $(TESTFLAGS) ./test/scale -long
 
 # BENCHFLAGS chooses rows and runs, such as "-rows ping,logic -runs 1". See docs/performance.md.
@@ -58,6 +62,11 @@ differ: build
 
 lint:
 	golangci-lint run ./...
+
+lint-scripts:
+	shellcheck .ci/run test/lab/lab test/lab/with-lab
+	ruff check test/differ
+	mypy --strict test/differ/host.py
 
 # The types in the script of the HTML report.
 lint-page:

@@ -1,6 +1,6 @@
 // Buildpacks builds the built-in packs. Run it from the repository's root:
 //
-//	go run ./plugins/internal/buildpacks [-check] [PACK...]
+//	go run ./plugins/internal/buildpacks [-check | -stale] [PACK...]
 package main
 
 import (
@@ -18,16 +18,20 @@ import (
 
 const packsDir = "plugins/packs"
 
+type options struct{ check, stale bool }
+
 func main() {
-	check := flag.Bool("check", false, "write nothing, and fail if a built pack does not match its source")
+	var how options
+	flag.BoolVar(&how.check, "check", false, "write nothing, and fail if a built pack does not match its source")
+	flag.BoolVar(&how.stale, "stale", false, "build only the packs whose source has changed")
 	flag.Parse()
-	if err := run(context.Background(), flag.Args(), *check); err != nil {
+	if err := run(context.Background(), flag.Args(), how); err != nil {
 		fmt.Fprintln(os.Stderr, "buildpacks:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, packs []string, check bool) error {
+func run(ctx context.Context, packs []string, how options) error {
 	if _, err := os.Stat(packsDir); err != nil {
 		return err
 	}
@@ -39,32 +43,46 @@ func run(ctx context.Context, packs []string, check bool) error {
 	}
 	var failures []error
 	for _, pack := range packs {
-		if err := update(ctx, pack, check); err != nil {
+		if err := update(ctx, pack, how); err != nil {
 			failures = append(failures, fmt.Errorf("pack %s: %w", pack, err))
 		}
 	}
 	return errors.Join(failures...)
 }
 
-func update(ctx context.Context, pack string, check bool) error {
-	dir := filepath.Join(packsDir, pack)
-	merged, err := mergeManifests(ctx, pack, dir)
+func update(ctx context.Context, pack string, how options) error {
+	dir, file := filepath.Join(packsDir, pack), filepath.Join(packsDir, "built", pack+".wasm")
+	stamp, err := stampOf(ctx, dir)
 	if err != nil {
 		return err
+	}
+	old, _ := os.ReadFile(file) // a new pack has none
+	if how.stale && bytes.HasSuffix(old, stamp) {
+		return nil
+	}
+	wasm, err := build(ctx, pack, dir)
+	if err != nil {
+		return err
+	}
+	wasm = append(wasm, stamp...)
+	switch {
+	case bytes.Equal(old, wasm):
+		return nil
+	case how.check:
+		return fmt.Errorf("%s does not match its source; run make packs", file)
+	}
+	fmt.Println("built", file)
+	return os.WriteFile(file, wasm, 0o644)
+}
+
+func build(ctx context.Context, pack, dir string) ([]byte, error) {
+	merged, err := mergeManifests(ctx, pack, dir)
+	if err != nil {
+		return nil, err
 	}
 	wasm, err := gobuild.Wasm(ctx, dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if wasm, err = manifest.Embed(wasm, merged); err != nil {
-		return err
-	}
-	file := filepath.Join(packsDir, "built", pack+".wasm")
-	if old, err := os.ReadFile(file); err == nil && bytes.Equal(old, wasm) {
-		return nil
-	}
-	if check {
-		return fmt.Errorf("%s does not match its source; run make packs", file)
-	}
-	return os.WriteFile(file, wasm, 0o644)
+	return manifest.Embed(wasm, merged)
 }

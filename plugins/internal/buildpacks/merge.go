@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,14 +30,21 @@ func mergeManifests(ctx context.Context, pack, dir string) (*protocol.Manifest, 
 		if !ours {
 			continue
 		}
-		files, _ := filepath.Glob(filepath.Join("plugins", folder, "*.yml")) // an import path has no pattern in it
-		for _, file := range files {
+		for _, file := range manifestsIn(filepath.Join("plugins", folder)) {
 			if err := mergeFile(merged, shared, file); err != nil {
 				return nil, err
 			}
 		}
 	}
 	return merged, nil
+}
+
+func manifestsIn(folder string) (files []string) {
+	names, _ := fs.Glob(os.DirFS(folder), "*.yml") // the pattern is well formed
+	for _, name := range names {
+		files = append(files, filepath.Join(folder, name))
+	}
+	return files
 }
 
 func mergeFile(merged *protocol.Manifest, shared fragments, file string) error {
