@@ -43,6 +43,46 @@ linters:
           deny:
             - {pkg: github.com/wasible/wasible/plugins/modules, desc: "modules run in the sandbox, never natively"}
             - {pkg: github.com/wasible/wasible/plugins/filters, desc: "filters run in the sandbox, never natively"}
+        # Within the host: cli → project → resume, debugger → engine → task → action → scope → catalog → target.
+        engine:
+          list-mode: strict
+          files: ["${base-path}/host/internal/engine/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/wasible/wasible/sdk/value
+            - github.com/wasible/wasible/internal/diag
+            - github.com/wasible/wasible/internal/fqcn
+            - github.com/wasible/wasible/playbook
+            - github.com/wasible/wasible/host/internal/config
+            - github.com/wasible/wasible/host/internal/event
+            - github.com/wasible/wasible/host/internal/keyword
+            - github.com/wasible/wasible/host/internal/parallel
+            - github.com/wasible/wasible/host/internal/prompt
+            - github.com/wasible/wasible/host/internal/scope
+            - github.com/wasible/wasible/host/internal/selection
+            - github.com/wasible/wasible/host/internal/task
+        engine-users:
+          list-mode: lax
+          files: ["${base-path}/host/**", "!${base-path}/host/internal/engine/**", "!${base-path}/host/internal/resume/**", "!${base-path}/host/internal/debugger/**", "!${base-path}/host/internal/project/**", "!$test"]
+          deny:
+            - {pkg: github.com/wasible/wasible/host/internal/engine, desc: "only project and what plugs into the engine may know it"}
+        engine-plug-ins:
+          list-mode: lax
+          files: ["${base-path}/host/**", "!${base-path}/host/internal/resume/**", "!${base-path}/host/internal/debugger/**", "!${base-path}/host/internal/project/**", "!${base-path}/host/internal/cli/**", "!${base-path}/host/internal/runtest/**", "!$test"]
+          deny:
+            - {pkg: github.com/wasible/wasible/host/internal/resume, desc: "it plugs in through the engine's interfaces"}
+            - {pkg: github.com/wasible/wasible/host/internal/debugger, desc: "it plugs in through the engine's interfaces"}
+            - {pkg: github.com/wasible/wasible/host/internal/project, desc: "only commands and tests build a project"}
+        runners:
+          list-mode: lax
+          files: ["${base-path}/host/internal/resume/**", "${base-path}/host/internal/debugger/**", "${base-path}/host/internal/explain/**", "${base-path}/host/internal/task/**", "${base-path}/host/internal/action/**", "${base-path}/host/internal/scope/**", "${base-path}/host/internal/templating/**", "${base-path}/host/internal/catalog/**", "${base-path}/host/internal/connvars/**", "${base-path}/host/internal/target/**", "!$test"]
+          deny:
+            - {pkg: github.com/wasible/wasible/host/internal/sandbox, desc: "plugins are run through catalog.Runner"}
+            - {pkg: github.com/wasible/wasible/host/internal/unsandboxed, desc: "plugins are run through catalog.Runner"}
+            - {pkg: github.com/wasible/wasible/host/internal/remote, desc: "hosts are reached through package target"}
+            - {pkg: github.com/wasible/wasible/host/internal/transport, desc: "hosts are reached through package target"}
+            - {pkg: github.com/wasible/wasible/host/internal/report, desc: "a run emits events and never prints"}
+            - {pkg: github.com/wasible/wasible/host/internal/htmlreport, desc: "a run emits events and never prints"}
   exclusions:
     presets: [std-error-handling]
 

@@ -55,15 +55,17 @@ func allCases(t *testing.T) []string {
 
 func needsHosts(name string) bool { return strings.HasSuffix(filepath.Dir(name), "remote") }
 
-// knownFailures reads failing.txt.
-func knownFailures(t *testing.T) []string {
+func failingList(t *testing.T) string {
 	t.Helper()
 	data, err := os.ReadFile("failing.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
-	var names []string
-	for line := range strings.Lines(string(data)) {
+	return string(data)
+}
+
+func namesIn(list string) (names []string) {
+	for line := range strings.Lines(list) {
 		name, _, _ := strings.Cut(line, "#")
 		names = append(names, strings.Fields(name)...)
 	}
@@ -76,7 +78,7 @@ func check(t *testing.T, bin, name string) {
 	out, err := exec.CommandContext(t.Context(), "./run", "--bin", bin, "--timeout", "300", name).CombinedOutput()
 	exit, _ := errors.AsType[*exec.ExitError](err)
 	differs := exit != nil && strings.HasPrefix(string(out), "FAIL "+name)
-	switch listed := slices.Contains(knownFailures(t), name); {
+	switch listed := slices.Contains(namesIn(failingList(t)), name); {
 	case listed && err == nil:
 		t.Errorf("%s passes: take it out of failing.txt", name)
 	case listed && differs:

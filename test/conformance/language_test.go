@@ -19,9 +19,10 @@ func TestLanguage(t *testing.T) {
 
 func TestFailingListNamesRealCases(t *testing.T) {
 	cases := allCases(t)
-	for _, name := range knownFailures(t) {
-		if !slices.Contains(cases, name) {
-			t.Errorf("failing.txt lists %s, which is not a case", name)
-		}
+	// The made-up lines keep the test honest when the list is empty.
+	listed := namesIn(failingList(t) + cases[0] + " # real\n# flow/commented-out\nflow/made-up\n")
+	unknown := slices.DeleteFunc(listed, func(name string) bool { return slices.Contains(cases, name) })
+	if !slices.Equal(unknown, []string{"flow/made-up"}) {
+		t.Errorf("these are listed as failing, and are no cases: %s", unknown)
 	}
 }
