@@ -1,4 +1,10 @@
 // Package htmlreport turns a run's events into one self-contained web page.
+//
+//   - page.go takes the events.
+//   - table.go arranges them: a play has a row for each task, and a row has a cell for each host.
+//   - store.go keeps what the results say, within limits on its size.
+//   - write.go puts all that into the page as JSON.
+//   - assets/ is the script that draws it in the browser. It starts in main.js, and model.js has its types.
 package htmlreport
 
 import (
@@ -18,18 +24,22 @@ type Page struct {
 	now     func() time.Time
 	started time.Time
 
-	hosts    []*host
-	byName   map[string]*host
-	plays    []*play
-	store    *store
-	warnings []string
-	recap    *event.Recap // nil unless the last playbook got that far
-	stopped  string       // why the run ended early, if that is known
+	about     event.RunStart
+	planned   []event.PlannedPlay
+	hosts     []*host
+	byName    map[string]*host
+	plays     []*play
+	store     *store
+	warnings  []string
+	recap     *event.Recap // nil unless the last playbook got that far
+	stopped   string       // why the run ended early, if that is known
+	succeeded bool
 }
 
 type host struct {
 	name string
 	id   int32
+	lost bool // it has ended a batch as failed or unreachable
 	// The task that it began last.
 	row  *row
 	cell *cell
@@ -43,8 +53,16 @@ func New(out io.Writer) *Page {
 // Emit notes an event.
 func (p *Page) Emit(e event.Event) {
 	switch e := e.(type) {
+	case event.RunStart:
+		p.about = e
+	case event.Plan:
+		p.planned = e.Plays
 	case event.PlayStart:
 		p.startBatch(e)
+	case event.BatchEnd:
+		for _, name := range e.Lost {
+			p.host(name).lost = true
+		}
 	case event.NoHostsMatched:
 		p.play().Note = "no hosts matched"
 	case event.NoHostsLeft:
@@ -54,34 +72,40 @@ func (p *Page) Emit(e event.Event) {
 	case event.Retry:
 		p.cell(e.Task, e.Host).retries++
 	case event.Result:
-		p.result(e)
+		p.result(e, false)
+	case event.Restored:
+		p.result(e.Result, true)
 	case event.Included:
 		for _, name := range e.Hosts {
-			if c := p.cell(e.Task, name); c.admitsItem(p.store, ok) {
-				c.items = append(c.items, p.store.included(e))
-			}
+			p.cell(e.Task, name).addItem(p.store, ok, func() int32 { return p.store.included(e) })
 		}
 	case event.Warning:
 		p.warn(e.Message)
 	case event.Recap:
 		p.recap = &e
 	case event.End:
-		if p.stopped = cut(e.Error, longText); p.stopped == "" && e.Status == diag.ExitInterrupted {
+		p.stopped, p.succeeded = cut(e.Error, longText), e.Status == 0
+		if p.stopped == "" && e.Status == diag.ExitInterrupted {
 			p.stopped = "The run was interrupted."
 		}
 	}
 }
 
-func (p *Page) result(r event.Result) {
+func (p *Page) result(r event.Result, restored bool) {
 	if r.Task.Action == "meta" { // reported only when skipped, and never counted
 		return
 	}
 	c, state := p.cell(r.Task, r.Host), stateOf(r)
 	c.end = p.elapsed()
-	if !r.Item {
-		c.state, c.result = state, p.store.result(r)
-	} else if c.admitsItem(p.store, state) {
-		c.items = append(c.items, p.store.result(r))
+	keep := func() int32 { return p.store.result(r, restored) }
+	if r.Item {
+		c.addItem(p.store, state, keep)
+		return
+	}
+	c.state, c.result = state, keep()
+	c.loading = max(c.loading, min(r.Loading.Milliseconds(), c.end-c.start)) // an include that fails to load has a second result
+	if restored {
+		c.start = c.end
 	}
 }
 
@@ -89,22 +113,26 @@ func (p *Page) warn(message string) {
 	if len(p.warnings) == maxWarnings {
 		p.warnings = append(p.warnings, "Further warnings were not kept.")
 	}
-	if message = cut(message, shortText); len(p.warnings) < maxWarnings && !slices.Contains(p.warnings, message) {
+	message = cut(message, shortText)
+	if len(p.warnings) < maxWarnings && !slices.Contains(p.warnings, message) {
 		p.warnings = append(p.warnings, message)
 	}
 }
 
 func (p *Page) startBatch(start event.PlayStart) {
 	p.recap = nil
-	if len(p.plays) == 0 || !p.play().continuesWith(start) {
+	if len(p.plays) == 0 || start.Batch == 0 {
 		if len(p.plays) > 0 {
 			p.play().finish()
 		}
 		p.plays = append(p.plays, newPlay(start))
+		for _, name := range start.AllHosts {
+			p.play().waiting[p.host(name).id] = true
+		}
 	}
-	p.play().startBatch(start)
+	p.play().startBatch()
 	for _, name := range start.Hosts {
-		p.host(name)
+		delete(p.play().waiting, p.host(name).id)
 	}
 }
 

@@ -30,24 +30,29 @@ func layout(r *recording) string {
 }
 
 func TestRows(t *testing.T) {
-	// Each step is play:HOSTS, free:HOSTS or TASK:HOSTS, with a letter for each host.
+	// Each step is play:HOSTS, free:HOSTS, batch:HOSTS or TASK:HOSTS, with a letter for each host.
 	for name, test := range map[string]struct{ steps, want string }{
 		"a task that runs twice": {"play:ab x:a x:b", "x:a x:b"},
-		"serial batches":         {"play:ab x:ab z:ab play:c x:c y:c z:c", "x:abc y:c z:abc"},
+		"serial batches":         {"play:ab x:ab z:ab batch:c x:c y:c z:c", "x:abc y:c z:abc"},
 		"a play that runs twice": {"play:ab x:ab play:ab x:ab", "x:ab | x:ab"},
 		"free":                   {"free:ab x:a y:a x:a x:b w:b y:b x:b", "x:ab w:b y:ab x:ab"},
-		"free in batches":        {"free:a x:a free:b x:b", "x:ab"},
+		"free in batches":        {"free:a x:a batch:b x:b", "x:ab"},
 	} {
-		r := record()
+		r, start := record(), event.PlayStart{}
 		for step := range strings.FieldsSeq(test.steps) {
 			name, letters, _ := strings.Cut(step, ":")
 			hosts, task := strings.Split(letters, ""), newTask(name, 1)
-			if name == "play" || name == "free" {
-				r.Emit(event.PlayStart{Hosts: hosts, Lockstep: name == "play"})
-				continue
-			}
-			for _, host := range hosts {
-				r.run(task, host, result(event.OK))
+			switch name {
+			case "play", "free":
+				start = event.PlayStart{Hosts: hosts, Lockstep: name == "play"}
+				r.Emit(start)
+			case "batch":
+				start.Hosts, start.Batch = hosts, start.Batch+1
+				r.Emit(start)
+			default:
+				for _, host := range hosts {
+					r.run(task, host, result(event.OK))
+				}
 			}
 		}
 		if got := layout(r); got != test.want {

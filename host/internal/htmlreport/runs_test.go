@@ -67,7 +67,9 @@ func mixedRun() *recording {
 	r.run(configure, "web2", edit)
 	r.run(configure, "db1", result(event.Skipped))
 	r.run(install, "db1", item("git", result(event.OK)), item("pg (15)", result(event.Changed, "stdout", "unpacked")), result(event.Changed))
-	r.run(probe, "db1", result(event.Failed, "msg", "no answer"))
+	caught := result(event.Failed, "msg", "no answer")
+	caught.Rescued = true
+	r.run(probe, "db1", caught)
 	for _, host := range hosts[:2] {
 		failure := result(event.Failed, "msg", "non-zero return code", "stderr", host+": port in use", "rc", int64(1))
 		failure.Explanation = "site.yml:4\n  - name: Start"

@@ -20,27 +20,29 @@ const (
 	diffContext = 3
 )
 
-// detail is what a result says. Each field but State is the number of a text, and 0 is the empty one.
+// detail is what a result says. Each int32 is the number of a text, and 0 is the empty one.
 type detail struct {
 	State       state `json:"state"`
 	Label       int32 `json:"label,omitempty"`
 	Delegate    int32 `json:"delegate,omitempty"`
 	Message     int32 `json:"message,omitempty"`
+	Status      int32 `json:"status,omitempty"` // of a command that failed
+	Cause       int32 `json:"cause,omitempty"`
 	Explanation int32 `json:"explanation,omitempty"`
 	Stdout      int32 `json:"stdout,omitempty"`
 	Stderr      int32 `json:"stderr,omitempty"`
 	Diff        int32 `json:"diff,omitempty"`
 	Data        int32 `json:"data,omitempty"`
-	Lost        bool  `json:"lost,omitempty"`
+	Lost        bool  `json:"lost,omitempty"`    // some text was left out
+	Changed     bool  `json:"changed,omitempty"` // which a failure can be too
+	Check       bool  `json:"check,omitempty"`
+	Restored    bool  `json:"restored,omitempty"`
 }
 
 // budget counts the bytes that are kept for one kind of result.
 type budget struct{ used int }
 
-func (b *budget) spend(bytes int) bool {
-	b.used += bytes
-	return b.used < budgetBytes
-}
+func (b *budget) isSpent() bool { return b.used >= budgetBytes }
 
 // textLimit falls once half is spent, so that a few long outputs leave room for many short ones.
 func (b *budget) textLimit() int {
@@ -76,30 +78,33 @@ type store struct {
 	texts                    table[string]
 	details                  table[detail]
 	failures, diffs, routine budget
+	incomplete               bool // something was cut or left out
 }
 
 func newStore() *store { return &store{texts: newTable[string](), details: newTable[detail]()} }
 
 func (s *store) budgetFor(st state) *budget {
-	if st >= unreachable {
+	if st.isFailure() {
 		return &s.failures
 	}
 	return &s.routine
 }
 
 func (s *store) text(b *budget, text string) int32 {
+	s.incomplete = s.incomplete || len(text) > b.textLimit()
 	text = cut(text, b.textLimit())
 	number, isNew := s.texts.add(text)
 	if isNew {
-		b.spend(len(text) + overhead)
+		b.used += len(text) + overhead
 	}
 	return number
 }
 
 func (s *store) detail(b *budget, d detail) int32 {
+	s.incomplete = s.incomplete || d.Lost
 	number, isNew := s.details.add(d)
 	if isNew {
-		b.spend(overhead)
+		b.used += overhead
 	}
 	return number
 }
@@ -112,15 +117,17 @@ func (s *store) included(e event.Included) int32 {
 	return s.detail(&s.routine, d)
 }
 
-func (s *store) result(r event.Result) int32 {
-	d := detail{State: stateOf(r)}
+func (s *store) result(r event.Result, restored bool) int32 {
+	d := detail{State: stateOf(r), Check: r.Check, Restored: restored}
+	d.Changed = r.Status == event.Changed || (d.State >= ignored && value.Truthy(r.Data.At("changed")))
 	b := s.budgetFor(d.State)
 	if r.Diff != nil {
-		if d.Lost = !s.diffs.spend(0); !d.Lost {
+		d.Lost = s.diffs.isSpent()
+		if !d.Lost {
 			d.Diff = s.text(&s.diffs, report.DiffText(r.Diff, diffContext))
 		}
 	}
-	if !b.spend(0) {
+	if b.isSpent() {
 		d.Lost = true
 		return s.detail(b, d)
 	}
@@ -131,6 +138,9 @@ func (s *store) result(r event.Result) int32 {
 	d.Delegate, d.Explanation = s.text(b, r.Delegate), s.text(b, r.Explanation)
 	d.Message = s.text(b, takeFirst(data, "msg", "reason", "censored", "skip_reason"))
 	d.Stdout, d.Stderr = s.text(b, takeFirst(data, "stdout")), s.text(b, takeFirst(data, "stderr"))
+	if d.State >= ignored {
+		d.Status, d.Cause = s.text(b, takeFirst(data, "rc")), s.text(b, takeCause(data))
+	}
 	if data.Len() > 0 {
 		d.Data = s.text(b, asText(data))
 	}
@@ -160,11 +170,23 @@ func worthKeeping(r event.Result) *value.Dict {
 // takeFirst removes the first of the keys that data has, and returns its value.
 func takeFirst(data *value.Dict, keys ...string) string {
 	for _, key := range keys {
-		if v, found := data.Delete(key); found {
+		if data.Has(key) {
+			v, _ := data.Delete(key)
 			return asText(v)
 		}
 	}
 	return ""
+}
+
+// takeCause removes and returns what explains a failure whose message is the same for every cause, as "Assertion failed" is.
+func takeCause(data *value.Dict) string {
+	var lines []string
+	for _, key := range []string{"assertion", "failed_when_result", "failures", "module_stderr", "module_stdout", "exception"} {
+		if value.Truthy(data.At(key)) {
+			lines = append(lines, key+": "+takeFirst(data, key))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func asText(v value.Value) string {
@@ -178,7 +200,7 @@ func asText(v value.Value) string {
 	return text
 }
 
-// cut keeps both ends of a long text, as a command's last lines matter most. The result shares no memory with it.
+// cut keeps both ends of a long text, as a command's last lines matter most. It returns a copy, so that the long text can be freed.
 func cut(text string, limit int) string {
 	if len(text) <= limit {
 		return strings.Clone(text)

@@ -1,8 +1,6 @@
 package htmlreport
 
 import (
-	"slices"
-
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -13,6 +11,7 @@ type state uint8
 const (
 	skipped state = iota
 	ok
+	predicted // it would change, were it not in check mode
 	changed
 	ignored
 	rescued
@@ -25,21 +24,29 @@ func stateOf(r event.Result) state {
 	switch {
 	case r.Status == event.OK:
 		return ok
+	case r.Status == event.Changed && r.Check:
+		return predicted
 	case r.Status == event.Changed:
 		return changed
 	case r.Status == event.Skipped:
 		return skipped
 	case r.Ignored:
 		return ignored
+	case r.Rescued:
+		return rescued
 	case r.Status == event.Unreachable:
 		return unreachable
 	}
 	return failed
 }
 
+// isFailure leaves out ignored failures, which are routine in many playbooks.
+func (st state) isFailure() bool { return st >= rescued }
+
 // cell is one task on one host.
 type cell struct {
 	start, end int64 // milliseconds into the run
+	loading    int64 // how many of them went on loading plugins
 	host       int32
 	state      state
 	retries    int32
@@ -48,18 +55,21 @@ type cell struct {
 	itemsLost  int32
 }
 
-// admitsItem makes room for an item of a loop, or else counts it as lost. Failed items have room of their own.
-func (c *cell) admitsItem(s *store, st state) bool {
+// addItem stores an item of a loop by calling keep, or else counts it as lost. Failed items have room of their own.
+func (c *cell) addItem(s *store, st state, keep func() int32) {
 	const maxItems, bytesEach = 500, 8
 	limit := maxItems
-	if st >= unreachable {
+	if st.isFailure() {
 		limit *= 2
 	}
-	if len(c.items) >= limit || !s.budgetFor(st).spend(bytesEach) {
+	b := s.budgetFor(st)
+	if len(c.items) >= limit || b.isSpent() {
 		c.itemsLost++
-		return false
+		s.incomplete = true
+		return
 	}
-	return true
+	b.used += bytesEach
+	c.items = append(c.items, keep())
 }
 
 // taskKey is what tells tasks apart where each host or batch has an event.Task of its own.
@@ -91,37 +101,29 @@ type play struct {
 	Free    bool   `json:"free"`
 	Batches int    `json:"batches"`
 	Note    string `json:"note"`
+	// NotReached are the hosts whose batch never began. It is filled in when the page is written.
+	NotReached []int32 `json:"notReached"`
 
 	head    row // comes before the first row
 	rows    map[taskKey][]*row
 	lanes   map[string]*lane
-	members map[string]bool
+	waiting map[int32]bool // hosts of later batches
 }
 
 func newPlay(start event.PlayStart) *play {
 	return &play{
 		Name: start.Name, Pos: place(start.Pos), Check: start.Check, Free: !start.Lockstep,
-		rows: map[taskKey][]*row{}, members: map[string]bool{},
+		rows: map[taskKey][]*row{}, waiting: map[int32]bool{},
 	}
 }
 
-// continuesWith tells a serial play's next batch from another play, or from the same one run again.
-func (p *play) continuesWith(start event.PlayStart) bool {
-	return p.Name == start.Name && p.Pos == place(start.Pos) && len(start.Hosts) > 0 &&
-		!slices.ContainsFunc(start.Hosts, func(name string) bool { return p.members[name] })
-}
-
-func (p *play) startBatch(start event.PlayStart) {
-	p.Batches, p.lanes = p.Batches+1, map[string]*lane{}
-	for _, name := range start.Hosts {
-		p.members[name] = true
-	}
-}
+func (p *play) startBatch() { p.Batches, p.lanes = p.Batches+1, map[string]*lane{} }
 
 // finish lets go of what only a running play needs.
-func (p *play) finish() { p.rows, p.lanes, p.members = nil, nil, nil }
+func (p *play) finish() { p.rows, p.lanes = nil, nil }
 
-// rowFor puts the nth run of a task in each lane in one row. A new row follows the lane's last.
+// rowFor finds a task's row. Lanes share rows: the nth time that any lane meets a task, it gets that task's nth row.
+// A new row goes after the row that its lane was in.
 func (p *play) rowFor(task *event.Task, host string) *row {
 	if !p.Free {
 		host = ""

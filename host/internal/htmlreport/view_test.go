@@ -39,7 +39,7 @@ func checkSections(p tab) {
 	p.shows("h1", "✕2 hosts failed")
 	p.shows("main h2", "Failures", "Tasks", "Timeline", "Diffs", "Warnings", "Recap")
 	p.shows("#failures :is(h3, .host, pre, summary)", "Start", "web1", "web2",
-		"non-zero return code", "web1: port in use", "site.yml:4\n  - name: Start", "1 failure ignored or rescued")
+		"non-zero return code", "1", "web1: port in use", "site.yml:4\n  - name: Start", "1 failure ignored or rescued")
 	p.shows(".cell", "Δ", "Δ", "–", "", "", "Δ", "", "", "r", "✕", "✕", "")
 	p.shows("#diffs :is(.host, .removed, .added)", "web1", "web2", "-port 80\n", "+port 443\n")
 	p.shows("#warnings li", "mind the gap")
@@ -53,7 +53,7 @@ func checkMouse(p tab) {
 	p.shows("dialog pre", "unpacked")
 	p.click("#close")
 	p.click("#failures .host:last-child")
-	p.shows("dialog pre", "non-zero return code", "web2: port in use", "site.yml:4\n  - name: Start", "{\n  \"rc\": 1\n}")
+	p.shows("dialog pre", "non-zero return code", "1", "web2: port in use", "site.yml:4\n  - name: Start")
 	p.click("#close")
 	p.clickAt("#lanes", "r.width - 30", "r.height - 30") // the end of the second lane
 	p.shows("dialog :is(h2, b)", "Start", "web2")
@@ -96,7 +96,8 @@ func checkHostileText(t *testing.T, b *browser) {
 
 	p := b.open(t, r.finish(t), 1200)
 	p.shows("#failures :is(h3, .host, pre:not(.diff))", shown, shown, shown, shown, shown, shown, shown)
-	p.shows(".name, .play b, #warnings li, #recap tbody th, #diffs .diff", shown, shown, markup+"\n", shown, shown)
+	p.await(`document.querySelector(".name").title`, shown)
+	p.shows(".play b, #warnings li, #recap tbody th, #diffs .diff", shown, markup+"\n", shown, shown)
 	p.click("#cell-1-0")
 	p.shows("dialog :is(h2, b)", shown, shown, shown)
 	p.await(`[window.hit, document.images.length, document.scripts.length].join()`, ",0,2")

@@ -8,8 +8,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,16 +23,38 @@ var assets embed.FS
 
 // document is the run as the page's script reads it: Run in assets/model.js.
 type document struct {
-	Started  string    `json:"started"`
-	Elapsed  int64     `json:"elapsed"`
-	Hosts    []string  `json:"hosts"`
-	Plays    []*play   `json:"plays"`
-	Tasks    []taskRow `json:"tasks"`
-	Details  []detail  `json:"details"`
-	Texts    []string  `json:"texts"`
-	Warnings []string  `json:"warnings"`
-	Recap    []tally   `json:"recap"` // null if there was none
-	Stopped  string    `json:"stopped"`
+	About      about         `json:"about"`
+	Started    string        `json:"started"`
+	Elapsed    int64         `json:"elapsed"`
+	Check      bool          `json:"check"`
+	Finished   bool          `json:"finished"`
+	Stopped    string        `json:"stopped"`
+	Hosts      []string      `json:"hosts"`
+	Lost       []int32       `json:"lost"`
+	Plays      []*play       `json:"plays"`
+	NeverRan   []plannedPlay `json:"neverRan"`
+	Tasks      []taskRow     `json:"tasks"`
+	Details    []detail      `json:"details"`
+	Texts      []string      `json:"texts"`
+	Incomplete bool          `json:"incomplete"`
+	Warnings   []string      `json:"warnings"`
+	Recap      []tally       `json:"recap"` // null if there was none
+}
+
+type about struct {
+	Playbooks []string `json:"playbooks"`
+	Inventory []string `json:"inventory"`
+	Selection []string `json:"selection"`
+	User      string   `json:"user"`
+	Commit    string   `json:"commit"`
+	Modified  bool     `json:"modified"`
+	Resumed   string   `json:"resumed"`
+}
+
+type plannedPlay struct {
+	Name    string `json:"name"`
+	Pattern string `json:"pattern"`
+	Pos     string `json:"pos"`
 }
 
 type taskRow struct {
@@ -39,7 +63,8 @@ type taskRow struct {
 	Action  string `json:"action"`
 	Pos     string `json:"pos"`
 	Handler bool   `json:"handler"`
-	// Cells has, for each: host, state, start, duration, result, retries, items lost, the number of items, and the items.
+	// Cells has, for each: host, state, start, duration, loading, result, retries, items lost, the number of items, and the items.
+	// Start and duration leave out the loading, as if it had all come first.
 	Cells []int64 `json:"cells"`
 }
 
@@ -80,44 +105,54 @@ func cspHash(content string) string {
 	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
 }
 
+// listOf copies a slice so that JSON has [] for an empty one, not null.
+func listOf[T any](values []T) []T { return append([]T{}, values...) }
+
 func (p *Page) document() document {
+	run := p.about
 	doc := document{
-		Started: p.started.Format(time.RFC3339), Elapsed: p.elapsed(), Details: p.store.details.values, Texts: p.store.texts.values,
-		Stopped: p.stopped,
-		Hosts:   []string{}, Tasks: []taskRow{}, Plays: append([]*play{}, p.plays...), Warnings: append([]string{}, p.warnings...),
+		About:   about{listOf(run.Playbooks), listOf(run.Inventory), listOf(run.Selection), run.User, run.Commit, run.Modified, run.Resumed},
+		Started: p.started.Format(time.RFC3339), Elapsed: p.elapsed(), Check: run.Check,
+		Finished: p.stopped == "" && (p.recap != nil || p.succeeded), Stopped: p.stopped,
+		Details: p.store.details.values, Texts: p.store.texts.values, Incomplete: p.store.incomplete,
+		Plays: listOf(p.plays), Warnings: listOf(p.warnings),
+		Hosts: []string{}, Lost: []int32{}, NeverRan: []plannedPlay{}, Tasks: []taskRow{},
 	}
-	// Only the recap tells of rescues. If it counts no failure for a host, all of its failures were rescued.
-	allRescued := map[int32]bool{}
 	if p.recap != nil {
 		doc.Recap = []tally{}
 		for _, t := range p.recap.Hosts {
-			id := p.host(t.Host).id
-			allRescued[id] = t.Failed == 0 && t.Rescued > 0
-			doc.Recap = append(doc.Recap, tally{id, [7]int{t.OK, t.Changed, t.Unreachable, t.Failed, t.Skipped, t.Rescued, t.Ignored}})
+			doc.Recap = append(doc.Recap, tally{p.host(t.Host).id, [7]int{t.OK, t.Changed, t.Unreachable, t.Failed, t.Skipped, t.Rescued, t.Ignored}})
 		}
 	}
 	for _, h := range p.hosts {
 		doc.Hosts = append(doc.Hosts, h.name)
+		if h.lost {
+			doc.Lost = append(doc.Lost, h.id)
+		}
 	}
 	for i, play := range p.plays {
+		play.NotReached = listOf(slices.Sorted(maps.Keys(play.waiting)))
 		for r := play.head.next; r != nil; r = r.next {
-			doc.Tasks = append(doc.Tasks, taskRow{i, r.name, r.action, place(r.pos), r.handler, flatten(r.cells, doc.Elapsed, allRescued)})
+			doc.Tasks = append(doc.Tasks, taskRow{i, r.name, r.action, place(r.pos), r.handler, flatten(r.cells, doc.Elapsed)})
 		}
+	}
+	// Plays begin in the order of the plan, and none is passed over.
+	for _, play := range p.planned[min(len(p.plays), len(p.planned)):] {
+		doc.NeverRan = append(doc.NeverRan, plannedPlay{play.Name, play.Pattern, place(play.Pos)})
 	}
 	return doc
 }
 
-func flatten(cells []*cell, now int64, allRescued map[int32]bool) []int64 {
-	const fields = 8
+func flatten(cells []*cell, now int64) []int64 {
+	const fields = 9
 	flat := make([]int64, 0, len(cells)*fields)
 	for _, c := range cells {
-		st, end := c.state, c.end
-		if st == unfinished {
+		start, end := c.start+c.loading, c.end
+		if c.state == unfinished {
 			end = now
-		} else if st == failed && allRescued[c.host] {
-			st = rescued
 		}
-		flat = append(flat, int64(c.host), int64(st), c.start, end-c.start, int64(c.result), int64(c.retries), int64(c.itemsLost), int64(len(c.items)))
+		flat = append(flat, int64(c.host), int64(c.state), start, end-start, c.loading,
+			int64(c.result), int64(c.retries), int64(c.itemsLost), int64(len(c.items)))
 		for _, item := range c.items {
 			flat = append(flat, int64(item))
 		}

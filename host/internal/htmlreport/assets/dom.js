@@ -42,7 +42,7 @@ function sign(state) {
 
 /** @param {number} state */
 function badge(state) {
-  return el("span", "badge", sign(state), STATES[state].name);
+  return el("span", "badge", sign(state), STATES[state].label);
 }
 
 /**
@@ -84,5 +84,11 @@ function duration(ms) {
 
 /** @param {Cell} cell */
 function describe(cell) {
-  return visible(`${run.hosts[cell.host]}: ${STATES[cell.state].name}, ${duration(cell.duration)}\n${cell.task.name}`);
+  const facts = [STATES[cell.state].label, otherMode(cell), isRestored(cell) ? "in an earlier run" : duration(cell.duration)];
+  return visible(`${run.hosts[cell.host]}: ${facts.filter(Boolean).join(", ")}\n${cell.task.name}`);
+}
+
+/** A regular expression for exactly this text. @param {string} text */
+function literal(text) {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

@@ -3,6 +3,8 @@
 const ROW_HEIGHT = 24; // as in page.css
 const SPARE_ROWS = 3;
 const COLUMN_STEP = 8;
+const NAME_PADDING = 12;
+const LONGEST_NAME = 170;
 
 class Grid {
   /** @type {(Task | Play)[]} */
@@ -16,10 +18,15 @@ class Grid {
   left = -1;
   box = byId("grid");
   sheet = byId("sheet");
+  names = new ShortNames("13px system-ui, sans-serif"); // as in page.css
+  nameWidth = 0;
 
   constructor() {
     this.box.addEventListener("scroll", () => this.draw());
     this.box.addEventListener("keydown", (event) => this.press(event));
+    this.box.addEventListener("focus", () => {
+      if (this.box.matches(":focus-visible")) this.moveTo(this.cursor.row, this.cursor.column);
+    });
     this.box.addEventListener("click", (event) => {
       const target = /** @type {HTMLElement} */ (event.target).closest("[role=gridcell]");
       if (!target) return;
@@ -45,11 +52,12 @@ class Grid {
   /** Host names lie flat if all of them fit that way, and else stand upright. */
   layOut() {
     const width = this.box.offsetWidth - 20; // room for a scroll bar
-    const longestName = this.hosts.reduce((most, host) => Math.max(most, run.hosts[host].length), 2);
-    const nameWidth = Math.min(longestName * 7.5 + 16, 170);
     const label = Math.min(420, Math.round(width * 0.55));
-    const flat = label + nameWidth * this.hosts.length <= width;
-    this.size = { head: flat ? ROW_HEIGHT + 4 : nameWidth, label, column: flat ? nameWidth : ROW_HEIGHT };
+    const whole = Math.max(this.names.widest(this.hosts), ROW_HEIGHT) + NAME_PADDING;
+    const room = Math.floor((width - label) / this.hosts.length);
+    const flat = room >= Math.min(whole, LONGEST_NAME);
+    this.nameWidth = Math.min(whole, flat ? room : LONGEST_NAME);
+    this.size = { head: flat ? ROW_HEIGHT + 4 : this.nameWidth, label, column: flat ? this.nameWidth : ROW_HEIGHT };
     this.box.classList.toggle("upright", !flat);
     for (const [name, pixels] of Object.entries(this.size)) this.box.style.setProperty(`--${name}`, `${pixels}px`);
     this.sheet.style.height = `${this.size.head + this.rows.length * ROW_HEIGHT}px`;
@@ -98,17 +106,20 @@ class Grid {
   /** @param {number[]} hosts @param {number} left */
   headLine(hosts, left) {
     const names = hosts.map((host, i) => {
-      const name = el("div", "name", el("span", "", run.hosts[host]));
-      return Object.assign(name, { role: "columnheader", title: visible(run.hosts[host]), ariaColIndex: String(left + i + 2) });
+      const name = el("div", "name", el("span", "", this.names.fit(host, this.nameWidth - NAME_PADDING)));
+      name.addEventListener("click", () => chooseHost(host));
+      const title = visible(run.hosts[host]);
+      return Object.assign(name, { role: "columnheader", title, ariaLabel: title, ariaColIndex: String(left + i + 2) });
     });
-    const label = el("div", "label quiet", el("span", "text", "task"), el("span", "time", "longest"));
+    const label = el("div", "label quiet", el("span", "text", "task"), el("span", "time", "time"));
     label.role = "columnheader";
     return Object.assign(el("div", "line head", label, ...names), { role: "row", ariaRowIndex: "1" });
   }
 
   /** @param {Play} play @param {number} row */
   playLine(play, row) {
-    const notes = [play.batches > 1 && `${play.batches} batches`, play.free && "free strategy", play.check && "check mode", play.note];
+    const mode = play.check ? "check mode" : run.check && "run for real";
+    const notes = [play.batches > 1 && `${play.batches} batches`, play.free && "free strategy", mode, play.note];
     const label = el("div", "label", el("b", "", play.name || "play"), el("span", "quiet", notes.filter(Boolean).join(" · ")));
     Object.assign(label, { role: "rowheader", id: `cell-${row}-play`, title: visible(play.pos) });
     return Object.assign(el("div", "line play", label), { role: "row" });
@@ -117,14 +128,17 @@ class Grid {
   /** @param {Task} task @param {number} row @param {number[]} hosts @param {number} left */
   taskLine(task, row, hosts, left) {
     const worst = task.cells.reduce((state, cell) => Math.max(state, cell.state), SKIPPED);
+    const mode = task.cells.map(otherMode).find(Boolean) ?? "";
     const label = el("div", "label", sign(worst), el("span", "text", task.handler && el("span", "quiet", "handler: "), task.name),
-      el("span", "time quiet", duration(task.longest)));
+      mode !== "" && el("span", "mode", mode),
+      el("span", "time quiet", task.cells.every(isRestored) ? "earlier" : duration(timeTaken(task.cells))));
     Object.assign(label, { role: "rowheader", title: visible(`${task.name}\n${whereFrom(task)}`) });
     const byHost = new Map(task.cells.map((cell) => [cell.host, cell]));
     const cells = hosts.map((host, i) => {
       const cell = byHost.get(host);
       const state = cell && STATES[cell.state];
       const element = state ? el("div", `cell ${state.name}${cell.matches ? "" : " faint"}`, state.sign) : el("div", "cell");
+      element.classList.toggle("restored", Boolean(cell && isRestored(cell)));
       const title = cell ? describe(cell) : visible(`${run.hosts[host]}: not run`);
       return Object.assign(element, { role: "gridcell", id: `cell-${row}-${left + i}`, title, ariaLabel: title, ariaColIndex: String(left + i + 2) });
     });
@@ -140,6 +154,15 @@ class Grid {
     box.scrollTop = clamp(box.scrollTop, y + ROW_HEIGHT + size.head - box.clientHeight, y);
     box.scrollLeft = clamp(box.scrollLeft, x + size.column + size.label - box.clientWidth, x);
     this.draw();
+    this.revealCursor();
+  }
+
+  /** The table may itself be partly outside the window, or under the toolbar. */
+  revealCursor() {
+    const cursor = this.sheet.querySelector(".cursor")?.getBoundingClientRect();
+    if (!cursor) return;
+    const [top, bottom] = [Math.max(0, byId("toolbar").getBoundingClientRect().bottom), document.documentElement.clientHeight];
+    scrollBy(0, Math.min(Math.floor(cursor.top - top), Math.max(0, Math.ceil(cursor.bottom - bottom))));
   }
 
   open() {

@@ -1,4 +1,4 @@
-// The sections that are lists: failures, diffs, warnings and the recap.
+// The sections that are lists: failures, what did not run, diffs, warnings and the recap.
 
 /** Fills a section, or hides it if there is nothing to show. @param {string} id @param {HTMLElement} content */
 function fillSection(id, content) {
@@ -11,8 +11,9 @@ function card(cells, ...content) {
   const { task, state } = cells[0];
   const hosts = el("div", "hosts", el("span", "quiet", count(cells.length, "host")));
   paged(hosts, cells, 12, (cell) => button("host", () => openResult(cell), run.hosts[cell.host]));
+  const notes = [whereFrom(task), otherMode(cells[0]), cells.every(isRestored) && "in an earlier run"];
   return el("article", `card ${STATES[state].name}`,
-    el("div", "heading", badge(state), el("h3", "", task.name), el("span", "quiet", whereFrom(task))), hosts, ...content);
+    el("div", "heading", badge(state), el("h3", "", task.name), el("span", "quiet", notes.filter(Boolean).join(" · "))), hosts, ...content);
 }
 
 /** The failed items of a loop, or else the result itself. @param {Cell} cell */
@@ -23,27 +24,28 @@ function causesOf(cell) {
 
 /** Whether a failure says enough without the rest of its data, which has times and so is never the same twice. @param {Detail} detail */
 function isTelling(detail) {
-  return Boolean(detail.message || detail.stderr || detail.stdout);
+  return Boolean(detail.message || detail.stderr || detail.stdout || detail.cause);
 }
 
 /** The texts that a failure's card shows. @param {Cell} cell */
 function failureTexts(cell) {
-  return causesOf(cell).flatMap((d) => [d.label, d.delegate, d.message, d.stderr, d.stdout, d.explanation, isTelling(d) ? 0 : d.data]);
+  return causesOf(cell).flatMap((d) => [d.label, d.delegate, d.message, d.status, d.cause, d.stderr, d.stdout, d.explanation, isTelling(d) ? 0 : d.data]);
 }
 
-/** Returns a function that gives failures one key if they differ only in the names and addresses of hosts. */
-function failureKeys() {
-  const names = new Set(run.hosts);
-  /** @type {Map<string, number>} */
-  const kinds = new Map();
-  /** @type {number[]} */
-  const kindOfText = [];
-  const kindOf = (/** @type {number | undefined} */ number) => kindOfText[number ?? 0] ??= (() => {
-    const general = textOf(number).replace(/\b\d+(\.\d+){3}(:\d+)?/g, "\0").replace(/\w([\w.-]*\w)?/g, (word) => (names.has(word) ? "\0" : word));
-    if (!kinds.has(general)) kinds.set(general, kinds.size);
-    return kinds.get(general) ?? 0;
-  })();
-  return (/** @type {Cell} */ cell) => [cell.task.id, cell.state, ...failureTexts(cell).map(kindOf)].join();
+/** A failure's text without its host's name, and without what is surely an address: 7.1.0.2 may be a version. @param {string} text @param {Cell} cell */
+function withoutHost(text, cell) {
+  const address = String.raw`(?<![\w.-])\d{1,3}(\.\d{1,3}){3}(?!\.?\w)`;
+  const surely = cell.state === UNREACHABLE ? String.raw`${address}(:\d+)?` : String.raw`(?<=://)${address}|${address}(?=(:| port )\d)`;
+  const name = String.raw`(?<![\w.-])${literal(run.hosts[cell.host])}(?![.-]?\w)`;
+  return text.replace(new RegExp(`${name}|${surely}`, "g"), "\0");
+}
+
+/** Groups failures that say the same, and then those that differ only in their hosts' names and in addresses. @param {Cell[]} cells */
+function sameFailures(cells) {
+  const kind = (/** @type {Cell} */ cell) => [cell.task.id, cell.state, otherMode(cell)];
+  const identical = grouped(cells, (cell) => [...kind(cell), ...failureTexts(cell)].join());
+  return grouped(identical, ([cell]) => JSON.stringify([kind(cell), failureTexts(cell).map((text) => withoutHost(textOf(text), cell))]))
+    .map((groups) => groups.flat());
 }
 
 /** @param {Cell[]} cells */
@@ -58,7 +60,7 @@ function failureCard(cells) {
 
 /** @param {View} view */
 function showFailures(view) {
-  const groups = grouped(view.cells.filter((cell) => cell.state >= IGNORED), failureKeys());
+  const groups = sameFailures(view.cells.filter((cell) => cell.state >= IGNORED));
   const fatal = groups.filter(([cell]) => cell.state >= UNFINISHED).sort((a, b) => b[0].state - a[0].state);
   const survived = groups.filter(([cell]) => cell.state < UNFINISHED);
   const list = paged(el("div", "cards"), fatal, 5, failureCard);
@@ -66,6 +68,23 @@ function showFailures(view) {
     paged(el("div", "cards"), survived, 5, failureCard));
   folded.open = view.filtered;
   fillSection("failures", el("div", "", fatal.length > 0 && list, survived.length > 0 && folded));
+}
+
+/** Hosts and plays that a failure, an error or end_play kept from running. @param {View} view */
+function showNotRun(view) {
+  /** @type {HTMLElement[]} */
+  const cards = [];
+  const add = (/** @type {string} */ title, /** @type {string} */ note, /** @type {HTMLElement | false} */ content) =>
+    cards.push(el("article", "card skipped", el("div", "heading", el("h3", "", title), el("span", "quiet", note)), content));
+  const addHosts = (/** @type {string} */ title, /** @type {string} */ note, /** @type {number[]} */ all) => {
+    const hosts = all.filter((host) => !view.filtered || view.named.has(host));
+    if (hosts.length === 0) return;
+    add(title, note, paged(el("div", "hosts", el("span", "quiet", count(hosts.length, "host"))), hosts, 12, (host) => el("span", "host", run.hosts[host])));
+  };
+  addHosts("Stopped because another host failed", "any_errors_fatal, max_fail_percentage or run_once", hostsCutShort().halted);
+  for (const play of run.plays) addHosts(`${play.name} never ran on these hosts`, `it ended before their batch · ${play.pos}`, play.notReached);
+  for (const play of view.filtered ? [] : run.neverRan) add(`${play.name} never ran`, `hosts: ${play.pattern} · ${play.pos}`, false);
+  fillSection("not-run", paged(el("div", "cards"), cards, 6, (entry) => entry));
 }
 
 /** @param {View} view */
@@ -90,9 +109,16 @@ function showRecap(view) {
   const tallies = (run.recap ?? []).filter((t) => shown.has(t.host)).sort((a, b) => isLost(b.counts) - isLost(a.counts));
   const body = el("tbody", "");
   for (const { host, counts } of tallies) {
-    body.append(el("tr", "", el("th", "", run.hosts[host]),
+    body.append(el("tr", "", el("th", "", button("link", () => chooseHost(host), run.hosts[host])),
       ...counts.map((n, i) => el("td", n > 0 ? `counted ${STATES[columns[i]].name}` : "quiet", String(n)))));
   }
   const head = el("thead", "", el("tr", "", el("th", "", "host"), ...columns.map((state) => el("th", "", STATES[state].name))));
-  fillSection("recap", el("div", "scrolls", tallies.length > 0 && el("table", "", head, body)));
+  const failed = hostsOf(allCells.filter((cell) => cell.state === FAILED));
+  const notes = [
+    changes(true).length > 0 && "As on the terminal, changed includes what would change.",
+    tallies.some((t) => t.counts[columns.indexOf(FAILED)] > 0 && !failed.has(t.host)) &&
+      "As in Ansible, an include or a handler that failed can count as failed although it was rescued.",
+  ];
+  fillSection("recap", el("div", "", ...tallies.length === 0 ? []
+    : [el("div", "scrolls", el("table", "", head, body)), ...notes.map((note) => note && el("p", "quiet", note))]));
 }

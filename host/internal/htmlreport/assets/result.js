@@ -25,6 +25,8 @@ function detailBlocks(detail, withData) {
   return el("div", "",
     !!detail.delegate && el("p", "quiet", `Delegated to ${textOf(detail.delegate)}`),
     textBlock("message", detail.message),
+    textBlock("exit status", detail.status),
+    textBlock("cause", detail.cause),
     textBlock("stderr", detail.stderr),
     textBlock("stdout", detail.stdout),
     textBlock("where", detail.explanation, "source"),
@@ -35,7 +37,8 @@ function detailBlocks(detail, withData) {
 
 /** An item is drawn when it is opened, as a loop may have hundreds. @param {Detail} item */
 function itemEntry(item) {
-  const entry = el("details", "item", el("summary", "", badge(item.state), " ", el("b", "", textOf(item.label || item.message))));
+  const entry = el("details", "item", el("summary", "", badge(item.state), " ", el("b", "", textOf(item.label || item.message)),
+    !!item.restored && el("span", "quiet", " in an earlier run")));
   entry.addEventListener("toggle", () => entry.append(detailBlocks(item, true)), { once: true });
   entry.open = item.state >= IGNORED || !!item.diff;
   return entry;
@@ -49,11 +52,12 @@ function whereFrom(task) {
 /** @param {Cell} cell */
 function openResult(cell) {
   const items = cell.items.map((item) => run.details[item]);
-  const timing = `began at ${duration(cell.start)}, took ${duration(cell.duration)}`;
+  const loading = cell.loading > 0 ? ` and ${duration(cell.loading)} to load plugins` : "";
+  const timing = isRestored(cell) ? "in an earlier run" : `began at ${duration(cell.start - cell.loading)}, took ${duration(cell.duration)}${loading}`;
   const retries = cell.retries > 0 ? `, after ${count(cell.retries, "failed attempt")}` : "";
   byId("result-title").replaceChildren(el("span", "", cell.task.name));
   byId("result-body").replaceChildren(el("div", "",
-    el("p", "quiet", whereFrom(cell.task)),
+    el("p", "quiet", [whereFrom(cell.task), otherMode(cell)].filter(Boolean).join(" · ")),
     el("p", "", badge(cell.state), " on ", el("b", "", run.hosts[cell.host]), el("span", "quiet", ` · ${timing}${retries}`)),
     cell.state === UNFINISHED && el("p", "notice", UNFINISHED_NOTE),
     detailBlocks(run.details[cell.result], true),

@@ -2,10 +2,12 @@
 
 const AXIS_HEIGHT = 20;
 const SIGN_SIZE = 14;
+const LANE_FONT = "12px system-ui, sans-serif";
 
 class Timeline {
-  /** @type {View} */
-  view = { cells: [], tasks: [], hosts: [], filtered: false };
+  /** What ran in this run, and so has times. @type {{cells: Cell[], hosts: number[]}} */
+  view = { cells: [], hosts: [] };
+  names = new ShortNames(LANE_FONT);
   canvas = /** @type {HTMLCanvasElement} */ (byId("lanes"));
   left = 0;
   laneHeight = 0;
@@ -25,13 +27,19 @@ class Timeline {
 
   /** @param {View} view */
   show(view) {
-    this.view = view;
-    byId("timeline").hidden = view.cells.length === 0;
-    const slowest = view.tasks
-      .map((task) => task.cells.filter((cell) => cell.matches).reduce((a, b) => (b.duration > a.duration ? b : a)))
-      .sort((a, b) => b.duration - a.duration).slice(0, 5);
-    byId("slowest").replaceChildren(...slowest.map((cell) => el("li", "", el("span", "time", duration(cell.duration)),
-      button("link", () => openResult(cell), cell.task.name), el("span", "quiet", `on ${run.hosts[cell.host]}`))));
+    const isTimed = (/** @type {Cell} */ cell) => cell.matches && !isRestored(cell);
+    this.view = { cells: view.cells.filter(isTimed), hosts: view.hosts };
+    byId("timeline").hidden = this.view.cells.length === 0;
+    const slowest = view.tasks.map((task) => task.cells.filter(isTimed)).filter((cells) => cells.length > 0)
+      .map((cells) => ({ cells, time: timeTaken(cells) })).sort((a, b) => b.time - a.time).slice(0, 5);
+    byId("slowest").replaceChildren(...slowest.map(({ cells, time }) => {
+      const longest = cells.reduce((a, b) => (b.duration > a.duration ? b : a));
+      const where = `on ${run.hosts[longest.host]}`;
+      return el("li", "", el("span", "time", duration(time)), el("span", "", button("link", () => openResult(longest), longest.task.name), " ",
+        el("span", "quiet", cells.length === 1 ? where : `on ${count(cells.length, "host")}; the longest was ${duration(longest.duration)}, ${where}`)));
+    }));
+    const loading = covered(this.view.cells.filter((cell) => cell.loading > 0).map((cell) => [cell.start - cell.loading, cell.loading]));
+    byId("loading").textContent = loading > 0 ? `Loading plugins took ${duration(loading)}, drawn dotted. It counts towards no task.` : "";
     this.draw();
   }
 
@@ -47,12 +55,12 @@ class Timeline {
     canvas.width = width * devicePixelRatio;
     canvas.height = height * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.font = "12px system-ui, sans-serif";
+    pen.font = LANE_FONT;
     pen.textBaseline = "middle";
-    const widest = view.hosts.reduce((most, host) => Math.max(most, pen.measureText(run.hosts[host]).width), 0);
-    this.left = Math.round(Math.min(widest + 12, width / 4));
+    this.left = Math.round(Math.min(this.names.widest(view.hosts) + 8, Math.max(width / 4, Math.min(width * 0.4, 160))));
     this.pixelsPerMs = (width - this.left - SIGN_SIZE / 2) / Math.max(run.elapsed, 1);
     this.drawAxes(pen, width, height);
+    this.drawLoading(pen);
     this.drawBars(pen);
   }
 
@@ -75,23 +83,46 @@ class Timeline {
       if (x + 4 + pen.measureText(duration(ms)).width < width) pen.fillText(duration(ms), x + 4, AXIS_HEIGHT / 2);
     }
     for (let lane = 0; lane < this.view.hosts.length; lane += Math.ceil(SIGN_SIZE / this.laneHeight)) {
-      pen.fillText(visible(run.hosts[this.view.hosts[lane]]), 0, AXIS_HEIGHT + (lane + 0.5) * this.laneHeight, this.left - 8);
+      pen.fillText(visible(this.names.fit(this.view.hosts[lane], this.left - 8)), 0, this.middleOf(lane));
     }
+  }
+
+  /** @param {number} lane */
+  middleOf(lane) {
+    return AXIS_HEIGHT + (lane + 0.5) * this.laneHeight;
+  }
+
+  lanesByHost() {
+    return new Map(this.view.hosts.map((host, lane) => [host, lane]));
+  }
+
+  /** @param {CanvasRenderingContext2D} pen */
+  drawLoading(pen) {
+    const laneOf = this.lanesByHost();
+    pen.strokeStyle = this.colour("quiet");
+    pen.setLineDash([1, 3]);
+    pen.beginPath();
+    for (const cell of this.view.cells.filter(({ loading }) => loading > 0)) {
+      const y = Math.floor(this.middleOf(laneOf.get(cell.host) ?? 0)) + 0.5;
+      pen.moveTo(this.left + (cell.start - cell.loading) * this.pixelsPerMs, y);
+      pen.lineTo(this.left + cell.start * this.pixelsPerMs, y);
+    }
+    pen.stroke();
   }
 
   /** The most alarming states are drawn last, so that they show where many bars share a pixel. @param {CanvasRenderingContext2D} pen */
   drawBars(pen) {
-    const laneOf = new Map(this.view.hosts.map((host, lane) => [host, lane]));
+    const laneOf = this.lanesByHost();
     /** @type {Cell[][]} */
     const byState = STATES.map(() => []);
     for (const cell of this.view.cells) byState[cell.state].push(cell);
     byState.forEach((cells, state) => {
       const height = Math.max(1, Math.round(this.laneHeight * (state === SKIPPED ? 0.12 : state === OK ? 0.35 : 0.78)));
-      pen.fillStyle = this.colour(state === CHANGED ? "amber" : STATES[state].name);
+      pen.fillStyle = this.colour(state === CHANGED ? "amber" : state === PREDICTED ? "pale-amber" : STATES[state].name);
       pen.textAlign = "center";
       for (const cell of cells) {
         const x = this.left + cell.start * this.pixelsPerMs;
-        const y = AXIS_HEIGHT + ((laneOf.get(cell.host) ?? 0) + 0.5) * this.laneHeight;
+        const y = this.middleOf(laneOf.get(cell.host) ?? 0);
         const width = Math.max(1, cell.duration * this.pixelsPerMs - 1);
         pen.fillRect(x, Math.floor(y - height / 2), width, height);
         if (state >= IGNORED) this.drawSign(pen, state, x + width, y);
