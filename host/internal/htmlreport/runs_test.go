@@ -79,6 +79,18 @@ func mixedRun() *recording {
 	return r
 }
 
+// fleetRun has long host names that differ early and late.
+func fleetRun() *recording {
+	r, task := record(), newTask("Drain the node", 1)
+	for _, region := range []string{"eu", "us"} {
+		for n := range 3 {
+			r.run(task, fmt.Sprintf("production-kubernetes-%s-west-worker-pool-%03d.internal.example.com", region, n+1), result(event.Changed))
+		}
+	}
+	r.Emit(event.Recap{})
+	return r
+}
+
 // bigRun has output of its own in each result, and fails in the very last.
 func bigRun(hosts, tasks int) *recording {
 	r := record()

@@ -1,7 +1,9 @@
 package htmlreport
 
 import (
+	"fmt"
 	"testing"
+	"time"
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/sdk/value"
@@ -31,6 +33,11 @@ func TestInABrowser(t *testing.T) {
 		r.Emit(event.End{Status: 1, Error: "no such handler"})
 		b.open(t, r.finish(t), 1200).shows("h1, #stopped pre", "?The run did not finish", "no such handler")
 	})
+	t.Run("hosts and results as words", func(t *testing.T) { checkWords(t, b) })
+	t.Run("times", func(t *testing.T) { checkTimes(t, b) })
+	t.Run("addresses and versions", func(t *testing.T) { checkGrouping(t, b) })
+	t.Run("long names", func(t *testing.T) { checkLongNames(b.open(t, fleetRun().finish(t), 390)) })
+	t.Run("the cursor stays in the window", func(t *testing.T) { checkCursor(b.open(t, bigRun(2, 40).finish(t), 1200)) })
 	t.Run("hostile text", func(t *testing.T) { checkHostileText(t, b) })
 	t.Run("200 hosts by 1000 tasks", func(t *testing.T) { checkBigPage(b.open(t, bigRun(200, 1000).finish(t), 1200)) })
 }
@@ -80,7 +87,94 @@ func checkFilter(p tab) {
 	p.filter("(15")
 	p.shows(seen, "db1", "Install")
 	p.filter("nowhere")
-	p.shows("#matches, #tasks, #timeline", "0 results on 0 hosts")
+	p.shows("#matches, main h2", "0 results on 0 hosts", "No result matches", "Warnings")
+	p.click("#clear")
+	p.shows(".name, #no-match, [aria-pressed=true]", "web1", "web2", "db1")
+}
+
+func checkWords(t *testing.T, b *browser) {
+	r, task := record(), newTask("Join", 1)
+	r.run(task, "web1", result(event.OK, "stdout", "0 failed"))
+	r.run(task, "web10", result(event.Failed, "msg", "web1 said no"))
+	r.run(task, "db1.example.com", result(event.Unreachable, "msg", "Failed to connect"))
+	r.run(task, "db10.example.com", result(event.Changed))
+	p := b.open(t, r.finish(t), 1200)
+	for _, test := range [][]string{
+		{"web1", "web1"}, {"DB1", "db1.example.com"}, {`"web1"`, "web1", "web10"}, {"failed", "web10"},
+		{"web1 db10", "web1", "db10.example.com"}, {"failed to connect", "db1.example.com"}, {"web", "web1", "web10"},
+	} {
+		p.filter(test[0])
+		p.shows(".name", test[1:]...)
+	}
+	p.click(".name")
+	p.shows(".name", "web1")
+}
+
+func checkTimes(t *testing.T, b *browser) {
+	r, first, throttled := record(), newTask("First", 1), newTask("Throttled", 2)
+	r.Emit(event.Start{Task: first, Host: "a"})
+	r.clock += 3020 * time.Millisecond
+	r.Emit(event.Result{Task: first, Host: "a", Loading: 3 * time.Second})
+	for _, host := range []string{"a", "b", "c"} {
+		r.run(throttled, host, result(event.OK))
+	}
+	p := b.open(t, r.finish(t), 1200)
+	p.shows("#grid .line:not(.head) .time", "20 ms", "30 ms")
+	p.shows("#loading, #slowest li", "Loading plugins took 3.0 s, drawn dotted. It counts towards no task.",
+		"30 msThrottled on 3 hosts; the longest was 10 ms, on a", "20 msFirst on a")
+}
+
+func checkGrouping(t *testing.T, b *browser) {
+	r := record()
+	for i, pair := range []struct {
+		status event.Status
+		a, b   string
+	}{
+		{event.Failed, "needs 7.1.0.2", "needs 7.1.0.3"},
+		{event.Failed, "db1 is down", "db2 is down"},
+		{event.Failed, "bind 10.0.0.1:80", "bind 10.0.0.2:443"},
+		{event.Failed, "a cannot bind 10.0.0.1:80", "b cannot bind 10.0.0.2:80"},
+		{event.Failed, "a is the leader", "a is the leader"},
+		{event.Unreachable, "no route to 10.0.0.1", "no route to 10.0.0.2"},
+	} {
+		task := newTask(fmt.Sprint("task ", i), i+1)
+		r.run(task, "db1", result(event.OK))
+		r.run(task, "db2", result(event.OK))
+		r.run(task, "a", result(pair.status, "msg", pair.a))
+		r.run(task, "b", result(pair.status, "msg", pair.b))
+	}
+	p := b.open(t, r.finish(t), 1200)
+	p.click("#failures .more")
+	p.shows("#failures .hosts", "1 hosta", "1 hostb", "1 hosta", "1 hostb", "1 hosta", "1 hostb", "2 hostsab", "2 hostsab", "2 hostsab")
+}
+
+func checkLongNames(p tab) {
+	// Each must keep its region and its number, in the table and in a lane as narrow as the timeline's.
+	const telling = `.every((name, i) => name.includes(i < 3 ? "eu" : "us") && name.includes("0" + (i % 3 + 1)))`
+	p.await(`[...document.querySelectorAll(".name")].map(e => e.textContent)`+telling+` && document.querySelectorAll(".name").length`, "6")
+	p.await(`[...document.querySelectorAll(".name span")].every(e => e.scrollHeight <= e.clientHeight)`, "true")
+	p.await(`{
+		const drawn = [], pen = CanvasRenderingContext2D.prototype, fillText = pen.fillText;
+		pen.fillText = function (text, x, y, squeeze) { if (x == 0 && !squeeze) drawn.push(text); fillText.call(this, text, x, y); };
+		dispatchEvent(new Event("resize"));
+		pen.fillText = fillText;
+		drawn`+telling+` && drawn.length
+	}`, "6")
+	p.await("document.documentElement.scrollWidth <= innerWidth", "true")
+}
+
+func checkCursor(p tab) {
+	const inSight = `{
+		const r = document.querySelector(".cursor").getBoundingClientRect();
+		document.elementFromPoint(r.x + 2, r.top + 2) == document.elementFromPoint(r.x + 2, r.bottom - 2) &&
+			document.elementFromPoint(r.x + 8, r.y + 8)?.matches(".cursor")
+	}`
+	p.eval(`document.querySelector("#grid").focus({preventScroll: true})`)
+	p.press("Control+End")
+	p.await(inSight, "true")
+	p.eval("scrollTo(0, document.body.scrollHeight)")
+	p.press("Control+Home", "ArrowDown")
+	p.await(inSight, "true")
 }
 
 func checkHostileText(t *testing.T, b *browser) {

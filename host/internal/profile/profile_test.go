@@ -36,3 +36,17 @@ func TestAnInnerActivityStopsTheOuterClock(t *testing.T) {
 		}
 	})
 }
+
+func TestLoadingIsCountedWithoutAProfile(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, stop := (*Profile)(nil).Task(t.Context(), value.Pos{}, "Write")
+		for _, activity := range []Activity{Loading, Hosts, Loading} {
+			span := Begin(ctx, activity)
+			time.Sleep(time.Second)
+			span.End()
+		}
+		if got := stop(); got != 2*time.Second {
+			t.Errorf("loading took %v", got)
+		}
+	})
+}
