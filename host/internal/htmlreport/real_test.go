@@ -96,20 +96,26 @@ func checkResume(p project) {
 	p.write("site.yml", `
 - hosts: all
   tasks:
-    - {name: Earlier, copy: {content: x, dest: "{{ inventory_hostname }}{{ item }}"}, loop: [1, 2], diff: true}
+    - {name: "Earlier {{ db_password }}", copy: {content: "{{ db_password }}", dest: "{{ inventory_hostname }}{{ item }}"}, loop: [1, 2], diff: true}
     - {name: Hidden, debug: {msg: classified}, no_log: true}
     - {name: Gate, assert: {that: "inventory_hostname == 'a' or 'open' is file"}}
 `)
-	p.run("-i a,b --journal journal", 2)
+	p.write("key", "key")
+	p.write("vault", "db_password: classified-word")
+	if out, status := p.command(p.program, "vault", "encrypt", "--vault-password-file", "key", "vault"); status != 0 {
+		p.Fatal(out)
+	}
+	const flags = "-i a,b -e @vault --vault-password-file key "
+	p.run(flags+"--journal journal", 2)
 	p.write("open", "")
-	page := p.run("-i a,b --resume journal", 0)
+	page := p.run(flags+"--resume journal", 0)
 	page.shows("h1", "Δ2 hosts changed")
 	page.shows("#recap tbody tr", "a3100000", "b3100000")
 	page.shows(".cell.restored", "Δ", "Δ", "✓", "✓", "✓")
 	page.shows(".cell:not(.restored), #slowest button", "✓", "Gate")
 	page.await(`/^This run was resumed from journal. It took 5 results/.test(document.querySelector("#notes").innerText)`, "true")
 	page.await(`document.querySelector("#diffs").checkVisibility() && !document.querySelector("#run").text.includes("classified")`, "true")
-	p.run("-i a,b --resume journal", 0).shows("h1, #notes li", "✓No task ran", "The run in journal had finished, so nothing was resumed.")
+	p.run(flags+"--resume journal", 0).shows("h1, #notes li", "✓No task ran", "The run in journal had finished, so nothing was resumed.")
 }
 
 func checkNeverRan(p project) {

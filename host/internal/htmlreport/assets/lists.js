@@ -64,7 +64,7 @@ function showFailures(view) {
   const fatal = groups.filter(([cell]) => cell.state >= UNFINISHED).sort((a, b) => b[0].state - a[0].state);
   const survived = groups.filter(([cell]) => cell.state < UNFINISHED);
   const list = paged(el("div", "cards"), fatal, 5, failureCard);
-  const folded = el("details", "", el("summary", "", `${count(survived.length, "failure")} ignored or rescued`),
+  const folded = el("details", "", el("summary", "", `${count(survived.flat().length, "failure")} ignored or rescued`),
     paged(el("div", "cards"), survived, 5, failureCard));
   folded.open = view.filtered;
   fillSection("failures", el("div", "", fatal.length > 0 && list, survived.length > 0 && folded));
@@ -113,6 +113,10 @@ function showRecap(view) {
       ...counts.map((n, i) => el("td", n > 0 ? `counted ${STATES[columns[i]].name}` : "quiet", String(n)))));
   }
   const head = el("thead", "", el("tr", "", el("th", "", "host"), ...columns.map((state) => el("th", "", STATES[state].name))));
+  // A narrow window leaves out the columns that hold only zeros, so that it has room for the failures.
+  for (const i of [...columns.keys()].filter((column) => tallies.every((t) => t.counts[column] === 0))) {
+    for (const row of [...head.rows, ...body.rows]) row.cells[i + 1].classList.add("unused");
+  }
   const failed = hostsOf(allCells.filter((cell) => cell.state === FAILED));
   const notes = [
     changes(true).length > 0 && "As on the terminal, changed includes what would change.",

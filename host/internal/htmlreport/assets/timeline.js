@@ -1,4 +1,4 @@
-// A lane for each host, with a bar for each task. A bar's height says what its colour says.
+// A lane for each host, with a bar for each task. A bar's height shows the result too, for readers who cannot tell the colours apart.
 
 const AXIS_HEIGHT = 20;
 const SIGN_SIZE = 14;
