@@ -200,7 +200,8 @@ func (a *app) loadConfig() (err error) {
 		return err
 	}
 	if path := a.config.String("DEFAULT_LOG_PATH"); path != "" {
-		if a.log, err = report.OpenLog(path); err != nil {
+		a.log, err = report.OpenLog(path)
+		if err != nil {
 			a.warn("nothing will be logged: " + err.Error())
 		}
 	}
@@ -213,7 +214,8 @@ func (a *app) loadConfig() (err error) {
 
 // warn prints each different warning once. It is safe for concurrent use.
 func (a *app) warn(message string) {
-	if _, repeated := a.warned.LoadOrStore(message, true); !repeated {
+	_, repeated := a.warned.LoadOrStore(message, true)
+	if !repeated {
 		a.complain("[WARNING]: " + message)
 	}
 }

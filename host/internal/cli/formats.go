@@ -79,7 +79,8 @@ func tomlValue(v value.Value) (out any, err error) {
 	case *value.Dict:
 		table := map[string]any{}
 		for key, item := range v.All() {
-			if table[value.Str(key)], err = tomlValue(item); err != nil {
+			table[value.Str(key)], err = tomlValue(item)
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", value.Str(key), err)
 			}
 		}

@@ -39,6 +39,11 @@ type PlannedPlay struct {
 	Pos     value.Pos
 }
 
+// PlaybookStart comes before the plays of each playbook. It comes from the command line.
+type PlaybookStart struct{ Path string }
+
+func (e PlaybookStart) masked(m Masker) Event { return PlaybookStart{m.Text(e.Path)} }
+
 // PlayStart begins a play, or the next batch of a serial one.
 type PlayStart struct {
 	Name  string

@@ -1,5 +1,7 @@
 // Package profile measures where the time of a run goes. Each task on each host
 // carries a stopwatch in its context, which runs for one activity at a time.
+//
+// The engine calls Task, whatever does an activity calls Begin, and table.go prints the sums for --profile.
 package profile
 
 import (

@@ -72,6 +72,7 @@ func (p *adHocFormat) commandOutput(head string, data *value.Dict) string {
 	return head
 }
 
+// text returns one of data's values as text, or "" if it is missing.
 func text(data *value.Dict, key string) string {
 	if v := data.At(key); v != nil {
 		return value.Str(v)

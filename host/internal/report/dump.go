@@ -79,7 +79,7 @@ func indentedJSON(v value.Value, indent string) string {
 	return dumpJSON(v, pyjson.Options{SortKeys: true, Unicode: true, Indent: indent})
 }
 
-// dumpJSON writes what JSON has no form for as Python would show it.
+// dumpJSON never fails: a value that JSON cannot hold is written as a string, as Python would print it.
 func dumpJSON(v value.Value, options pyjson.Options) string {
 	text, err := pyjson.Dumps(v, options)
 	if err != nil { // keys of mixed types have no order
@@ -98,7 +98,8 @@ func dumpJSON(v value.Value, options pyjson.Options) string {
 
 func callbackYAML(data *value.Dict) string {
 	head := ""
-	if changed, ok := data.Delete("changed"); ok {
+	changed, ok := data.Delete("changed")
+	if ok {
 		head = "changed=" + strings.ToLower(value.Str(changed)) + " "
 	}
 	if data.Len() == 0 {
@@ -135,7 +136,8 @@ func withoutLines(data *value.Dict) *value.Dict {
 func toYAML(data *value.Dict, options yamldump.Options, breaks string, prepare func(string) string) string {
 	options.NoAliases = true
 	options.Tagged = func(v value.Value) (tag, text string, ok bool) {
-		if text, ok = value.AsString(v); !ok || !strings.ContainsAny(text, breaks) {
+		text, ok = value.AsString(v)
+		if !ok || !strings.ContainsAny(text, breaks) {
 			return "", "", false
 		}
 		return "!!str", prepare(text), true
@@ -155,7 +157,7 @@ func toYAML(data *value.Dict, options yamldump.Options, breaks string, prepare f
 
 var spacesAtEnd = regexp.MustCompile(` +\n`)
 
-// tidied gives up whatever would keep text from being written as a block.
+// tidied expands tabs and drops control characters and trailing spaces, which a YAML block cannot hold.
 func tidied(text string) string {
 	var out strings.Builder
 	column := 0
@@ -178,7 +180,8 @@ func tidied(text string) string {
 func indented(text, margin, blank string) string {
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	for i, line := range lines {
-		if lines[i] = margin + line; line == "" {
+		lines[i] = margin + line
+		if line == "" {
 			lines[i] = blank
 		}
 	}

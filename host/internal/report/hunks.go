@@ -43,7 +43,8 @@ func (m *matcher) longestRun(s span) span {
 				continue
 			}
 			n := previous[j-1] + 1
-			if current[j] = n; n > best.aTo-best.aFrom {
+			current[j] = n
+			if n > best.aTo-best.aFrom {
 				best = span{i + 1 - n, i + 1, j + 1 - n, j + 1}
 			}
 		}

@@ -51,7 +51,8 @@ func (f *jsonFormat) Emit(e event.Event) {
 		if isFailure(e) {
 			f.explain(e, e.Explanation)
 		}
-		if task, ok := f.tasks[e.Task]; e.Item {
+		task, ok := f.tasks[e.Task]
+		if e.Item {
 			item := withMarks(e)
 			item.Set("_ansible_item_label", e.Label)
 			f.items[e.Host] = append(f.items[e.Host], item)
@@ -99,7 +100,8 @@ func (f *jsonFormat) result(r event.Result) *value.Dict {
 		data.Set("results", value.NewList(f.items[r.Host]...))
 	}
 	for key, status := range map[string]event.Status{"failed": event.Failed, "skipped": event.Skipped} {
-		if data.Delete(key); r.Status == status {
+		data.Delete(key)
+		if r.Status == status {
 			data.Set(key, true)
 		}
 	}
@@ -110,7 +112,8 @@ func (f *jsonFormat) print(recap event.Recap) {
 	byHost, global := &value.Dict{}, value.Value(&value.Dict{})
 	if f.CustomStats {
 		byHost = recap.Custom.Clone()
-		if stats, ok := byHost.Delete("_run"); ok {
+		stats, ok := byHost.Delete("_run")
+		if ok {
 			global = stats
 		}
 	}

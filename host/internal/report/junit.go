@@ -83,7 +83,7 @@ func (s seconds) MarshalText() ([]byte, error) {
 	return strconv.AppendFloat(nil, time.Duration(s).Seconds(), 'f', 6, 64), nil
 }
 
-// NewJUnit fails if it could not write to the folder later.
+// NewJUnit makes the folder and tries a write, so that a bad folder fails before anything runs.
 func NewJUnit(options JUnitOptions) (*JUnit, error) {
 	if err := os.MkdirAll(options.Dir, 0o777); err != nil {
 		return nil, err
@@ -99,10 +99,8 @@ func NewJUnit(options JUnitOptions) (*JUnit, error) {
 // Emit implements event.Sink.
 func (j *JUnit) Emit(e event.Event) {
 	switch e := e.(type) {
-	case event.Heading:
-		if file, ok := strings.CutPrefix(e.Title, "PLAYBOOK: "); ok {
-			j.playbook = strings.TrimSuffix(file, filepath.Ext(file))
-		}
+	case event.PlaybookStart:
+		j.playbook = strings.TrimSuffix(filepath.Base(e.Path), filepath.Ext(e.Path))
 	case event.PlayStart:
 		j.play, j.unwritten = e.Name, true
 	case *event.Task:
@@ -120,7 +118,7 @@ func (j *JUnit) Emit(e event.Event) {
 	}
 }
 
-// Close writes what a playbook that was stopped has left, and returns all that has failed.
+// Close writes the file of a playbook that ended without a recap, and returns the errors of all writes.
 func (j *JUnit) Close() error {
 	if j.unwritten {
 		return errors.Join(j.err, j.write())
@@ -135,7 +133,7 @@ func (j *JUnit) name(task *event.Task) string {
 	return task.Name + j.Redact(task.Args)
 }
 
-// Ansible gives each value a line here, but no margin.
+// Ansible's junit callback puts each JSON value on its own line, without indentation.
 var margins = regexp.MustCompile(`(?m)^ +`)
 
 func (j *JUnit) result(r event.Result) {

@@ -181,7 +181,7 @@ func (p *playbookFormat) failure(r event.Result) {
 	}
 }
 
-// ignoreOnce keeps a loop whose failures have been folded from saying so for each host.
+// ignoreOnce prints "...ignoring" once for a loop, as a terminal shows its failures once for all hosts.
 func (p *playbookFormat) ignoreOnce(r event.Result) {
 	if key := (explanation{r.Task.Pos, "...ignoring"}); !p.explained[key] {
 		p.explained[key] = true

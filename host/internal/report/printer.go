@@ -1,4 +1,10 @@
-// Package report holds the formats of a run's events: Ansible's own callbacks, the progress line and the events file.
+// Package report holds the text formats of a run. Each is an event.Sink, and gets events whose secrets are already masked.
+//
+//   - Ansible's callbacks: playbook.go (default, yaml and debug), adhoc.go (minimal and oneline), json.go, junit.go,
+//     profile.go (profile_tasks) and tree.go.
+//   - Files: events.go (--events) and log.go (log_path).
+//   - For a terminal only: progress.go (the line at the foot) and repeats.go (one message for the same failure on many hosts).
+//   - Shared by these: printer.go, dump.go (a result's data as JSON or YAML), diff.go, hunks.go and style.go.
 package report
 
 import (
@@ -99,7 +105,7 @@ func (p *printer) trace(e event.Trace) {
 	p.Err.line(debugColor, fmt.Sprintf("TRACE %s[%s] %s %s", place, e.Host, e.Task.Action, args))
 }
 
-// output prints what a command has printed. It comes in whole lines, but for the last and for endless ones.
+// output prints what a command has printed, with its host before each line. Only a command's last line, or a very long one, lacks its line break.
 func (p *printer) output(e event.Output) {
 	mark := " | "
 	if e.Stderr {
@@ -107,7 +113,7 @@ func (p *printer) output(e event.Output) {
 	}
 	var lines []string
 	for line := range strings.Lines(e.Text) {
-		// A progress meter's states, between carriage returns, each get a line.
+		// A progress meter redraws itself after a carriage return. Each drawing gets its own line.
 		states := strings.FieldsFunc(line, func(r rune) bool { return r == '\r' || r == '\n' })
 		if len(states) == 0 && strings.HasSuffix(line, "\n") {
 			states = []string{""}

@@ -39,7 +39,7 @@ type profileFormat struct {
 	runs    map[string]int // of each task in this batch
 }
 
-// taskRun tells the times apart that a task is included. The batches of a play add up.
+// taskRun is the nth run of a task within a batch, as a file may be included twice. The same run in each batch shares one entry.
 type taskRun struct {
 	id string
 	n  int
@@ -56,7 +56,8 @@ func (f *profileFormat) Emit(e event.Event) {
 		f.lockstep = e.Lockstep
 		clear(f.runs)
 	case *event.Task:
-		if stamp := f.lap(); !f.SummaryOnly {
+		stamp := f.lap()
+		if !f.SummaryOnly {
 			f.Out.line(plain, stamp)
 		}
 		id := e.ID()
@@ -74,11 +75,12 @@ func (f *profileFormat) Emit(e event.Event) {
 	}
 }
 
-// lap ends the current task, and returns the line that says when.
+// lap stops the current task's clock, and returns the timestamp line.
 func (f *profileFormat) lap() string {
 	now := time.Now()
 	took := now.Sub(f.last)
-	if f.last = now; f.current != nil {
+	f.last = now
+	if f.current != nil {
 		f.current.took += took
 	}
 	f.current = nil

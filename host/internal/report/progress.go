@@ -20,8 +20,8 @@ import (
 
 const tick = 100 * time.Millisecond
 
-// The cursor rests at the start of the line and all below it is erased, because
-// a window that is made narrower may have broken the line into several.
+// The cursor is left at the start of the progress line, and erasing clears all below it too:
+// a window that was made narrower may have wrapped the line.
 const (
 	eraseLine         = "\r\x1b[J"
 	noWrap, wrapAgain = "\x1b[?7l", "\x1b[?7h"
@@ -82,13 +82,15 @@ func (p *Progress) Emit(e event.Event) {
 	case event.Result:
 		if host, ok := p.running[e.Host]; ok && !e.Item {
 			delete(p.running, e.Host)
-			if host.done++; isFailure(e) && !e.Ignored {
+			host.done++
+			if isFailure(e) && !e.Ignored {
 				host.failed++
 			}
 		}
 	case event.Recap, event.End:
 		clear(p.running)
-		if p.erase(); p.stop != nil {
+		p.erase()
+		if p.stop != nil {
 			p.stop()
 			p.stop = nil
 		}
@@ -139,7 +141,7 @@ func (p *Progress) erase() {
 	}
 }
 
-// describe tells of the task that has kept a host longest. What matters most comes first, for narrow windows.
+// describe words the line for the task that has been running longest. The counts come first, as a narrow window cuts the end.
 func (p *Progress) describe(now time.Time) string {
 	hosts := make([]string, 0, len(p.running))
 	for name := range p.running {

@@ -12,7 +12,7 @@ import (
 
 const (
 	maxNamedHosts = 10
-	// Where hosts do not wait for each other, a task has no end at which to name them.
+	// Under the free strategy a task does not end for all hosts at once, so repeats are printed after this long.
 	maxHold = 2 * time.Second
 )
 
@@ -40,7 +40,8 @@ func (s *repeats) absorb(r event.Result) bool {
 			if len(s.held) == 0 {
 				s.since = time.Now()
 			}
-			if known.hosts = append(known.hosts, r.Host); len(known.hosts) == 1 {
+			known.hosts = append(known.hosts, r.Host)
+			if len(known.hosts) == 1 {
 				s.held = append(s.held, known)
 			}
 			return true
@@ -99,7 +100,7 @@ func (s *repeats) due(e event.Event) (due []repeat) {
 	return due
 }
 
-// String names the hosts, as far as a line can.
+// String names the first few hosts, and counts the rest.
 func (r repeat) String() string {
 	names := strings.Join(r.hosts[:min(len(r.hosts), maxNamedHosts)], ", ")
 	if rest := len(r.hosts) - maxNamedHosts; rest > 0 {

@@ -42,7 +42,8 @@ func NewPalette(setting func(name string) string) (Palette, error) {
 		okColor, changedColor, skipColor, errorColor, lostColor, warnColor, debugColor, verboseColor, addedColor, removedColor, hunkHeadColor,
 	} {
 		name := setting("COLOR_" + string(c))
-		if palette[c] = colorCode(name); palette[c] == "" {
+		palette[c] = colorCode(name)
+		if palette[c] == "" {
 			return nil, fmt.Errorf("the setting COLOR_%s names the colour %q, which is not known", c, name)
 		}
 	}
