@@ -100,6 +100,7 @@ func (e *Engine) Run(ctx context.Context, path string, plays []*playbook.Play) (
 }
 
 func (e *Engine) announce(path string, plays int) {
+	e.emit(event.PlaybookStart{Path: path})
 	e.emit(event.Heading{Title: "PLAYBOOK: " + filepath.Base(path), Verbosity: 2})
 	e.emit(event.Notice{Message: fmt.Sprintf("%d plays in %s", plays, path), Verbosity: 2})
 	if e.options.Check && e.options.CheckMarkers {

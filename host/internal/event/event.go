@@ -10,7 +10,7 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// Wants names what costs too much to report unasked. A sink asks for it with a method `Wants() Wants`.
+// Wants names what costs too much to report unasked.
 type Wants struct {
 	Output     bool // of commands, as they run
 	Invocation bool // a module's options, in its result
@@ -39,10 +39,8 @@ type PlannedPlay struct {
 	Pos     value.Pos
 }
 
-// PlaybookStart comes before the plays of each playbook. It comes from the command line.
+// PlaybookStart comes before the plays of each playbook. An ad-hoc command has none.
 type PlaybookStart struct{ Path string }
-
-func (e PlaybookStart) masked(m Masker) Event { return PlaybookStart{m.Text(e.Path)} }
 
 // PlayStart begins a play, or the next batch of a serial one.
 type PlayStart struct {

@@ -54,6 +54,8 @@ func (e Plan) masked(m Masker) Event {
 	return e
 }
 
+func (e PlaybookStart) masked(m Masker) Event { return PlaybookStart{m.Text(e.Path)} }
+
 func (e PlayStart) masked(m Masker) Event {
 	// AllHosts never changes, and a copy for each batch would grow with the square of the hosts.
 	e.Name, e.Hosts = m.Text(e.Name), slices.Clone(e.Hosts)

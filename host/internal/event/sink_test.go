@@ -12,8 +12,9 @@ import (
 )
 
 var everyEvent = []Event{
-	RunStart{}, Plan{}, PlayStart{}, BatchEnd{}, NoHostsMatched{}, NoHostsLeft{}, &Task{}, Start{}, Output{}, Trace{}, Result{}, Restored{},
-	Retry{}, AsyncPoll{}, AsyncDone{}, Included{}, Recap{}, End{}, Heading{}, Warning{}, Notice{},
+	RunStart{}, Plan{}, PlaybookStart{}, PlayStart{}, BatchEnd{}, NoHostsMatched{}, NoHostsLeft{}, &Task{}, Start{},
+	Output{}, Trace{}, Result{}, Restored{}, Retry{}, AsyncPoll{}, AsyncDone{}, Included{}, Recap{},
+	End{}, Heading{}, Warning{}, Notice{},
 }
 
 // neverMasked are the fields that hold names of hosts, places, and text that wasible makes itself.
