@@ -17,6 +17,10 @@ func TestOutputIsFinishedOrTheStatusSaysNot(t *testing.T) {
 	t.Run("a full disk", func(t *testing.T) { testFullDisk(t, bin) })
 	t.Run("signals", func(t *testing.T) { testSignals(t, bin) })
 	t.Run("nohup", func(t *testing.T) { testNohup(t, bin) })
+	t.Run("nobody reads the output", func(t *testing.T) { testStalledStdout(t, bin) })
+	t.Run("nobody reads the events", func(t *testing.T) { testStalledEvents(t, bin) })
+	t.Run("a signal while nobody reads", func(t *testing.T) { testSignalWhileStalled(t, bin) })
+	t.Run("a question while nobody reads", func(t *testing.T) { testQuestionWhileStalled(t, bin) })
 }
 
 // shell runs a script in which wasible is on PATH.
@@ -28,9 +32,14 @@ func (p project) shell(script string) *exec.Cmd {
 
 func (p project) await(name string) {
 	p.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !p.has(name); time.Sleep(10 * time.Millisecond) {
+	p.awaitText(name, "")
+}
+
+func (p project) awaitText(name, text string) {
+	p.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !p.has(name) || !strings.Contains(p.read(name), text); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			p.Fatalf("%s never came to be", name)
+			p.Fatalf("no file %s with %q came to be", name, text)
 		}
 	}
 }

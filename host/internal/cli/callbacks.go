@@ -40,7 +40,8 @@ func (a *app) enabledCallbacks() (enabled []string) {
 		names = a.config.List("CALLBACK_WHITELIST")
 	}
 	for _, name := range names {
-		if enabled = append(enabled, callbackName(name)); callbackName(name) == "" {
+		enabled = append(enabled, callbackName(name))
+		if callbackName(name) == "" {
 			a.warn("Skipping callback plugin '" + name + "', which wasible does not have")
 		}
 	}
@@ -57,10 +58,10 @@ func (a *app) callbacks(stdout string, enabled []string) *output {
 		enabled = append(enabled, name)
 	}
 	profile, err := a.profileOptions()
-	o := a.newOutput(func(options report.Options) event.Sink {
+	o := a.newOutput(func(options report.Options) event.Format {
 		format := a.stdoutFormat(name, options)
 		if slices.Contains(enabled, "profile_tasks") {
-			return sinks{format, report.ProfileTasks(options, profile)}
+			return event.Formats{format, report.ProfileTasks(options, profile)}
 		}
 		return format
 	})
@@ -74,7 +75,7 @@ func (a *app) callbacks(stdout string, enabled []string) *output {
 	return o
 }
 
-func (a *app) stdoutFormat(name string, options report.Options) event.Sink {
+func (a *app) stdoutFormat(name string, options report.Options) event.Format {
 	switch name {
 	case "minimal":
 		return report.AdHoc(options, false)
@@ -96,7 +97,8 @@ func (a *app) profileOptions() (report.ProfileOptions, error) {
 	options := report.ProfileOptions{Limit: -1, Order: c.String("PROFILE_TASKS_SORT_ORDER"), SummaryOnly: c.Bool("PROFILE_TASKS_SUMMARY_ONLY")}
 	if limit := c.String("PROFILE_TASKS_OUTPUT_LIMIT"); limit != "all" {
 		var err error
-		if options.Limit, err = strconv.Atoi(limit); err != nil || options.Limit < 0 {
+		options.Limit, err = strconv.Atoi(limit)
+		if err != nil || options.Limit < 0 {
 			return options, diag.Optionsf("profile_tasks: task_output_limit (from %s) must be a count or all, not %q",
 				c.Origin("PROFILE_TASKS_OUTPUT_LIMIT"), limit)
 		}
@@ -119,7 +121,7 @@ func (a *app) addJUnit(o *output) error {
 	if err != nil {
 		return diag.Optionsf("junit: %w", err)
 	}
-	o.add("junit", junit)
+	o.add(&o.Others, "junit", junit)
 	// The name of a case holds the task's arguments. The screen has read this setting already.
 	c.Enable("DISPLAY_ARGS_TO_STDOUT")
 	return nil
@@ -141,7 +143,8 @@ func (a *app) stream(w io.Writer) report.Stream {
 	stream := report.Stream{Writer: a.progress.Above(w), Terminal: isTerminal(w)}
 	if a.config.Bool("ANSIBLE_FORCE_COLOR") || (stream.Terminal && !a.config.Bool("ANSIBLE_NOCOLOR") && os.Getenv("TERM") != "dumb") {
 		var err error
-		if stream.Palette, err = report.NewPalette(a.config.String); err != nil {
+		stream.Palette, err = report.NewPalette(a.config.String)
+		if err != nil {
 			a.warn("nothing will be coloured: " + err.Error())
 		}
 	}

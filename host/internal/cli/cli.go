@@ -2,8 +2,6 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,10 +13,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/wasible/wasible/host/internal/config"
-	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/host/internal/report"
-	"github.com/wasible/wasible/internal/diag"
 )
 
 // app is what every command works with. Its config is loaded before RunE is called.
@@ -77,61 +73,6 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		cmd, err = root.ExecuteC()
 	}
 	return a.conclude(cmd, err)
-}
-
-// conclude finishes the output, prints what went wrong and returns the exit status.
-func (a *app) conclude(cmd *cobra.Command, err error) int {
-	var end event.End
-	message := ""
-	status, isStatus := errors.AsType[exitStatus](err)
-	switch {
-	case isStatus || err == nil:
-		end.Status = int(status)
-	case errors.Is(err, a.stdoutError()): // endOutput reports it
-	// Before the settings are loaded, only cobra's checks of the arguments can fail.
-	case errors.As(err, new(usageError)) || a.config == nil && diag.ExitStatus(err) == diag.ExitError:
-		end = event.End{Status: diag.ExitFailed, Error: err.Error()}
-		message = fmt.Sprintf("usage: %s\n%s: error: %v", cmd.UseLine(), cmd.CommandPath(), err)
-	default:
-		end = event.End{Status: diag.ExitStatus(err), Error: describeError(err)}
-		message = "ERROR! " + end.Error
-	}
-	if a.output != nil {
-		defer a.interrupts.stop()
-		a.output.mu.Lock()
-		defer a.output.mu.Unlock()
-	}
-	return a.endOutput(end, message)
-}
-
-// endOutput finishes every output, prints message and what could not be written, and returns the exit status.
-// If there is a run, the caller holds the lock of its output.
-func (a *app) endOutput(end event.End, message string) int {
-	if a.output != nil && a.output.finished {
-		return end.Status
-	}
-	o, status := a.output, end.Status
-	files := o.finish(end)
-	if message != "" {
-		a.complain(message)
-	}
-	check := func(name string, err error) {
-		if err != nil {
-			a.complain("ERROR! " + name + " is incomplete: " + err.Error())
-			status = cmp.Or(status, diag.ExitError)
-		}
-	}
-	for _, file := range files {
-		check("the output of "+file.name, file.err)
-	}
-	check("standard output", a.stdoutError())
-	if a.log != nil {
-		check("the log", a.log.Close())
-	}
-	if o != nil && o.events != nil { // last, as its final line holds the status
-		check("the output of --events", o.events.close(status))
-	}
-	return status
 }
 
 func (a *app) rootCommand(program string) *cobra.Command {
@@ -222,6 +163,8 @@ func (a *app) warn(message string) {
 
 // println prints text, and a line break unless it ends with one.
 func (a *app) println(text string) error {
+	release := a.takeScreen()
+	defer release()
 	_, err := fmt.Fprintln(a.stdout, strings.TrimSuffix(text, "\n"))
 	return err
 }

@@ -33,7 +33,7 @@ func (a *app) withPrompts(options debugger.Options) debugger.Options {
 		options.AskCommand = options.AskStep
 	}
 	if options.Step && isTerminal(a.stdin) {
-		fmt.Fprintln(a.stderr, "Answer d to open the debugger at a task.")
+		fmt.Fprintln(a.queuedStderr(), "Answer d to open the debugger at a task.")
 	}
 	return options
 }
@@ -44,7 +44,11 @@ func (a *app) askOn(w io.Writer) func(context.Context, string) (string, error) {
 		err  error
 	}
 	return func(ctx context.Context, question string) (string, error) {
-		defer a.progress.Suspend()()
+		release := a.takeScreen()
+		defer release()
+		if ctx.Err() != nil { // it came while the reader was behind, and the question would wait too
+			return "", context.Cause(ctx)
+		}
 		fmt.Fprint(w, a.printable(w, question))
 		replies := make(chan reply, 1)
 		go func() {

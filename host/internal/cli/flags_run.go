@@ -81,7 +81,7 @@ type run struct {
 func (r *run) close() {
 	r.Close()
 	if r.profile != nil {
-		fmt.Fprint(r.app.stderr, r.app.printable(r.app.stderr, r.profile.String()))
+		fmt.Fprint(r.app.queuedStderr(), r.app.printable(r.app.stderr, r.profile.String()))
 	}
 	if r.audit != nil {
 		_ = r.audit.Close() // each line was written unbuffered
@@ -170,7 +170,8 @@ func (a *app) password(ask bool, prompt, file string) (string, error) {
 
 // ask puts a question to the operator while a run goes on. A hidden answer becomes a secret.
 func (a *app) ask(question string, secret bool) (string, error) {
-	defer a.progress.Suspend()()
+	release := a.takeScreen()
+	defer release()
 	if !secret {
 		return a.untilInterrupt(func() (string, error) {
 			fmt.Fprint(a.stdout, a.printable(a.stdout, question))

@@ -15,12 +15,8 @@ import (
 
 var errHangUp = errors.New("The run was cut off by SIGHUP, as when its terminal closes. Commands that were running go on")
 
-const (
-	// promptGrace lets a password prompt turn the terminal's echo back on.
-	promptGrace = 500 * time.Millisecond
-	// finishLimit ends the program even if a reader of its output has stalled.
-	finishLimit = 10 * time.Second
-)
+// promptGrace lets a password prompt turn the terminal's echo back on.
+const promptGrace = 500 * time.Millisecond
 
 // interrupts handles signals from the moment that a run's files are opened, so that none leaves them unfinished.
 type interrupts struct {
@@ -29,7 +25,8 @@ type interrupts struct {
 	stop    func()
 }
 
-func (a *app) watchSignals() {
+// watchSignals calls signalled at each signal, before it acts on it.
+func (a *app) watchSignals(signalled func()) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	stops, hangUps, done := make(chan os.Signal, 2), make(chan os.Signal, 1), make(chan struct{})
 	signal.Notify(stops, os.Interrupt, syscall.SIGTERM)
@@ -48,6 +45,7 @@ func (a *app) watchSignals() {
 		for {
 			select {
 			case <-stops:
+				signalled()
 				if ctx.Err() != nil {
 					a.abandon(diag.ErrInterrupted, stops)
 				}
@@ -58,6 +56,7 @@ func (a *app) watchSignals() {
 			case <-graceOver:
 				a.abandon(diag.ErrInterrupted, stops)
 			case <-hangUps:
+				signalled()
 				// Nobody chose to stop, so a command such as dpkg is left to finish.
 				a.abandon(errHangUp, stops)
 			case <-done:
@@ -91,7 +90,6 @@ func untilSignal() (context.Context, func()) {
 
 // abandon finishes the output and ends the program, without waiting for any host. One more Ctrl-C cuts that short.
 func (a *app) abandon(cause error, stops <-chan os.Signal) {
-	time.AfterFunc(finishLimit, func() { os.Exit(diag.ExitInterrupted) })
 	go func() {
 		for stop := range stops {
 			if stop == os.Interrupt {
@@ -99,7 +97,6 @@ func (a *app) abandon(cause error, stops <-chan os.Signal) {
 			}
 		}
 	}()
-	a.output.mu.Lock() // for good: the run halts at its next event
-	a.endOutput(event.End{Status: diag.ExitInterrupted, Error: cause.Error()}, "ERROR! "+cause.Error())
-	os.Exit(diag.ExitInterrupted)
+	a.output.mu.Lock() // never unlocked, so the run halts at its next event
+	os.Exit(a.endOutput(event.End{Status: diag.ExitInterrupted, Error: cause.Error()}, "ERROR! "+cause.Error()))
 }

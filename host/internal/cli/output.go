@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
@@ -35,10 +37,15 @@ func (f *outputFlags) addTo(flags *pflag.FlagSet) {
 	yieldPrefixes(flags, "live", "events", "report")
 }
 
-// output is the sink of a run: every format, behind the one that redacts.
+// output is the sink of a run. It masks each event, and puts it in a queue for each format,
+// so that a reader who has stalled holds up neither the run nor the other formats.
 type output struct {
 	redact.Sink
-	wants  event.Wants
+	wants    event.Wants
+	stopping context.Context // ends with the first signal
+	// screen is the queue for standard output and standard error together, which keeps them in order.
+	screen *event.Queue
+	log    *event.Queue // nil without a log
 	files  []outputFile
 	events *eventsFile
 	err    error // in the settings
@@ -49,6 +56,7 @@ type output struct {
 
 	mu       sync.Mutex // a signal may finish the output in the middle of the run
 	finished bool
+	status   int // once it is finished
 }
 
 // Emit implements event.Sink.
@@ -62,81 +70,75 @@ func (o *output) Emit(e event.Event) {
 
 // fileFormat says, when it is closed, whether all could be written.
 type fileFormat interface {
-	event.Sink
+	event.Format
 	io.Closer
 }
 
 type outputFile struct {
 	name    string // of its flag or callback
 	closers []io.Closer
-	err     error // from closing
 }
 
 // eventsFile holds the End event back until the exit status is final: another output may yet turn out incomplete.
 type eventsFile struct {
-	format *report.Events
-	file   io.Closer
-	end    event.End
+	queue   *event.Queue
+	format  *report.Events
+	file    io.Closer
+	end     event.End
+	endedAt time.Time
 }
 
-func (f *eventsFile) Emit(e event.Event) {
+func (f *eventsFile) Show(e event.Event, at time.Time) {
 	if end, isEnd := e.(event.End); isEnd {
-		f.end = end
+		f.end, f.endedAt = end, at
 	} else {
-		f.format.Emit(e)
+		f.format.Show(e, at)
 	}
 }
 
 func (f *eventsFile) close(status int) error {
+	err := f.queue.Close()
 	f.end.Status = status
-	f.format.Emit(f.end)
-	return errors.Join(f.format.Close(), f.file.Close())
-}
-
-// sinks hands each event to several, in order.
-type sinks []event.Sink
-
-func (all sinks) Emit(e event.Event) {
-	for _, sink := range all {
-		sink.Emit(e)
-	}
+	f.format.Show(f.end, f.endedAt)
+	return errors.Join(err, f.format.Close(), f.file.Close())
 }
 
 // newOutput prints a format on standard output, and once more in the log. Main finishes it.
-func (a *app) newOutput(format func(report.Options) event.Sink) *output {
+func (a *app) newOutput(format func(report.Options) event.Format) *output {
 	// As in Ansible, a run outlives the reader of its output. Ignoring the signal would pass on to commands.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	o := &output{Sink: redact.Sink{Secrets: &a.secrets}}
+	var screen event.Formats
 	if isTerminal(a.stdout) && os.Getenv("TERM") != "dumb" {
 		a.progress = report.NewProgress(a.stdout, a.columns)
-		o.Others = append(o.Others, a.progress)
+		screen = append(screen, a.progress)
 	}
 	options := a.reportOptions()
-	o.Screen = format(options)
+	stopping, stop := context.WithCancel(context.Background())
+	o := &output{stopping: stopping, screen: event.NewQueue(stopping, append(screen, format(options)))}
+	o.Secrets, o.Screen = &a.secrets, o.screen
 	if a.log != nil {
-		log := report.Stream{Writer: a.log}
-		options.Out, options.Err, options.Width = log, log, 0
-		o.Others = append(o.Others, format(options))
+		o.log = event.NewQueue(stopping, a.log.Format(func(log report.Stream) event.Format {
+			options.Out, options.Err, options.Width = log, log, 0
+			return format(options)
+		}))
+		o.Others = append(o.Others, o.log)
 	}
 	a.output = o
-	a.watchSignals()
+	a.watchSignals(stop)
 	return o
 }
 
-func (o *output) add(name string, format fileFormat, more ...io.Closer) {
+// add gives a format its queue among some readers: o.Others, or o.Programs. It is closed before the closers in more.
+func (o *output) add(readers *[]event.Sink, name string, format fileFormat, more ...io.Closer) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.Others = append(o.Others, format)
-	o.files = append(o.files, outputFile{name: name, closers: append([]io.Closer{format}, more...)})
+	queue := event.NewQueue(o.stopping, format)
+	*readers = append(*readers, queue)
+	o.files = append(o.files, outputFile{name, append([]io.Closer{queue, format}, more...)})
 }
 
 // addForPrograms adds a format that is shown the vaulted values that are no passwords.
-func (o *output) addForPrograms(name string, format fileFormat) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.Programs = append(o.Programs, format)
-	o.files = append(o.files, outputFile{name: name, closers: []io.Closer{format}})
-}
+func (o *output) addForPrograms(name string, format fileFormat) { o.add(&o.Programs, name, format) }
 
 // open adds the formats that the flags ask for, so that a bad path fails before anything runs.
 func (o *output) open(f outputFlags, verbosity int) error {
@@ -154,7 +156,8 @@ func (o *output) open(f outputFlags, verbosity int) error {
 		}
 		o.mu.Lock()
 		o.events = &eventsFile{format: report.NewEvents(file, verbosity), file: file}
-		o.Others = append(o.Others, o.events)
+		o.events.queue = event.NewQueue(o.stopping, o.events)
+		o.Others = append(o.Others, o.events.queue)
 		o.mu.Unlock()
 	}
 	if f.page != "" {
@@ -162,7 +165,7 @@ func (o *output) open(f outputFlags, verbosity int) error {
 		if err != nil {
 			return diag.Optionsf("--report: %w", err)
 		}
-		o.add("--report", htmlreport.New(file), file)
+		o.add(&o.Others, "--report", htmlreport.New(file), file)
 	}
 	return nil
 }
@@ -180,22 +183,6 @@ func createPrivate(path string) (*os.File, error) {
 		_ = file.Chmod(0o600) // not every file system has modes
 	}
 	return file, nil
-}
-
-// finish ends every format, closes all files but that of the events, and returns them. The caller holds o.mu.
-func (o *output) finish(end event.End) []outputFile {
-	if o == nil {
-		return nil
-	}
-	o.finished = true
-	o.Sink.Emit(end)
-	for i := range o.files {
-		file := &o.files[i]
-		for _, closer := range file.closers {
-			file.err = errors.Join(file.err, closer.Close())
-		}
-	}
-	return o.files
 }
 
 // columns is the width of the terminal on standard output. A pipe, or a terminal that does not say, has 80.
@@ -217,10 +204,41 @@ func (a *app) printable(w io.Writer, text string) string {
 	return text
 }
 
+// queuedStderr is standard error for whole lines. They come after the events so far, and the writer does not wait for them.
+func (a *app) queuedStderr() io.Writer {
+	stderr := a.progress.Above(a.stderr)
+	if a.output == nil {
+		return stderr
+	}
+	return a.output.screen.Writer(stderr)
+}
+
+// takeScreen prints what is queued, and keeps later events and the progress line away until release is called.
+func (a *app) takeScreen() (release func()) {
+	if a.output == nil {
+		return func() {}
+	}
+	releaseQueue := a.output.screen.Hold()
+	resumeProgress := a.progress.Suspend()
+	return func() {
+		resumeProgress()
+		releaseQueue()
+	}
+}
+
 // complain prints a line on standard error and in the log.
 func (a *app) complain(text string) {
-	fmt.Fprintln(a.progress.Above(a.stderr), a.printable(a.stderr, text))
-	if a.log != nil {
-		fmt.Fprint(a.log, a.secrets.Text(text))
+	fmt.Fprintln(a.queuedStderr(), a.printable(a.stderr, text))
+	a.writeLog(text)
+}
+
+func (a *app) writeLog(text string) {
+	if a.log == nil {
+		return
 	}
+	var log io.Writer = a.log
+	if a.output != nil {
+		log = a.output.log.Writer(log)
+	}
+	_, _ = log.Write(a.log.Entry(a.secrets.Text(text), time.Now())) // Close reports a failure
 }

@@ -16,6 +16,8 @@ import (
 
 // askPassword reads a line from the terminal without showing it, or from standard input if there is no terminal.
 func (a *app) askPassword(prompt string) (string, error) {
+	release := a.takeScreen()
+	defer release()
 	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
 	if err != nil || a.stdin != os.Stdin {
 		fmt.Fprint(a.stderr, prompt)
@@ -56,6 +58,8 @@ func (a *app) untilInterrupt(read func() (string, error)) (string, error) {
 	select {
 	case err := <-done:
 		return answer, err
+	case <-a.runEnded: // the signal came before the question
+		return "", diag.ErrInterrupted
 	case <-interrupted:
 		if a.runEnded != nil { // the run gets the same signal, and must not take this for a task's failure
 			<-a.runEnded

@@ -1,4 +1,8 @@
-// Package event is what the engine says about a run. Reporters turn it into output.
+// Package event is what the engine says about a run.
+//
+//   - event.go has the events.
+//   - sink.go has who takes them, and how each is masked.
+//   - queue.go carries them to a format, so that the run need not wait for whoever reads it.
 package event
 
 import (

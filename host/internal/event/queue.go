@@ -1,91 +1,119 @@
 package event
 
 import (
+	"bytes"
+	"context"
+	"io"
 	"sync"
+	"time"
 
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// QueueLimit is about how many bytes of events a Queue keeps for a reader that is behind.
-// That is some 200,000 ordinary results. Beyond it, Emit waits: no event is ever dropped.
-const QueueLimit = 256 << 20
+// queueLimit is about how many bytes a Queue keeps for a reader that is behind: some 200,000 ordinary results.
+// Beyond it, Emit waits. No event is dropped.
+const queueLimit = 256 << 20
 
-// Queue hands events to a sink in order from a goroutine of its own, so that a slow reader does not stall the run.
-// It takes events that come from Mask, since it reads them later. It is safe for concurrent use.
+// Queue hands events to a format in order, from a goroutine of its own, so that a slow reader does not stall the run.
+// It reads them later, so it takes only those that come from Mask. It is safe for concurrent use.
 type Queue struct {
-	sink  Sink
-	limit int
+	format   Format
+	limit    int
+	stopping context.Context
 
 	mu        sync.Mutex
 	changed   *sync.Cond
-	waiting   []queued
+	waiting   []entry
 	bytes     int // of those waiting, and of the one being delivered
-	emitted   int
+	added     int
 	delivered int
 	holds     int
-	holdFrom  int // the count of events that are delivered in spite of the holds
+	heldAfter int // how many entries had been added when the holds began
 	closed    bool
 	done      chan struct{}
 }
 
-type queued struct {
-	event Event
-	bytes int
+// entry is an event, or other output that keeps its place among the events.
+type entry struct {
+	deliver func()
+	bytes   int
 }
 
-// NewQueue starts a queue in front of sink. Close ends it.
-func NewQueue(sink Sink) *Queue { return newQueue(sink, QueueLimit) }
-
-func newQueue(sink Sink, limit int) *Queue {
-	q := &Queue{sink: sink, limit: limit, done: make(chan struct{})}
+// NewQueue starts a queue in front of format. Once stopping has ended, no method but Close waits for the reader.
+func NewQueue(stopping context.Context, format Format) *Queue {
+	q := &Queue{format: format, limit: queueLimit, stopping: stopping, done: make(chan struct{})}
 	q.changed = sync.NewCond(&q.mu)
 	go q.deliver()
 	return q
 }
 
-// Emit implements Sink. It does not wait while the queue is held, as the holder may be the one who emits.
-// An event that comes after Close is dropped.
+// Emit implements Sink. An event that comes after Close is dropped.
 func (q *Queue) Emit(e Event) {
-	bytes := sizeOf(e)
+	at := time.Now()
+	q.add(entry{func() { q.format.Show(e, at) }, sizeOf(e)})
+}
+
+// Writer returns a writer whose writes reach w in order with the events, or at once after Close. It drops w's errors.
+func (q *Queue) Writer(w io.Writer) io.Writer { return queuedWriter{q, w} }
+
+type queuedWriter struct {
+	queue *Queue
+	out   io.Writer
+}
+
+func (w queuedWriter) Write(data []byte) (int, error) {
+	kept := bytes.Clone(data)
+	write := func() { _, _ = w.out.Write(kept) }
+	if !w.queue.add(entry{write, len(kept)}) {
+		write()
+	}
+	return len(data), nil
+}
+
+// add returns false if the queue is closed. It never waits for a held queue, as the holder may be the caller.
+func (q *Queue) add(next entry) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for q.bytes >= q.limit && q.holds == 0 && !q.closed {
-		q.changed.Wait()
-	}
+	q.waitWhile(func() bool { return q.bytes >= q.limit && q.holds == 0 && !q.closed })
 	if q.closed {
+		return false
+	}
+	q.waiting = append(q.waiting, next)
+	q.bytes += next.bytes
+	q.added++
+	q.changed.Broadcast()
+	return true
+}
+
+// waitWhile waits for the reader, unless the run is stopping. The caller holds q.mu.
+func (q *Queue) waitWhile(behind func() bool) {
+	if !behind() {
 		return
 	}
-	q.waiting = append(q.waiting, queued{e, bytes})
-	q.bytes += bytes
-	q.emitted++
-	q.changed.Broadcast()
-}
-
-// Flush waits until the sink has taken every event so far, but for those that a Hold keeps back.
-func (q *Queue) Flush() {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.flush()
-}
-
-func (q *Queue) flush() {
-	for upTo := q.emitted; q.delivered < upTo && !q.isHeld(); {
+	cancel := context.AfterFunc(q.stopping, func() {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.changed.Broadcast()
+	})
+	defer cancel()
+	for behind() && q.stopping.Err() == nil {
 		q.changed.Wait()
 	}
 }
 
-func (q *Queue) isHeld() bool { return q.holds > 0 && q.delivered >= q.holdFrom && !q.closed }
+func (q *Queue) isHeld() bool { return q.holds > 0 && q.delivered >= q.heldAfter && !q.closed }
 
-// Hold flushes the queue and keeps later events back until release, so that a prompt has the terminal to itself.
+// Hold waits until all so far has been delivered, and keeps the rest back until release is called.
+// Meanwhile the caller has the reader to itself, as a prompt must.
 func (q *Queue) Hold() (release func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.holds == 0 {
-		q.holdFrom = q.emitted
+		q.heldAfter = q.added
 	}
 	q.holds++
 	q.changed.Broadcast()
-	q.flush()
+	q.waitWhile(func() bool { return q.delivered < q.heldAfter })
 	return sync.OnceFunc(func() {
 		q.mu.Lock()
 		defer q.mu.Unlock()
@@ -94,13 +122,14 @@ func (q *Queue) Hold() (release func()) {
 	})
 }
 
-// Close delivers what is left, held or not, and ends the queue. It does not close the sink.
-func (q *Queue) Close() {
+// Close delivers what is left, held or not, and ends the queue. It leaves the format open, and never fails.
+func (q *Queue) Close() error {
 	q.mu.Lock()
 	q.closed = true
 	q.changed.Broadcast()
 	q.mu.Unlock()
 	<-q.done
+	return nil
 }
 
 func (q *Queue) deliver() {
@@ -110,7 +139,7 @@ func (q *Queue) deliver() {
 		if !ok {
 			return
 		}
-		q.sink.Emit(next.event)
+		next.deliver()
 		q.mu.Lock()
 		q.bytes -= next.bytes
 		q.delivered++
@@ -119,7 +148,7 @@ func (q *Queue) deliver() {
 	}
 }
 
-func (q *Queue) take() (next queued, ok bool) {
+func (q *Queue) take() (next entry, ok bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for q.isHeld() || (len(q.waiting) == 0 && !q.closed) {
@@ -128,16 +157,16 @@ func (q *Queue) take() (next queued, ok bool) {
 	if len(q.waiting) == 0 {
 		return next, false
 	}
-	next, q.waiting[0] = q.waiting[0], queued{}
+	next, q.waiting[0] = q.waiting[0], entry{}
 	q.waiting = q.waiting[1:]
 	return next, true
 }
 
-// sizeOf estimates an event's memory. It goes through the parts that masking does, which are those that can be large.
+// sizeOf estimates an event's memory. The parts that can be large are those that are masked, so a Masker can count them.
 func sizeOf(e Event) int {
-	bytes := sizer(256)
-	e.masked(&bytes)
-	return int(bytes)
+	size := sizer(256)
+	e.masked(&size)
+	return int(size)
 }
 
 type sizer int

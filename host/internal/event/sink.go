@@ -2,6 +2,7 @@ package event
 
 import (
 	"slices"
+	"time"
 
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -14,6 +15,20 @@ type Event interface {
 
 // Sink takes a run's events, one at a time.
 type Sink interface{ Emit(Event) }
+
+// Format turns masked events into output. It may get one long after it happened, so it must not read the clock.
+// Other formats read the same event at the same time, so it must not change it.
+type Format interface{ Show(e Event, at time.Time) }
+
+// Formats shows each event in several formats, in order.
+type Formats []Format
+
+// Show implements Format.
+func (all Formats) Show(e Event, at time.Time) {
+	for _, format := range all {
+		format.Show(e, at)
+	}
+}
 
 // Masker hides secrets in the parts of an event. Lists and dicts come back as copies.
 type Masker interface {

@@ -86,7 +86,8 @@ func (b *browser) open(t testing.TB, html []byte, width int) tab {
 	p.call("Page.navigate", object{"url": "file://" + path})
 	p.await(fmt.Sprintf(`location.pathname == %q && document.readyState`, path), "complete")
 	t.Cleanup(func() {
-		if p.eval("0"); len(b.complaints) > 0 {
+		p.eval("0")
+		if len(b.complaints) > 0 {
 			t.Errorf("the browser complained:\n%s", strings.Join(b.complaints, "\n"))
 		}
 		b.complaints = nil

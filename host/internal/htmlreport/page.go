@@ -21,8 +21,8 @@ const maxWarnings = 200
 // Page collects events, and writes them out when it is closed. It does not redact.
 type Page struct {
 	out     io.Writer
-	now     func() time.Time
 	started time.Time
+	elapsed int64 // milliseconds from then to the latest event
 
 	about     event.RunStart
 	planned   []event.PlannedPlay
@@ -47,11 +47,12 @@ type host struct {
 
 // New returns a page for a run that starts now.
 func New(out io.Writer) *Page {
-	return &Page{out: out, now: time.Now, started: time.Now(), byName: map[string]*host{}, store: newStore()}
+	return &Page{out: out, started: time.Now(), byName: map[string]*host{}, store: newStore()}
 }
 
-// Emit notes an event.
-func (p *Page) Emit(e event.Event) {
+// Show implements event.Format.
+func (p *Page) Show(e event.Event, at time.Time) {
+	p.elapsed = at.Sub(p.started).Milliseconds()
 	switch e := e.(type) {
 	case event.RunStart:
 		p.about = e
@@ -96,7 +97,7 @@ func (p *Page) result(r event.Result, restored bool) {
 		return
 	}
 	c, state := p.cell(r.Task, r.Host), stateOf(r)
-	c.end = p.elapsed()
+	c.end = p.elapsed
 	keep := func() int32 { return p.store.result(r, restored) }
 	if r.Item {
 		c.addItem(p.store, state, keep)
@@ -155,11 +156,8 @@ func (p *Page) host(name string) *host {
 func (p *Page) cell(task *event.Task, name string) *cell {
 	h, r := p.host(name), p.play().rowFor(task, name)
 	if h.row != r {
-		now := p.elapsed()
-		h.row, h.cell = r, &cell{host: h.id, state: unfinished, start: now, end: now}
+		h.row, h.cell = r, &cell{host: h.id, state: unfinished, start: p.elapsed, end: p.elapsed}
 		r.cells = append(r.cells, h.cell)
 	}
 	return h.cell
 }
-
-func (p *Page) elapsed() int64 { return p.now().Sub(p.started).Milliseconds() }

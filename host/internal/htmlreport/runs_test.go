@@ -22,9 +22,10 @@ type recording struct {
 func record() *recording {
 	r := &recording{}
 	r.Page = New(&r.html)
-	r.now = func() time.Time { return r.started.Add(r.clock) }
 	return r
 }
+
+func (r *recording) Emit(e event.Event) { r.Show(e, r.started.Add(r.clock)) }
 
 func (r *recording) finish(t testing.TB) []byte {
 	must(t, r.Close())

@@ -112,7 +112,7 @@ func (p *Page) document() document {
 	run := p.about
 	doc := document{
 		About:   about{listOf(run.Playbooks), listOf(run.Inventory), listOf(run.Selection), run.User, run.Commit, run.Modified, run.Resumed},
-		Started: p.started.Format(time.RFC3339), Elapsed: p.elapsed(), Check: run.Check,
+		Started: p.started.Format(time.RFC3339), Elapsed: p.elapsed, Check: run.Check,
 		Finished: p.stopped == "" && (p.recap != nil || p.succeeded), Stopped: p.stopped,
 		Details: p.store.details.values, Texts: p.store.texts.values, Incomplete: p.store.incomplete,
 		Plays: listOf(p.plays), Warnings: listOf(p.warnings),

@@ -45,7 +45,7 @@ func OpenPlugins(options Options) (*Plugins, error) {
 	}
 	p.Templates = templating.New(templating.Options{
 		Config: o.Config, Files: o.Files, Catalog: p.Catalog, Connections: p.connections, Secrets: o.Secrets, Warn: o.warn,
-		Access: o.Access, Check: o.Check, Profiled: o.Profile != nil,
+		Stderr: o.Stderr, Access: o.Access, Check: o.Check, Profiled: o.Profile != nil,
 	})
 	return p, nil
 }

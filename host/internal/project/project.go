@@ -39,6 +39,8 @@ type Options struct {
 	// Sink must be safe for concurrent use.
 	Sink  event.Sink
 	Wants event.Wants
+	// Stderr takes what a lookup's command prints there.
+	Stderr io.Writer
 	// Ask puts a question to the operator. It is nil without a terminal.
 	Ask      func(question string, secret bool) (string, error)
 	AuditLog io.Writer

@@ -59,10 +59,12 @@ func (s *Set) derivePieces(text string, pieces value.Value) {
 		}
 		start := from + strings.Index(text[from:min(from+len(piece)+nearby, len(text))], piece) // they mostly come in order
 		if start < from {
-			if budget -= len(text); budget < 0 {
+			budget -= len(text)
+			if budget < 0 {
 				return
 			}
-			if start = strings.Index(text, piece); start < 0 {
+			start = strings.Index(text, piece)
+			if start < 0 {
 				return
 			}
 		}
@@ -101,7 +103,8 @@ func (s *Set) deriveFolded(input value.Value, document string) {
 	eachText(input, func(text string) {
 		for _, at := range joined(s.find(text, vaulted)) {
 			for line := range strings.Lines(text[at.start:at.end]) {
-				if line = strings.TrimSpace(line); !strings.Contains(line, " ") || strings.Contains(document, line) {
+				line = strings.TrimSpace(line)
+				if !strings.Contains(line, " ") || strings.Contains(document, line) {
 					continue
 				}
 				if folded, err := regexp.Compile(foldable.Replace(regexp.QuoteMeta(line))); err == nil {
@@ -116,7 +119,8 @@ func (s *Set) deriveFolded(input value.Value, document string) {
 
 // addDerived learns a new form of a secret of this kind.
 func (s *Set) addDerived(text string, how kind) {
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case len(text) < minLength || !utf8.ValidString(text):
 	case how == password:
 		s.add(text, password)

@@ -68,7 +68,8 @@ func (s *Set) addUnlessOrdinary(text string) {
 }
 
 func (s *Set) addVaulted(text string) {
-	switch text = strings.TrimSpace(text); {
+	text = strings.TrimSpace(text)
+	switch {
 	case text == "" || !utf8.ValidString(text): // a binary file reaches no output as it is
 	case len(text) <= minNamedLength || plainWord.MatchString(text) || (len(text) < minLength && figures.MatchString(text)):
 		s.mu.Lock()

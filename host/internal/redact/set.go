@@ -67,7 +67,8 @@ func (s *Set) kindOf(text string) kind {
 
 // add learns a text, and each of its lines in all their forms.
 func (s *Set) add(text string, how kind) {
-	if text = strings.TrimSpace(text); text == "" || s.kindOf(text) >= how {
+	text = strings.TrimSpace(text)
+	if text == "" || s.kindOf(text) >= how {
 		return
 	}
 	s.mu.Lock()
@@ -78,7 +79,8 @@ func (s *Set) add(text string, how kind) {
 	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 		s.longestLine = max(s.longestLine, len(line))
 		for _, form := range forms(strings.TrimSpace(line), len(line) == len(text)) {
-			if form = strings.TrimSpace(form); len(form) >= minLength && (how == password || !plainWord.MatchString(form)) {
+			form = strings.TrimSpace(form)
+			if len(form) >= minLength && (how == password || !plainWord.MatchString(form)) {
 				s.insert(form, how)
 			}
 		}

@@ -3,13 +3,14 @@ package report
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/sdk/value"
 )
 
 // AdHoc returns the format of the ansible command, on one line for each host if oneLine is set.
-func AdHoc(options Options, oneLine bool) event.Sink {
+func AdHoc(options Options, oneLine bool) event.Format {
 	return &adHocFormat{newPrinter(options), oneLine}
 }
 
@@ -23,8 +24,8 @@ var adHocStatus = map[event.Status]string{
 	event.Failed: "FAILED!", event.Unreachable: "UNREACHABLE!",
 }
 
-func (p *adHocFormat) Emit(e event.Event) {
-	for _, again := range p.repeats.due(e) {
+func (p *adHocFormat) Show(e event.Event, at time.Time) {
+	for _, again := range p.repeats.due(e, at) {
 		p.line(statusColors[again.first.Status], "%s %s", adHocStatus[again.first.Status], again)
 	}
 	r, ok := e.(event.Result)

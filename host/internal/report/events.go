@@ -23,17 +23,16 @@ var statusNames = map[event.Status]string{
 type Events struct {
 	out       io.Writer
 	verbosity int
-	now       func() time.Time
 	err       error
 }
 
 // NewEvents returns the format. verbosity chooses among the notices.
 func NewEvents(out io.Writer, verbosity int) *Events {
-	return &Events{out: out, verbosity: verbosity, now: time.Now}
+	return &Events{out: out, verbosity: verbosity}
 }
 
-// Emit implements event.Sink.
-func (f *Events) Emit(e event.Event) {
+// Show implements event.Format.
+func (f *Events) Show(e event.Event, at time.Time) {
 	if notice, ok := e.(event.Notice); f.err != nil || (ok && notice.Verbosity > f.verbosity) {
 		return
 	}
@@ -41,7 +40,7 @@ func (f *Events) Emit(e event.Event) {
 	if kind == "" {
 		return
 	}
-	line := value.NewDict("v", eventsVersion, "time", f.now().UTC().Format(timeLayout), "type", kind)
+	line := value.NewDict("v", eventsVersion, "time", at.UTC().Format(timeLayout), "type", kind)
 	line.Update(value.NewDict(fields...))
 	_, f.err = io.WriteString(f.out, strictJSON(line, pyjson.Options{Separators: &[2]string{",", ":"}})+"\n")
 }

@@ -16,7 +16,7 @@ import (
 func writeSampleEvents() string {
 	var out strings.Builder
 	format := NewEvents(&out, 0)
-	format.now = func() time.Time { return time.Date(2026, 1, 2, 3, 4, 5, 6000, time.UTC) }
+	at := time.Date(2026, 1, 2, 3, 4, 5, 6000, time.UTC)
 	task := &event.Task{Name: "Build", Action: "command", Pos: value.Pos{File: "/srv/site.yml", Line: 4, Col: 7}}
 	for _, e := range []event.Event{
 		event.PlayStart{Name: "Web", Pos: value.Pos{File: "/srv/site.yml", Line: 1}, Hosts: []string{"a"}},
@@ -34,7 +34,7 @@ func writeSampleEvents() string {
 		event.Recap{Hosts: []event.Tally{{Host: "a", OK: 1, Changed: 2, Unreachable: 3, Failed: 4, Skipped: 5, Rescued: 6, Ignored: 7}}},
 		event.End{Status: 99, Error: "User interrupted execution"},
 	} {
-		format.Emit(e)
+		format.Show(e, at)
 	}
 	return out.String()
 }
@@ -74,7 +74,7 @@ func TestEventsKeepTheFieldsOfVersion1(t *testing.T) {
 func TestEventsAreJSONWhateverTheData(t *testing.T) {
 	var out strings.Builder
 	data := value.NewDict("bytes", value.Bytes("\xff\x00"), "text", "\xfe\u009b", "nan", math.NaN(), 1, nil, "odd", value.Undefined{}, value.Tuple{1.5}, 2)
-	NewEvents(&out, 0).Emit(event.Result{Task: &event.Task{}, Data: data})
+	NewEvents(&out, 0).Show(event.Result{Task: &event.Task{}, Data: data}, time.Now())
 	var line struct{ Type string }
 	if err := json.Unmarshal([]byte(out.String()), &line); err != nil || line.Type != "result" || Harmless(out.String()) != out.String() {
 		t.Errorf("%v: %q", err, out.String())

@@ -12,7 +12,7 @@ import (
 
 // JSON returns the format of the json callback: one document at the end of each playbook.
 // All else goes to stderr, so that the document can be parsed.
-func JSON(options Options, indent int) event.Sink {
+func JSON(options Options, indent int) event.Format {
 	out := options.Out
 	options.Out = options.Err
 	return &jsonFormat{
@@ -34,8 +34,8 @@ type jsonFormat struct {
 
 type jsonTask struct{ hosts, duration *value.Dict }
 
-func (f *jsonFormat) Emit(e event.Event) {
-	now := time.Now().UTC().Format(timeLayout)
+func (f *jsonFormat) Show(e event.Event, at time.Time) {
+	now := at.UTC().Format(timeLayout)
 	switch e := e.(type) {
 	case event.PlayStart:
 		f.playTasks, f.playDuration = value.NewList(), value.NewDict("start", now)

@@ -36,6 +36,7 @@ type JUnit struct {
 	playbook, play string
 	tasks          []*junitTask
 	known          map[*event.Task]*junitTask
+	now            time.Time // of the latest event
 	unwritten      bool
 	err            error
 }
@@ -96,15 +97,16 @@ func NewJUnit(options JUnitOptions) (*JUnit, error) {
 	return j, errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// Emit implements event.Sink.
-func (j *JUnit) Emit(e event.Event) {
+// Show implements event.Format.
+func (j *JUnit) Show(e event.Event, at time.Time) {
+	j.now = at
 	switch e := e.(type) {
 	case event.PlaybookStart:
 		j.playbook = strings.TrimSuffix(filepath.Base(e.Path), filepath.Ext(e.Path))
 	case event.PlayStart:
 		j.play, j.unwritten = e.Name, true
 	case *event.Task:
-		j.known[e] = &junitTask{began: time.Now()}
+		j.known[e] = &junitTask{began: at}
 		j.tasks = append(j.tasks, j.known[e])
 	case event.Result:
 		// Ansible's callback does not hear of unreachable hosts either.
@@ -167,7 +169,7 @@ func (j *JUnit) add(task *event.Task, host string, c junitCase) {
 	if entry == nil || (isSetup && j.HideSetup) || (c.Failure == nil && c.Error == nil && !strings.HasPrefix(j.name(task), j.Prefix)) {
 		return
 	}
-	c.Class, c.Name, c.Time = j.class(task.Pos), "["+host+"] "+j.play+": "+j.name(task), seconds(time.Since(entry.began))
+	c.Class, c.Name, c.Time = j.class(task.Pos), "["+host+"] "+j.play+": "+j.name(task), seconds(j.now.Sub(entry.began))
 	// The includes of a loop make one case.
 	if last := len(entry.cases) - 1; last >= 0 && host == "include" && entry.cases[last].Name == c.Name {
 		entry.cases[last].Output += "\n" + c.Output
@@ -218,7 +220,6 @@ func (j *JUnit) write() error {
 	if err != nil {
 		return err
 	}
-	now := time.Now()
-	name := fmt.Sprintf("%s-%d.%06d.xml", j.playbook, now.Unix(), now.Nanosecond()/1000)
+	name := fmt.Sprintf("%s-%d.%06d.xml", j.playbook, j.now.Unix(), j.now.Nanosecond()/1000)
 	return os.WriteFile(filepath.Join(j.Dir, name), slices.Concat([]byte(xml.Header), document, []byte("\n")), 0o600)
 }

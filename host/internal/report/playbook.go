@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/wasible/wasible/host/internal/event"
@@ -11,7 +12,7 @@ import (
 )
 
 // Playbook returns the format of ansible-playbook.
-func Playbook(options Options) event.Sink { return &playbookFormat{printer: newPrinter(options)} }
+func Playbook(options Options) event.Format { return &playbookFormat{printer: newPrinter(options)} }
 
 type playbookFormat struct {
 	printer
@@ -19,8 +20,8 @@ type playbookFormat struct {
 	shown    *event.Task // the task whose banner came last
 }
 
-func (p *playbookFormat) Emit(e event.Event) {
-	for _, again := range p.repeats.due(e) {
+func (p *playbookFormat) Show(e event.Event, at time.Time) {
+	for _, again := range p.repeats.due(e, at) {
 		p.taskBanner(again.first.Task)
 		p.failures().line(statusColors[again.first.Status], "failed: "+again.String())
 	}

@@ -1,4 +1,4 @@
-// Package report holds the text formats of a run. Each is an event.Sink, and gets events whose secrets are already masked.
+// Package report holds the text formats of a run. Each is an event.Format, and gets events whose secrets are already masked.
 //
 //   - Ansible's callbacks: playbook.go (default, yaml and debug), adhoc.go (minimal and oneline), json.go, junit.go,
 //     profile.go (profile_tasks) and tree.go.

@@ -19,7 +19,7 @@ type ProfileOptions struct {
 }
 
 // ProfileTasks returns the profile_tasks callback. It must get each event after the format that prints the banners.
-func ProfileTasks(options Options, profile ProfileOptions) event.Sink {
+func ProfileTasks(options Options, profile ProfileOptions) event.Format {
 	now := time.Now()
 	return &profileFormat{
 		Options: options, ProfileOptions: profile, began: now, last: now,
@@ -50,13 +50,13 @@ type timedTask struct {
 	took time.Duration
 }
 
-func (f *profileFormat) Emit(e event.Event) {
+func (f *profileFormat) Show(e event.Event, at time.Time) {
 	switch e := e.(type) {
 	case event.PlayStart:
 		f.lockstep = e.Lockstep
 		clear(f.runs)
 	case *event.Task:
-		stamp := f.lap()
+		stamp := f.lap(at)
 		if !f.SummaryOnly {
 			f.Out.line(plain, stamp)
 		}
@@ -71,13 +71,12 @@ func (f *profileFormat) Emit(e event.Event) {
 		}
 		f.current = f.known[run]
 	case event.Recap:
-		f.summary()
+		f.summary(at)
 	}
 }
 
 // lap stops the current task's clock, and returns the timestamp line.
-func (f *profileFormat) lap() string {
-	now := time.Now()
+func (f *profileFormat) lap(now time.Time) string {
 	took := now.Sub(f.last)
 	f.last = now
 	if f.current != nil {
@@ -96,8 +95,8 @@ func filled(text, fill string, columns int) string {
 	return text + strings.Repeat(fill, max(columns-utf8.RuneCountInString(text), 0))
 }
 
-func (f *profileFormat) summary() {
-	f.Out.line(plain, f.lap())
+func (f *profileFormat) summary(at time.Time) {
+	f.Out.line(plain, f.lap(at))
 	f.Out.line(plain, filled("", "=", 79)+" ")
 	tasks := slices.Clone(f.tasks)
 	if sign := map[string]int{"ascending": 1, "descending": -1}[f.Order]; sign != 0 {

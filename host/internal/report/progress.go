@@ -58,8 +58,8 @@ func NewProgress(terminal io.Writer, columns func() int) *Progress {
 	return &Progress{terminal: terminal, columns: columns, tasks: map[string]*taskProgress{}, running: map[string]hostProgress{}}
 }
 
-// Emit implements event.Sink.
-func (p *Progress) Emit(e event.Event) {
+// Show implements event.Format.
+func (p *Progress) Show(e event.Event, at time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch e := e.(type) {
@@ -74,11 +74,11 @@ func (p *Progress) Emit(e event.Event) {
 			clear(p.tasks)
 		}
 	case event.Start:
-		id, now := e.Task.ID(), time.Now()
+		id := e.Task.ID()
 		if p.tasks[id] == nil {
-			p.tasks[id] = &taskProgress{task: e.Task, began: now}
+			p.tasks[id] = &taskProgress{task: e.Task, began: at}
 		}
-		p.running[e.Host] = hostProgress{p.tasks[id], now}
+		p.running[e.Host] = hostProgress{p.tasks[id], at}
 	case event.Result:
 		if host, ok := p.running[e.Host]; ok && !e.Item {
 			delete(p.running, e.Host)

@@ -21,7 +21,8 @@ type repeats struct {
 	free  bool // the play is not in lockstep
 	shown map[[sha256.Size]byte]*repeat
 	held  []*repeat
-	since time.Time
+	since time.Time // when the first of those was held
+	now   time.Time // of the latest event
 }
 
 type repeat struct {
@@ -38,7 +39,7 @@ func (s *repeats) absorb(r event.Result) bool {
 	for _, key := range keys {
 		if known := s.shown[key]; known != nil && known.first.Host != r.Host {
 			if len(s.held) == 0 {
-				s.since = time.Now()
+				s.since = s.now
 			}
 			known.hosts = append(known.hosts, r.Host)
 			if len(known.hosts) == 1 {
@@ -77,8 +78,9 @@ func withoutTimes(data *value.Dict) *value.Dict {
 	return data
 }
 
-// due returns the repeats that must be named before e is printed.
-func (s *repeats) due(e event.Event) (due []repeat) {
+// due returns the repeats that must be named before e is printed. It must see every event, before absorb does.
+func (s *repeats) due(e event.Event, at time.Time) (due []repeat) {
+	s.now = at
 	over := false
 	switch e := e.(type) {
 	case event.PlayStart:
@@ -88,7 +90,7 @@ func (s *repeats) due(e event.Event) (due []repeat) {
 	case *event.Task, event.Included:
 		over = !s.free
 	}
-	if over || (s.free && len(s.held) > 0 && time.Since(s.since) > maxHold) {
+	if over || (s.free && len(s.held) > 0 && at.Sub(s.since) > maxHold) {
 		for _, held := range s.held {
 			due, held.hosts = append(due, *held), nil
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/sdk/value"
@@ -42,30 +43,31 @@ func TestColorCode(t *testing.T) {
 }
 
 func TestTheSameFailureIsShownOnceOnATerminal(t *testing.T) {
-	failOn100Hosts := func(terminal bool, format func(Options) event.Sink) (stdout, stderr string) {
+	failOn100Hosts := func(terminal bool, format func(Options) event.Format) (stdout, stderr string) {
 		var out, errs strings.Builder
 		sink := format(Options{Out: Stream{Writer: &out, Terminal: terminal}, Err: Stream{Writer: &errs}})
 		task := &event.Task{Name: "t", Pos: value.Pos{File: "site.yml", Line: 3}}
-		sink.Emit(event.PlayStart{Lockstep: true})
-		sink.Emit(task)
+		sink.Show(event.PlayStart{Lockstep: true}, time.Time{})
+		sink.Show(task, time.Time{})
 		for i := range 100 {
 			host := fmt.Sprint("web", i)
 			data := value.NewDict("msg", "disk full on "+host, "delta", i)
 			if i == 50 {
 				data.Set("msg", "another cause")
 			}
-			sink.Emit(event.Result{Task: task, Host: host, Status: event.Failed, Data: data, Explanation: "the source"})
+			sink.Show(event.Result{Task: task, Host: host, Status: event.Failed, Data: data, Explanation: "the source"}, time.Time{})
 		}
-		sink.Emit(event.Recap{})
+		sink.Show(event.Recap{}, time.Time{})
 		return out.String(), errs.String()
 	}
-	for name, format := range map[string]func(Options) event.Sink{"playbook": Playbook, "adhoc": func(o Options) event.Sink { return AdHoc(o, false) }} {
+	for name, format := range map[string]func(Options) event.Format{"playbook": Playbook, "adhoc": func(o Options) event.Format { return AdHoc(o, false) }} {
 		out, errs := failOn100Hosts(true, format)
 		if strings.Count(out, "disk full") != 1 || !strings.Contains(out, "another cause") || errs != "the source\n" ||
 			!strings.Contains(out, "the same as on web0, on 98 more hosts: web1, web2, ") || !strings.Contains(out, "web10 and 88 others") {
 			t.Errorf("%s on a terminal:\n%s%s", name, out, errs)
 		}
-		if out, errs = failOn100Hosts(false, format); strings.Count(out, "disk full") != 99 || errs != "the source\n" {
+		out, errs = failOn100Hosts(false, format)
+		if strings.Count(out, "disk full") != 99 || errs != "the source\n" {
 			t.Errorf("%s through a pipe:\n%s%s", name, out, errs)
 		}
 	}

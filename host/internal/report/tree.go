@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/wasible/wasible/host/internal/event"
 )
@@ -18,8 +19,8 @@ type Tree struct {
 // NewTree makes the folder.
 func NewTree(dir string) (*Tree, error) { return &Tree{dir: dir}, os.MkdirAll(dir, 0o777) }
 
-// Emit implements event.Sink.
-func (t *Tree) Emit(e event.Event) {
+// Show implements event.Format.
+func (t *Tree) Show(e event.Event, _ time.Time) {
 	if r, ok := e.(event.Result); ok && !r.Item && r.Status != event.Skipped {
 		text := toJSON(abridged(r.Data, r.Task.Action, 0), false)
 		t.err = cmp.Or(t.err, os.WriteFile(filepath.Join(t.dir, url.PathEscape(r.Host)), []byte(text), 0o666))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 
 	"github.com/wasible/wasible/host/internal/keyword"
 	"github.com/wasible/wasible/host/internal/lookup"
@@ -49,10 +48,10 @@ func (c *lookupContext) isNoLog() bool {
 }
 
 func (c *lookupContext) Stderr() io.WriteCloser {
-	if c.isNoLog() {
+	if c.templates.options.Stderr == nil || c.isNoLog() {
 		return c.templates.options.Secrets.Writer(io.Discard)
 	}
-	return c.templates.options.Secrets.Writer(os.Stderr)
+	return c.templates.options.Secrets.Writer(c.templates.options.Stderr)
 }
 
 func (c *lookupContext) Secret(text string) {

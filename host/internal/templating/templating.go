@@ -10,6 +10,7 @@ package templating
 
 import (
 	"context"
+	"io"
 
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/config"
@@ -42,6 +43,7 @@ type Options struct {
 	Connections *connvars.Settings
 	Secrets     *redact.Set
 	Warn        func(string)
+	Stderr      io.Writer // for what a lookup's command prints there; nil drops it
 	Access      Access
 	Check       bool
 	Profiled    bool
