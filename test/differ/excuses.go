@@ -109,6 +109,10 @@ var excuses = []*excuse{
 		modules: "copy template", ansible: `returned an invalid relative home directory`,
 	},
 	{
+		reason:  "a failure of apt quotes the command as wasible ran it",
+		modules: "apt package", where: `result\.msg`, apart: `^"'?(/usr/bin/)?(apt-get|aptitude|dpkg) .*? failed`,
+	},
+	{
 		reason:  "copy takes decrypt with remote_src",
 		modules: "copy", ansible: `module: decrypt\. Supported`,
 	},

@@ -16,7 +16,7 @@ func apt(t *plugin.Task) error {
 	// A bare star is no wildcard: with latest it upgrades the host, and otherwise it means nothing.
 	var names []string
 	everything := false
-	for _, name := range t.Strings("name") {
+	for _, name := range t.Strings("package") {
 		if name = strings.TrimSpace(name); name == "*" {
 			everything = true
 		} else {

@@ -4,7 +4,7 @@ modules:
     notes: [It needs no python3-apt., It may read anywhere because deb can name several files.]
     check_mode: true
     options:
-      name: {type: list, elements: str, aliases: [package, pkg], description: "Packages, as NAME, NAME=VERSION or NAME>=VERSION; wildcards work."}
+      package: {type: list, elements: str, aliases: [name, pkg], description: "Packages, as NAME, NAME=VERSION or NAME>=VERSION; wildcards work."}
       state: {default: present, choices: [absent, build-dep, fixed, latest, present], description: What the packages should be.}
       deb: {type: path, description: "A package file on the host, or its URL."}
       upgrade: {default: "no", choices: [dist, full, "no", safe, "yes"], description: Upgrade everything; dist and full may remove packages.}
@@ -28,7 +28,7 @@ modules:
       dpkg_options: {default: "force-confdef,force-confold", description: "Options for dpkg, with commas and without dashes."}
       policy_rc_d: {type: int, description: The status of policy-rc.d meanwhile; 101 keeps services from starting.}
       lock_timeout: {type: int, default: 60, description: Seconds to wait for another program's lock.}
-    mutually_exclusive: [[deb, name, upgrade]]
+    mutually_exclusive: [[deb, package, upgrade]]
     returns:
       cache_updated: Whether the package lists changed.
       cache_update_time: When they last did.

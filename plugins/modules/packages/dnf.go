@@ -44,7 +44,10 @@ func dnf(t *plugin.Task) error {
 	if job.state == "" {
 		job.state = map[bool]string{true: "absent", false: "present"}[t.Bool("autoremove")]
 	}
-	if err := cmp.Or(job.validate(names), job.inspect()); err != nil {
+	if err := job.validate(names); err != nil {
+		return err
+	}
+	if err := job.inspect(); err != nil {
 		return err
 	}
 	t.Set("results", []string{})
@@ -70,6 +73,9 @@ func dnf(t *plugin.Task) error {
 }
 
 func (j *dnfJob) validate(names []string) error {
+	if j.Given("use") && j.Given("use_backend") {
+		return errors.New("parameters are mutually exclusive: ('use', 'use_backend')")
+	}
 	if slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, " ") && !strings.ContainsAny(name, "@<=>") }) {
 		return errors.New("It appears that a space separated string of packages was passed in as an argument. " +
 			"Give a list, or names with commas between them.")

@@ -53,7 +53,7 @@ modules:
     check_mode: true
     options:
       use_backend: {default: auto, choices: [auto, dnf, dnf4, dnf5, yum, yum4], description: dnf5 insists on that program; the others take what the host has.}
-      use: {choices: [auto, dnf, dnf4, dnf5, yum, yum4], description: Another name for use_backend; it wins if both are set.}
+      use: {choices: [auto, dnf, dnf4, dnf5, yum, yum4], description: Another name for use_backend.}
     mutually_exclusive: [[name, list], [best, nobest]]
     returns: &returns
       results: "What was installed and removed, or what list found."

@@ -121,6 +121,7 @@ func (j *dnfJob) report(outcome dnfOutcome) {
 	for _, p := range outcome.missing {
 		results = append(results, missingPackage{name: p.name}.String())
 	}
+	var changes []string
 	for _, change := range outcome.changes {
 		label := "Installed: "
 		if change.removed {
@@ -128,8 +129,10 @@ func (j *dnfJob) report(outcome dnfOutcome) {
 		} else if j.Bool("download_only") {
 			label = "Downloaded: "
 		}
-		results = append(results, label+change.String())
+		changes = append(changes, label+change.String())
 	}
+	slices.Sort(changes)
+	results = append(results, changes...)
 	seen := map[string]bool{}
 	j.Set("results", slices.DeleteFunc(results, func(result string) bool {
 		repeated := seen[result]
@@ -166,22 +169,35 @@ func (j *dnfJob) transact(decline bool, step dnfStep) (dnfOutcome, error) {
 		return dnfOutcome{}, errors.New("Depsolve Error occurred: other packages need what is to be removed. " +
 			"Set allowerasing to remove them too.\n" + out.Stdout)
 	}
+	return j.judge(decline, step, out)
+}
+
+// judge reads what a command did. Its exit status alone does not say whether the task has failed.
+func (j *dnfJob) judge(declined bool, step dnfStep, out program.Output) (dnfOutcome, error) {
 	outcome := dnfOutcome{changes: parseTransaction(out.Stdout, j.installed)}
 	if j.state != "absent" {
 		outcome.missing = missingPackages(out.Stdout + out.Stderr)
 	}
 	isUpgrade := step.verb == j.upgradeVerb()
 	lenient := j.Bool("update_only") || j.Bool("skip_broken") && j.generation != yum3
-	succeeded := out.RC == 0 || decline && strings.Contains(out.Stdout, "Transaction Summary") ||
-		isUpgrade && (strings.Contains(out.Stderr, noRepositories) || lenient && strings.Contains(out.Stderr, "No packages marked for upgrade"))
-	// yum, and dnf in an upgrade, carry on without a package that they cannot find.
-	if len(outcome.missing) > 0 && !lenient && (isUpgrade || j.generation == yum3) {
+	succeeded := out.RC == 0 || declined && strings.Contains(out.Stdout, "Transaction Summary")
+	switch {
+	case strings.Contains(out.Stderr, noRepositories) && step.verb == "install":
+		for _, name := range step.operands {
+			outcome.missing = append(outcome.missing, missingPackage{name: name})
+		}
+		succeeded = lenient
+	case strings.Contains(out.Stderr, noRepositories) && isUpgrade:
+		succeeded = true
+	case strings.Contains(out.Stderr, "No packages marked for upgrade") && lenient:
+		succeeded = true
+	case len(outcome.missing) > 0 && !lenient && (isUpgrade || j.generation == yum3): // these carry on without the package
 		succeeded = false
 	}
-	if succeeded {
-		return outcome, nil
+	if !succeeded {
+		return outcome, j.failure(step, out, outcome.missing)
 	}
-	return outcome, j.failure(step, out, outcome.missing)
+	return outcome, nil
 }
 
 func (j *dnfJob) failure(step dnfStep, out program.Output, missing []missingPackage) error {
