@@ -85,8 +85,24 @@ var excuses = []*excuse{
 		modules: "copy template", ansible: `"status":"failed"`, wasible: `is of type .*NoneType`, where: `result\..*`,
 	},
 	{
+		reason:  "a file that validate refuses leaves no trace: no backup, and no altered source",
+		modules: "copy template", task: `"(backup|remote_src)":`, ansible: `failed to validate`, wasible: `failed to validate`, where: `files\..*`,
+	},
+	{
 		reason:  "a link at dest stays if validate refuses the new file",
 		modules: "copy template", start: `ln -s \w+ t`, ansible: `failed to validate`, wasible: `failed to validate`, where: `files\.t\..*`,
+	},
+	{
+		reason:  "the diff of a copy into a link to a folder shows the file in that folder",
+		modules: "copy template", start: `ln -s <dir>/real t`, where: `result\.diff\.\[0\]\.before(_header)?`,
+	},
+	{
+		reason:  "lineinfile ends an open last line before it adds one, where Ansible joins the two",
+		modules: "lineinfile", start: `[^n]' >t`, task: `"insertafter":`, where: `files\.\w+\.content|result\.diff.*\.after`, apart: `\\n`,
+	},
+	{
+		reason:  "ini_file takes an empty section for the lines above the first, where Ansible takes the first line",
+		modules: "ini_file", task: `"section":"".*"state":"absent"`, ansible: `section removed`,
 	},
 	{
 		reason:  "the failure to copy a folder may name another of its files",

@@ -34,7 +34,7 @@ func iniFile(t *plugin.Task) error {
 	t.Set("diff", contentDiff(t, t.String("path")+" (content)", edited))
 	t.Set("msg", message)
 	t.Set("path", t.String("path"))
-	if edited.Backup != "" {
+	if t.Bool("backup") && edited.Written && !t.Check {
 		t.Set("backup_file", edited.Backup)
 	}
 	edited.Describe(t)

@@ -61,7 +61,7 @@ modules:
       comment_end_string: {default: "#}", description: What closes a comment.}
       state: {description: Always an error; a template has no state.}
       remote_src: {type: bool, default: false, unsupported: templates are read from the project, description: Must be false.}
-      decrypt: {type: bool, default: true, description: "No effect: as in Ansible, an encrypted template is always decrypted."}
+      decrypt: {type: bool, description: "No effect: as in Ansible, an encrypted template is always decrypted."}
     returns: *returns
     examples: |
       - template: {src: nginx.conf.j2, dest: /etc/nginx/nginx.conf, validate: nginx -t -c %s}

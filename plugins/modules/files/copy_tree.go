@@ -74,21 +74,33 @@ func (c *treeCopy) path(entry *protocol.FileInfo) string {
 	return fileattr.Join(c.root, entry.Path)
 }
 
-func (c *treeCopy) run() error {
+// look describes what is in the place of each entry.
+func (c *treeCopy) look() ([]protocol.Result, error) {
 	looks := make([]protocol.Op, len(c.entries))
 	for i := range c.entries {
 		looks[i] = checksumOp(c.path(&c.entries[i]))
 		looks[i].Follow = c.entries[i].Type == protocol.TypeDir
 	}
 	found, err := c.Do(looks...)
+	if c.onTarget {
+		return found, err
+	}
+	nearest := found[0].Info
+	if !nearest.Exists() {
+		_, nearest = fileattr.MissingFolders(c.Task, c.root)
+	}
+	for i := 1; i < len(found); i++ {
+		if failure := statFailure(looks[i].Path, found[i], nearest); failure != nil {
+			return nil, failure
+		}
+	}
+	return found, err
+}
+
+func (c *treeCopy) run() error {
+	found, err := c.look()
 	if err != nil {
 		return err
-	}
-	if !c.onTarget && !is(found[0].Info, protocol.TypeDir) {
-		_, nearest := fileattr.MissingFolders(c.Task, c.root)
-		if err := statFailure(c.path(&c.entries[1]), found[0], nearest); err != nil {
-			return err
-		}
 	}
 	for i := range c.entries {
 		if err := c.plan(&c.entries[i], found[i].Info); err != nil {
@@ -185,7 +197,6 @@ func (c *treeCopy) planFolder(path string, entry, old *protocol.FileInfo) error 
 
 func (c *treeCopy) planFile(path string, entry, old *protocol.FileInfo) error {
 	origin := fileattr.Join(c.from, entry.Path)
-	source := &content{carry: protocol.Op{Handle: entry.Handle}}
 	mode := c.spec.Mode
 	if c.onTarget || c.String("mode") == "preserve" {
 		mode = fileattr.Exact(entry.Mode)
@@ -201,11 +212,12 @@ func (c *treeCopy) planFile(path string, entry, old *protocol.FileInfo) error {
 		}
 		c.keep(path, old, mode)
 		return nil
-	case c.onTarget:
-		source.carry.From = origin
 	}
 	write, err := c.spec.WithMode(mode).WriteOp(path, old)
-	source.fill(&write)
+	write.Handle = entry.Handle
+	if c.onTarget { // Ansible neither validates these nor backs them up
+		write.From, write.Validate, write.Backup = origin, nil, false
+	}
 	c.changes = append(c.changes, write)
 	return err
 }

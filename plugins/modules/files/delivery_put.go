@@ -34,6 +34,8 @@ func (d *delivery) put() error {
 	case d.makesFolder() || d.throughLink():
 	case !d.folder.Exists():
 		return errors.New("Destination directory " + fileattr.Dir(path) + " does not exist")
+	case d.folder.Type != protocol.TypeDir && !d.Check:
+		return errors.New("failed to copy: " + d.origin + " to " + d.given)
 	case !d.folder.Writable && !d.Bool("unsafe_writes"):
 		return errors.New("Destination " + fileattr.Dir(path) + " not writable")
 	}

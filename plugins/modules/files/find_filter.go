@@ -69,16 +69,18 @@ func within(amount float64, bound *float64) bool {
 
 func (f *findFilter) admits(file *protocol.FileInfo) (bool, error) {
 	name, wanted := fileattr.Base(file.Path), f.String("file_type")
-	stamp := map[string]float64{"atime": file.Atime, "ctime": file.Ctime, "mtime": file.Mtime}[f.String("age_stamp")]
-	if wanted != "any" && wanted != file.Type || strings.HasPrefix(name, ".") && !f.Bool("hidden") ||
-		!within(max(f.now-stamp, 0), f.age) || file.Type == protocol.TypeFile && !within(float64(file.Size), f.size) || !f.hasMode(file) {
+	if wanted != "any" && wanted != file.Type || strings.HasPrefix(name, ".") && !f.Bool("hidden") {
 		return false, nil
 	}
 	if named, err := f.matchesAny(name, f.patterns); err != nil || !named && len(f.patterns) > 0 {
 		return false, err
 	}
-	excluded, err := f.matchesAny(name, f.excludes)
-	return !excluded, err
+	if excluded, err := f.matchesAny(name, f.excludes); err != nil || excluded {
+		return false, err
+	}
+	stamp := map[string]float64{"atime": file.Atime, "ctime": file.Ctime, "mtime": file.Mtime}[f.String("age_stamp")]
+	sized := file.Type != protocol.TypeFile || within(float64(file.Size), f.size)
+	return within(max(f.now-stamp, 0), f.age) && sized && f.hasMode(file), nil
 }
 
 func (f *findFilter) hasMode(file *protocol.FileInfo) bool {
