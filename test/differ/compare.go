@@ -52,7 +52,7 @@ func (o outcome) status() string {
 }
 
 var pythonException = regexp.MustCompile(`\[Errno -?\d+\]|Traceback \(most recent|<urlopen error|<class '|\b[A-Z]\w+(Error|Exception)\b|` +
-	`invalid literal for int|object has no attribute|codec can't|does not match format|at position \d+`)
+	`invalid literal for int|object has no attribute|codec can't|does not match format|at position \d+|An unknown error occurred`)
 
 // dropPython removes tracebacks, and the wording of failures that quote a Python exception.
 func dropPython(ansible, wasible map[string]any) {

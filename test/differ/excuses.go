@@ -129,6 +129,19 @@ var excuses = []*excuse{
 		modules: "apt package", where: `result\.msg`, apart: `^"'?(/usr/bin/)?(apt-get|aptitude|dpkg) .*? failed`,
 	},
 	{
+		reason:  "get_url leaves dest alone if the checksum is wrong",
+		modules: "get_url", ansible: `"msg":"The checksum for `, wasible: `"msg":"The checksum for `,
+		where: `files\..*|result\.(uid|gid|owner|group|mode|size|state)`,
+	},
+	{
+		reason:  "use_gssapi is refused, where Ansible fails for want of a library",
+		modules: "get_url uri", ansible: `Python library \(gssapi\)`, wasible: `option 'use_gssapi'`, where: `result\..*`,
+	},
+	{
+		reason:  "the cmd of a failure is the git command that wasible ran",
+		modules: "git", where: `result\.cmd`,
+	},
+	{
 		reason:  "copy takes decrypt with remote_src",
 		modules: "copy", ansible: `module: decrypt\. Supported`,
 	},

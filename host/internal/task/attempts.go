@@ -87,6 +87,10 @@ func (c *Call) attempt(ctx context.Context) (result *Result, final bool, err err
 	if _, isNative := action.Find(c.action); isNative {
 		return c.within(ctx, limit, c.runNative)
 	}
+	if c.isCheck() && leavesCheckMode(c.manifest()) {
+		message := fmt.Sprintf("This action (%s) does not support check mode.", c.moduleName())
+		return newResult("changed", false, "skipped", true, "msg", message), true, nil
+	}
 	standIn, err := c.journal.BeginAttempt(!c.isCheck() && !c.traits().ReadOnly)
 	if err != nil {
 		return nil, true, err

@@ -43,6 +43,12 @@ func (c *Call) traits() protocol.Traits {
 	return protocol.Traits{}
 }
 
+// leavesCheckMode reports whether check mode skips a task before its options and until are looked at.
+// Ansible does that for actions, which the modules that take files from the project are there.
+func leavesCheckMode(module *catalog.Definition) bool {
+	return module != nil && !module.CheckMode && len(module.Needs.Source) > 0
+}
+
 // reply is what came of running a module.
 type reply struct {
 	data *value.Dict

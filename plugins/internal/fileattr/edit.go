@@ -165,13 +165,13 @@ func (s *Spec) editOp(e Edit, read protocol.Result, edited *Edited) (protocol.Op
 	case !edited.Existed:
 		write.IfDigest = protocol.Absent
 	case err == nil && edited.Link != nil && e.ReplaceLink:
-		err = s.inherit(&write, read.Info)
+		err = s.Inherit(&write, read.Info)
 	}
 	return write, err
 }
 
-// inherit keeps a file that replaces a link as private as the link's target.
-func (s *Spec) inherit(write *protocol.Op, target *protocol.FileInfo) error {
+// Inherit keeps a file that replaces a link as private as the link's target.
+func (s *Spec) Inherit(write *protocol.Op, target *protocol.FileInfo) error {
 	me, err := s.task.One(protocol.Op{Op: protocol.OpIdentity})
 	if err != nil {
 		return err

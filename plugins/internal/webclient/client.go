@@ -146,7 +146,7 @@ func (r *Request) Send(t *plugin.Task) (*Response, error) {
 		if code := plugin.Code(err); code == protocol.Refused || code == protocol.Invalid {
 			return nil, err
 		} else if err != nil {
-			return r.unanswered(err), nil
+			return r.Unanswered(err), nil
 		}
 		response := r.response(result)
 		if response.Status == 401 && answer == "" && origin.Same(r.at, r.home) {
@@ -180,7 +180,8 @@ func (r *Request) hop(authorization string) protocol.Op {
 	return op
 }
 
-func (r *Request) unanswered(cause error) *Response {
+// Unanswered is the response to a request that got none.
+func (r *Request) Unanswered(cause error) *Response {
 	return &Response{HTTPResponse: protocol.HTTPResponse{Status: -1}, URL: r.at.String(), Message: "Request failed: <urlopen error " + cause.Error() + ">"}
 }
 
@@ -205,7 +206,7 @@ func (r *Request) readFile(t *plugin.Task) (*Response, error) {
 		err = errors.New("[Errno 2] No such file or directory: " + value.Repr(r.at.Path))
 	}
 	if err != nil {
-		return r.unanswered(err), nil
+		return r.Unanswered(err), nil
 	}
 	size := strconv.FormatInt(result.Info.Size, 10)
 	result.HTTP = &protocol.HTTPResponse{Status: 200, Headers: []protocol.Header{{Name: "Content-Length", Value: size}}}
@@ -242,7 +243,7 @@ func (r *Request) follow(response *Response) bool {
 	if !keepsBody {
 		r.Data, r.Handle, r.From = nil, 0, ""
 		r.HTTP.Headers = without(r.HTTP.Headers, "Content-Length", "Content-Type", "Transfer-Encoding")
-		if method == "POST" || status != 301 && method != "HEAD" {
+		if method == "POST" || status != 301 && method != "HEAD" || r.Redirects == "urllib2" {
 			r.HTTP.Method = "GET"
 		}
 	}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/wasible/wasible/plugins/internal/webclient"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // download is a response on its way to the task's dest, by way of a temporary file.
@@ -20,6 +22,7 @@ type download struct {
 	info    *protocol.FileInfo // of dest
 	staged  string
 	scratch string             // the folder made for it in tmp_dest
+	badTemp error              // why there is none, which matters only once there is something to save
 	fresh   *protocol.FileInfo // of staged
 	sum     string             // of staged, by the algorithm asked for
 }
@@ -29,28 +32,33 @@ func checksumOp(path, algorithm string) protocol.Op {
 }
 
 func newDownload(t *plugin.Task) (*download, error) {
-	spec, err := fileattr.FromTask(t)
-	if err != nil {
-		return nil, err
+	d := &download{Task: t, spec: fileattr.Deferred(t), dest: t.String("dest")}
+	results, _ := t.Do(checksumOp(d.dest, ""), protocol.Op{Op: protocol.OpTemp, Name: "download"})
+	if results[1].Error != nil {
+		return nil, results[1].Error
 	}
-	d := &download{Task: t, spec: spec, dest: t.String("dest")}
-	results, err := t.Do(checksumOp(d.dest, ""), protocol.Op{Op: protocol.OpTemp, Name: "download"})
-	d.info, d.staged = results[0].Info, results[1].Path+"/body"
-	if err != nil || !t.Has("tmp_dest") || t.Check {
-		return d, err
+	d.info, d.staged = results[0].Info, results[1].Path+"/body" // a dest that cannot be seen fails later
+	if folder := t.String("tmp_dest"); folder != "" {
+		d.badTemp = d.stageIn(folder)
 	}
-	d.scratch = fileattr.Join(t.String("tmp_dest"), ".download-"+rand.Text())
-	d.staged = d.scratch + "/body"
-	made, _ := t.Do(checksumOp(t.String("tmp_dest"), ""), protocol.Op{Op: protocol.OpMkdir, Path: d.scratch, Mode: new(0o700)})
-	switch folder := made[0].Info; {
-	case made[1].Error == nil:
-		return d, nil
-	case made[0].Error == nil && !folder.Exists():
-		return nil, errors.New(t.String("tmp_dest") + " directory does not exist.")
-	case made[0].Error == nil && folder.Type != protocol.TypeDir:
-		return nil, errors.New(t.String("tmp_dest") + " is a file but should be a directory.")
+	return d, nil
+}
+
+func (d *download) stageIn(folder string) error {
+	switch found, err := d.One(checksumOp(folder, "")); {
+	case err != nil || !found.Info.Exists():
+		return errors.New(folder + " directory does not exist.")
+	case found.Info.Type != protocol.TypeDir:
+		return errors.New(folder + " is a file but should be a directory.")
+	case d.Check:
+		return nil
 	}
-	return nil, made[1].Error
+	scratch := fileattr.Join(folder, ".download-"+rand.Text())
+	if _, err := d.One(protocol.Op{Op: protocol.OpMkdir, Path: scratch, Mode: new(0o700)}); err != nil {
+		return err
+	}
+	d.scratch, d.staged = scratch, scratch+"/body"
+	return nil
 }
 
 func (d *download) close() {
@@ -131,10 +139,24 @@ func parameter(header, name string) string {
 
 // install puts the download in place if it differs, and sets the attributes of dest.
 func (d *download) install() error {
-	if d.info.Exists() && d.info.Checksum == d.fresh.Checksum {
-		return d.adjust()
-	}
+	return apart(d.Task, func() error {
+		entry, err := d.One(protocol.Op{Op: protocol.OpStat, Path: d.dest})
+		if err != nil {
+			return err
+		}
+		if d.info.Exists() && d.info.Checksum == d.fresh.Checksum {
+			return d.adjust(entry.Info)
+		}
+		return d.replace(entry.Info)
+	})
+}
+
+// replace writes over entry, which is dest without following a link.
+func (d *download) replace(entry *protocol.FileInfo) error {
 	write, err := d.spec.WriteOp(d.dest, d.info)
+	if err == nil && d.info.Exists() && entry.Type == protocol.TypeLink {
+		err = d.spec.Inherit(&write, d.info)
+	}
 	if err != nil {
 		return err
 	}
@@ -146,20 +168,39 @@ func (d *download) install() error {
 	if err != nil {
 		return d.spec.WriteError(d.dest, written)
 	}
-	d.Changed()
-	if d.info = written.Info; written.Backup != "" {
+	if d.Changed(); written.Backup != "" {
 		d.Set("backup_file", written.Backup)
 	}
-	return d.adjust()
+	return d.adjust(written.Info)
 }
 
-func (d *download) adjust() error {
-	change, err := d.spec.Apply(d.dest, d.info)
-	if err != nil {
-		return err
-	}
-	if d.info = change.Info; change.Changed() {
+// adjust gives dest its attributes. If entry is a link, its target is left alone.
+func (d *download) adjust(entry *protocol.FileInfo) error {
+	change, err := d.spec.Apply(d.dest, entry)
+	if err == nil && change.Changed() {
 		d.Changed()
 	}
+	return err
+}
+
+// apart runs a step whose failure, as in Ansible, tells nothing of the steps before it.
+func apart(t *plugin.Task, step func() error) error {
+	earlier := t.Result
+	t.Result = value.NewDict("changed", false)
+	if err := step(); err != nil {
+		return err
+	}
+	if !value.Truthy(t.Result.At("changed")) {
+		t.Result.Delete("changed")
+	}
+	earlier.Update(t.Result)
+	t.Result = earlier
 	return nil
+}
+
+// describe adds the return values of the file that the result names.
+func describe(t *plugin.Task) {
+	if path := cmp.Or(t.Result.At("path"), t.Result.At("dest")); path != nil {
+		fileattr.DescribePath(t, value.Str(path))
+	}
 }

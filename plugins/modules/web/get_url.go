@@ -10,10 +10,12 @@ import (
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/plugins/internal/webclient"
 	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
 func getURL(t *plugin.Task) error {
+	defer describe(t)
 	t.Result.Update(value.NewDict("checksum_dest", nil, "checksum_src", nil, "dest", t.String("dest"), "elapsed", 0, "url", t.String("url")))
 	algorithm, expected, err := expectedChecksum(t)
 	if err != nil {
@@ -33,7 +35,6 @@ func getURL(t *plugin.Task) error {
 		return err
 	}
 	defer d.close()
-	defer func() { fileattr.Describe(t, d.info) }()
 	d.prepare(request, t.Bool("force") || expected != "" && d.info.Exists() && !d.intoFolder())
 	if t.Check {
 		request.HTTP.Method = "HEAD" // ftp: and file: URLs take no notice
@@ -46,6 +47,10 @@ func getURL(t *plugin.Task) error {
 	t.Set("elapsed", int(time.Since(start).Seconds()))
 	if response.Status != 200 {
 		return reportNoDownload(t, response)
+	}
+	if d.badTemp != nil {
+		t.Result = value.NewDict("changed", false, "elapsed", t.Result.At("elapsed"))
+		return d.badTemp
 	}
 	t.Set("msg", response.Message)
 	if err := inspectDownload(d, response, algorithm); err != nil {
@@ -129,20 +134,18 @@ func keepDownload(d *download, expected string) error {
 
 // alreadyThere finishes the task without a request if dest has the checksum.
 func alreadyThere(t *plugin.Task, algorithm, expected string) (bool, error) {
-	spec, err := fileattr.FromTask(t)
-	if err != nil {
-		return false, err
-	}
-	d := &download{Task: t, spec: spec, dest: t.String("dest")}
-	if d.info = spec.Inspect(d.dest, checksumOp(d.dest, algorithm))[0].Info; !d.info.Exists() || d.info.Checksum != expected {
+	d := &download{Task: t, spec: fileattr.Deferred(t), dest: t.String("dest")}
+	found := d.spec.Inspect(d.dest, checksumOp(d.dest, algorithm), protocol.Op{Op: protocol.OpStat, Path: d.dest})
+	if file := found[0].Info; !file.Exists() || file.Checksum != expected {
 		return false, nil
 	}
-	err = d.adjust()
+	if err := apart(t, func() error { return d.adjust(found[1].Info) }); err != nil {
+		return true, err
+	}
 	if t.Set("msg", "file already exists"); value.Truthy(t.Result.At("changed")) {
 		t.Set("msg", "file already exists but file attributes changed")
 	}
-	fileattr.Describe(t, d.info)
-	return true, err
+	return true, nil
 }
 
 func expectedChecksum(t *plugin.Task) (algorithm, sum string, err error) {
@@ -162,13 +165,8 @@ func expectedChecksum(t *plugin.Task) (algorithm, sum string, err error) {
 			"'. Available algorithms: md5, sha1, sha224, sha256, sha384, sha512")
 	}
 	if address := strings.TrimSpace(sum); strings.Contains(address, "://") || webclient.LocalFile(address) != "" {
-		list, err := webclient.Get(t, address)
-		if err != nil {
-			return "", "", errors.New("Request failed for " + webclient.Shown(address) + ": " + err.Error())
-		}
-		name := webclient.FileName(t.String("url"))
-		if sum = listedChecksum(list, name); sum == "" {
-			return "", "", errors.New("Unable to find a checksum for file '" + name + "' in '" + webclient.Shown(address) + "'")
+		if sum, err = fetchChecksum(t, address); err != nil {
+			return "", "", err
 		}
 	}
 	sum = strings.Map(func(r rune) rune {
@@ -181,6 +179,29 @@ func expectedChecksum(t *plugin.Task) (algorithm, sum string, err error) {
 		return "", "", errors.New("The checksum format is invalid")
 	}
 	return algorithm, sum, nil
+}
+
+func fetchChecksum(t *plugin.Task, address string) (string, error) {
+	request, err := webclient.New(t, address)
+	if err != nil {
+		return "", err
+	}
+	request.Decompress = true
+	response, err := request.Send(t)
+	if err != nil {
+		return "", err
+	}
+	if response.Status != 200 {
+		t.Set("url", address)
+		return "", cmp.Or(reportNoDownload(t, response), errors.New(response.Message))
+	}
+	name := webclient.FileName(t.String("url"))
+	sum := listedChecksum(string(response.Body), name)
+	if sum == "" {
+		t.Result = value.NewDict("changed", false)
+		return "", errors.New("Unable to find a checksum for file '" + name + "' in '" + webclient.Shown(address) + "'")
+	}
+	return sum, nil
 }
 
 // listedChecksum reads sha256sum's output, or a text that is only a checksum.

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"errors"
+	"path"
 	"strconv"
 	"strings"
 
@@ -21,7 +22,7 @@ type checkout struct {
 	repo, dest, remote, version string
 	env                         map[string]string
 	umask                       string
-	askFrom                     string            // dest, once it has settings that bear on reaching the remote
+	exists                      bool              // dest had a repository, whose settings say how to reach the remote
 	refs                        map[string]string // the remote's, once asked for
 }
 
@@ -79,7 +80,7 @@ func (c *checkout) find() (bool, error) {
 	if !isPointer && !seen[1].Info.Exists() {
 		return false, nil
 	}
-	c.askFrom = c.dest
+	c.exists = true
 	return true, c.moveGitDir()
 }
 
@@ -87,6 +88,9 @@ func newCheckout(t *plugin.Task) (*checkout, error) {
 	c := &checkout{Task: t, repo: t.String("repo"), dest: t.String("dest"), remote: t.String("remote"), version: t.String("version")}
 	if c.dest == "" && t.Bool("clone") {
 		return nil, errors.New("the destination directory must be specified unless clone=no")
+	}
+	if c.dest != "" {
+		c.dest = path.Clean(c.dest)
 	}
 	for _, option := range []string{"repo", "remote", "version", "refspec"} {
 		if strings.HasPrefix(t.String(option), "-") {
@@ -171,6 +175,17 @@ func (c *checkout) run(failure string, args ...string) error {
 	return err
 }
 
+// step is run for a command whose failure has its output in the message, and nowhere else.
+func (c *checkout) step(failure string, args ...string) error {
+	op := c.op(c.dest, false, args...)
+	out, err := program.Run(c.Task, op)
+	if err != nil || out.RC == 0 {
+		return err
+	}
+	c.Set("cmd", c.withoutPassword(shlex.Join(op.Argv)))
+	return errors.New(c.withoutPassword(failure + ": " + out.Stdout + " " + out.Stderr))
+}
+
 // has reports whether a query succeeds.
 func (c *checkout) has(args ...string) bool {
 	result, err := c.One(c.op(c.dest, true, args...))
@@ -179,14 +194,18 @@ func (c *checkout) has(args ...string) bool {
 
 // learnRefs asks the remote what version is there.
 func (c *checkout) learnRefs() (err error) {
-	if c.refs == nil && c.version != "HEAD" {
+	if c.refs == nil && (c.version != "HEAD" || !c.exists) {
 		c.refs, err = c.listRemote("refs/heads/"+c.version, "refs/tags/"+c.version, "refs/tags/"+c.version+"^{}")
 	}
 	return err
 }
 
 func (c *checkout) listRemote(names ...string) (map[string]string, error) {
-	listing, err := c.exec(c.op(c.askFrom, true, append([]string{"ls-remote", c.repo}, names...)...), "")
+	dir, remote := "", c.repo
+	if c.exists {
+		dir, remote = c.dest, c.remote
+	}
+	listing, err := c.exec(c.op(dir, true, append([]string{"ls-remote", remote}, names...)...), "")
 	refs := map[string]string{}
 	for line := range strings.SplitSeq(listing, "\n") {
 		commit, name, _ := strings.Cut(line, "\t")

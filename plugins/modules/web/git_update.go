@@ -103,7 +103,7 @@ func (c *checkout) setRemote(old string) error {
 	if !differs || c.Check {
 		return nil
 	}
-	return c.run("Failed to set a new url "+c.withoutPassword(c.repo)+" for "+c.remote, "remote", "set-url", c.remote, c.repo)
+	return c.step("Failed to set a new url "+c.repo+" for "+c.remote, "remote", "set-url", c.remote, c.repo)
 }
 
 func (c *checkout) moveGitDir() error {
@@ -184,8 +184,8 @@ func (c *checkout) fetch(gitVersion string) error {
 		fetches = [][]string{append([]string{"--tags"}, c.refspec()...)}
 	}
 	for _, args := range fetches {
-		if err := c.run("", slices.Concat(command, args)...); err != nil {
-			return errors.New("Failed to download remote objects and refs: " + err.Error())
+		if err := c.step("Failed to download remote objects and refs", slices.Concat(command, args)...); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -199,8 +199,10 @@ func (c *checkout) switchVersion() error {
 	case c.version == "HEAD":
 		branch = c.headBranch()
 		failure = "Failed to checkout branch " + branch
+	case !c.isBranch() && (c.isTag() || c.has("ls-files", "--error-unmatch", "--", c.version)):
+		return c.run(failure, "checkout", "--force", c.version, "--") // or git could take version for a file, and succeed
 	case !c.isBranch():
-		return c.run(failure, "checkout", "--force", c.version, "--")
+		return c.run(failure, "checkout", "--force", c.version)
 	case c.has("rev-parse", "-q", "--verify", "refs/heads/"+branch):
 	case c.depth() == nil:
 		// Without --force, git refuses to write over files that it does not track.
@@ -235,8 +237,8 @@ func (c *checkout) updateSubmodules() error {
 		return err
 	}
 	flags := program.Flags(c.Task, "track_submodules", "--remote", "force", "--force")
-	if err := c.run("", append([]string{"submodule", "update", "--init", "--recursive"}, flags...)...); err != nil {
-		return errors.New("Failed to init/update submodules: " + err.Error())
+	if err := c.step("Failed to init/update submodules", append([]string{"submodule", "update", "--init", "--recursive"}, flags...)...); err != nil {
+		return err
 	}
 	after, err := program.Must(c.Task, status)
 	if after != before {

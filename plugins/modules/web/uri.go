@@ -11,7 +11,6 @@ import (
 
 	"github.com/wasible/wasible/internal/pycodec"
 	"github.com/wasible/wasible/internal/pyjson"
-	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/plugins/internal/webclient"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -19,11 +18,15 @@ import (
 )
 
 func uri(t *plugin.Task) error {
+	defer describe(t)
 	if done, err := alreadyDone(t); done || err != nil {
 		return err
 	}
 	request, err := uriRequest(t)
-	if err != nil {
+	if errors.Is(err, errNoFormat) {
+		t.Set("elapsed", 0)
+		return conclude(t, request.Unanswered(err), nil)
+	} else if err != nil {
 		return err
 	}
 	var file *download
@@ -40,8 +43,13 @@ func uri(t *plugin.Task) error {
 	if err != nil {
 		return err
 	}
-	reportResponse(t, response)
 	t.Set("elapsed", int(time.Since(start).Seconds()))
+	return conclude(t, response, file)
+}
+
+// conclude reports a response, and saves it unless file is nil.
+func conclude(t *plugin.Task, response *webclient.Response, file *download) error {
+	reportResponse(t, response)
 	accepted := slices.Contains(t.Strings("status_code"), strconv.Itoa(response.Status))
 	// The body of an error is the content if there is a use for that, and otherwise a key of its own.
 	if !response.Succeeded() && response.Status > 0 && accepted && !wantsContent(t, response) {
@@ -93,7 +101,7 @@ func uriRequest(t *plugin.Task) (*webclient.Request, error) {
 }
 
 // steeringKeys mean something to a play, so a server's header must not pass for one.
-var steeringKeys = []string{"changed", "failed", "skipped", "unreachable", "rc", "diff", "results", "warnings", "deprecations", "exception"}
+var steeringKeys = []string{"elapsed", "changed", "failed", "skipped", "unreachable", "rc", "diff", "results", "warnings", "deprecations", "exception"}
 
 func reportResponse(t *plugin.Task, response *webclient.Response) {
 	for _, header := range response.Headers {
@@ -132,7 +140,6 @@ func responseName(response *webclient.Response) string {
 func saveResponse(file *download, response *webclient.Response, accepted bool) (err error) {
 	file.name(responseName(response))
 	file.Set("path", file.dest)
-	defer func() { fileattr.Describe(file.Task, file.info) }()
 	if !response.Succeeded() {
 		err = file.WriteFile(file.staged, response.Body) // the host saves only the body of a success
 	} else if err = file.decompress(response); err == nil && wantsContent(file.Task, response) {

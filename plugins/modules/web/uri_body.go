@@ -15,6 +15,8 @@ import (
 
 const formType = "application/x-www-form-urlencoded"
 
+var errNoFormat = errors.New("a body that is not text needs a body_format")
+
 func addBody(t *plugin.Task, request *webclient.Request) (err error) {
 	body, format := t.Options.At("body"), t.String("body_format")
 	text, isText := body.(string)
@@ -32,8 +34,8 @@ func addBody(t *plugin.Task, request *webclient.Request) (err error) {
 		boundary := rand.Text()
 		request.SetHeader("Content-Type", `multipart/form-data; boundary="`+boundary+`"`)
 		text, err = encodeMultipart(t, body, boundary)
-	case body != nil && !isText:
-		err = errors.New("a body that is a " + value.TypeName(body) + " needs a body_format")
+	case value.Truthy(body) && !isText:
+		err = errNoFormat
 	case body != nil || t.Has("src"):
 		contentType = formType
 	}
