@@ -13,6 +13,7 @@ func (r *Request) fields(c *codec) {
 	c.str("delegate", &r.Delegate)
 	c.int("verbosity", &r.Verbosity)
 	c.int("async", &r.Async)
+	c.flag("terminal", &r.Terminal)
 }
 
 func (r *Response) fields(c *codec) {

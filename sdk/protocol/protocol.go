@@ -36,6 +36,8 @@ type Request struct {
 	Diff      bool     `json:"diff,omitempty"`
 	Verbosity int      `json:"verbosity,omitempty"`
 	Async     int      `json:"async,omitempty"` // seconds; only for a module that detaches
+	// Terminal, for built-in modules, says that Ansible would give a raw command a terminal on this connection.
+	Terminal bool `json:"terminal,omitempty"`
 }
 
 // Response is a plugin's answer.

@@ -20,8 +20,8 @@ func TestOnlyAKnownOutcomeIsTriedAgain(t *testing.T) {
 		{"its parent is killed", "kill -KILL $PPID", "", "was killed", 1},
 		{"the shell is killed", killShell, ", register: r, until: r is success", "ended before", 1},
 		{"a job fails", "exit 1", ", async: 60", `"rc": 1,`, 2},
-		{"a job is stopped at its limit", "sleep 60", ", async: 1", "Timeout exceeded", 2},
-		{"a job vanishes", "kill -KILL 0", ", async: 1", "did not complete", 1},
+		{"a job is stopped at its limit", "[ $(wc -l <runs) = 1 ] || exit 1; sleep 60", ", async: 1, poll: 1", `"rc": 1,`, 2},
+		{"a job vanishes", "kill -KILL 0", ", async: 1, poll: 1", "did not complete", 1},
 		{"a job loses its files", "rm -r jobs", ", async: 60", "could not find job", 1},
 	}
 	var runs []*process

@@ -63,7 +63,8 @@ func expect(t *plugin.Task) error {
 	if wanted, err := expectWanted(t); err != nil || !wanted {
 		return err
 	}
-	start := time.Now().UTC()
+	zone := program.ZoneOffset(program.Ask(t, program.ZoneQuery()).Result)
+	start := time.Now()
 	if err := d.start(argv); err != nil {
 		return err
 	}
@@ -74,7 +75,7 @@ func expect(t *plugin.Task) error {
 			return err
 		}
 	}
-	t.Result.Update(program.Timing(start, time.Now()))
+	t.Result.Update(program.Timing(start.Add(zone), time.Now().Add(zone)))
 	t.Result.Update(value.NewDict("changed", true, "rc", rc, "stdout", strings.TrimRight(d.output, "\r\n")))
 	if err == nil && rc != int64(0) {
 		err = errors.New("non-zero return code")

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"errors"
 	"math/rand/v2"
 	"path"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/internal/pyjson"
+	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -74,7 +76,7 @@ func startJob(t *plugin.Task, op *protocol.Op, failure error) error {
 		return err
 	}
 	if op != nil {
-		op.Detach, op.Timeout = file, float64(t.Async)
+		op.Detach, op.Timeout = file, protocol.JobLifetime(t.Async).Seconds()
 		record := t.Result.Clone()
 		record.Update(value.NewDict(jobFormat, jobVersion, "strip_empty_ends", t.Bool("strip_empty_ends")))
 		results, err := saveJob(t, file, record, *op)
@@ -165,9 +167,9 @@ func parseJob(data []byte) (record *value.Dict, detached bool, err error) {
 }
 
 func collectJob(t *plugin.Task, file string, record *value.Dict, job, status protocol.Result) error {
-	outputs, err := t.Do(protocol.Op{Op: protocol.OpRead, Path: file + ".out"}, protocol.Op{Op: protocol.OpRead, Path: file + ".err"})
-	if err != nil {
-		return err
+	outputs, _ := t.Do(program.Read(file+".out"), program.Read(file+".err"), program.ZoneQuery())
+	if failure := cmp.Or(outputs[0].Error, outputs[1].Error); failure != nil {
+		return failure
 	}
 	text := strings.TrimSpace(string(status.Data))
 	if text == "timeout" {
@@ -182,7 +184,8 @@ func collectJob(t *plugin.Task, file string, record *value.Dict, job, status pro
 	strip, _ := record.Delete("strip_empty_ends")
 	t.Result.Update(record)
 	done := protocol.Result{RC: rc, Stdout: outputs[0].Data, Stderr: outputs[1].Data}
-	return finish(t, done, value.Truthy(strip), modified(job.Info), modified(status.Info))
+	zone := program.ZoneOffset(outputs[2])
+	return finish(t, done, value.Truthy(strip), modified(job.Info).Add(zone), modified(status.Info).Add(zone))
 }
 
 func modified(info *protocol.FileInfo) time.Time { return time.UnixMicro(int64(info.Mtime * 1e6)) }

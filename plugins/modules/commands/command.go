@@ -27,11 +27,12 @@ func runCommand(t *plugin.Task, viaShell bool) error {
 		return err
 	}
 	start := time.Now()
-	done, err := t.One(*op)
-	if err != nil {
-		return explainLaunch(t, op, err)
+	results, _ := t.Do(program.ZoneQuery(), *op)
+	zone, done := program.ZoneOffset(results[0]), results[1]
+	if done.Error != nil {
+		return explainLaunch(t, op, done.Error)
 	}
-	return finish(t, done, t.Bool("strip_empty_ends"), start, time.Now())
+	return finish(t, done, t.Bool("strip_empty_ends"), start.Add(zone), time.Now().Add(zone))
 }
 
 // prepare returns the command to run, or nil if the task's result is already settled.

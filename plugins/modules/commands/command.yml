@@ -21,8 +21,8 @@ modules:
       rc: The exit status, or minus the signal that ended the command.
       stdout: The standard output.
       stderr: The standard error.
-      start: When the command started, in UTC.
-      end: When it ended, in UTC.
+      start: When the command started, in the host's time zone.
+      end: When it ended.
       delta: How long it took.
     needs:
       shell: It runs the task's own command.
@@ -54,8 +54,8 @@ modules:
       rc: The exit status, or minus the signal that ended the command.
       stdout: The standard output.
       stderr: The standard error.
-      start: When the command started, in UTC.
-      end: When it ended, in UTC.
+      start: When the command started, in the host's time zone.
+      end: When it ended.
       delta: How long it took.
     needs:
       shell: It runs the task's own command.

@@ -5,7 +5,6 @@ import (
 	"path"
 
 	"github.com/wasible/wasible/internal/shlex"
-	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -14,6 +13,10 @@ import (
 func raw(t *plugin.Task) error {
 	if err := refuseAsync(t); err != nil {
 		return err
+	}
+	if t.Check {
+		t.Set("skipped", true)
+		return nil
 	}
 	if !t.Has("cmd") {
 		return errors.New("no command given")
@@ -29,14 +32,14 @@ func raw(t *plugin.Task) error {
 		}
 		shell = []string{loginShell(env)}
 	}
-	done, err := t.One(program.Verbatim(append(shell, "-c", t.String("cmd"))...))
+	done, err := t.One(terminalCommand(t, shell, t.String("cmd")))
 	if plugin.Code(err) == protocol.NotFound {
 		done, err = protocol.Result{RC: 127, Stderr: []byte(shell[0] + ": not found\n")}, nil
 	}
 	if err != nil {
 		return err
 	}
-	return report(t, done)
+	return reportTerminal(t, done)
 }
 
 // loginShell is the shell that sshd would hand a command to. Local tasks, and

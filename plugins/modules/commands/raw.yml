@@ -2,6 +2,7 @@ modules:
   raw:
     description: Run a line through the login shell.
     no_remote_tmp: true
+    check_mode: true
     free_form: cmd
     detaches: true
     options:
@@ -9,10 +10,11 @@ modules:
       executable: {description: The shell to use in place of the login shell.}
     returns:
       rc: The exit status.
-      stdout: The standard output, unchanged.
-      stderr: The standard error, unchanged.
+      stdout: The standard output.
+      stderr: The standard error.
     notes:
-      - The command gets no terminal, so lines end in LF and the two streams stay apart.
+      - Over SSH its output is as from a terminal, with stderr in `stdout` and CRLF line ends, unless `usetty` is off. It gets no real terminal.
+      - It is skipped in check mode.
     needs:
       shell: It runs the task's own command.
       env: ["*"]

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/shlex"
-	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -51,11 +50,11 @@ func script(t *plugin.Task) error {
 	}
 	results, err := t.Do(
 		protocol.Op{Op: protocol.OpWrite, Path: staged, Handle: source.Handle, Mode: new(0o700)},
-		program.Verbatim(defaultShell, "-c", line))
+		terminalCommand(t, []string{defaultShell}, line))
 	if err != nil {
 		return err
 	}
-	return report(t, results[1])
+	return reportTerminal(t, results[1])
 }
 
 // cutFirstWord returns the first shell word of line, and the rest as it was written.

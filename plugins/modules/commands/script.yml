@@ -13,10 +13,10 @@ modules:
       decrypt: {type: bool, default: true, description: Decrypt a script that is a vault.}
     returns:
       rc: The exit status.
-      stdout: The standard output, unchanged.
-      stderr: The standard error, unchanged.
+      stdout: The standard output.
+      stderr: The standard error.
     notes:
-      - The script gets no terminal, so lines end in LF and the two streams stay apart.
+      - Over SSH its output is as from a terminal, with stderr in `stdout` and CRLF line ends, unless `usetty` is off. It gets no real terminal.
     needs:
       shell: It runs the task's own script.
       source: [cmd]

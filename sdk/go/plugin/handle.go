@@ -60,7 +60,8 @@ func (x *work) respond(wire []byte, host func([]byte) []byte) (response protocol
 		task := Task{
 			Host: Host{transport: host}, Name: request.Name, Hostname: request.Host, Options: request.Options,
 			Delegate: request.Delegate, Check: request.Check, Diff: request.Diff, Verbosity: request.Verbosity, Async: request.Async,
-			Result: &value.Dict{}, given: request.Given,
+			Terminal: request.Terminal,
+			Result:   &value.Dict{}, given: request.Given,
 		}
 		failure := asError(run(&task))
 		return protocol.Response{Value: task.Result, Error: failure, Warnings: task.warnings, Handover: task.handover}

@@ -17,7 +17,8 @@ type Task struct {
 	Check     bool        // predict changes and make none
 	Diff      bool        // the operator wants to see changes
 	Verbosity int
-	Async     int // the time limit in seconds, if the module is to detach
+	Async     int  // the time limit in seconds, if the module is to detach
+	Terminal  bool // Ansible would give a raw command a terminal; only built-in modules are told
 
 	// Result is what the task reports, even if the module then returns an error.
 	Result *value.Dict
