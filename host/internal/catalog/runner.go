@@ -78,6 +78,7 @@ type Task struct {
 
 	Target     target.Target
 	Local      bool // the target is the controller
+	Terminal   bool // Ansible would give a raw command a terminal
 	Controller Controller
 
 	// TargetVar, if set, gives a variable of the host that Target is, or else the setting that stands for it, or "".

@@ -42,6 +42,7 @@ var (
 	hostKeyChecking = define(Variable{}, "ansible_ssh_host_key_checking", "ansible_host_key_checking")
 	timeout         = define(Variable{}, "ansible_ssh_timeout", "ansible_timeout")
 	pipelining      = define(Variable{}, "ansible_ssh_pipelining", "ansible_pipelining")
+	useTTY          = define(Variable{}, "ansible_ssh_use_tty")
 
 	becomes       = define(Variable{Keyword: "become"}, "ansible_become")
 	becomeMethod  = define(Variable{Keyword: "become_method"}, "ansible_become_method")

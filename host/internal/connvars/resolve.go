@@ -82,6 +82,13 @@ func (s *Settings) RemoteTmp(source Source) (string, error) {
 	return dir, r.err
 }
 
+// UsesTerminal reports whether Ansible would ask SSH for a terminal, for raw and script.
+func (s *Settings) UsesTerminal(source Source) (bool, error) {
+	r := reader{Source: source}
+	uses := r.flag(useTTY, s.useTTY)
+	return uses, r.err
+}
+
 // TargetVar returns any variable of the host as text, or else the setting that stands for it, or "".
 func (s *Settings) TargetVar(source Source, name string) (string, error) {
 	r := reader{Source: source}

@@ -24,7 +24,7 @@ type Settings struct {
 	connection, user, password, keyFile string
 	sshArgs, commonArgs, extraArgs      string
 	port, retries, timeout              int
-	hostKeyChecking                     bool
+	hostKeyChecking, useTTY             bool
 	pipelining, pipeliningGiven         bool
 
 	becomes      bool
@@ -54,6 +54,7 @@ func ReadSettings(c *config.Config, login Login) *Settings {
 		retries:         c.Int("SSH_RETRIES"),
 		timeout:         cmp.Or(login.Timeout, c.Int("SSH_TIMEOUT")),
 		hostKeyChecking: c.Bool("SSH_HOST_KEY_CHECKING"),
+		useTTY:          c.Bool("SSH_USE_TTY"),
 		pipelining:      c.Bool("SSH_PIPELINING"),
 		pipeliningGiven: c.Given("SSH_PIPELINING"),
 		becomes:         login.Become || c.Bool("DEFAULT_BECOME"),

@@ -24,27 +24,51 @@ func (c *Call) invokeAndWait(ctx context.Context) (reply, error) {
 	}
 	started, err := c.invoke(ctx, c.moduleName(), c.args, job)
 	if id := started.data.At("ansible_job_id"); err == nil && poll > 0 && id != nil {
-		return c.await(ctx, value.Str(id), job.limit, clock.Seconds(poll))
+		return c.await(ctx, value.Str(id), job, clock.Seconds(poll))
 	}
 	return started, err
 }
 
-// await polls a job until it ends. It looks soon at first, and then every interval.
-func (c *Call) await(ctx context.Context, id string, limit, interval time.Duration) (reply, error) {
-	deadline, reported := time.Now().Add(limit+time.Second), time.Now()
-	for wait := 20 * time.Millisecond; clock.Sleep(ctx, min(wait, interval)); wait = min(2*wait, interval) {
-		status, err := c.invoke(ctx, catalog.AsyncStatus, value.NewDict("jid", id), nil)
-		if err != nil && !target.IsUnreachable(err) {
-			return reply{}, err
+// await waits for a job's result, and gives up when Ansible does: at its first poll past the limit.
+func (c *Call) await(ctx context.Context, id string, job *jobRequest, interval time.Duration) (reply, error) {
+	start := time.Now()
+	patience := (job.limit + interval - 1) / interval * interval
+	status, err := c.poll(ctx, id, start.Add(patience), interval)
+	if err != nil {
+		return reply{}, err
+	}
+	result := status.data
+	if !hasEnded(status) {
+		result = overran(job.limit, status.data)
+		// A second try must not start beside the first, so wait until that has been killed.
+		if retries, _ := c.readRetries(); retries > 0 {
+			if status, err = c.poll(ctx, id, start.Add(job.lifetime()), interval); err != nil {
+				return reply{}, err
+			}
 		}
-		failed := value.Truthy(status.data.At("failed"))
+	}
+	c.runner.emit(event.AsyncDone{Host: c.host.Name, Job: id, Failed: value.Truthy(result.At("failed"))})
+	if !hasEnded(status) {
+		return reply{data: result, inDoubt: true}, nil
+	}
+	vanished := !c.runner.Jobs.has(id) && !status.data.Has("rc") // as when a reboot has taken its files
+	// The result stands even if the job's files cannot be removed.
+	_, _ = c.invoke(ctx, catalog.AsyncStatus, value.NewDict("jid", id, "mode", "cleanup"), nil)
+	return reply{data: result, inDoubt: status.inDoubt || vanished, cause: status.cause}, nil
+}
+
+// poll returns a job's status once it has ended, or a second after the deadline.
+// It looks soon at first, and then every interval.
+func (c *Call) poll(ctx context.Context, id string, deadline time.Time, interval time.Duration) (reply, error) {
+	deadline, reported := deadline.Add(time.Second), time.Now()
+	for wait := 20 * time.Millisecond; clock.Sleep(ctx, min(wait, time.Until(deadline))); wait = min(2*wait, interval) {
+		last := !time.Now().Before(deadline)
+		status, err := c.invoke(ctx, catalog.AsyncStatus, value.NewDict("jid", id), nil)
 		switch {
-		case failed || value.Truthy(status.data.At("finished")):
-			c.runner.emit(event.AsyncDone{Host: c.host.Name, Job: id, Failed: failed})
-			return c.collect(ctx, id, status, limit), nil
-		case time.Now().After(deadline):
-			c.runner.emit(event.AsyncDone{Host: c.host.Name, Job: id, Failed: true})
-			return reply{data: overran(limit, status.data), inDoubt: true}, nil
+		case err != nil && !target.IsUnreachable(err):
+			return reply{}, err
+		case hasEnded(status) || last:
+			return status, nil
 		case time.Since(reported) >= interval:
 			reported = time.Now()
 			c.runner.emit(event.AsyncPoll{Host: c.host.Name, Job: id})
@@ -53,17 +77,8 @@ func (c *Call) await(ctx context.Context, id string, limit, interval time.Durati
 	return reply{}, ctx.Err()
 }
 
-// collect takes the last status of a job that has ended, and clears the job away.
-func (c *Call) collect(ctx context.Context, id string, status reply, limit time.Duration) reply {
-	switch {
-	case status.data.Has("timedout"):
-		status.data = overran(limit, status.data)
-	case !c.runner.Jobs.has(id) && !status.data.Has("rc"): // as when a reboot has taken its files
-		status.inDoubt = true
-	}
-	// The result stands even if the job's files cannot be removed.
-	_, _ = c.invoke(ctx, catalog.AsyncStatus, value.NewDict("jid", id, "mode", "cleanup"), nil)
-	return status
+func hasEnded(status reply) bool {
+	return value.Truthy(status.data.At("failed")) || value.Truthy(status.data.At("finished"))
 }
 
 func overran(limit time.Duration, lastStatus *value.Dict) *value.Dict {

@@ -20,11 +20,15 @@ type destination struct {
 	endpoint    target.Endpoint
 	become      target.Become
 	environment map[string]string
+	terminal    bool
 }
 
 func (c *Call) destination() (to destination, err error) {
 	if to.endpoint, to.become, err = c.connection(); err == nil {
 		to.environment, err = c.environment()
+	}
+	if err == nil && !to.endpoint.Local {
+		to.terminal, err = c.runner.options.Connections.UsesTerminal(c.connectionSource())
 	}
 	return to, err
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/host/internal/profile"
+	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -28,6 +29,8 @@ type jobRequest struct {
 	limit time.Duration
 	watch *JobWatch // may be nil
 }
+
+func (r *jobRequest) lifetime() time.Duration { return protocol.JobLifetime(int(r.limit.Seconds())) }
 
 // JobWatch follows a job that its task does not wait for.
 type JobWatch struct {
@@ -54,7 +57,7 @@ func (j *Jobs) Cancel() {
 }
 
 func (j *Jobs) start(ctx context.Context, request *jobRequest, run func(context.Context) (reply, error)) *value.Dict {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(profile.Untimed(ctx)), request.limit)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(profile.Untimed(ctx)), request.lifetime())
 	id, watch := "j"+rand.Text(), request.watch
 	if watch != nil {
 		id = cmp.Or(watch.ID, id)
@@ -68,7 +71,7 @@ func (j *Jobs) start(ctx context.Context, request *jobRequest, run func(context.
 		var err error
 		started.reply, err = run(ctx)
 		if errors.Is(err, context.DeadlineExceeded) {
-			started.reply.data = value.NewDict("failed", true, "msg", "Timeout exceeded", "timedout", true)
+			started.reply.data = value.NewDict("failed", true, "msg", "Timeout exceeded")
 		} else if err != nil {
 			started.reply.data = failed(err.Error()).Data
 		}

@@ -182,7 +182,7 @@ func (c *Call) prepare(
 		c.leaveRemoteTmp(ctx, to.endpoint)
 	}
 	session := c.runner.options.Pool.Open(to.endpoint, to.become, to.environment)
-	request.Target, request.Local = session, to.endpoint.Local
+	request.Target, request.Local, request.Terminal = session, to.endpoint.Local, to.terminal
 	return func(ctx context.Context) (reply, error) {
 		defer session.Close()
 		data, err := module.Run(ctx, request)

@@ -23,6 +23,8 @@ const (
 	jobVersion = int64(1)
 )
 
+const killedStatus = -9
+
 var jobOutputs = []string{".rc", ".out", ".err"}
 
 // Check mode writes nothing, so there the job's id tells its outcome.
@@ -173,6 +175,7 @@ func collectJob(t *plugin.Task, file string, record *value.Dict, job, status pro
 	}
 	text := strings.TrimSpace(string(status.Data))
 	if text == "timeout" {
+		t.Set("rc", killedStatus) // which tells the host that the job's outcome is known
 		t.Set("stdout", string(outputs[0].Data))
 		t.Set("stderr", string(outputs[1].Data))
 		return errors.New("Timeout exceeded")

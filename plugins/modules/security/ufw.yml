@@ -2,6 +2,7 @@ collection: community.general
 modules:
   ufw:
     description: Set the state, defaults, logging and rules of ufw.
+    disruptive: true
     check_mode: true
     options:
       state: {choices: [disabled, enabled, reloaded, reset], description: What to do with the firewall.}
