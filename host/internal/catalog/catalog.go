@@ -1,7 +1,7 @@
 // Package catalog turns the name of a module, filter, test or lookup into a Definition.
 // It decides which code answers to a name and what that code is granted, and runs none of it.
 //
-//   - definition.go: a Definition, and its Trust.
+//   - definition.go, trust.go: a Definition, and how far its code is relied on.
 //   - runner.go: the interfaces through which a Definition is run, with their requests.
 //   - catalog.go: New, which reads the lock and the built-in packs, and the tables of names.
 //   - resolve.go: the order in which a task's or a template's name is searched.

@@ -12,18 +12,6 @@ import (
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
-// Trust says how far the host relies on a definition's code.
-type Trust int
-
-const (
-	// Confined is an outside plugin. It has what the lock grants, within limits, and nothing that it says is believed.
-	Confined Trust = iota
-	// Unconfined is a module that the lock lets run on the target as it is. It has no manifest, and passes no gate.
-	Unconfined
-	// Builtin is wasible's own. It passes the gate with all that its manifest asks for, and its manifest is believed.
-	Builtin
-)
-
 // Definition is one module, filter, test or lookup.
 type Definition struct {
 	// Entry is its part of the manifest, with its Traits.

@@ -60,8 +60,13 @@ func FoldersIn(dir string) []Folder {
 }
 
 // FolderFor names the folder in which a project keeps plugins of a kind.
-func FolderFor(kind string) string {
-	return places[slices.IndexFunc(places, func(p place) bool { return p.kind == kind })].folder
+func FolderFor(kind string) string { return mainPlace(kind).folder }
+
+// SettingFor names the setting that lists further folders like FolderFor's.
+func SettingFor(kind string) string { return mainPlace(kind).setting }
+
+func mainPlace(kind string) place {
+	return places[slices.IndexFunc(places, func(p place) bool { return p.kind == kind })]
 }
 
 // IsFolderName reports whether a playbook's or a role's folder of this name is searched for plugins.

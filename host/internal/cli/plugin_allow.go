@@ -8,9 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/unsandboxed"
+	"github.com/wasible/wasible/sdk/protocol"
 )
 
 func init() { registerPlugin(newAllowCommand) }
@@ -76,9 +78,10 @@ func (c *allowCommand) run(name string) error {
 func (c *allowCommand) locate(name, project string) (*lock.Unsandboxed, error) {
 	packages := unsandboxed.SitePackages()
 	collections := slices.Concat([]string{filepath.Join(project, "collections")}, c.config.List("COLLECTIONS_PATHS"), packages)
-	libraries := append([]string{filepath.Join(project, "library")}, c.config.List("DEFAULT_MODULE_PATH")...)
+	library := catalog.FolderFor(protocol.KindModule)
+	libraries := append([]string{filepath.Join(project, library)}, c.config.List(catalog.SettingFor(protocol.KindModule))...)
 	for _, roles := range append([]string{filepath.Join(project, "roles")}, c.config.List("DEFAULT_ROLES_PATH")...) {
-		libraries = append(libraries, filepath.Join(roles, "*", "library"))
+		libraries = append(libraries, filepath.Join(roles, "*", library))
 	}
 	entry := &lock.Unsandboxed{File: unsandboxed.Find(name, libraries, collections)}
 	if c.file != "" {

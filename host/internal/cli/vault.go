@@ -223,7 +223,7 @@ func (c *vaultCommand) write(file string, data []byte, keepMode bool) error {
 		_, err := c.stdout.Write(data)
 		return err
 	}
-	return replaceFile(file, data, keepMode)
+	return c.replaceFile(file, data, keepMode)
 }
 
 func (c *vaultCommand) encryptString(args []string) error {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -58,24 +57,8 @@ func (c *vaultCommand) edit(files []string) error {
 }
 
 // editAndSeal leaves a file whose text was not changed as it is, unless always is set.
+// It works in a private folder, which takes the editor's swap files with it.
 func (c *vaultCommand) editAndSeal(file string, plaintext []byte, secret vault.Secret, always bool) error {
-	edited, err := c.runEditor(filepath.Base(file), plaintext)
-	if err != nil || !always && bytes.Equal(edited, plaintext) {
-		return err
-	}
-	sealed, err := c.seal(edited, secret)
-	if err != nil {
-		return err
-	}
-	return replaceFile(file, sealed, true)
-}
-
-// runEditor works in a private folder, which takes the editor's swap files with it.
-func (c *vaultCommand) runEditor(name string, text []byte) ([]byte, error) {
-	editor, err := shlex.Split(c.config.String("EDITOR"))
-	if err != nil || len(editor) == 0 {
-		return nil, diag.Optionsf("EDITOR does not name a command: %q", c.config.String("EDITOR"))
-	}
 	// The editor gets these signals too. Outliving it lets the plain text be removed.
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -83,46 +66,48 @@ func (c *vaultCommand) runEditor(name string, text []byte) ([]byte, error) {
 
 	dir, err := os.MkdirTemp("", "wasible-vault-")
 	if err != nil {
+		return err
+	}
+	draft := filepath.Join(dir, filepath.Base(file))
+	edited, err := c.runEditor(draft, plaintext)
+	if err != nil || !always && bytes.Equal(edited, plaintext) {
+		wipeFolder(dir)
+		return err
+	}
+	sealed, err := c.seal(edited, secret)
+	if err == nil {
+		err = c.replaceFile(file, sealed, true)
+	}
+	if err != nil {
+		return fmt.Errorf("%s was not saved: %w. %s", file, err, keepEdit(draft, sealed))
+	}
+	wipeFolder(dir)
+	return nil
+}
+
+// keepEdit leaves an edit that could not be saved in its folder, encrypted if there is room, and says where.
+func keepEdit(draft string, sealed []byte) string {
+	kept := draft + ".vault"
+	if sealed == nil || os.WriteFile(kept, sealed, 0o600) != nil {
+		_ = os.Remove(kept) // part of it may have been written
+		return "The edit is kept, as plain text, in " + draft
+	}
+	wipeFiles(filepath.Dir(draft), filepath.Base(kept))
+	return "The edit is kept, encrypted, in " + kept
+}
+
+func (c *vaultCommand) runEditor(draft string, text []byte) ([]byte, error) {
+	editor, err := shlex.Split(c.config.String("EDITOR"))
+	if err != nil || len(editor) == 0 {
+		return nil, diag.Optionsf("EDITOR does not name a command: %q", c.config.String("EDITOR"))
+	}
+	if err := os.WriteFile(draft, text, 0o600); err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
-	path := filepath.Join(dir, name)
-	if err := os.WriteFile(path, text, 0o600); err != nil {
-		return nil, err
-	}
-	cmd := exec.Command(editor[0], append(editor[1:], path)...)
+	cmd := exec.Command(editor[0], append(editor[1:], draft)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.stdin, c.stdout, c.stderr
 	if err := cmd.Run(); err != nil {
 		return nil, fmt.Errorf("the editor %s failed, so nothing was saved: %w", editor[0], err)
 	}
-	return os.ReadFile(path)
-}
-
-// replaceFile writes through a link, all or nothing. The file is private unless it keeps its mode.
-func replaceFile(path string, data []byte, keepMode bool) error {
-	old, statErr := os.Stat(path)
-	if statErr == nil && !old.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o600)
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".wasible-")
-	if err != nil {
-		return fmt.Errorf("Destination '%s' not writable: %w", filepath.Dir(path), errors.Unwrap(err))
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(data)
-	if statErr == nil {
-		if owner, ok := old.Sys().(*syscall.Stat_t); ok {
-			_ = f.Chown(int(owner.Uid), int(owner.Gid)) // only root may give a file away
-		}
-		if keepMode {
-			err = errors.Join(err, f.Chmod(old.Mode().Perm()))
-		}
-	}
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return os.ReadFile(draft)
 }

@@ -87,6 +87,14 @@ func init() {
 	}
 }
 
+// Spellings returns all names of the variable that has this one, the strongest first. The caller must not change it.
+func Spellings(name string) []string {
+	if v := byName[name]; v != nil {
+		return v.Names
+	}
+	return []string{name}
+}
+
 // Passwords returns the names of the passwords that a connection can use. The caller must not change it.
 func Passwords() []string { return passwords }
 

@@ -49,7 +49,8 @@ func (s *Settings) readSSH(r *reader, e *target.Endpoint) {
 	e.User = r.text(user, s.user)
 	e.Password = r.text(password, s.password)
 	e.KeyFile = r.text(keyFile, s.keyFile)
-	e.SSHArgs = strings.Join([]string{r.text(sshArgs, s.sshArgs), r.text(sshCommonArgs, s.commonArgs), r.text(sshExtraArgs, s.extraArgs)}, " ")
+	e.SSHArgs = r.text(sshArgs, s.sshArgs)
+	e.SSHExtraArgs = r.text(sshCommonArgs, s.commonArgs) + " " + r.text(sshExtraArgs, s.extraArgs)
 	e.Retries = int(r.number(retries, s.retries))
 	e.HostKeyChecking = r.flag(hostKeyChecking, s.hostKeyChecking)
 }

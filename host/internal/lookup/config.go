@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -19,23 +20,23 @@ type pluginOption struct {
 
 var pluginOptions = map[string]map[string]pluginOption{
 	"connection ssh": {
-		"host":              {vars: []string{"ansible_ssh_host", "ansible_host", "inventory_hostname"}},
-		"remote_user":       {vars: []string{"ansible_ssh_user", "ansible_user"}, setting: "DEFAULT_REMOTE_USER"},
-		"port":              {vars: []string{"ansible_ssh_port", "ansible_port"}, setting: "DEFAULT_REMOTE_PORT", integer: true},
-		"private_key_file":  {vars: []string{"ansible_ssh_private_key_file", "ansible_private_key_file"}, setting: "DEFAULT_PRIVATE_KEY_FILE"},
-		"timeout":           {vars: []string{"ansible_ssh_timeout"}, setting: "SSH_TIMEOUT", integer: true},
-		"host_key_checking": {vars: []string{"ansible_ssh_host_key_checking", "ansible_host_key_checking"}, setting: "SSH_HOST_KEY_CHECKING"},
-		"ssh_args":          {vars: []string{"ansible_ssh_args"}, setting: "SSH_ARGS"},
-		"ssh_common_args":   {vars: []string{"ansible_ssh_common_args"}, setting: "SSH_COMMON_ARGS"},
-		"ssh_extra_args":    {vars: []string{"ansible_ssh_extra_args"}, setting: "SSH_EXTRA_ARGS"},
-		"pipelining":        {vars: []string{"ansible_ssh_pipelining", "ansible_pipelining"}, setting: "SSH_PIPELINING"},
+		"host":              {vars: slices.Concat(connvars.Spellings("ansible_host"), []string{"inventory_hostname"})},
+		"remote_user":       {vars: connvars.Spellings("ansible_ssh_user"), setting: "DEFAULT_REMOTE_USER"},
+		"port":              {vars: connvars.Spellings("ansible_ssh_port"), setting: "DEFAULT_REMOTE_PORT", integer: true},
+		"private_key_file":  {vars: connvars.Spellings("ansible_ssh_private_key_file"), setting: "DEFAULT_PRIVATE_KEY_FILE"},
+		"timeout":           {vars: connvars.Spellings("ansible_ssh_timeout"), setting: "SSH_TIMEOUT", integer: true},
+		"host_key_checking": {vars: connvars.Spellings("ansible_ssh_host_key_checking"), setting: "SSH_HOST_KEY_CHECKING"},
+		"ssh_args":          {vars: connvars.Spellings("ansible_ssh_args"), setting: "SSH_ARGS"},
+		"ssh_common_args":   {vars: connvars.Spellings("ansible_ssh_common_args"), setting: "SSH_COMMON_ARGS"},
+		"ssh_extra_args":    {vars: connvars.Spellings("ansible_ssh_extra_args"), setting: "SSH_EXTRA_ARGS"},
+		"pipelining":        {vars: connvars.Spellings("ansible_ssh_pipelining"), setting: "SSH_PIPELINING"},
 	},
 	"shell sh": {
-		"remote_tmp": {vars: []string{"ansible_remote_tmp"}, setting: "SHELL_REMOTE_TMP"},
-		"async_dir":  {vars: []string{"ansible_async_dir"}, setting: "SHELL_ASYNC_DIR"},
+		"remote_tmp": {vars: connvars.Spellings("ansible_remote_tmp"), setting: "SHELL_REMOTE_TMP"},
+		"async_dir":  {vars: connvars.Spellings("ansible_async_dir"), setting: "SHELL_ASYNC_DIR"},
 	},
 	"become sudo": {
-		"become_user": {vars: []string{"ansible_sudo_user", "ansible_become_user"}, setting: "SUDO_USER"},
+		"become_user": {vars: connvars.Spellings("ansible_sudo_user"), setting: "SUDO_USER"},
 	},
 }
 

@@ -22,7 +22,7 @@ var errNeedsTerminal = errors.New("a terminal is needed to become another user")
 
 var (
 	wantsTerminal = regexp.MustCompile(`must have a tty|must be run from a terminal|a tty is required|no tty present|must be a tty`)
-	wantsPassword = regexp.MustCompile(`a password is required|Authentication required|Authorization required`)
+	wantsPassword = regexp.MustCompile(`a password is required|interactive authentication is required|Authentication required|Authorization required`)
 	wrongPassword = regexp.MustCompile(`Sorry, try again|incorrect password|Authentication fail|Authorization failed`)
 )
 
@@ -139,11 +139,12 @@ func (d dialogue) hold(ctx context.Context, s *shell) error {
 }
 
 // prompts reports whether the output ends in a request for the password.
-// Only sudo lets us choose the words.
+// Only sudo lets us choose the words. sudo-rs puts them in brackets, in front of PAM's own.
 func (d dialogue) prompts(said []byte) bool {
 	line := bytes.TrimRight(said[bytes.LastIndexByte(said, '\n')+1:], " ")
 	if d.Method == "sudo" {
-		return bytes.HasSuffix(line, []byte(d.word("password")+":"))
+		ours := d.word("password") + ":"
+		return bytes.HasSuffix(line, []byte(ours)) || bytes.Contains(line, []byte("[sudo: "+ours+"]"))
 	}
 	// A program that writes "su: " and its complaint apart is not prompting.
 	return !bytes.HasSuffix(line, []byte(d.Method+":")) &&

@@ -102,6 +102,32 @@ func TestBecomeFailures(t *testing.T) {
 	s.become = Become{}
 }
 
+// sudoRS has the prompt and the complaints of sudo-rs, and changes no user.
+const sudoRS = `#!/bin/sh
+while [ "$1" != -p ]; do
+	[ "$1" != -n ] || { echo 'sudo-rs: interactive authentication is required' >&2; exit 1; }
+	shift
+done
+while printf '[sudo: %s] Password: ' "$2" >&2; read -r password || exit 1; [ "$password" != 'open sesame' ]; do
+	echo 'sudo-rs: Authentication failed, try again.' >&2
+done
+shift 4
+exec "$@"
+`
+
+func TestBecomeWithSudoRS(t *testing.T) {
+	s := newSite(t, Endpoint{Local: true}, Become{})
+	must(t, os.WriteFile(s.path("sudo"), []byte(sudoRS), 0o700))
+	for password, want := range map[string]string{
+		"open sesame": "<nil>", "wrong": "Incorrect sudo password", "": "Missing sudo password",
+	} {
+		s.become = Become{User: "someone", Exe: s.path("sudo"), Password: password}
+		_, err := s.try(Op{Op: shOp("true")})
+		equal(t, "with "+password, fmt.Sprint(err), want)
+	}
+	s.become = Become{}
+}
+
 func TestShellIsReplacedWhenTheProfileChanges(t *testing.T) {
 	t.Parallel()
 	server := sshtest.Start(t, `ForceCommand . ~/.profile; eval "$SSH_ORIGINAL_COMMAND"`)

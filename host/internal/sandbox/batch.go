@@ -53,7 +53,8 @@ func (b *batch) admit(i int) {
 	serve := b.server(op)
 	// A file query can run before its probes are known, as withholding its result undoes it.
 	provesFirst := len(review.Probes) > 0 && !target.IsFileQuery(op)
-	if review.Refusal != nil || serve != nil || provesFirst || op.Controller != b.controller || len(b.waiting) == outsideTrip && !b.trusted() {
+	tripIsFull := len(b.waiting) == outsideTrip && b.trust().IsLimited()
+	if review.Refusal != nil || serve != nil || provesFirst || op.Controller != b.controller || tripIsFull {
 		b.flush()
 	}
 	if b.broken || b.fatal != nil {
@@ -109,7 +110,7 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 	if op.Op.Op == protocol.OpExec && !op.Query {
 		op.Live = b.task.Output
 	}
-	op.NoWatch = op.Query && b.trusted() && len(op.Argv) > 0 && slices.Contains(b.program.plain, path.Base(op.Argv[0]))
+	op.NoWatch = op.Query && b.trust().IsBelieved() && len(op.Argv) > 0 && slices.Contains(b.program.plain, path.Base(op.Argv[0]))
 	b.controller = b.ops[i].Controller
 	b.queue = append(append(b.queue, plain(review.Probes)...), op)
 	b.waiting = append(b.waiting, queued{i, len(b.queue) - 1, review})
@@ -117,7 +118,7 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 
 // readLimit stops an outside plugin's read just past its output limit.
 func (g *gate) readLimit(asked int64) int64 {
-	if most := int64(g.sandbox.options.Limits.Output) + 1; !g.trusted() && (asked <= 0 || asked > most) {
+	if most := int64(g.sandbox.options.Limits.Output) + 1; g.trust().IsLimited() && (asked <= 0 || asked > most) {
 		return most
 	}
 	return asked
@@ -154,7 +155,7 @@ func (b *batch) finish(i int, result protocol.Result) {
 	b.results[i] = result
 	const entrySize = 200 // about what one takes on the wire
 	b.received += len(result.Data) + len(result.Stdout) + len(result.Stderr) + entrySize*len(result.Entries)
-	if limit := b.sandbox.options.Limits.Output; b.received > limit && !b.trusted() {
+	if limit := b.sandbox.options.Limits.Output; b.received > limit && b.trust().IsLimited() {
 		b.abort(fmt.Errorf("%s asked for a reply past its output limit of %d MiB", b.definition, limit>>20))
 	}
 }

@@ -65,7 +65,7 @@ func (r *runner) CallFunction(
 }
 
 func (r *runner) respond(ctx context.Context, d *catalog.Definition, caller catalog.Caller, request []byte) (*protocol.Response, error) {
-	memoised := d.Trust == catalog.Builtin && d.Pure
+	memoised := d.Pure && !d.Trust.IsIsolated()
 	if memoised {
 		if wire, ok := r.sandbox.memo.get(request); ok {
 			return decode(d, wire)

@@ -45,14 +45,13 @@ type gate struct {
 func (r *runner) newGate(ctx context.Context, d *catalog.Definition, task *catalog.Task) *gate {
 	g := &gate{sandbox: r.sandbox, catalog: r.catalog, program: r.program, ctx: ctx, definition: d, task: task}
 	g.policy = grant.Policy{
-		Needs: &d.Grant, Host: task.Host, Check: task.Check, Builtin: g.trusted(),
+		Needs: &d.Grant, Host: task.Host, Check: task.Check, Trust: d.Trust,
 		OffLimits: task.Local && !d.Local, Home: g.home,
 	}
 	return g
 }
 
-// trusted reports whether the plugin is spared the limits, and believed.
-func (g *gate) trusted() bool { return g.definition.Trust == catalog.Builtin }
+func (g *gate) trust() catalog.Trust { return g.definition.Trust }
 
 func (g *gate) close() {
 	if g.machine != nil {
@@ -69,7 +68,7 @@ func (g *gate) Exchange(wire []byte) ([]byte, error) {
 		return nil, fmt.Errorf("sent a malformed batch: %w", err)
 	}
 	limits := g.sandbox.options.Limits
-	if g.operations += max(len(request.Ops), 1); g.operations > limits.Operations && !g.trusted() {
+	if g.operations += max(len(request.Ops), 1); g.operations > limits.Operations && g.trust().IsLimited() {
 		return nil, fmt.Errorf("passed its limit of %d host calls", limits.Operations)
 	}
 	b := batch{gate: g, ops: request.Ops, results: make([]protocol.Result, len(request.Ops))}
@@ -154,7 +153,7 @@ func (g *gate) refuse(op *protocol.Op, refusal *grant.Refusal) protocol.Result {
 		remedy = before + "...]" // once quoted, a secret might not be recognised
 	}
 	message := fmt.Sprintf("%s was refused %s: %s", g.definition, describe(op, shown), refusal.Reason)
-	if remedy != "" && g.trusted() {
+	if remedy != "" && !g.trust().NeedsApproval() {
 		message += "; its manifest lacks " + remedy
 	} else if remedy != "" {
 		message += "; to allow it, grant " + remedy + " in " + lock.Name

@@ -60,11 +60,11 @@ func (g *gate) callAlone(request []byte) (response *protocol.Response, wire []by
 	instances, owner := &g.program.functions, ""
 	if d.Kind == protocol.KindModule {
 		instances = &g.program.modules
-	} else if g.trusted() && d.Pure {
+	} else if d.Pure && g.trust().IsBelieved() {
 		g.program.turns <- struct{}{}
 		defer func() { <-g.program.turns }()
 	}
-	if !g.trusted() {
+	if g.trust().IsIsolated() {
 		owner = g.task.Host
 	}
 	instance := instances.take(owner, g.program.compiled)
@@ -72,7 +72,7 @@ func (g *gate) callAlone(request []byte) (response *protocol.Response, wire []by
 		response, err = decode(d, wire)
 	}
 	// An outside module starts afresh for every task, which may be delegated anywhere.
-	if err != nil || panicked(response) || d.Kind == protocol.KindModule && !g.trusted() {
+	if err != nil || panicked(response) || d.Kind == protocol.KindModule && g.trust().IsIsolated() {
 		instance.Close()
 	} else {
 		instances.put(owner, instance)

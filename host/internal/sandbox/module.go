@@ -63,7 +63,7 @@ func (r *run) follow(ctx context.Context, m *catalog.Definition) (*value.Dict, e
 		if next == nil || runnerOf(next) == nil {
 			return nil, fmt.Errorf("%s hands over to the module %s, which wasible does not have", m, handover.Module)
 		}
-		if m.Trust != catalog.Builtin {
+		if !m.Trust.IsBelieved() {
 			r.original = r.task.Options.Clone()
 		}
 		options = handover.Options
@@ -100,7 +100,7 @@ func (r *run) step(ctx context.Context, m *catalog.Definition, name string, raw 
 		return value.NewDict("changed", false, "skipped", true, "msg", "remote module ("+name+") does not support check mode"), nil, nil
 	}
 	g := runnerOf(m).newGate(ctx, m, r.task)
-	r.readOnly = r.readOnly || m.ReadOnly && !g.trusted()
+	r.readOnly = r.readOnly || m.ReadOnly && !g.trust().IsBelieved()
 	if r.readOnly && !r.task.Check {
 		g.policy.Check, g.policy.ReadOnly = true, true
 	}
@@ -142,7 +142,9 @@ func (r *run) prepare(g *gate, checked *argspec.Result) ([]byte, error) {
 	// Only the task chooses files on the controller: not a manifest's default, nor an outside plugin's handover.
 	g.written = &value.Dict{}
 	for key, v := range checked.Options.All() {
-		if given := slices.Contains(checked.Given, value.Str(key)); given && (r.original == nil || value.Equal(v, r.original.At(key))) || !given && g.trusted() {
+		given := slices.Contains(checked.Given, value.Str(key))
+		unchanged := r.original == nil || value.Equal(v, r.original.At(key))
+		if given && unchanged || !given && g.trust().IsBelieved() {
 			g.written.Set(key, v)
 		}
 	}
@@ -162,7 +164,7 @@ func (r *run) prepare(g *gate, checked *argspec.Result) ([]byte, error) {
 	}
 	g.policy.Given = &value.Dict{}
 	for _, name := range checked.Given {
-		if g.trusted() || g.written.Has(name) {
+		if g.trust().IsBelieved() || g.written.Has(name) {
 			g.policy.Given.Set(name, options.At(name))
 		}
 	}
@@ -200,7 +202,7 @@ func (g *gate) fillFromVariables(options *value.Dict, given []string) error {
 // seesTargetVar asks for the hostvars need where an outside plugin would learn a delegate's variable.
 func (g *gate) seesTargetVar(name string) bool {
 	op := &protocol.Op{Op: protocol.OpVar, Name: name}
-	if !g.trusted() {
+	if g.trust().NeedsApproval() {
 		op.Host = g.task.Delegate
 	}
 	return g.policy.Review(op).Refusal == nil
@@ -227,7 +229,7 @@ func (g *gate) expand(option *protocol.Option, v value.Value) (value.Value, erro
 		// An outside manifest's default, such as $TOKEN, could otherwise read the environment.
 		expanded := v.Clone()
 		for key, item := range v.All() {
-			if sub := option.Options[value.Str(key)]; err == nil && sub != nil && (g.trusted() || sub.Default == nil && len(sub.Options) == 0) {
+			if sub := option.Options[value.Str(key)]; err == nil && sub != nil && (!g.trust().MayEvadeGrant() || sub.Default == nil && len(sub.Options) == 0) {
 				item, err = g.expand(sub, item)
 				expanded.Set(key, item)
 			}
@@ -238,7 +240,7 @@ func (g *gate) expand(option *protocol.Option, v value.Value) (value.Value, erro
 }
 
 func (g *gate) reachesTarget() bool {
-	return g.task.Target != nil && !g.policy.OffLimits && (g.trusted() || !g.definition.Grant.Empty())
+	return g.task.Target != nil && !g.policy.OffLimits && (!g.trust().NeedsApproval() || !g.definition.Grant.Empty())
 }
 
 func (r *run) conclude(g *gate, response *protocol.Response) (*value.Dict, *protocol.Handover, error) {

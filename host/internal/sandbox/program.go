@@ -31,7 +31,7 @@ type program struct {
 func (s *Sandbox) newProgram(code catalog.Code) *program {
 	p := &program{digest: code.Digest, plain: code.Manifest.PlainPrograms, ready: make(chan struct{}), turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	var limits *guest.Limits
-	if l := s.options.Limits; code.Trust != catalog.Builtin {
+	if l := s.options.Limits; code.Trust.IsLimited() {
 		limits = &guest.Limits{Memory: l.Memory, Time: l.GuestTime, Output: l.Output}
 		p.functions.bounded = true
 	}

@@ -26,7 +26,7 @@ func (g *gate) vet(result *value.Dict) (*value.Dict, error) {
 			kept.Set(key, v)
 		}
 	}
-	if g.trusted() {
+	if g.trust().IsBelieved() {
 		return kept, nil
 	}
 	_, err := value.Transform(kept, func(leaf value.Value) (value.Value, error) {

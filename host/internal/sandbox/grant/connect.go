@@ -17,19 +17,19 @@ func (r *Review) http(op *protocol.Op) {
 		return
 	}
 	address, plain := addressOf(request.URL)
-	if !p.Builtin && (!plain || strings.Trim(request.Method, letters) != "") {
+	if p.Trust.MayEvadeGrant() && (!plain || strings.Trim(request.Method, letters) != "") {
 		r.refuse(&Refusal{Reason: "it needs a plain method, and an http or https URL with a plain host and no user"})
 	}
 	r.connect(cmp.Or(request.Socket, address), slices.Contains([]string{"GET", "HEAD"}, request.Method) ||
 		request.Method == "" && len(op.Data) == 0 && op.Handle == 0 && op.From == "")
-	if request.Socket != "" && !p.Builtin && !strings.HasPrefix(request.Socket, "/") {
+	if request.Socket != "" && p.Trust.MayEvadeGrant() && !strings.HasPrefix(request.Socket, "/") {
 		r.refuse(&Refusal{Reason: "the path of a socket must be absolute"})
 	}
 	if op.From != "" {
 		r.access(op.From, reading|following)
 	}
 	for _, file := range []string{request.CAFile, request.ClientCert, request.ClientKey} {
-		if file != "" && !p.Builtin {
+		if file != "" && p.Trust.MayEvadeGrant() {
 			r.access(file, reading|following)
 		}
 	}
@@ -70,7 +70,7 @@ func (r *Review) connect(address string, readOnly bool) {
 	r.require(slices.ContainsFunc(patterns, func(pattern string) bool {
 		return slices.ContainsFunc(bind(pattern, p.Given), func(bound string) bool { return p.matchAddress(bound, address) })
 	}), "connect", address)
-	if p.Check && !p.Builtin && !readOnly {
+	if p.Check && !p.Trust.IsBelieved() && !readOnly {
 		r.refuse(p.heldBack(", which allows only GET and HEAD"))
 	}
 }
@@ -80,7 +80,7 @@ func (p *Policy) matchAddress(bound, address string) bool {
 		bound, _ = addressOf(bound)
 	}
 	switch {
-	case p.Builtin && !strings.HasPrefix(bound, "/") && matchGlob(bound, address):
+	case !p.Trust.MayEvadeGrant() && !strings.HasPrefix(bound, "/") && matchGlob(bound, address):
 		return true
 	case strings.HasPrefix(address, "/"):
 		return strings.HasPrefix(bound, "/") && newScope(bound).covers(steps(address), false)

@@ -30,13 +30,13 @@ func (r *Review) exec(op *protocol.Op) {
 // surroundings reviews the environment and folder of a command, be it an exec or a write's validate.
 func (r *Review) surroundings(op *protocol.Op) {
 	// In check mode an outside plugin's shell grant is void, so it cannot widen a query either.
-	if r.runsAnything() && (r.policy.Builtin || !r.policy.Check) {
+	if r.runsAnything() && (r.policy.Trust.IsBelieved() || !r.policy.Check) {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(op.Env)) {
 		r.require(r.setsEnv(name, op.Env[name]), "env", name)
 	}
-	if op.Dir != "" && !r.policy.Builtin {
+	if op.Dir != "" && r.policy.Trust.MayEvadeGrant() {
 		r.access(op.Dir, reading|following)
 	}
 }
@@ -50,7 +50,7 @@ func (r *Review) setsEnv(name, text string) bool {
 	if r.controller {
 		granted = r.policy.Needs.Controller.Env
 	}
-	return r.policy.Builtin || isOptionName(name) && slices.Contains(granted, name)
+	return !r.policy.Trust.MayEvadeGrant() || isOptionName(name) && slices.Contains(granted, name)
 }
 
 func (r *Review) command(argv []string, claimsQuery bool) {
@@ -59,7 +59,7 @@ func (r *Review) command(argv []string, claimsQuery bool) {
 	if r.controller {
 		commands = p.Needs.Controller.Exec
 	}
-	allowed, isQuery := r.runsAnything(), p.Builtin && claimsQuery
+	allowed, isQuery := r.runsAnything(), p.Trust.IsBelieved() && claimsQuery
 	for _, command := range commands {
 		if p.matchArgv(command.Argv, argv) {
 			allowed, isQuery = true, isQuery || command.Query
@@ -93,7 +93,7 @@ func (p *Policy) matchArgv(pattern, argv []string) bool {
 	folder, program := path.Split(argv[0])
 	goesByName := slices.Contains(systemFolders, folder) || slices.Contains(p.programs, argv[0])
 	for i, word := range pattern {
-		mayBeFlag := p.Builtin || slices.Contains(pattern[:i], "--")
+		mayBeFlag := !p.Trust.MayEvadeGrant() || slices.Contains(pattern[:i], "--")
 		if !p.matchWord(word, argv[i], mayBeFlag) && (i > 0 || !goesByName || !p.matchWord(word, program, false)) {
 			return false
 		}
@@ -106,7 +106,7 @@ func (p *Policy) matchWord(pattern, word string, mayBeFlag bool) bool {
 		return false
 	}
 	return slices.ContainsFunc(bind(pattern, p.Given), func(bound string) bool {
-		if strings.Contains(bound, wild) && strings.Contains(bound, "/") && !p.Builtin {
+		if strings.Contains(bound, wild) && strings.Contains(bound, "/") && p.Trust.MayEvadeGrant() {
 			return newScope(bound).covers(steps(word), false) && matchGlob(bound, word)
 		}
 		return matchGlob(bound, word)

@@ -29,7 +29,7 @@ func (r *Review) query(op *protocol.Op) {
 		r.access(op.Path, looking)
 	case protocol.OpList:
 		r.access(op.Path, when(op.Checksum == "", looking)|following|when(op.Depth != 1 || op.Checksum != "", wholeTree))
-		if op.Follow && !r.policy.Builtin {
+		if op.Follow && r.policy.Trust.MayEvadeGrant() {
 			// The links below the folder can lead anywhere.
 			patterns, need := r.patterns(reading)
 			r.require(slices.ContainsFunc(patterns, isEverything), need, "/**")
@@ -40,7 +40,7 @@ func (r *Review) query(op *protocol.Op) {
 // Match decides whether a path that a glob has matched may be shown.
 func (p *Policy) Match(glob *protocol.Op, path string) *Review {
 	r := &Review{policy: p, controller: glob.Controller}
-	if !p.Builtin {
+	if p.Trust.MayEvadeGrant() {
 		r.access(path, looking)
 	}
 	return r
@@ -92,10 +92,10 @@ func (p *Policy) asksSetuid(bits int) bool {
 		if octal, err := strconv.ParseInt(strings.TrimPrefix(text, "0o"), 8, 32); err == nil {
 			mode = octal
 		}
-		if number, ok := mode.(int64); ok && !p.Builtin {
+		if number, ok := mode.(int64); ok && !p.Trust.IsBelieved() {
 			return int(number)&bits == bits
 		}
-		return mode != nil && (p.Builtin || addsSetuid(text))
+		return mode != nil && (p.Trust.IsBelieved() || addsSetuid(text))
 	})
 }
 
@@ -120,7 +120,7 @@ func (r *Review) validate(op *protocol.Op) {
 	}
 	r.surroundings(op)
 	if text, ok := r.policy.Given.At("validate").(string); ok && !r.policy.Check {
-		if words, err := shlex.Split(text); r.policy.Builtin || err == nil && slices.Equal(words, argv) {
+		if words, err := shlex.Split(text); r.policy.Trust.IsBelieved() || err == nil && slices.Equal(words, argv) {
 			return
 		}
 	}
@@ -130,7 +130,7 @@ func (r *Review) validate(op *protocol.Op) {
 func (r *Review) link(op *protocol.Op) {
 	p := r.policy
 	r.access(op.Path, writing)
-	if p.Check && !p.Builtin {
+	if p.Check && p.Trust.MayEvadeGrant() {
 		r.refuse(r.policy.heldBack("")) // in place of the temporary folder, it would lead writes elsewhere
 	}
 	if p.asksLink(op) {
@@ -139,7 +139,7 @@ func (r *Review) link(op *protocol.Op) {
 	if !p.Needs.Links {
 		r.refuse(&Refusal{"the task does not ask for that link", "links: true"})
 	}
-	if p.Builtin || r.Refusal != nil {
+	if !p.Trust.MayEvadeGrant() || r.Refusal != nil {
 		return
 	}
 	target := op.From
@@ -162,7 +162,7 @@ func (p *Policy) asksLink(op *protocol.Op) bool {
 	if op.Hard {
 		state = "hard"
 	}
-	return p.asks("src", op.From) && (p.Builtin || p.asks("state", state) || p.Needs.Links && !op.Hard)
+	return p.asks("src", op.From) && (p.Trust.IsBelieved() || p.asks("state", state) || p.Needs.Links && !op.Hard)
 }
 
 // accessResolvedOnly is access for a path that may rightly hold "..".
@@ -175,7 +175,7 @@ func (r *Review) accessResolvedOnly(path string, how use) {
 func (r *Review) rename(op *protocol.Op) {
 	r.access(op.From, writing)
 	r.access(op.Path, writing)
-	if r.Refusal != nil || r.policy.Builtin || r.writesEverything() {
+	if r.Refusal != nil || !r.policy.Trust.MayEvadeGrant() || r.writesEverything() {
 		return
 	}
 	patterns, need := r.patterns(writing)

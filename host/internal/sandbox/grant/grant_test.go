@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -30,7 +31,7 @@ func TestPathPatternsAgreeWithRegularExpressions(t *testing.T) {
 
 func TestBuiltinsAreHeldToTheirNeedsWithoutProbes(t *testing.T) {
 	policy := Policy{
-		Builtin: true, Given: value.NewDict("dest", "../out", "names", []string{"a", "b"}),
+		Trust: catalog.Builtin, Given: value.NewDict("dest", "../out", "names", []string{"a", "b"}),
 		Home: func(string, bool) string { return "/home/me" },
 		Needs: &protocol.Needs{
 			Write: []string{"{dest}/**", "~/.config/{names}.conf"}, Connect: []string{"*.example:443", "/run/*.sock"},

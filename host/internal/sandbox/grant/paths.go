@@ -81,7 +81,7 @@ func (r *Review) access(path string, how use) {
 	if r.Refusal != nil || slices.ContainsFunc(patterns, isEverything) {
 		return
 	}
-	if r.policy.Builtin {
+	if !r.policy.Trust.MayEvadeGrant() {
 		how &^= wholeTree
 	}
 	scopes, names := r.scopes(patterns), steps(path)
@@ -90,7 +90,7 @@ func (r *Review) access(path string, how use) {
 		// The task or the operator has named this very path, wherever it leads.
 	case !covered:
 		r.refuse(r.refusePath(need, path, how))
-	case !r.policy.Builtin:
+	case r.policy.Trust.MayEvadeGrant():
 		r.accessResolved(path, how, scopes, need)
 	}
 }

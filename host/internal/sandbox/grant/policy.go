@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -20,9 +21,7 @@ type Policy struct {
 	Host  string
 	// Check holds back every change. ReadOnly says that the reason is the manifest's read_only, and not check mode.
 	Check, ReadOnly bool
-	// Builtin plugins are held to their patterns as written. No links are
-	// resolved for them, and their word that a command is a query is taken.
-	Builtin bool
+	Trust           catalog.Trust
 	// OffLimits says that the target is the controller and the grant does not cover it.
 	OffLimits bool
 	// Home expands a pattern's leading ~ or ~user, on the target or the controller.
@@ -135,7 +134,7 @@ func (r *Review) machine(op *protocol.Op) {
 		r.query(op)
 	case protocol.OpWhich, protocol.OpIdentity:
 		r.require(r.hasAnyAccess(), "read", "/")
-		if strings.Contains(op.Name, "/") && !r.policy.Builtin {
+		if strings.Contains(op.Name, "/") && r.policy.Trust.MayEvadeGrant() {
 			r.access(op.Name, reading|following)
 		}
 	case protocol.OpEnv:
@@ -242,9 +241,9 @@ func (p *Policy) Observe(op *protocol.Op, result *protocol.Result) {
 	}
 }
 
-// asks reports whether the task gave an option this very value. A built-in may
+// asks reports whether the task gave an option this very value. Code that is believed may
 // have put the value in another form, such as an owner's number for its name.
 func (p *Policy) asks(option, text string) bool {
 	texts := Texts(p.Given.At(option))
-	return len(texts) > 0 && (p.Builtin || slices.Contains(texts, text))
+	return len(texts) > 0 && (p.Trust.IsBelieved() || slices.Contains(texts, text))
 }

@@ -40,7 +40,11 @@ type module interface {
 // nil limits the plugin is trusted: it must use the direct ABI, and it runs
 // several times faster because nothing can interrupt it.
 func Compile(wasm []byte, limits *Limits, cacheDir string) (*Program, error) {
-	config := wazero.NewRuntimeConfig().WithDebugInfoEnabled(false)
+	config := wazero.NewRuntimeConfigCompiler()
+	if !runsNativeCode() {
+		config, cacheDir = wazero.NewRuntimeConfigInterpreter(), ""
+	}
+	config = config.WithDebugInfoEnabled(false)
 	compile := compileDirect
 	if limits != nil {
 		hardened, direct, err := harden(wasm)
