@@ -171,7 +171,7 @@ func (r *run) prepare(g *gate, checked *argspec.Result) ([]byte, error) {
 	request := protocol.Request{
 		Kind: d.Kind, Name: d.Name, Options: options, Given: checked.Given,
 		Host: task.Host, Delegate: task.Delegate, Check: task.Check, Diff: task.Diff, Verbosity: task.Verbosity,
-		Terminal: task.Terminal && g.trusted(),
+		Terminal: task.Terminal && !g.trust().NeedsApproval(),
 	}
 	if d.Detaches {
 		request.Async = task.Async
