@@ -1,4 +1,10 @@
-// Package inventory reads Ansible inventories: hosts, groups and their variables.
+// Package inventory reads Ansible inventories: hosts, groups and their variables. It is no public API.
+//
+//   - inventory.go, dynamic.go: an Inventory, and what plays add to it.
+//   - source.go: which reader takes a source. The readers are ini.go, tree.go (YAML), toml.go and constructed.go.
+//   - listing.go, script.go: the Source interface for programs and plugins, and inventory scripts.
+//   - graph.go, layers.go: groups and hosts; their variables in order of precedence.
+//   - pattern.go, address.go: host patterns; addresses and ranges.
 package inventory
 
 import (
@@ -18,6 +24,8 @@ type Options struct {
 	Render func(template string, vars *value.Dict) (value.Value, error)
 	// CachedFacts gives the constructed plugin a host's facts from earlier runs.
 	CachedFacts func(host string) *value.Dict
+	// OpenPlugin returns the source that a file with a plugin's name and settings stands for, or nil if there is no such plugin.
+	OpenPlugin func(name, path string, settings *value.Dict) Source
 	// Warn is told of sources, entries and patterns that are skipped.
 	Warn func(message string)
 
@@ -41,6 +49,9 @@ type Options struct {
 func (o *Options) setDefaults() {
 	if o.ReadFile == nil {
 		o.ReadFile = new(datafile.Loader).ReadFile
+	}
+	if o.OpenPlugin == nil {
+		o.OpenPlugin = func(string, string, *value.Dict) Source { return nil }
 	}
 	if o.Warn == nil {
 		o.Warn = func(string) {}

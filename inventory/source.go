@@ -136,7 +136,7 @@ func (g *graph) runPlugin(plugin, source string, info os.FileInfo) error {
 		return g.readHostList(source, plugin == "advanced_host_list")
 	case info == nil:
 	case plugin == "script" && info.Mode()&0o111 != 0:
-		return g.readScript(source)
+		return g.readListing(script{source, g.Warn})
 	case plugin == "yaml" && isYAML:
 		return g.readYAML(source)
 	case plugin == "ini" && extension != ".toml":
@@ -164,6 +164,9 @@ func (g *graph) readPluginFile(path, reader string) error {
 		return errNotMine
 	case plugin == "constructed":
 		return g.readConstructed(settings)
+	}
+	if source := g.OpenPlugin(named, path, settings); source != nil {
+		return g.readListing(source)
 	}
 	return refusal{diag.Errorf(settings.KeyPos("plugin"),
 		"the inventory plugin %s is not supported; save its hosts with `ansible-inventory --list --yaml` or call that from an inventory script", named)}
