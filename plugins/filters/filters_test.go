@@ -87,6 +87,7 @@ func TestRefusals(t *testing.T) {
 		{"comment", `['x']`, `{'prefix_count': 10000000000}`, "at most 2000000"},
 		{"usable_range", `['fd00::/64']`, `{}`, "more than 1048576 addresses"},
 		{"json_query", `[{}, '` + strings.Repeat("(", 5000) + `']`, `{}`, "more than 2000 operators"},
+		{"password_hash", `['x', 'ldap_salted_sha1', 'abc']`, `{}`, "it takes 4 to 16 bytes"},
 		{"password_hash", `['x', 'des_crypt']`, `{}`, "does not support the 'des_crypt' algorithm"},
 		{"password_hash", `['x', 'sha512', 'a$b']`, `{}`, "invalid salt"},
 		{"b64encode", `['x', 'cp500']`, `{}`, "unknown encoding: cp500"},

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,8 @@ const (
 	maxRounds      = 100_000_000
 	maxPassword    = 4096
 )
+
+var errNoRounds = errors.New("Could not hash the secret: this algorithm takes no rounds")
 
 // scheme is a kind of password hash, with passlib's defaults.
 type scheme struct {
@@ -55,7 +58,11 @@ func passwordHash(a *define.Args) (value.Value, error) {
 	case "msdcc", "msdcc2", "postgres_md5", "oracle10", "htdigest", "cisco_pix", "cisco_asa":
 		return nil, errors.New(name + " is not in the list of supported passlib algorithms: md5, blowfish, sha256, sha512")
 	default:
-		return nil, errors.New("wasible does not support the '" + name + "' algorithm; it has md5, apr_md5_crypt, blowfish, sha256 and sha512")
+		if s, known := digestSchemes[name]; known {
+			return s.generate(a, password)
+		}
+		return nil, errors.New("wasible does not support the '" + name + "' algorithm; it has md5, apr_md5_crypt, blowfish, sha256, sha512, " +
+			strings.Join(slices.Sorted(maps.Keys(digestSchemes)), ", "))
 	}
 }
 
@@ -96,7 +103,7 @@ func unixCrypt(a *define.Args, password string, s scheme) (value.Value, error) {
 			setting += "rounds=" + strconv.Itoa(rounds) + "$"
 		}
 	} else if a.Bool("rounds") {
-		return nil, errors.New("Could not hash the secret: this algorithm takes no rounds")
+		return nil, errNoRounds
 	}
 	return s.crypter().Generate([]byte(password), []byte(setting+saltOf(a, 1, s.saltSize)))
 }
