@@ -1,5 +1,5 @@
 // Package playbook loads plays, roles and tasks into a tree, and knows which
-// keywords and variables reach each task. It runs nothing.
+// keywords and variables reach each task. It runs nothing, and is no public API.
 package playbook
 
 import (

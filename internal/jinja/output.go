@@ -114,7 +114,7 @@ func (r *renderer) capture(run func() error) (value.Value, error) {
 func (t typing) join(o *output) (value.Value, error) {
 	switch {
 	case o.pieces == 0 && t == asNative:
-		return nil, nil //nolint:nilnil // None
+		return nil, nil // None
 	case o.pieces != 1:
 		return t.read(o.text.String()), nil
 	}

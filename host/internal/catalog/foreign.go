@@ -16,7 +16,8 @@ import (
 )
 
 // foreignModules lists, between newlines, the short names that Ansible resolves
-// to a module of its own or of some collection.
+// to a module of its own or of some collection. They are the names in ansible-core's
+// modules folder, and those that its ansible_builtin_runtime.yml redirects.
 //
 //go:embed foreign_modules.txt
 var foreignModules string

@@ -64,7 +64,7 @@ func (c *call) backupScript(file string) string {
 	if !c.Backup {
 		return ""
 	}
-	return invoke("_backup", file, number(1000+rand.Int64N(4_000_000))) + " && " //nolint:gosec // no secret
+	return invoke("_backup", file, number(1000+rand.Int64N(4_000_000))) + " && "
 }
 
 func (tr *trip) writeScript(c *call, file string) string {

@@ -2,7 +2,7 @@ package remote
 
 import (
 	"context"
-	"crypto/sha1" //nolint:gosec // the protocol's digest, as in Ansible
+	"crypto/sha1"
 	"encoding/hex"
 	"io"
 	"maps"
@@ -61,7 +61,7 @@ func (tr *trip) receiveData(ctx context.Context, c *call) error {
 		}
 		return c.setEntries(string(body))
 	}
-	hash := sha1.New() //nolint:gosec // see the import
+	hash := sha1.New()
 	seen := &counter{Writer: hash}
 	var sink io.Writer
 	if c.Sink != nil {

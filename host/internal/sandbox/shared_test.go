@@ -33,7 +33,7 @@ func (meetingTarget) ExpandPath(_ context.Context, path string) (string, error) 
 func TestTasksThatShareInstancesKeepTheirOwnResults(t *testing.T) {
 	slurp := builtins(t, scratch).Module("slurp")
 	lost := &target.UnreachableError{Cause: errors.New("gone")}
-	for range 2 { // the second round follows tasks that were abandoned in their seats
+	for range 2 { // the second round follows tasks that were abandoned in their slots
 		const count = 100
 		var everyone, tasks sync.WaitGroup
 		everyone.Add(count)

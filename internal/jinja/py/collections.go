@@ -144,7 +144,7 @@ func Subscript(v, key Value) (item Value, found bool, err error) {
 		i += n
 	}
 	if !isIndex || err != nil || i < 0 || i >= n {
-		return nil, false, nil //nolint:nilerr // what has no length has no items
+		return nil, false, nil // what has no length has no items
 	}
 	if s, ok := value.AsString(v); ok {
 		s = s[Offset(s, i):]

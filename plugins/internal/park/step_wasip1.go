@@ -18,20 +18,20 @@ const (
 	isResponse
 )
 
-// A seat serves one task after another, and so keeps the stack that it has grown.
-type seat struct {
+// A slot serves one task after another, and so keeps the stack that it has grown.
+type slot struct {
 	input []byte
 	next  func() ([]byte, bool)
 }
 
 var (
-	seats [256]seat
+	slots [256]slot
 	// output stays alive until the host has read it.
 	output []byte
 	steps  uint
 )
 
-// step takes a request or a reply, followed by the number of a seat, and runs that seat until it has something to say.
+// step takes a request or a reply, followed by the number of a slot, and runs that slot until it has something to say.
 //
 //go:wasmexport wasible_step
 func step(size uint32) uint64 {
@@ -41,7 +41,7 @@ func step(size uint32) uint64 {
 	}
 	message := make([]byte, size)
 	hostRead(unsafe.Pointer(unsafe.SliceData(message)), size)
-	s := &seats[message[size-1]]
+	s := &slots[message[size-1]]
 	if s.input = message[:size-1]; s.next == nil {
 		s.next, _ = iter.Pull(s.serve) // it lasts as long as the instance
 	}
@@ -49,7 +49,7 @@ func step(size uint32) uint64 {
 	return uint64(uintptr(unsafe.Pointer(unsafe.SliceData(output))))<<32 | uint64(len(output))
 }
 
-func (s *seat) serve(yield func([]byte) bool) {
+func (s *slot) serve(yield func([]byte) bool) {
 	exchange := func(batch []byte) []byte {
 		yield(append(batch, isBatch))
 		return s.take()
@@ -58,7 +58,7 @@ func (s *seat) serve(yield func([]byte) bool) {
 	}
 }
 
-func (s *seat) take() (input []byte) {
+func (s *slot) take() (input []byte) {
 	input, s.input = s.input, nil
 	return input
 }

@@ -13,7 +13,7 @@ import (
 const (
 	// stepExport is the guest's side of this file: see plugins/internal/park.
 	stepExport = "wasible_step"
-	seats      = 8
+	slots      = 8
 	// An instance has 4 GiB. Once it has grown past crowded it admits no more calls,
 	// and those in it that are given a heavy input go on one at a time.
 	crowded    = 1 << 30
@@ -27,13 +27,13 @@ var errNeighbourCrashed = errors.New("was cut off, because another task crashed 
 type Shared struct {
 	program *Program
 	mu      sync.Mutex
-	open    []*room
+	open    []*sharedInstance
 }
 
-// A room is an instance with the calls that share it.
-type room struct {
+// sharedInstance is an instance with the calls that share it.
+type sharedInstance struct {
 	instance *Instance
-	taken    uint8 // a bit for each seat; guarded by Shared.mu
+	taken    uint8 // a bit for each slot; guarded by Shared.mu
 
 	turn, heavy chan struct{} // locks that can be given up on
 	crashed     bool          // guarded by turn
@@ -51,46 +51,46 @@ func (p *Program) Share() *Shared {
 
 // Call is like an Instance's. If the guest crashes, the calls that are parked in the same instance fail too.
 func (s *Shared) Call(ctx context.Context, request []byte, host Host) ([]byte, error) {
-	r, seat := s.enter()
-	defer s.leave(r, seat)
+	r, slot := s.enter()
+	defer s.leave(r, slot)
 	// Nothing can interrupt a trusted guest, so new calls must not queue behind one that is overdue.
 	defer context.AfterFunc(ctx, func() { s.retire(r) })()
-	response, err := r.serve(ctx, seat, request, host)
-	if err != nil || r.size.Load() > crowded { // after an error, the seat still holds the call
+	response, err := r.serve(ctx, slot, request, host)
+	if err != nil || r.size.Load() > crowded { // after an error, the slot still holds the call
 		s.retire(r)
 	}
 	return response, err
 }
 
-// enter opens a room for each processor, up to a few, and after that only when all are full.
-func (s *Shared) enter() (r *room, seat byte) {
+// enter opens an instance for each processor, up to a few, and after that only when all are full.
+func (s *Shared) enter() (r *sharedInstance, slot byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	fewest := seats
+	fewest := slots
 	for _, candidate := range s.open {
 		if calls := bits.OnesCount8(candidate.taken); calls < fewest {
 			r, fewest = candidate, calls
 		}
 	}
 	if r == nil || fewest > 0 && len(s.open) < min(runtime.GOMAXPROCS(0), 8) {
-		r = &room{instance: s.program.NewInstance(), turn: make(chan struct{}, 1), heavy: make(chan struct{}, 1)}
+		r = &sharedInstance{instance: s.program.NewInstance(), turn: make(chan struct{}, 1), heavy: make(chan struct{}, 1)}
 		s.open = append(s.open, r)
 	}
-	seat = byte(bits.TrailingZeros8(^r.taken))
-	r.taken |= 1 << seat
-	return r, seat
+	slot = byte(bits.TrailingZeros8(^r.taken))
+	r.taken |= 1 << slot
+	return r, slot
 }
 
-func (s *Shared) leave(r *room, seat byte) {
+func (s *Shared) leave(r *sharedInstance, slot byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if r.taken &^= 1 << seat; r.taken == 0 && !slices.Contains(s.open, r) {
+	if r.taken &^= 1 << slot; r.taken == 0 && !slices.Contains(s.open, r) {
 		r.instance.Close()
 	}
 }
 
-// retire admits no more calls to a room, and frees its instance once it is empty.
-func (s *Shared) retire(r *room) {
+// retire admits no more calls to an instance, and frees it once it is empty.
+func (s *Shared) retire(r *sharedInstance) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if i := slices.Index(s.open, r); i >= 0 {
@@ -103,14 +103,14 @@ func (s *Shared) retire(r *room) {
 // Discard frees every instance as soon as its calls have ended. Later calls get new ones.
 func (s *Shared) Discard() {
 	s.mu.Lock()
-	rooms := slices.Clone(s.open)
+	instances := slices.Clone(s.open)
 	s.mu.Unlock()
-	for _, r := range rooms {
+	for _, r := range instances {
 		s.retire(r)
 	}
 }
 
-func (r *room) serve(ctx context.Context, seat byte, input []byte, host Host) (_ []byte, err error) {
+func (r *sharedInstance) serve(ctx context.Context, slot byte, input []byte, host Host) (_ []byte, err error) {
 	defer contain(&err)
 	for isHeavy := false; ; {
 		if !isHeavy && len(input) >= heavyInput && r.size.Load() > crowded {
@@ -120,7 +120,7 @@ func (r *room) serve(ctx context.Context, seat byte, input []byte, host Host) (_
 			defer func() { <-r.heavy }()
 			isHeavy = true
 		}
-		output, err := r.step(ctx, append(input, seat), host)
+		output, err := r.step(ctx, append(input, slot), host)
 		if err != nil {
 			return nil, err
 		}
@@ -134,7 +134,7 @@ func (r *room) serve(ctx context.Context, seat byte, input []byte, host Host) (_
 	}
 }
 
-func (r *room) step(ctx context.Context, input []byte, host Host) (output []byte, err error) {
+func (r *sharedInstance) step(ctx context.Context, input []byte, host Host) (output []byte, err error) {
 	if err := acquire(ctx, r.turn); err != nil {
 		return nil, err
 	}

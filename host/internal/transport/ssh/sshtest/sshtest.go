@@ -82,7 +82,7 @@ func (s *Server) serve(listener *net.TCPListener, sshd string) {
 		if err != nil {
 			continue
 		}
-		cmd := exec.Command(sshd, "-i", "-e", "-f", filepath.Join(s.Dir, "sshd_config")) //nolint:noctx // it ends with its connection
+		cmd := exec.Command(sshd, "-i", "-e", "-f", filepath.Join(s.Dir, "sshd_config"))
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = socket, socket, io.Discard
 		err = cmd.Start()
 		_ = socket.Close()
