@@ -51,8 +51,10 @@ func expandHosts(pattern string) (names []string, port int, err error) {
 	for rest != "" {
 		head, bounds, isRange := strings.Cut(rest, "[")
 		items := []string{""}
-		if rest = ""; isRange {
-			if bounds, rest, isRange = strings.Cut(bounds, "]"); !isRange {
+		rest = ""
+		if isRange {
+			bounds, rest, isRange = strings.Cut(bounds, "]")
+			if !isRange {
 				return nil, 0, errors.New("host range lacks its closing bracket")
 			}
 			if items, err = expandRange(bounds); err != nil {
@@ -90,7 +92,8 @@ func expandRange(text string) ([]string, error) {
 	case begin == "":
 		begin = "0"
 	case begin[0] == '0' && len(begin) > 1:
-		if width = len(begin); width != len(end) {
+		width = len(begin)
+		if width != len(end) {
 			return nil, errors.New("host range must specify equal-length begin and end formats")
 		}
 	}

@@ -118,7 +118,8 @@ func (g *graph) addGroup(name string) (*group, error) {
 	if name == "" {
 		return nil, errors.New("Invalid empty/false group name provided")
 	}
-	if name = g.groupName(name); g.groups[name] == nil {
+	name = g.groupName(name)
+	if g.groups[name] == nil {
 		g.groups[name] = &group{name: name, priority: 1, vars: &value.Dict{}, members: map[*host]bool{}}
 		g.groupOrder = append(g.groupOrder, g.groups[name])
 	}

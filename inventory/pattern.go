@@ -147,7 +147,8 @@ func (g *graph) evaluate(terms []string) ([]*host, error) {
 		}
 		pattern := term
 		if narrows(term) {
-			if pattern = term[1:]; pattern == "" {
+			pattern = term[1:]
+			if pattern == "" {
 				return nil, fmt.Errorf("Invalid host list pattern: nothing follows %s", term)
 			}
 		}

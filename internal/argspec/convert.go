@@ -23,7 +23,8 @@ func cannot(x value.Value, what string) error {
 }
 
 func convert(typ string, x value.Value) (converted value.Value, err error) {
-	switch typ = cmp.Or(typ, "str"); typ {
+	typ = cmp.Or(typ, "str")
+	switch typ {
 	case "raw":
 		converted = x
 	case "str", "path":
@@ -102,7 +103,8 @@ func toInt(x value.Value) (value.Value, error) {
 		return int64(0), nil
 	}
 	text, _ := value.AsString(x)
-	if text = strings.TrimSpace(text); len(text) > maxIntDigits || !intPattern().MatchString(text) {
+	text = strings.TrimSpace(text)
+	if len(text) > maxIntDigits || !intPattern().MatchString(text) {
 		return nil, cannot(x, "an int")
 	}
 	n, _ := new(big.Int).SetString(strings.ReplaceAll(text, "_", ""), 10)
@@ -189,7 +191,8 @@ func splitPairs(text string) []string {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '\\':
-			if i++; i < len(text) {
+			i++
+			if i < len(text) {
 				pair = append(pair, text[i])
 			}
 		case quote == 0 && (c == '"' || c == '\''):

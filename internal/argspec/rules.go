@@ -60,7 +60,8 @@ func checkRequiredIf(spec *protocol.Spec, options *value.Dict) string {
 		wanted := texts(rule[2])
 		missing, quantity := absent(wanted, options), "all"
 		if len(rule) > 3 && value.Truthy(rule[3]) {
-			if quantity = "any"; len(missing) < len(wanted) {
+			quantity = "any"
+			if len(missing) < len(wanted) {
 				continue
 			}
 		}

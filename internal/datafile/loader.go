@@ -36,7 +36,8 @@ func NewLoader(keyring *vault.Keyring) *Loader { return &Loader{Keyring: keyring
 
 // ReadFile returns a file's content, decrypted if it is a vault.
 func (l *Loader) ReadFile(path string) (data []byte, secret bool, err error) {
-	if data, secret, err = l.read(path); secret && l.Secrets != nil {
+	data, secret, err = l.read(path)
+	if secret && l.Secrets != nil {
 		l.Secrets.AddValue(string(data))
 	}
 	return data, secret, err

@@ -56,7 +56,8 @@ func find(kind, name string, plugins func(string) (Func, error), builtins map[st
 			return c, err
 		}
 	}
-	if c.builtin = builtins[c.short]; c.builtin == nil {
+	c.builtin = builtins[c.short]
+	if c.builtin == nil {
 		return nil, unknownPlugin{kind, name}
 	}
 	return c, nil
@@ -140,7 +141,8 @@ func (r *renderer) shortcut(b *builtin, subject value.Value, args []syntax.Expr,
 	case b == definedTest && len(args) == 0:
 		return isDefined(subject), true, nil
 	case b == defaultFilter && len(args) == 1:
-		if v, err = r.eval(args[0], f); isDefined(subject) {
+		v, err = r.eval(args[0], f)
+		if isDefined(subject) {
 			v = subject
 		}
 		return v, true, err

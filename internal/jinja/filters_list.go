@@ -96,7 +96,8 @@ func batch(a *py.Args) (value.Value, error) {
 	rows, row := value.NewList(), value.NewList()
 	for _, item := range a.Items(0) {
 		full, err := py.Equal(int64(len(row.Items)), a.Values[1])
-		if a.Fail(err); full {
+		a.Fail(err)
+		if full {
 			rows.Items, row = append(rows.Items, row), value.NewList()
 		}
 		row.Items = append(row.Items, item)

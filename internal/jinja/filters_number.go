@@ -70,7 +70,8 @@ func roundTowards(n, precision value.Value, method string) (value.Value, error) 
 		return nil, err
 	}
 	if f, isFloat := n.(float64); isFloat {
-		if n = math.Floor(f); method == "ceil" {
+		n = math.Floor(f)
+		if method == "ceil" {
 			n = math.Ceil(f)
 		}
 	}

@@ -32,7 +32,8 @@ func toJSON(a *py.Args) (value.Value, error) {
 	}}
 	var isText bool
 	var err error
-	if options.Indent, isText = value.AsString(a.Values[1]); options.Multiline && !isText {
+	options.Indent, isText = value.AsString(a.Values[1])
+	if options.Multiline && !isText {
 		options.Indent, err = py.Repeat(" ", a.Int(1))
 		a.Fail(err)
 	}

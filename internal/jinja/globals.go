@@ -78,7 +78,8 @@ func (n *namespace) String() string {
 	if !n.r.inNamespace {
 		n.r.inNamespace = true
 		text, err := py.Repr(n.attributes)
-		if n.r.inNamespace = false; err == nil {
+		n.r.inNamespace = false
+		if err == nil {
 			return "<Namespace " + text + ">"
 		}
 	}

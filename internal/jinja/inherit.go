@@ -39,7 +39,8 @@ func (r *renderer) run(t *template, top *frame) error {
 	for ; fam.running < len(fam.templates); fam.running++ {
 		next := fam.templates[fam.running]
 		err := r.within(next, func() error { return r.execute(next.Body, top) })
-		if r.out.muted = false; err != nil {
+		r.out.muted = false
+		if err != nil {
 			return err
 		}
 	}

@@ -104,7 +104,8 @@ func IsTemplate(s string) bool {
 		if i < 0 || i+1 == len(rest) {
 			return strings.HasPrefix(s, headerMark) && strings.Contains(s, "_start_string")
 		}
-		if rest = rest[i+1:]; rest[0] == '{' || rest[0] == '%' || rest[0] == '#' {
+		rest = rest[i+1:]
+		if rest[0] == '{' || rest[0] == '%' || rest[0] == '#' {
 			return true
 		}
 	}

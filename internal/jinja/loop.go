@@ -34,7 +34,8 @@ type loop struct {
 func (r *renderer) runLoop(n *syntax.For, over value.Value, f *frame, depth int) error {
 	l := &loop{r: r, node: n, template: r.current, outer: f, depth: depth}
 	var isList bool
-	if l.source, isList = over.(*value.List); !isList {
+	l.source, isList = over.(*value.List)
+	if !isList {
 		items, err := py.Items(over)
 		if err != nil {
 			return err

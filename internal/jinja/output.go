@@ -39,7 +39,8 @@ type output struct {
 }
 
 func (o *output) write(v value.Value) error {
-	switch o.pieces++; o.pieces {
+	o.pieces++
+	switch o.pieces {
 	case 1:
 		o.first = v
 		return nil

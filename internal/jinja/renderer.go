@@ -158,7 +158,8 @@ func (r *renderer) search(n *syntax.Name, from *frame) (v value.Value, found boo
 		if local := f.find(n.Name); local != nil {
 			v, found = local.value, true
 		} else if copies == nil && f.inherited != nil {
-			if copies = f.inherited; n.Local {
+			copies = f.inherited
+			if n.Local {
 				return nil, false, nil
 			} else if earlier := copies.find(n.Name); earlier != nil {
 				return earlier.value, true, nil

@@ -16,7 +16,8 @@ func Login(text, host string) (user, password string) {
 	for s.rest != "" {
 		switch key := s.word(); key {
 		case "machine":
-			if current = new(account); strings.EqualFold(s.word(), host) {
+			current = new(account)
+			if strings.EqualFold(s.word(), host) {
 				named = current
 			}
 		case "default":

@@ -51,7 +51,8 @@ func (r *reader) document() (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.skipSpace(); r.at < len(r.text) {
+	r.skipSpace()
+	if r.at < len(r.text) {
 		return nil, r.fail("Extra data", r.at)
 	}
 	return v, nil

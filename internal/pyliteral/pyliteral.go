@@ -157,7 +157,8 @@ func (p *parser) value() (value.Value, error) {
 
 func (p *parser) bracketed(open byte) (v value.Value, err error) {
 	p.rest = p.rest[1:]
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		return nil, errors.New("too many nested parentheses")
 	}
 	end := "])}"[strings.IndexByte("[({", open)]
@@ -166,7 +167,8 @@ func (p *parser) bracketed(open byte) (v value.Value, err error) {
 	} else {
 		var items []value.Value
 		var sawComma bool
-		switch items, sawComma, err = p.items(end); {
+		items, sawComma, err = p.items(end)
+		switch {
 		case open == '[':
 			v = value.NewList(items...)
 		case len(items) == 1 && !sawComma:

@@ -36,7 +36,8 @@ func FromInt(seed *big.Int) *Random {
 	i := 1
 	mix := func(factor, add uint32) {
 		s[i] = s[i] ^ (s[i-1]^s[i-1]>>30)*factor + add
-		if i++; i == stateSize {
+		i++
+		if i == stateSize {
 			s[0], i = s[stateSize-1], 1
 		}
 	}

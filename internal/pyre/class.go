@@ -76,7 +76,8 @@ func (p *parser) class() *node {
 		low := p.classMember(c)
 		high := low
 		if rest := p.src[p.at:]; len(rest) > 1 && !strings.HasPrefix(rest, "-]") && p.take("-") {
-			if high = p.classMember(c); low == eof || high < low {
+			high = p.classMember(c)
+			if low == eof || high < low {
 				p.fail("bad character range "+p.src[from:p.at], from)
 			}
 		}

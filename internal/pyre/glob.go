@@ -33,7 +33,8 @@ func translateGlob(pattern string) string {
 		case end == 0:
 			out.WriteString(`\[`)
 		default:
-			if out.WriteString("["); negated {
+			out.WriteString("[")
+			if negated {
 				out.WriteString("^")
 			}
 			out.WriteString(strings.ReplaceAll(Escape(set[:end]), `\-`, "-") + "]")

@@ -24,7 +24,8 @@ func (p *parser) group() *node {
 		return p.conditional(start)
 	case p.take("#"):
 		comment, _, closed := strings.Cut(p.src[p.at:], ")")
-		if p.at += len(comment); !closed || !p.take(")") {
+		p.at += len(comment)
+		if !closed || !p.take(")") {
 			p.fail("missing ), unterminated comment", start)
 		}
 		return nil
@@ -35,7 +36,8 @@ func (p *parser) group() *node {
 			return p.named(start)
 		}
 	default:
-		if behind := p.take("<"); p.take("=!") {
+		behind := p.take("<")
+		if p.take("=!") {
 			return p.look(start, behind)
 		}
 	}
@@ -137,7 +139,8 @@ func (p *parser) inlineFlags(start int) *node {
 	}
 	missing := "missing -, : or )"
 	if p.take("-") {
-		if missing = "missing :"; !p.sees("imsx") {
+		missing = "missing :"
+		if !p.sees("imsx") {
 			p.fail("missing flag", p.at)
 		}
 		p.flags &^= p.flagLetters()

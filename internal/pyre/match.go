@@ -110,14 +110,17 @@ func (m *matcher) checkLimits() {
 func (m *matcher) run(pc, at int) int {
 	base := len(m.stack)
 	for m.err == nil {
-		if m.steps++; m.steps > stepsPerCheck {
+		m.steps++
+		if m.steps > stepsPerCheck {
 			m.checkLimits()
 		}
 		if op := m.code[pc].op; op == opDone || (op == opMatch && at >= m.minEnd) {
 			return at
 		}
-		if pc, at = m.step(pc, at); at < 0 {
-			if pc, at = m.backtrack(base); at < 0 {
+		pc, at = m.step(pc, at)
+		if at < 0 {
+			pc, at = m.backtrack(base)
+			if at < 0 {
 				break
 			}
 		}
@@ -191,12 +194,14 @@ func (m *matcher) backtrack(base int) (pc, at int) {
 		case resume:
 			return pc, at
 		case shorten:
-			if at = m.before(at); at > bound {
+			at = m.before(at)
+			if at > bound {
 				m.push(shorten, pc, at, bound)
 			}
 			return pc + 1, at
 		case extend:
-			if at = m.after(m.code[pc].class, at); at >= 0 {
+			at = m.after(m.code[pc].class, at)
+			if at >= 0 {
 				if bound > 1 {
 					m.push(extend, pc, at, bound-1)
 				}
@@ -235,7 +240,8 @@ func (m *matcher) repeatClass(pc, at int) int {
 		if next < 0 {
 			break
 		}
-		if at, count = next, count+1; count == in.min {
+		at, count = next, count+1
+		if count == in.min {
 			shortest = at
 		}
 	}

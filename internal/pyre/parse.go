@@ -145,7 +145,8 @@ func (p *parser) counts() (low, high int, ok bool) {
 		return 0, 1, true
 	case p.take("{") && !p.sees("}"):
 		low = p.count(0)
-		if high = low; p.take(",") {
+		high = low
+		if p.take(",") {
 			high = p.count(unbounded)
 		}
 		if p.take("}") {
@@ -175,7 +176,8 @@ func (p *parser) repeat(body *node, low, high int) *node {
 	n := wrap(nodeRepeat, body)
 	n.min, n.max = low, high
 	n.minWidth, n.maxWidth = min(low*body.minWidth, unbounded), min(high*body.maxWidth, unbounded)
-	if n.lazy = p.take("?"); !n.lazy && p.take("+") {
+	n.lazy = p.take("?")
+	if !n.lazy && p.take("+") {
 		return wrap(nodeAtomic, n)
 	}
 	return n

@@ -120,7 +120,8 @@ func (re *Regexp) each(text string, count int, visit func(*Match)) error {
 			break
 		}
 		visit(found)
-		if at = found.End(); found.Start() == at {
+		at = found.End()
+		if found.Start() == at {
 			m.minEnd = at + 1
 		}
 	}

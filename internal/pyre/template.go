@@ -42,13 +42,15 @@ func (re *Regexp) templateEscape(s *scanner) part {
 		var err error
 		if group, err = strconv.Atoi(name); err != nil || group < 0 {
 			s.checkIdentifier(name, at)
-			if group = re.GroupIndex(name); group < 0 {
+			group = re.GroupIndex(name)
+			if group < 0 {
 				s.refuse("unknown group name '" + name + "'")
 			}
 		}
 	case s.sees(decimal):
 		var isGroup bool
-		if group, isGroup = s.numbered(start); !isGroup {
+		group, isGroup = s.numbered(start)
+		if !isGroup {
 			return part{encode(rune(group&0xff), s.bytes), -1}
 		}
 	default:

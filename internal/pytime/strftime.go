@@ -17,7 +17,8 @@ func Strftime(t value.Time, format string) string {
 	var out strings.Builder
 	for {
 		before, directive, found := strings.Cut(format, "%")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		afterFlags := strings.TrimLeft(directive, "-_0^#")
@@ -42,7 +43,8 @@ func formatField(t value.Time, verb byte, flags string, asked int) (string, bool
 	if !known {
 		var n int
 		n, width, known = numberField(t, verb)
-		if text = strconv.Itoa(n); !strings.ContainsRune("ekls", rune(verb)) {
+		text = strconv.Itoa(n)
+		if !strings.ContainsRune("ekls", rune(verb)) {
 			fill = "0"
 		}
 	}

@@ -42,7 +42,8 @@ func formatPattern(format string) (pattern string, verbs []byte, err error) {
 		case i+1 == len(expanded):
 			return "", nil, errors.New("stray % in format '" + format + "'")
 		default:
-			if i++; expanded[i] == '%' {
+			i++
+			if expanded[i] == '%' {
 				pattern += "%"
 			} else if group := directivePattern(expanded[i]); group != "" {
 				pattern, verbs = pattern+"("+group+")", append(verbs, expanded[i])

@@ -34,7 +34,8 @@ func split(text string, comments bool) ([]string, error) {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '\\' && quote != '\'':
-			if i++; i == len(text) {
+			i++
+			if i == len(text) {
 				return nil, ErrOpenEscape
 			}
 			if quote != 0 && text[i] != quote && text[i] != '\\' {

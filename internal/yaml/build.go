@@ -96,7 +96,8 @@ func (b *builder) content(n *yamlv3.Node, marks value.Marks) (value.Value, error
 	}
 	b.depth++
 	defer func() { b.depth-- }()
-	if b.deepest = max(b.deepest, b.depth); b.depth > maxDepth {
+	b.deepest = max(b.deepest, b.depth)
+	if b.depth > maxDepth {
 		return nil, tooDeep(b.pos(n))
 	}
 	switch isMapping := n.Kind == yamlv3.MappingNode; {

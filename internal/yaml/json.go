@@ -13,7 +13,8 @@ import (
 // LoadJSON reads data if it is JSON, with the wrappers in which Ansible writes
 // vaulted and unsafe text.
 func LoadJSON(data []byte, file string, marks value.Marks) (v value.Value, isJSON bool, err error) {
-	if data = trimBOM(data); !json.Valid(data) {
+	data = trimBOM(data)
+	if !json.Valid(data) {
 		if !bytes.Contains(data, []byte("NaN")) && !bytes.Contains(data, []byte("Infinity")) || bytes.Contains(data, []byte("__ansible_")) {
 			return nil, false, nil
 		}

@@ -89,7 +89,8 @@ func scalar(n *yamlv3.Node, tag string, marks value.Marks, pos value.Pos) (v val
 
 func cutSign(s string) (digits string, negative bool) {
 	s = strings.ReplaceAll(s, "_", "")
-	if digits, negative = strings.CutPrefix(s, "-"); negative {
+	digits, negative = strings.CutPrefix(s, "-")
+	if negative {
 		return digits, true
 	}
 	return strings.TrimPrefix(s, "+"), false

@@ -157,7 +157,8 @@ func (e *emitter) flowCollection(n *node, outer int) {
 		e.node(n.children[i+step-1], asItem)
 	}
 	e.flowLevel--
-	if e.margin = outer; e.Canonical && len(n.children) > 0 {
+	e.margin = outer
+	if e.Canonical && len(n.children) > 0 {
 		e.attach(",")
 		e.newline()
 	}

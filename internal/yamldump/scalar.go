@@ -85,7 +85,8 @@ func (e *emitter) doubleQuoted(text []rune, mayBreak bool) {
 		case !isPrintable(r) || isBreak(r) || r == '"' || r == '\\':
 			e.attach(escape(r))
 		case mayBreak && e.breaksAt(text, i):
-			if e.newline(); text[i+1] == ' ' {
+			e.newline()
+			if text[i+1] == ' ' {
 				e.attach(`\`)
 			}
 		default:

@@ -166,7 +166,8 @@ func (r *representer) scalar(v value.Value) (*node, error) {
 	case value.Bytes:
 		n.tag, n.text, n.style = "!!binary", base64Lines(v), '|'
 	case string, value.Text:
-		if n.tag = "!!str"; !utf8.ValidString(n.text) {
+		n.tag = "!!str"
+		if !utf8.ValidString(n.text) {
 			return nil, errors.New("cannot write text that is not UTF-8 as YAML")
 		}
 	default:

@@ -67,7 +67,8 @@ func fileTest(name string, follow bool, fileType string) {
 func sameFile(a *define.Args) (value.Value, error) {
 	var files [2]*protocol.FileInfo
 	for i, name := range []string{"f1", "f2"} {
-		if files[i] = stat(a, pathOf(a, a.Value(name)), true); !files[i].Exists() {
+		files[i] = stat(a, pathOf(a, a.Value(name)), true)
+		if !files[i].Exists() {
 			return nil, errors.New("[Errno 2] No such file or directory: " + value.Repr(a.Value(name)))
 		}
 	}
@@ -150,7 +151,8 @@ func expandvars(a *define.Args) (value.Value, error) {
 	var out strings.Builder
 	for rest := pathOf(a, a.Value("path")); ; {
 		before, after, found := strings.Cut(rest, "$")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String(), nil
 		}
 		parts := define.Groups(`(\w+)|\{([^}]*)\}|`, after)

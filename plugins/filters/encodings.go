@@ -47,7 +47,8 @@ func b64decode(a *define.Args) (value.Value, error) {
 	pads := 0
 	for _, c := range []byte(a.Text("string")) {
 		if c == '=' && len(letters)%4 >= 2 {
-			if pads++; (len(letters)+pads)%4 == 0 {
+			pads++
+			if (len(letters)+pads)%4 == 0 {
 				break
 			}
 		} else if c == '+' || c == '/' || (c >= '0' && c <= '9') || (c|0x20 >= 'a' && c|0x20 <= 'z') {

@@ -81,7 +81,8 @@ func rows(columns [][]value.Value, count int, fill value.Value) *value.List {
 	for i := range out {
 		row := make(value.Tuple, len(columns))
 		for j, column := range columns {
-			if row[j] = fill; i < len(column) {
+			row[j] = fill
+			if i < len(column) {
 				row[j] = column[i]
 			}
 		}
@@ -147,7 +148,8 @@ func selections(a *define.Args, everyOrder bool) (value.Value, error) {
 			}
 		}
 	}
-	if extend(value.Tuple{}, 0); len(out)*size > maxItems {
+	extend(value.Tuple{}, 0)
+	if len(out)*size > maxItems {
 		return nil, errTooMany
 	}
 	return value.NewList(out...), nil

@@ -39,7 +39,8 @@ func split(a *define.Args) (value.Value, error) {
 	}
 	var words []string
 	for {
-		if text = strings.TrimLeftFunc(text, isSpace); text == "" {
+		text = strings.TrimLeftFunc(text, isSpace)
+		if text == "" {
 			return value.Strings(words), nil
 		}
 		end := strings.IndexFunc(text, isSpace)
@@ -93,7 +94,8 @@ func comment(a *define.Args) (value.Value, error) {
 	bare := strings.TrimRightFunc(decoration, isSpace)
 
 	var out strings.Builder
-	if beginning = option("beginning", beginning); beginning != "" {
+	beginning = option("beginning", beginning)
+	if beginning != "" {
 		out.WriteString(beginning + newline)
 	}
 	if prefix := option("prefix", bare); prefix == newline {
@@ -104,7 +106,8 @@ func comment(a *define.Args) (value.Value, error) {
 	body := decoration + strings.ReplaceAll(a.String("text"), newline, newline+decoration)
 	out.WriteString(strings.ReplaceAll(body, decoration+newline, bare+newline))
 	out.WriteString(repeat(newline+option("postfix", bare), "postfix_count"))
-	if end = option("end", end); end != "" {
+	end = option("end", end)
+	if end != "" {
 		out.WriteString(newline + end)
 	}
 	return out.String(), nil

@@ -102,7 +102,8 @@ func urlsplit(a *define.Args) (value.Value, error) {
 func splitNetloc(netloc string, parts *value.Dict) error {
 	if at := strings.LastIndexByte(netloc, '@'); at >= 0 {
 		user, password, hasPassword := strings.Cut(netloc[:at], ":")
-		if parts.Set("username", user); hasPassword {
+		parts.Set("username", user)
+		if hasPassword {
 			parts.Set("password", password)
 		}
 		netloc = netloc[at+1:]

@@ -15,7 +15,8 @@ func (j *job) inspect() (container value.Value, differs bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	if container, err = j.docker.container(j.name); container == nil {
+	container, err = j.docker.container(j.name)
+	if container == nil {
 		return nil, true, err
 	}
 	image, err := j.docker.image(j.image)

@@ -145,7 +145,8 @@ func containerFacts(t *plugin.Task) error {
 	t.Result.Update(value.NewDict("changed", false, "_containers", listed))
 	for _, container := range items(running) {
 		for _, name := range texts(at(container, "Names")) {
-			if name = strings.TrimPrefix(name, "/"); len(wanted) == 0 || wanted[name] {
+			name = strings.TrimPrefix(name, "/")
+			if len(wanted) == 0 || wanted[name] {
 				listed.Items = append(listed.Items, container)
 				t.Set(name, container)
 			}

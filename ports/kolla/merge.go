@@ -117,9 +117,12 @@ func install(t *plugin.Task, content string) error {
 	if old.Digest != checksum {
 		change.Op, change.Data, change.Backup = protocol.OpWrite, []byte(content), t.Bool("backup")
 		t.AddDiff(dest, string(old.Data), content)
-	} else if change.Follow = true; hasAttributes(old.Info, &change) {
-		describeFile(t, old.Info)
-		return nil
+	} else {
+		change.Follow = true
+		if hasAttributes(old.Info, &change) {
+			describeFile(t, old.Info)
+			return nil
+		}
 	}
 	if !t.Check {
 		done, err := t.One(change)

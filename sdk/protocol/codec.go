@@ -65,7 +65,8 @@ func (c *codec) message(m Message) {
 	// Members that come in the struct's own order are all read in one pass.
 	for c.await(c.dec.enter('{', '}')); c.waiting; {
 		before := c.dec.pos
-		if m.fields(c); c.waiting && c.dec.pos == before {
+		m.fields(c)
+		if c.waiting && c.dec.pos == before {
 			if c.strict {
 				c.dec.fail("unknown field " + strconv.Quote(c.member))
 			}
@@ -147,8 +148,11 @@ func codeBytes(c *codec, p *[]byte) {
 func codeBool(c *codec, p *bool) {
 	if !c.reading {
 		c.enc.value(*p)
-	} else if *p = c.dec.word("true"); !*p && !c.dec.word("false") {
-		c.dec.expected("true or false")
+	} else {
+		*p = c.dec.word("true")
+		if !*p && !c.dec.word("false") {
+			c.dec.expected("true or false")
+		}
 	}
 }
 
@@ -192,7 +196,8 @@ func codeDict(c *codec, p **value.Dict) {
 		c.enc.dict(*p)
 		return
 	}
-	if *p, _ = c.dec.value().(*value.Dict); *p == nil {
+	*p, _ = c.dec.value().(*value.Dict)
+	if *p == nil {
 		c.dec.fail("expected a mapping")
 	}
 }
@@ -211,7 +216,8 @@ func codeMessage[T any, P interface {
 func codePointer[T any](c *codec, p **T, code func(*codec, *T)) {
 	switch {
 	case c.reading:
-		if *p = new(T); !c.dec.word("null") {
+		*p = new(T)
+		if !c.dec.word("null") {
 			code(c, *p)
 		}
 	case *p == nil:

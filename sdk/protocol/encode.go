@@ -64,7 +64,8 @@ func (e *encoder) fail(err error) {
 func (e *encoder) raw(s string) { e.out = append(e.out, s...) }
 
 func (e *encoder) open(bracket byte) {
-	if e.depth++; e.depth > MaxDepth {
+	e.depth++
+	if e.depth > MaxDepth {
 		e.fail(errTooDeep)
 	}
 	e.out = append(e.out, bracket)

@@ -9,7 +9,8 @@ func FindRepeats(v value.Value) (repeats []int) {
 	first, next := map[value.Value]int{}, 0
 	replaceContainers(v, 0, func(container value.Value) value.Value {
 		earlier, seen := first[container]
-		if next++; !seen {
+		next++
+		if !seen {
 			first[container] = next - 1
 			return nil
 		}

@@ -16,7 +16,8 @@ func TestRepeatsSurviveACopy(t *testing.T) {
 		t.Fatalf("got %v, want %v", got, want)
 	}
 	copied := value.Copy(original)
-	if LinkRepeats(copied, want); !value.Equal(copied, original) || !slices.Equal(FindRepeats(copied), want) {
+	LinkRepeats(copied, want)
+	if !value.Equal(copied, original) || !slices.Equal(FindRepeats(copied), want) {
 		t.Errorf("got %s with repeats %v", value.Repr(copied), FindRepeats(copied))
 	}
 }

@@ -28,7 +28,8 @@ func (d *decoder) start(data []byte) {
 }
 
 func (d *decoder) finish() error {
-	if d.peek(); d.pos < len(d.in) {
+	d.peek()
+	if d.pos < len(d.in) {
 		d.expected("the end of the message")
 	}
 	return d.err
@@ -162,7 +163,8 @@ func unescape(s string) (r rune, size int) {
 		return r, 6
 	}
 	low, _ := codeUnit(s[6:])
-	if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+	r = utf16.DecodeRune(r, low)
+	if r == utf8.RuneError {
 		return 0, 0
 	}
 	return r, 12

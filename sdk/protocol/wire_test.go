@@ -123,7 +123,8 @@ func checkKeys(t *testing.T, v value.Value, wire string) {
 	items, _ := value.AsSlice(v)
 	dict, _ := v.(*value.Dict)
 	for key, item := range dict.All() {
-		if items = append(items, item); !strings.Contains(wire, `"`+value.Str(key)+`":`) {
+		items = append(items, item)
+		if !strings.Contains(wire, `"`+value.Str(key)+`":`) {
 			t.Errorf("no field is named %s in %s", key, wire)
 		}
 	}

@@ -87,7 +87,8 @@ func (d *Dict) indexLast() {
 }
 
 func (d *Dict) reindex() {
-	if d.index = nil; len(d.entries) > indexFrom {
+	d.index = nil
+	if len(d.entries) > indexFrom {
 		d.index = make(index, 2<<bits.Len(uint(len(d.entries))))
 		for i := range d.entries {
 			d.place(i)

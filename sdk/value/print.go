@@ -93,7 +93,8 @@ func appendQuoted(b []byte, s string, bytewise bool) []byte {
 	for len(s) > 0 {
 		r, size := rune(s[0]), 1
 		if !bytewise && r >= utf8.RuneSelf {
-			if r, size = utf8.DecodeRuneInString(s); size == 1 {
+			r, size = utf8.DecodeRuneInString(s)
+			if size == 1 {
 				r = 0xdc00 + rune(s[0]) // Python's surrogateescape
 			}
 		}

@@ -136,7 +136,8 @@ func (b *bench) runRow(r row) (err error) {
 			continue // it only changes how hosts are reached
 		}
 		theirs, failure := b.median(r, peer, ours.outcome)
-		if err = errors.Join(err, failure); failure == nil {
+		err = errors.Join(err, failure)
+		if failure == nil {
 			ratio := theirs.wall.Seconds() / ours.wall.Seconds()
 			fmt.Printf("%-10s %-8s %s %7.1fx %s\n", r.name, peer.name, theirs, ratio, verdict(ratio, r.targets[peer.name]))
 		}

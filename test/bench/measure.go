@@ -41,7 +41,8 @@ func (b *bench) median(r row, p program, want string) (sample, error) {
 		if err != nil {
 			return s, err
 		}
-		if want = cmp.Or(want, s.outcome); s.outcome != want {
+		want = cmp.Or(want, s.outcome)
+		if s.outcome != want {
 			return s, fmt.Errorf("the outcomes differ.\nwasible's first:\n%s\n%s:\n%s", want, p.name, s.outcome)
 		}
 		samples[i] = s
@@ -71,7 +72,8 @@ func (b *bench) once(r row, p program) (sample, error) {
 		run = b.timedInLab
 	}
 	s, err := run(cmd)
-	if s.outcome = outcome(stdout.Bytes()); err == nil && s.outcome == "" {
+	s.outcome = outcome(stdout.Bytes())
+	if err == nil && s.outcome == "" {
 		err = errNoOutcome
 	}
 	if err != nil {

@@ -87,7 +87,8 @@ func TestAllowedModulesRunOutsideTheSandbox(t *testing.T) {
 	for _, words := range []string{"old_style", "json_style", "acme.tools.greet --ansible-core core"} {
 		p.expect("plugin allow "+words, 0, "OUTSIDE the sandbox")
 	}
-	if p.expect(runSite+" --check", 0, "none, none, THREE"); p.has("ran") {
+	p.expect(runSite+" --check", 0, "none, none, THREE")
+	if p.has("ran") {
 		t.Error("a module that knows nothing of check mode ran in it")
 	}
 	p.expect(runSite+" --audit-log audit", 0, "it's $HOME, two, THREE")

@@ -331,7 +331,8 @@ var resumptions = []struct {
 		r.resume("-i a,", 1, "site.yml:14), whose job ran in the controller")
 		r.write("go", "")
 		r.resume("-i a, --if-unknown run", 0)
-		if r.did("a 1, a -1 True"); r.read("out") != "x\n" {
+		r.did("a 1, a -1 True")
+		if r.read("out") != "x\n" {
 			r.Error("the lost job did not run again")
 		}
 	}},

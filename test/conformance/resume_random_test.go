@@ -139,7 +139,8 @@ func survivesRandomFaults(t *testing.T, bin string) {
 				for effect, kind := range pending {
 					if !r.has("fault-" + strings.ReplaceAll(effect, " ", "-")) {
 						delete(pending, effect)
-						if struck = true; kind != "fail" {
+						struck = true
+						if kind != "fail" {
 							verdict = map[string]string{"before": "run", "after": "done"}[kind]
 						}
 					}

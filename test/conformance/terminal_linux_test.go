@@ -158,7 +158,8 @@ func testTerminal(t *testing.T, bin string) {
 	screen = p.onTerminal("playbook -i a, ask.yml --report asked.html")
 	screen.await("Ctrl.C to interrupt:\r\n")
 	screen.press("\x03")
-	if screen.finish(99); !strings.Contains(p.read("asked.html"), "</html>") {
+	screen.finish(99)
+	if !strings.Contains(p.read("asked.html"), "</html>") {
 		t.Error("the page was not finished after an interrupt at a prompt")
 	}
 

@@ -109,7 +109,8 @@ func (f *fixture) complete(spec *protocol.Entry, pools map[string][]any) {
 		if _, given := f.Values[name]; given {
 			continue
 		}
-		if f.Values[name] = valuesOfSpec(option); f.Values[name] == nil {
+		f.Values[name] = valuesOfSpec(option)
+		if f.Values[name] == nil {
 			f.Values[name] = pools[name]
 		}
 	}

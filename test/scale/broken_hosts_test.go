@@ -93,7 +93,8 @@ func wantEachSentOnce(t *testing.T, shapes []shape) {
 		want = append(want, s.name+":started")
 	}
 	got := strings.Fields(onNode1(t, "cd "+sent+" && grep '' /home/deploy/kept-h1 *"))
-	if slices.Sort(want); !slices.Equal(slices.Sorted(slices.Values(got)), want) {
+	slices.Sort(want)
+	if !slices.Equal(slices.Sorted(slices.Values(got)), want) {
 		t.Errorf("the host has %q, want %q", got, want)
 	}
 }
@@ -151,7 +152,8 @@ func TestABrokenHostIsReportedAndGetsNoCommandTwice(t *testing.T) {
 					eventually(t, "h1 is reported", func() bool { return strings.Contains(r.output(), "fatal: [h1]") || r.ended() })
 				}
 				took := time.Since(began)
-				if t.Logf("reported after %s", took.Round(time.Millisecond)); took > limit+margin {
+				t.Logf("reported after %s", took.Round(time.Millisecond))
+				if took > limit+margin {
 					t.Errorf("that is later than %s", limit)
 				}
 				eventually(t, "every run has given up its connection", func() bool {

@@ -45,7 +45,8 @@ func TestASecondCtrlCDoesNotWaitForAStalledHost(t *testing.T) {
 	})
 	defer onNode1(t, "kill -CONT "+stalled)
 	r.signal(syscall.SIGINT)
-	if time.Sleep(500 * time.Millisecond); r.ended() {
+	time.Sleep(500 * time.Millisecond)
+	if r.ended() {
 		t.Fatalf("it did not wait to end the command:\n%s", r.output())
 	}
 	r.signal(syscall.SIGINT)

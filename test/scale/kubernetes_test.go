@@ -187,7 +187,8 @@ func (c *cluster) serve(format string, args ...any) {
 	cmd.Dir, cmd.Stderr = c.dir, &log
 	must(c.T, cmd.Start())
 	c.Cleanup(func() {
-		if _ = cmd.Wait(); c.Failed() {
+		_ = cmd.Wait()
+		if c.Failed() {
 			c.Logf("%s:\n%s", argv[0], tail(log.String()))
 		}
 	})

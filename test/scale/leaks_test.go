@@ -22,7 +22,8 @@ type usage struct {
 func (r *process) usageAt(task string) usage {
 	r.Helper()
 	for !strings.Contains(r.output(), "TASK ["+task+"]") {
-		if time.Sleep(50 * time.Millisecond); r.ended() {
+		time.Sleep(50 * time.Millisecond)
+		if r.ended() {
 			r.Fatalf("it ended early:\n%s", r.expect(0))
 		}
 	}

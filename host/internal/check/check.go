@@ -109,7 +109,8 @@ func (c *checker) report() Report {
 	for finding := range maps.Keys(c.found) {
 		// A task may be reached both under a condition and without one.
 		certain := finding
-		if certain.Level = Error; finding.Level == Error || !c.found[certain] {
+		certain.Level = Error
+		if finding.Level == Error || !c.found[certain] {
 			report.Findings = append(report.Findings, finding)
 			report.OK = report.OK && finding.Level != Error
 		}

@@ -46,7 +46,8 @@ func (c *checker) include(task *playbook.Task, level string) {
 	args, _ = plain.(*value.Dict)
 	key := "tasks_from"
 	if task.ShortAction == "include_tasks" {
-		if key = "file"; !args.Has(key) {
+		key = "file"
+		if !args.Has(key) {
 			key = playbook.RawParams
 		}
 	}

@@ -56,7 +56,8 @@ func (c *checker) source(source string, pos value.Pos, level string, isFile bool
 	}
 	uses, err := c.parts.Jinja.Check(source)
 	if problem, ok := errors.AsType[*jinja.Error](err); ok {
-		if err = problem.Err; isFile {
+		err = problem.Err
+		if isFile {
 			pos.Line = problem.Line
 		}
 	}

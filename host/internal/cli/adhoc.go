@@ -127,7 +127,8 @@ func (c *adHocCommand) task(pattern string) (value.Value, error) {
 		task.Set("timeout", c.taskTimeout)
 	}
 	if c.background > 0 {
-		if task.Set("async", c.background); c.flags.Changed("poll") {
+		task.Set("async", c.background)
+		if c.flags.Changed("poll") {
 			task.Set("poll", c.poll)
 		}
 	}

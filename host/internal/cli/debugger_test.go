@@ -15,7 +15,8 @@ func expectDebugging(t *testing.T, line, answers string, status int, want ...str
 	rest := output
 	for _, text := range want {
 		var found bool
-		if _, rest, found = strings.Cut(rest, text); !found {
+		_, rest, found = strings.Cut(rest, text)
+		if !found {
 			t.Fatalf("%s: no %q, or not in its turn, in:\n%s", line, text, output)
 		}
 	}
@@ -115,7 +116,8 @@ func TestDebuggerDoesNotWaitForSilentInput(t *testing.T) {
 		t.Errorf("exit status %d:\n%s", status, &stderr)
 	}
 	inProject(t, map[string]string{"site.yml": strings.Replace(failingPlay, "on_failed", "never", 1)})
-	if Main(strings.Fields(playSite), silent, &plain, io.Discard); stdout.String() != plain.String() {
+	Main(strings.Fields(playSite), silent, &plain, io.Discard)
+	if stdout.String() != plain.String() {
 		t.Errorf("the debugger has changed piped output:\n%s", &stdout)
 	}
 }

@@ -77,8 +77,10 @@ func (c *docCommand) run(names []string) error {
 		if err != nil {
 			return err
 		}
-		if found = append(found, entries...); len(entries) == 0 {
-			if c.warn(name + " was not found"); !c.lenient {
+		found = append(found, entries...)
+		if len(entries) == 0 {
+			c.warn(name + " was not found")
+			if !c.lenient {
 				failure = exitStatus(diag.ExitError)
 			}
 		}

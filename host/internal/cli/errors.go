@@ -34,7 +34,8 @@ func describeError(err error) string {
 		if !ok {
 			break
 		}
-		if place = found; place.Pos.File != "" {
+		place = found
+		if place.Pos.File != "" {
 			text = strings.Replace(text, place.Pos.String()+": ", "", 1)
 			err = place
 		}

@@ -114,7 +114,8 @@ func TestExplainAgreesWithARun(t *testing.T) {
 				if i < 0 || i >= below {
 					t.Fatalf("%s is missing or out of order:\n%s", level.mark, output)
 				}
-				if below = i; level == top && !strings.Contains(line, "<- wins") {
+				below = i
+				if level == top && !strings.Contains(line, "<- wins") {
 					t.Errorf("%s does not win:\n%s", level.mark, output)
 				}
 			}

@@ -21,7 +21,8 @@ func (c *explainCommand) describe(name string, reports []*explain.InPlay) string
 	for _, report := range reports {
 		text := " does not run on " + c.host + "\n"
 		if report.Targeted {
-			if text = "\n" + c.describePlay(report); text == previous {
+			text = "\n" + c.describePlay(report)
+			if text == previous {
 				text = ": the same\n"
 			} else {
 				previous = text
@@ -126,7 +127,8 @@ func standing(d *explain.Definition, report *explain.InPlay) (mark, remarks stri
 			tasks = append(tasks, outcome.Tasks...)
 		}
 	}
-	switch mark = " "; {
+	mark = " "
+	switch {
 	case report.Outcomes[0].Winner == d:
 		mark, said = "*", []string{"wins"}
 	case len(tasks) > 0:

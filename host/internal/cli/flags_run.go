@@ -187,7 +187,8 @@ func (a *app) ask(question string, secret bool) (string, error) {
 func splitAll(texts []string, separator string) (parts []string) {
 	for _, text := range texts {
 		for part := range strings.SplitSeq(text, separator) {
-			if part = strings.TrimSpace(part); part != "" && !slices.Contains(parts, part) {
+			part = strings.TrimSpace(part)
+			if part != "" && !slices.Contains(parts, part) {
 				parts = append(parts, part)
 			}
 		}

@@ -112,7 +112,8 @@ func (a *app) askVaultPassword(id string, plain, isNew bool) (string, error) {
 	password := ""
 	for _, prompt := range prompts {
 		answer, err := a.askPassword(prompt)
-		switch answer = strings.Trim(answer, asciiSpace); {
+		answer = strings.Trim(answer, asciiSpace)
+		switch {
 		case err != nil:
 			return "", err
 		case answer == "":

@@ -95,7 +95,8 @@ func (c *galaxyCommand) addInstallFlags(cmd *cobra.Command, fileFlag string) {
 func (c *galaxyCommand) searchPath(setting string) (dirs []string) {
 	for _, given := range slices.Concat(c.paths, c.config.List(setting)) {
 		for _, dir := range filepath.SplitList(given) {
-			if dir = config.AbsPath(dir); !slices.Contains(dirs, dir) {
+			dir = config.AbsPath(dir)
+			if !slices.Contains(dirs, dir) {
 				dirs = append(dirs, dir)
 			}
 		}

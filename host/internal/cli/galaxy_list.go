@@ -43,7 +43,8 @@ func (c *galaxyCommand) listRoles(args []string) error {
 		if err != nil {
 			return err
 		}
-		if roles = named(roles, args); len(args) > 0 && len(roles) == 0 {
+		roles = named(roles, args)
+		if len(args) > 0 && len(roles) == 0 {
 			continue
 		}
 		fmt.Fprintf(c.stdout, "# %s\n", dir)

@@ -205,7 +205,8 @@ func (v *inventoryView) drawGroup(lines []string, name string, depth int, showVa
 		group.Hosts = nil
 	}
 	for _, host := range group.Hosts {
-		if lines = append(lines, branch(depth+1, host)); showVars {
+		lines = append(lines, branch(depth+1, host))
+		if showVars {
 			lines = v.drawVars(lines, v.hostVars(host), depth+2)
 		}
 	}
@@ -224,7 +225,8 @@ func (v *inventoryView) drawVars(lines []string, vars *value.Dict, depth int) []
 			}
 			return leaf, nil
 		})
-		if v.err = cmp.Or(v.err, err); err == nil {
+		v.err = cmp.Or(v.err, err)
+		if err == nil {
 			texts[value.Str(name)] = value.Str(opened)
 		}
 	}

@@ -70,7 +70,8 @@ func (a *app) confirmAdding() error {
 		return errors.New("nothing was installed: there is no terminal to ask on. Approve the plugin with --yes")
 	}
 	answer, err := a.ask("Add it? [y/N] ", false)
-	if answer = strings.ToLower(strings.TrimSpace(answer)); err != nil || answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if err != nil || answer != "y" && answer != "yes" {
 		return errors.New("nothing was installed")
 	}
 	return nil

@@ -92,7 +92,8 @@ func (c *allowCommand) locate(name, project string) (*lock.Unsandboxed, error) {
 	}
 	source, err := os.ReadFile(entry.File)
 	if unsandboxed.NeedsCore(source) {
-		if entry.Core = unsandboxed.FindCore(slices.Concat(packages, collections)); c.core != "" {
+		entry.Core = unsandboxed.FindCore(slices.Concat(packages, collections))
+		if c.core != "" {
 			entry.Core = config.AbsPath(c.core)
 		}
 	}

@@ -64,7 +64,8 @@ func (c *pluginTestCommand) run(dir string) error {
 	if err := plugintest.Run(ctx, dir, options); err != nil {
 		return err
 	}
-	if fmt.Fprintf(c.stdout, "%d passed, %d failed\n", c.passed, c.failed); c.failed > 0 {
+	fmt.Fprintf(c.stdout, "%d passed, %d failed\n", c.passed, c.failed)
+	if c.failed > 0 {
 		return exitStatus(diag.ExitError)
 	}
 	return nil
@@ -74,7 +75,8 @@ func (c *pluginTestCommand) run(dir string) error {
 func (c *pluginTestCommand) recordingHost() (*run, string, error) {
 	pattern := c.host
 	if pattern == "" {
-		if pattern = "all"; len(c.inventory.sources) == 0 {
+		pattern = "all"
+		if len(c.inventory.sources) == 0 {
 			c.inventory.sources, c.options.Login.Connection = []string{"localhost,"}, "local"
 		}
 	}

@@ -16,7 +16,8 @@ func pluginNewCommand(a *app) *cobra.Command {
 	var lang, kind string
 	languages := strings.Join(scaffold.Languages(), ", ")
 	cmd := subcommand("new --lang LANGUAGE [--kind KIND] DIR", "Start a working plugin, named after DIR", cobra.ExactArgs(1), func(args []string) error {
-		if lang = strings.ToLower(lang); !slices.Contains(scaffold.Languages(), lang) {
+		lang = strings.ToLower(lang)
+		if !slices.Contains(scaffold.Languages(), lang) {
 			return usagef("--lang must be one of %s, not %q", languages, lang)
 		}
 		names, err := scaffold.New(args[0], lang, kind)

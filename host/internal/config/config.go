@@ -118,7 +118,8 @@ func (c *Config) resolve(s setting) error {
 			}
 		}
 		var valid bool
-		switch e.value, valid = c.convert(s.kind, raw, base); {
+		e.value, valid = c.convert(s.kind, raw, base)
+		switch {
 		case e.origin == "env: NO_COLOR": // by that convention, any text at all turns colour off
 			e.value = true
 		case valid:
@@ -140,7 +141,8 @@ func (c *Config) resolve(s setting) error {
 
 func (c *Config) find(s setting) (raw string, e entry, found bool) {
 	for _, name := range slices.Backward(strings.Fields(s.env)) {
-		if raw, found = c.getenv(name); found && (raw != "" || name != "NO_COLOR") {
+		raw, found = c.getenv(name)
+		if found && (raw != "" || name != "NO_COLOR") {
 			return raw, entry{origin: "env: " + name, place: "env: " + name}, true
 		}
 	}
@@ -184,7 +186,8 @@ func (c *Config) convert(k kind, raw, base string) (v value.Value, valid bool) {
 		}
 		items := value.NewList()
 		for item := range strings.SplitSeq(raw, separator) {
-			switch item = strings.TrimSpace(item); {
+			item = strings.TrimSpace(item)
+			switch {
 			case item == "":
 			case k == list:
 				items.Items = append(items.Items, unquote(item))

@@ -31,7 +31,8 @@ func discover() (file string, warnings []string) {
 			"Ansible is being run in a world writable directory (%s), ignoring it as an ansible.cfg source.", AbsPath(".")))
 	}
 	for _, candidate := range append(candidates, "~/."+fileName, "/etc/ansible/"+fileName) {
-		if candidate = AbsPath(candidate); isReadable(candidate) {
+		candidate = AbsPath(candidate)
+		if isReadable(candidate) {
 			return candidate, warnings
 		}
 	}

@@ -125,7 +125,8 @@ func (d *Debugger) Confirm(ctx context.Context, step *task.Step, hosts []*scope.
 		return true
 	default:
 		var runs bool
-		if runs, command = d.askToPerform(ctx, step); command == "" {
+		runs, command = d.askToPerform(ctx, step)
+		if command == "" {
 			return runs
 		}
 	}
@@ -159,7 +160,8 @@ func (d *Debugger) askToPerform(ctx context.Context, step *task.Step) (runs bool
 		return false, ""
 	}
 	d.parts.Sink.Emit(event.Heading{Title: question})
-	switch answer = strings.TrimSpace(answer); strings.ToLower(answer) {
+	answer = strings.TrimSpace(answer)
+	switch strings.ToLower(answer) {
 	case "c", "continue":
 		d.stepping.Store(false)
 		return true, ""

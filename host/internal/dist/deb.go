@@ -61,7 +61,8 @@ func (r *release) deb() ([]byte, error) {
 	var sums []byte
 	size := 0
 	for _, file := range files {
-		if size += len(file.content)/1024 + 1; file.target == "" {
+		size += len(file.content)/1024 + 1
+		if file.target == "" {
 			sums = fmt.Appendf(sums, "%x  %s\n", md5.Sum(file.content), file.name)
 		}
 	}
@@ -81,7 +82,8 @@ func (r *release) deb() ([]byte, error) {
 		{name: "debian-binary", content: []byte("2.0\n")}, {name: "control.tar.gz", content: control}, {name: "data.tar.gz", content: data},
 	} {
 		fmt.Fprintf(ar, "%-16s%-12d%-6d%-6d%-8s%-10d`\n", member.name, r.date.Unix(), 0, 0, "100644", len(member.content))
-		if ar.Write(member.content); len(member.content)%2 == 1 {
+		ar.Write(member.content)
+		if len(member.content)%2 == 1 {
 			ar.WriteByte('\n')
 		}
 	}

@@ -40,7 +40,8 @@ func run(out string, platforms, formats, links []string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", platform, err)
 		}
-		if version = cmp.Or(version, r.version); r.version != version {
+		version = cmp.Or(version, r.version)
+		if r.version != version {
 			return fmt.Errorf("the source changed from %s to %s during the build", version, r.version)
 		}
 		if slices.Contains(formats, "tar.gz") {

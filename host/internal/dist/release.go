@@ -30,7 +30,8 @@ type release struct {
 func newRelease(platform string, links []string) (*release, error) {
 	r := &release{links: links, completions: map[string][]byte{}}
 	var found bool
-	if r.os, r.arch, found = strings.Cut(platform, "/"); !found {
+	r.os, r.arch, found = strings.Cut(platform, "/")
+	if !found {
 		return nil, errors.New("a platform is written like linux/amd64")
 	}
 	for _, step := range []func() error{r.build, r.readStamp, r.writeCompletions, r.gatherPapers} {
@@ -72,7 +73,8 @@ func (r *release) readStamp() error {
 		return err
 	}
 	var known bool
-	if r.version, known = strings.CutPrefix(info.Main.Version, "v"); !known {
+	r.version, known = strings.CutPrefix(info.Main.Version, "v")
+	if !known {
 		r.version = "0.0.0-devel"
 	}
 	r.date = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC) // for a tree without git; tar warns of 1970

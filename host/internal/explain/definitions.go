@@ -78,7 +78,8 @@ func (q *inquiry) newDefinition(layer namedLayer, part *value.Dict, atRunTime st
 	for i := 0; i < len(q.path) && !isTemplated(written); i++ {
 		dict, _ := written.(*value.Dict)
 		var found bool
-		if written, found = q.path[i : i+1].In(written); !found {
+		written, found = q.path[i : i+1].In(written)
+		if !found {
 			d.Written.Problem = LacksPath
 			return d
 		}

@@ -25,7 +25,8 @@ func (x *Explainer) locate(task *playbook.Task, link vars.Link, word string) sou
 	}
 	pos, found := placeOf(t.Source(), link.Definition, link.Pos)
 	if link.Variable == "" {
-		if pos, found = placeInTask(t.Source(), task); !found {
+		pos, found = placeInTask(t.Source(), task)
+		if !found {
 			pos = task.ActionPos()
 		}
 	} else if !found {

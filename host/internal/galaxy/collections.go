@@ -47,7 +47,8 @@ func (in *Installer) InstallCollections(ctx context.Context, wanted []Collection
 			}
 			nothingToDo = false
 			if err := in.installCollection(ctx, c, CollectionsFolder(paths[0])); err != nil {
-				if err = fmt.Errorf("Failed to install collection %s:%s: %w", name, c.version, err); !in.IgnoreErrors {
+				err = fmt.Errorf("Failed to install collection %s:%s: %w", name, c.version, err)
+				if !in.IgnoreErrors {
 					return err
 				}
 				in.Warn(err.Error())
@@ -142,7 +143,8 @@ var errNoCollection = errors.New("found no MANIFEST.json or galaxy.yml")
 func readInfo(dir string) (info *value.Dict, built bool, err error) {
 	built = isFile(filepath.Join(dir, manifestFile))
 	content, err := loadFirst(dir, manifestFile, "galaxy.yml")
-	if info, _ = content.(*value.Dict); built {
+	info, _ = content.(*value.Dict)
+	if built {
 		info, _ = info.At("collection_info").(*value.Dict)
 	}
 	if info == nil {

@@ -160,7 +160,8 @@ func parseCollection(item value.Value) (Collection, error) {
 	c.Kind = cmp.Or(c.Kind, kindOf(location))
 	switch c.Kind {
 	case "galaxy":
-		if c.Name = name; IsCollectionName(name) {
+		c.Name = name
+		if IsCollectionName(name) {
 			return c, nil
 		}
 		return c, fmt.Errorf("%q is not a collection's name (namespace.name), a file, a folder or a URL", redact(name))

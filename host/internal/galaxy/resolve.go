@@ -63,7 +63,8 @@ func (r *resolver) solve(ctx context.Context, needs []need, next int) error {
 			if !r.fits(c, needs) {
 				continue
 			}
-			if failure = r.try(ctx, c, needs, next); !errors.As(failure, new(conflict)) {
+			failure = r.try(ctx, c, needs, next)
+			if !errors.As(failure, new(conflict)) {
 				return failure
 			}
 		}
@@ -72,7 +73,8 @@ func (r *resolver) solve(ctx context.Context, needs []need, next int) error {
 }
 
 func (r *resolver) try(ctx context.Context, c *candidate, needs []need, next int) error {
-	if r.attempts++; r.attempts > maxAttempts {
+	r.attempts++
+	if r.attempts > maxAttempts {
 		return fmt.Errorf("no versions that fit together were found in %d attempts; narrow the ranges", maxAttempts)
 	}
 	if c.server != nil && c.release == nil {

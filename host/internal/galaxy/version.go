@@ -59,7 +59,8 @@ func satisfies(version, versions string) bool {
 		term = strings.TrimSpace(term)
 		bound := strings.TrimLeft(term, "<>=!")
 		operator := term[:len(term)-len(bound)]
-		if bound = strings.TrimSpace(bound); term == "" || bound == anyVersion || version == anyVersion {
+		bound = strings.TrimSpace(bound)
+		if term == "" || bound == anyVersion || version == anyVersion {
 			continue
 		}
 		accepted := map[string][]int{"": {0}, "=": {0}, "==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}

@@ -84,7 +84,8 @@ func (p *Project) Plan(ctx context.Context, source string, terms Terms) (*Plan, 
 // planEntry carries the operator's earlier narrowing over: only the change in needs changes the grant.
 func (p *Plan) planEntry(d *catalog.Definition) *entryPlan {
 	e := &entryPlan{Definition: d, key: lock.Entry{Kind: d.Kind, Name: d.Name}, asked: needs.Split(d.Needs)}
-	if e.grants = e.asked; p.old == nil {
+	e.grants = e.asked
+	if p.old == nil {
 		return e
 	}
 	grant, granted := p.old.Grants[e.key]

@@ -74,7 +74,8 @@ func (d *decoder) value() value.Value {
 		return tag == tagTrue
 	case tagInt:
 		n, size := binary.Varint(d.rest)
-		if d.take(max(size, 0)); size > 0 {
+		d.take(max(size, 0))
+		if size > 0 {
 			return n
 		}
 	case tagBig:
@@ -159,7 +160,8 @@ func (d *decoder) dict(placed bool) *value.Dict {
 		dict.SetPos(d.pos())
 	}
 	for range d.count() {
-		if key, v := d.value(), d.value(); placed {
+		key, v := d.value(), d.value()
+		if placed {
 			dict.SetAt(key, v, d.pos())
 		} else {
 			dict.Set(key, v)

@@ -187,7 +187,8 @@ func (j *Journal) read(size int64) (*Past, error) {
 		r, length, ok := j.parse(rest)
 		if !ok {
 			// A kill leaves a record short. A loss of power may also leave zeros in place of the file's end.
-			if j.torn = int64(len(bytes.TrimRight(rest, "\x00"))) < length; j.torn {
+			j.torn = int64(len(bytes.TrimRight(rest, "\x00"))) < length
+			if j.torn {
 				break
 			}
 			return nil, fmt.Errorf("it is damaged at record %d (byte %d), so what had run cannot be known", j.records+1, j.end)
@@ -269,7 +270,8 @@ func (j *Journal) sync(seq int) error {
 	err := j.file.Sync()
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.fail(err); j.err == nil {
+	j.fail(err)
+	if j.err == nil {
 		j.synced = written
 	}
 	return j.err

@@ -119,7 +119,8 @@ func (p *Past) judge(r *record) {
 		return
 	}
 	delete(e.Doubts, r.Item)
-	if delete(e.Jobs, r.Item); r.State == Done {
+	delete(e.Jobs, r.Item)
+	if r.State == Done {
 		e.Granted = put(e.Granted, r.Item, true)
 	} else {
 		p.redo(e.Key, r.Item)
@@ -138,7 +139,8 @@ func (p *Past) visit(seq int, r *record) {
 		e = &Entry{}
 		p.Entries[r.Key] = e
 	}
-	if e.stood = e.stood || e.IsFinal(); !e.stood {
+	e.stood = e.stood || e.IsFinal()
+	if !e.stood {
 		e.Seq = seq
 	}
 	e.Visit, e.State, e.Data = r.Visit, "", nil
@@ -153,24 +155,30 @@ func (p *Past) visit(seq int, r *record) {
 	case kindJob:
 		e.Jobs = put(e.Jobs, r.Item, Job{ID: r.Name, Number: r.Number})
 	case kindItem:
-		if delete(e.Doubts, r.Item); r.State == Done {
+		delete(e.Doubts, r.Item)
+		if r.State == Done {
 			e.Items = put(e.Items, r.Item, r.data)
 		}
 	case kindEnd:
-		if e.State, e.Data = r.State, r.data; r.State != Unknown {
+		e.State, e.Data = r.State, r.data
+		if r.State != Unknown {
 			delete(e.Doubts, "")
 		}
 		if !e.IsFinal() {
 			p.failures[seq] = e
-		} else if e.Doubts = nil; e.Jobs == nil {
-			e.Items = nil
+		} else {
+			e.Doubts = nil
+			if e.Jobs == nil {
+				e.Items = nil
+			}
 		}
 	}
 	if e.IsFinal() {
 		delete(p.Redone, e.Key)
 	}
 	if len(p.failures) > 0 {
-		if p.touched = append(p.touched, e); r.Changed && e.acted {
+		p.touched = append(p.touched, e)
+		if r.Changed && e.acted {
 			e.changed = put(e.changed, r.Item, true)
 		}
 	}
@@ -188,7 +196,8 @@ func (p *Past) cut() {
 			continue
 		}
 		if (e.Seq > seq && !e.Spare) || e.N < 0 {
-			if delete(p.Entries, e.Key); e.acted {
+			delete(p.Entries, e.Key)
+			if e.acted {
 				p.Aftermath = append(p.Aftermath, e)
 				p.redo(e.Key, slices.AppendSeq(slices.Collect(maps.Keys(e.changed)), maps.Keys(e.Doubts))...)
 			}

@@ -87,8 +87,11 @@ func (e *encoder) once(identity any, write func()) {
 	if n, ok := e.seen[identity]; ok {
 		e.tag(tagAgain)
 		e.count(n)
-	} else if write(); !e.bare {
-		e.seen[identity] = len(e.seen)
+	} else {
+		write()
+		if !e.bare {
+			e.seen[identity] = len(e.seen)
+		}
 	}
 }
 
@@ -144,12 +147,14 @@ func (e *encoder) definition(v value.Value) {
 		e.marked(tagSettled, v.Marks, v.Value)
 	case yaml.Vaulted:
 		e.tag(tagVaulted)
-		if e.text(v.Ciphertext); !e.bare {
+		e.text(v.Ciphertext)
+		if !e.bare {
 			e.pos(v.Pos)
 		}
 	case value.Mapping:
 		d, err := value.Materialize(v)
-		if e.value(d); err != nil {
+		e.value(d)
+		if err != nil {
 			e.err = err
 		}
 	default:
@@ -204,7 +209,8 @@ func (e *encoder) dict(d *value.Dict) {
 	e.count(len(keys))
 	for _, key := range keys {
 		e.value(key)
-		if e.value(d.At(key)); placed {
+		e.value(d.At(key))
+		if placed {
 			e.pos(d.KeyPos(key))
 		}
 	}

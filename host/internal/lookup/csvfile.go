@@ -50,7 +50,8 @@ func findCell(c Context, key string, o *options) (value.Value, error) {
 	}
 	for text != "" {
 		var row []string
-		if row, text = nextRow(text, delimiter[0]); len(row) == 0 {
+		row, text = nextRow(text, delimiter[0])
+		if len(row) == 0 {
 			continue
 		}
 		if rowKey, err := cell(row, o, "keycol", 0); err != nil {

@@ -195,7 +195,8 @@ func (s iniSection) get(key string, depth int) (value.Value, error) {
 			continue
 		}
 		var name string
-		if name, rest, found = strings.Cut(after, ")s"); !found || !strings.HasPrefix(name, "(") {
+		name, rest, found = strings.Cut(after, ")s")
+		if !found || !strings.HasPrefix(name, "(") {
 			return nil, fmt.Errorf("%s: in option '%s', '%%' must be followed by '%%' or '('", s.name, key)
 		}
 		if !s.values.Has(s.fold(name[1:])) || depth >= maxInterpolationDepth || out.Len() > maxInterpolated {

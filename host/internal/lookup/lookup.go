@@ -122,7 +122,8 @@ func LoopTerms(name string, v value.Value) ([]value.Value, error) {
 	if !isMapping(v) {
 		return []value.Value{v}, nil
 	}
-	switch name = strings.TrimPrefix(fqcn.Short(name), "community.general."); name {
+	name = strings.TrimPrefix(fqcn.Short(name), "community.general.")
+	switch name {
 	case "dict":
 		return []value.Value{v}, nil
 	case "indexed_items", "flattened", "list":

@@ -76,7 +76,8 @@ func splitPasswordTerm(term string, given *value.Dict) (name string, o *options,
 		return "", nil, err
 	}
 	if bare != "" {
-		if name += " " + bare; !strings.HasPrefix(term, name) {
+		name += " " + bare
+		if !strings.HasPrefix(term, name) {
 			return "", nil, errors.New("Unrecognized value after key=value parameters given to password lookup")
 		}
 	}

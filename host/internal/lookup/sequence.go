@@ -86,7 +86,8 @@ func sequenceRange(o *options) (start, count, stride int64, err error) {
 	case o.has("count"):
 		end = start + count*stride - 1
 	}
-	switch count = (end-start)/stride + 1; {
+	count = (end-start)/stride + 1
+	switch {
 	case stride > 0 && end < start:
 		err = errors.New("to count backwards make stride negative")
 	case stride < 0 && end > start:

@@ -88,7 +88,8 @@ func (t *trial) invoke(ctx context.Context, task catalog.Task, o *outcome) error
 	}
 	task.Options, task.Diff = options, true
 	result, err := t.definition.Run(ctx, task)
-	if o.value = result; o.says("failed") {
+	o.value = result
+	if o.says("failed") {
 		o.failure = new(value.Str(result.At("msg")))
 	}
 	return err

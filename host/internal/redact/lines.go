@@ -21,10 +21,12 @@ func (s *Sink) output(e event.Output) {
 	from := stream{e.Host, e.Stderr}
 	text := s.pending[from].Text + e.Text
 	cut := s.Secrets.finished(text)
-	if e.Text = text[:cut]; cut > 0 {
+	e.Text = text[:cut]
+	if cut > 0 {
 		s.send(e)
 	}
-	if e.Text = strings.Clone(text[cut:]); e.Text == "" {
+	e.Text = strings.Clone(text[cut:])
+	if e.Text == "" {
 		delete(s.pending, from)
 		return
 	}

@@ -137,7 +137,8 @@ func TestOutputIsMaskedWhereverItIsCut(t *testing.T) {
 		for rest := text.String(); rest != ""; {
 			n := min(1+random.IntN(200), len(rest))
 			sink.Emit(event.Output{Task: task, Host: "a", Text: rest[:n]})
-			if rest = rest[n:]; len(sink.pending[stream{host: "a"}].Text) > 2*maxLine {
+			rest = rest[n:]
+			if len(sink.pending[stream{host: "a"}].Text) > 2*maxLine {
 				t.Fatal("an endless line is kept whole")
 			}
 		}

@@ -124,7 +124,8 @@ func (c *connection) acquire(ctx context.Context, become Become) (*shell, error)
 			if !errors.Is(err, transport.ErrNoRoom) {
 				return s, err
 			}
-			if refusals++; refusals > 20 {
+			refusals++
+			if refusals > 20 {
 				return nil, c.login.unreachable(err)
 			}
 			if err := c.makeRoom(ctx, refusals); err != nil {

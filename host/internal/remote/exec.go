@@ -130,7 +130,8 @@ func (c *call) setFate(said string) {
 	switch {
 	case ran && err == nil:
 		const brokenPipe = 128 + 13 // of which shells say nothing
-		if c.result.RC = rc; rc > 128 && (strings.TrimSpace(remark) != "" || rc == brokenPipe) {
+		c.result.RC = rc
+		if rc > 128 && (strings.TrimSpace(remark) != "" || rc == brokenPipe) {
 			c.result.RC = 128 - rc
 		}
 	case verdict == "noprogram 1":

@@ -77,7 +77,8 @@ func TestLiveOutputComesBeforeTheCommandEnds(t *testing.T) {
 		// The command waits for the file, which only its first line brings about.
 		waits := Op{Op: shOp(fmt.Sprintf("echo one; echo err >&2; until [ -e %s ]; do sleep 0.02; done; printf two; printf or >&2", s.path("go")))}
 		waits.Live = func(stderr bool, text string) {
-			if seen[stderr] += text; !stderr && seen[false] == "one\n" {
+			seen[stderr] += text
+			if !stderr && seen[false] == "one\n" {
 				s.write("go", "")
 			}
 		}

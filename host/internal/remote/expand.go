@@ -41,7 +41,8 @@ func (t *Target) ExpandPath(ctx context.Context, path string) (string, error) {
 	if err != nil || !strings.HasPrefix(home, "/") {
 		return path, err
 	}
-	if path = strings.TrimRight(home, "/") + path[1+len(user):]; path == "" {
+	path = strings.TrimRight(home, "/") + path[1+len(user):]
+	if path == "" {
 		return "/", nil
 	}
 	return path, nil

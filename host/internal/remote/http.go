@@ -146,7 +146,8 @@ func (t *Target) exchangeOver(ctx context.Context, c *call, request *http.Reques
 	defer response.Body.Close()
 	c.result.HTTP = responseHead(response)
 	if c.Path == "" || response.StatusCode/100 != 2 {
-		if c.result.Data, err = io.ReadAll(io.LimitReader(response.Body, maxOutput)); len(c.result.Data) == maxOutput {
+		c.result.Data, err = io.ReadAll(io.LimitReader(response.Body, maxOutput))
+		if len(c.result.Data) == maxOutput {
 			return errTooLarge
 		} else if err != nil {
 			return cmp.Or(context.Cause(limited), err)
@@ -212,7 +213,8 @@ func (s *spooled) reader() io.Reader { return io.NewSectionReader(s, 0, s.size) 
 
 func (t *Target) setBody(ctx context.Context, c *call, request *http.Request) (err error) {
 	if c.From == "" {
-		if request.ContentLength = c.size(); request.ContentLength > 0 {
+		request.ContentLength = c.size()
+		if request.ContentLength > 0 {
 			request.Body, err = c.open()
 		}
 		return err

@@ -40,7 +40,8 @@ func (f *feed) pass(stderr bool, text []byte) int {
 
 // unmarked returns the output before a mark. With no mark in sight, it holds back what may be the start of one.
 func unmarked(output, nonce []byte) (text []byte, marked bool) {
-	if text, _, marked = bytes.Cut(output, nonce); marked {
+	text, _, marked = bytes.Cut(output, nonce)
+	if marked {
 		return text, true
 	}
 	return output[:max(bytes.LastIndexAny(output, "\r\n")+1, len(output)-len(nonce))], false

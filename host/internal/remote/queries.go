@@ -72,7 +72,8 @@ func (tr *trip) receiveData(ctx context.Context, c *call) error {
 		c.result.Data = body
 		_, _ = seen.Write(body)
 	}
-	if c.partial = c.Offset > 0 || c.Limit > 0 && seen.n >= c.Limit; !c.partial {
+	c.partial = c.Offset > 0 || c.Limit > 0 && seen.n >= c.Limit
+	if !c.partial {
 		c.result.Digest = hex.EncodeToString(hash.Sum(nil))
 	}
 	return err

@@ -209,7 +209,8 @@ func (tr *trip) receiveLook(ctx context.Context, group []*call, ran int) error {
 		if len(words) < 2 {
 			return errGarbled
 		}
-		if words = words[1:]; c.result.Error == nil {
+		words = words[1:]
+		if c.result.Error == nil {
 			c.describe(records[shellPath(c.Path)], words[0])
 		}
 	}

@@ -43,7 +43,8 @@ func TestTheScoutAnswersAsTheProgramsDo(t *testing.T) {
 	show := func(s *site, o op) string {
 		r := s.do(o)[0]
 		info := *r.Info
-		if info.Atime = 0; !strings.Contains(o.Path, with.dir) { // its times are not ours
+		info.Atime = 0
+		if !strings.Contains(o.Path, with.dir) { // its times are not ours
 			info.Mtime, info.Ctime = 0, 0
 		}
 		return fmt.Sprintf("%v %v %s %d", info, r.Error, r.Digest, len(r.Data))

@@ -32,7 +32,8 @@ func source(name string) string {
 	}
 	var kept strings.Builder
 	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimLeft(line, "\t"); line != "\n" && line[0] != '#' {
+		line = strings.TrimLeft(line, "\t")
+		if line != "\n" && line[0] != '#' {
 			kept.WriteString(line)
 		}
 	}

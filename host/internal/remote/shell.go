@@ -98,11 +98,13 @@ func (s *shell) fill(ctx context.Context) error {
 	case <-quiet:
 		return errShellEnded
 	case chunk, open := <-s.out:
-		if s.outBuf = append(s.outBuf, chunk...); !open {
+		s.outBuf = append(s.outBuf, chunk...)
+		if !open {
 			s.out = nil
 		}
 	case chunk, open := <-s.err:
-		if s.errBuf = append(s.errBuf, chunk...); !open {
+		s.errBuf = append(s.errBuf, chunk...)
+		if !open {
 			s.err = nil
 		}
 	case <-s.closed:
@@ -140,7 +142,8 @@ func (s *shell) scan(ctx context.Context, buf *[]byte, source *<-chan []byte, si
 		if i >= 0 {
 			if line, rest, whole := bytes.Cut((*buf)[plain+len(s.nonce):], []byte{'\n'}); whole {
 				body := (*buf)[:plain:plain]
-				if *buf = rest; len(rest) == 0 {
+				*buf = rest
+				if len(rest) == 0 {
 					*buf = nil
 				}
 				return body, strings.Fields(string(line)), nil

@@ -245,7 +245,8 @@ func (tr *trip) section(ctx context.Context) ([]byte, []string, error) {
 	body, words, err := tr.s.section(ctx, nil)
 	if err == nil && slices.Equal(words, []string{"stale"}) {
 		// A shell that was never asked would be opened again for ever.
-		if err = errStale; tr.begun || tr.s.checkedAt == tr.login.machine.changes.Load() {
+		err = errStale
+		if tr.begun || tr.s.checkedAt == tr.login.machine.changes.Load() {
 			err = errGarbled
 		}
 	}

@@ -39,7 +39,8 @@ func TestOnlyTheListedBuiltinsNeedAShell(t *testing.T) {
 	for _, kind := range manifest.Kinds {
 		for _, d := range s.All(kind) {
 			if d.Needs.Shell != "" || slices.ContainsFunc(slices.Concat(d.Needs.Exec, d.Needs.Controller.Exec), isAShell) {
-				if found[d.Name] = true; needAShell[d.Name] == "" {
+				found[d.Name] = true
+				if needAShell[d.Name] == "" {
 					t.Errorf("%s needs a shell and is not listed: %s", d, d.Needs.Shell)
 				}
 			}

@@ -68,7 +68,8 @@ func (g *gate) Exchange(wire []byte) ([]byte, error) {
 		return nil, fmt.Errorf("sent a malformed batch: %w", err)
 	}
 	limits := g.sandbox.options.Limits
-	if g.operations += max(len(request.Ops), 1); g.operations > limits.Operations && g.trust().IsLimited() {
+	g.operations += max(len(request.Ops), 1)
+	if g.operations > limits.Operations && g.trust().IsLimited() {
 		return nil, fmt.Errorf("passed its limit of %d host calls", limits.Operations)
 	}
 	b := batch{gate: g, ops: request.Ops, results: make([]protocol.Result, len(request.Ops))}

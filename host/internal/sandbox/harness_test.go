@@ -191,7 +191,8 @@ type countingTarget struct {
 }
 
 func (c *countingTarget) Do(ctx context.Context, ops []target.Op) ([]protocol.Result, error) {
-	if c.trips++; c.Target == nil {
+	c.trips++
+	if c.Target == nil {
 		return make([]protocol.Result, len(ops)), c.err
 	}
 	return c.Target.Do(ctx, ops)

@@ -36,7 +36,8 @@ func (m *memo) put(request, response []byte) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.size += size; m.young == nil || m.size > memoGeneration {
+	m.size += size
+	if m.young == nil || m.size > memoGeneration {
 		m.old, m.young, m.size = m.young, map[string][]byte{}, size
 	}
 	m.young[string(request)] = response

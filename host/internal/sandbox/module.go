@@ -264,7 +264,8 @@ func (r *run) conclude(g *gate, response *protocol.Response) (*value.Dict, *prot
 		if refusal := g.policy.HandsOver(handover.Module); refusal != nil {
 			outcome = g.refuse(op, refusal)
 		}
-		if g.record(op, &outcome); outcome.Error != nil {
+		g.record(op, &outcome)
+		if outcome.Error != nil {
 			return nil, nil, outcome.Error
 		}
 		return nil, handover, g.fatal

@@ -77,7 +77,8 @@ func (g *gate) saveBelow(dir, name string, op *protocol.Op) (result protocol.Res
 	if result.Digest, err = digestIn(root, staged); err != nil {
 		return result, err
 	}
-	if result.Changed = result.Digest != oldDigest; result.Changed {
+	result.Changed = result.Digest != oldDigest
+	if result.Changed {
 		if err := root.Rename(staged, name); err != nil {
 			return result, err
 		}

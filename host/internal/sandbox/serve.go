@@ -80,7 +80,8 @@ func (g *gate) filter(op *protocol.Op) protocol.Result {
 
 func (g *gate) log(op *protocol.Op) protocol.Result {
 	limit := g.sandbox.options.Limits.Output
-	if g.logged += len(op.Name); g.logged > limit && g.trust().IsLimited() {
+	g.logged += len(op.Name)
+	if g.logged > limit && g.trust().IsLimited() {
 		g.abort(fmt.Errorf("%s passed its output limit of %d MiB", g.definition, limit>>20))
 	} else {
 		g.Log(op.Name)
@@ -95,7 +96,8 @@ func (g *gate) sleep(op *protocol.Op) protocol.Result {
 	}
 	span := time.Duration(op.Timeout * float64(time.Second))
 	limit := g.sandbox.options.Limits.Sleep
-	if g.slept += span; g.slept > limit && g.trust().IsLimited() {
+	g.slept += span
+	if g.slept > limit && g.trust().IsLimited() {
 		g.abort(fmt.Errorf("%s passed its sleep limit of %s", g.definition, limit))
 		return failure(g.fatal)
 	}

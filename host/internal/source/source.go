@@ -160,7 +160,8 @@ func find(s, text string, isMember bool) (found int) {
 		scanned = at
 		doubt := 0
 		for _, against := range []bool{!inBraces, isMember != ownerEnd.MatchString(s[max(at-2, 0):at]), guard.MatchString(s[end:])} {
-			if doubt *= 2; against {
+			doubt *= 2
+			if against {
 				doubt++
 			}
 		}
@@ -184,7 +185,8 @@ func isWord(c byte) bool {
 // offset returns the byte at which a column starts.
 func offset(line string, col int) int {
 	for i := range line {
-		if col--; col <= 0 {
+		col--
+		if col <= 0 {
 			return i
 		}
 	}

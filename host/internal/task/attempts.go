@@ -99,7 +99,8 @@ func (c *Call) attempt(ctx context.Context) (result *Result, final bool, err err
 		standIn.Set("changed", c.canChange())
 		return resultOf(standIn), true, nil
 	}
-	if result, final, err = c.within(ctx, limit, c.runModule); result != nil {
+	result, final, err = c.within(ctx, limit, c.runModule)
+	if result != nil {
 		c.journal.EndAttempt(result)
 	}
 	return result, final, err

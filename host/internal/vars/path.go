@@ -37,8 +37,11 @@ func (p Path) In(v value.Value) (_ value.Value, found bool) {
 		items, _ := value.AsSlice(v)
 		if index, isIndex := key.(int64); isIndex && index < int64(len(items)) {
 			v = items[index]
-		} else if v, found = d.Get(key); !found {
-			return nil, false
+		} else {
+			v, found = d.Get(key)
+			if !found {
+				return nil, false
+			}
 		}
 	}
 	return v, true

@@ -145,7 +145,8 @@ func (e *Evaluation) expandLeaf(leaf value.Value, options jinja.Options) (value.
 		e.Read(0)
 		return e.expand(leaf.definition, options)
 	case yaml.Vaulted:
-		if e.Read(value.Trusted | value.Secret); e.keepVaults {
+		e.Read(value.Trusted | value.Secret)
+		if e.keepVaults {
 			return value.NewDict("__ansible_vault", leaf.Ciphertext), nil
 		}
 		return e.Scope.renderer.Files.Open(leaf)

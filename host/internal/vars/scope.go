@@ -212,7 +212,8 @@ func (s *Scope) resolve(name string, definition value.Value) (result Settled, vo
 	var container any
 	switch definition.(type) {
 	case *value.Dict, *value.List:
-		if container = definition; s.renderer.Merge {
+		container = definition
+		if s.renderer.Merge {
 			container = nil // merged afresh for each use
 		} else if known, ok := s.renderer.constants.Load(container); ok {
 			result, _ = known.(Settled)

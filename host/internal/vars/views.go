@@ -144,7 +144,8 @@ func (v rawView) Lookup(name string) (value.Value, bool, error) {
 		return leaf, nil
 	})
 	plain, marks := value.Strip(raw)
-	if v.reader.Read(marks); isDistrusted(definition) {
+	v.reader.Read(marks)
+	if isDistrusted(definition) {
 		v.reader.Read(0)
 	}
 	return plain, found, err

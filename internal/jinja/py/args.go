@@ -113,7 +113,8 @@ func (a *Args) Fail(err error) { a.Err = cmp.Or(a.Err, err) }
 
 // Result is the outcome of a function that read its arguments from a.
 func (a *Args) Result(v Value, err error) (Value, error) {
-	if a.Fail(err); a.Err != nil {
+	a.Fail(err)
+	if a.Err != nil {
 		return nil, a.Err
 	}
 	return v, nil

@@ -71,15 +71,18 @@ func Attr(v Value, name string) (attr Value, found bool, err error) {
 	case string:
 		attr, found = stringMethods.bind(name, v, x)
 	case value.Text:
-		if attr, found = stringMethods.bind(name, v, x.S); found && IsMarkup(v) {
+		attr, found = stringMethods.bind(name, v, x.S)
+		if found && IsMarkup(v) {
 			attr = keepingMarkup(attr)
 		}
 	case *value.Dict:
-		if attr, found = mappingMethods.bind(name, v, v); !found {
+		attr, found = mappingMethods.bind(name, v, v)
+		if !found {
 			attr, found = dictMethods.bind(name, v, x)
 		}
 	case *value.List:
-		if attr, found = listMethods.bind(name, v, x); !found {
+		attr, found = listMethods.bind(name, v, x)
+		if !found {
 			attr, found = sequenceMethods.bind(name, v, v)
 		}
 	case value.Tuple:
@@ -93,7 +96,8 @@ func Attr(v Value, name string) (attr Value, found bool, err error) {
 	case Delta:
 		attr, found = x.attr(name)
 	case Range:
-		if attr, found = (map[string]Value{"start": x.Start, "stop": x.Stop, "step": x.Step})[name]; !found {
+		attr, found = (map[string]Value{"start": x.Start, "stop": x.Stop, "step": x.Step})[name]
+		if !found {
 			attr, found = sequenceMethods.bind(name, v, v)
 		}
 	case value.Mapping:

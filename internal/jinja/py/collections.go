@@ -166,7 +166,8 @@ func Subscript(v, key Value) (item Value, found bool, err error) {
 // Offset is where character i of s starts, or len(s) if there are fewer.
 func Offset(s string, i int) int {
 	for offset := range s {
-		if i--; i < 0 {
+		i--
+		if i < 0 {
 			return offset
 		}
 	}

@@ -28,7 +28,8 @@ func equal(a, b Value, depth int) (bool, error) {
 	if u, ok := b.(value.Undefined); ok {
 		return false, u
 	}
-	if depth++; depth > maxNesting {
+	depth++
+	if depth > maxNesting {
 		return false, errTooDeep
 	}
 	switch x := a.(type) {

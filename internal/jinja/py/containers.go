@@ -35,7 +35,8 @@ var sequenceMethods = methods[Value]{
 		var count int64
 		for _, item := range items {
 			same, err := Equal(item, a.Values[0])
-			if a.Fail(err); same {
+			a.Fail(err)
+			if same {
 				count++
 			}
 		}

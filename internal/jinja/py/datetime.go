@@ -94,7 +94,8 @@ func timeArithmetic(op string, a, b Value) (v Value, handled bool, err error) {
 		}
 	case Delta:
 		if spanOnRight && op != "*" && op != "**" {
-			if v, err = arithmetic(op, int64(x), int64(span)); op != "/" && op != "//" {
+			v, err = arithmetic(op, int64(x), int64(span))
+			if op != "/" && op != "//" {
 				v, err = asDelta(v, err)
 			}
 			return v, true, err

@@ -22,7 +22,8 @@ type walker struct {
 }
 
 func (w *walker) walk(v Value) (out Value, changed bool, err error) {
-	if w.size += 4; w.size > MaxText {
+	w.size += 4
+	if w.size > MaxText {
 		return nil, false, ErrTextTooLong
 	}
 	switch x := v.(type) {
@@ -62,7 +63,8 @@ func (w *walker) walk(v Value) (out Value, changed bool, err error) {
 }
 
 func (w *walker) items(items []Value) (out []Value, copied bool, err error) {
-	if w.depth++; w.depth > maxNesting {
+	w.depth++
+	if w.depth > maxNesting {
 		return nil, false, errTooDeep
 	}
 	for i, item := range items {
@@ -82,7 +84,8 @@ func (w *walker) items(items []Value) (out []Value, copied bool, err error) {
 }
 
 func (w *walker) dict(d *value.Dict) (out Value, copied bool, err error) {
-	if w.depth++; w.depth > maxNesting {
+	w.depth++
+	if w.depth > maxNesting {
 		return nil, false, errTooDeep
 	}
 	result := d

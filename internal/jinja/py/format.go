@@ -62,7 +62,8 @@ func closer(s string, opening, closing byte) int {
 		case opening:
 			open++
 		case closing:
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				return i
 			}
 		}
@@ -309,13 +310,17 @@ func (p *percent) directive() (string, error) {
 	if s.verb == 'c' {
 		text, err = character(v)
 		s.precision = -1
-	} else if text, err = convert(v, s.verb); p.escape {
-		text = escapeUnlessMarkup(v, text)
+	} else {
+		text, err = convert(v, s.verb)
+		if p.escape {
+			text = escapeUnlessMarkup(v, text)
+		}
 	}
 	if err != nil {
 		return "", err
 	}
-	if s.zero = false; s.align == 0 {
+	s.zero = false
+	if s.align == 0 {
 		s.align = '>'
 	}
 	return s.text(text)

@@ -206,7 +206,8 @@ func exactPower(x, y float64) float64 {
 	}
 	for factor := big.NewFloat(x).SetPrec(precision); fraction > 0; {
 		factor.Sqrt(factor)
-		if fraction *= 2; fraction >= 1 {
+		fraction *= 2
+		if fraction >= 1 {
 			result.Mul(result, factor)
 			fraction--
 		}

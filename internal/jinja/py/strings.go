@@ -249,7 +249,8 @@ func expandTabs(s string, a *Args) (Value, error) {
 	}
 	var out strings.Builder
 	for char := range strings.SplitSeq(s, "") {
-		switch column++; {
+		column++
+		switch {
 		case char == "\t" && size > 0:
 			char, column = strings.Repeat(" ", size-(column-1)%size), 0
 		case char == "\t":
@@ -295,7 +296,8 @@ func translate(s string, a *Args) (Value, error) {
 	for i, char := range chars {
 		c, _ := utf8.DecodeRuneInString(char)
 		v, found, err := Subscript(a.Values[0], int64(c))
-		if a.Fail(err); !found {
+		a.Fail(err)
+		if !found {
 			continue
 		}
 		var ok bool

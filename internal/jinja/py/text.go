@@ -110,7 +110,8 @@ func SplitLines(s string, keepEnds bool) (lines []string) {
 func Join(parts []string, sep string) (string, error) {
 	size := 0
 	for _, part := range parts {
-		if size += len(part) + len(sep); size > MaxText {
+		size += len(part) + len(sep)
+		if size > MaxText {
 			return "", ErrTextTooLong
 		}
 	}

@@ -191,7 +191,8 @@ func (p *parser) primary() Expr {
 
 func (p *parser) commaSeparated(end string, item func()) {
 	for !p.accept(end) {
-		if item(); !p.at(end) {
+		item()
+		if !p.at(end) {
 			p.expect(",")
 		}
 	}

@@ -101,7 +101,8 @@ func (p *parser) expectKind(k kind) *token {
 }
 
 func (p *parser) deepen(cost int) {
-	if p.depth += cost; p.depth > maxDepth {
+	p.depth += cost
+	if p.depth > maxDepth {
 		p.fail("template is nested too deeply")
 	}
 }

@@ -58,7 +58,8 @@ func (p *parser) ifTag() *If {
 	for n := first; ; {
 		var end string
 		n.Test = p.tuple(p.or, false)
-		switch n.Then, end = p.body("if", "elif", "else", "endif"); end {
+		n.Then, end = p.body("if", "elif", "else", "endif")
+		switch end {
 		case "elif":
 			next := &If{}
 			n.Else = []Stmt{{p.peek().line, next}}
@@ -272,7 +273,8 @@ func (p *parser) loadingTag(tag string) any {
 		if strings.HasPrefix(alias.Name, "_") {
 			p.fail("names starting with an underline can not be imported")
 		}
-		if alias.As = alias.Name; p.accept("as") {
+		alias.As = alias.Name
+		if p.accept("as") {
 			alias.As = p.variableName()
 		}
 		n.Names = append(n.Names, alias)

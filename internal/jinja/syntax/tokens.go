@@ -122,7 +122,8 @@ func (l *lexer) operator(c rune, closers []byte) []byte {
 	switch op {
 	case "//", "**", "==", "!=", ">=", "<=":
 	default:
-		if op = op[:1]; !strings.ContainsRune("+-/*%~[](){}><=.:|,;", c) {
+		op = op[:1]
+		if !strings.ContainsRune("+-/*%~[](){}><=.:|,;", c) {
 			l.unexpected(c)
 		}
 	}

@@ -36,7 +36,8 @@ func vaultSecret(a *define.Args) vault.Secret {
 func encryptVault(a *define.Args) (value.Value, error) {
 	var salt []byte
 	if a.Value("salt") != nil {
-		if salt = []byte(a.Text("salt")); !a.Bool("salt") {
+		salt = []byte(a.Text("salt"))
+		if !a.Bool("salt") {
 			return nil, errors.New("Unable to encrypt: Empty or invalid salt passed to encrypt()")
 		}
 	}

@@ -38,7 +38,8 @@ func FQDN(s *survey.Survey, name string, timeout float64) string {
 		return name
 	}
 	address := entry[0]
-	if entry = hostsEntry(hosts, func(fields []string) bool { return fields[0] == address }); entry == nil {
+	entry = hostsEntry(hosts, func(fields []string) bool { return fields[0] == address })
+	if entry == nil {
 		entry = hostsEntry(s.OutputWithin(timeout, "getent", "hosts", "--", address), func([]string) bool { return true })
 	}
 	if entry == nil {

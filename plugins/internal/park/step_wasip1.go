@@ -36,13 +36,15 @@ var (
 //go:wasmexport wasible_step
 func step(size uint32) uint64 {
 	// Nothing else lets the collector's own goroutines run.
-	if steps++; steps%16 == 0 || size > 1<<14 {
+	steps++
+	if steps%16 == 0 || size > 1<<14 {
 		runtime.Gosched()
 	}
 	message := make([]byte, size)
 	hostRead(unsafe.Pointer(unsafe.SliceData(message)), size)
 	s := &slots[message[size-1]]
-	if s.input = message[:size-1]; s.next == nil {
+	s.input = message[:size-1]
+	if s.next == nil {
 		s.next, _ = iter.Pull(s.serve) // it lasts as long as the instance
 	}
 	output, _ = s.next()

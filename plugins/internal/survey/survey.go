@@ -53,11 +53,13 @@ func (s *Survey) Run(steps ...func()) error {
 		var again []func()
 		for _, step := range steps {
 			s.waiting = false
-			if step(); s.waiting {
+			step()
+			if s.waiting {
 				again = append(again, step)
 			}
 		}
-		if steps = again; len(steps) == 0 {
+		steps = again
+		if len(steps) == 0 {
 			return nil
 		}
 		if err := s.send(); err != nil {

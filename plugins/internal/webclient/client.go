@@ -150,14 +150,17 @@ func (r *Request) Send(t *plugin.Task) (*Response, error) {
 		}
 		response := r.response(result)
 		if response.Status == 401 && answer == "" && origin.Same(r.at, r.home) {
-			if answer = r.login.answer(response.Header("WWW-Authenticate"), r.HTTP.Method, r.at); answer != "" {
+			answer = r.login.answer(response.Header("WWW-Authenticate"), r.HTTP.Method, r.at)
+			if answer != "" {
 				continue
 			}
 		}
-		if answer = ""; !r.follow(response) {
+		answer = ""
+		if !r.follow(response) {
 			return response, r.decompress(response)
 		}
-		if redirects++; redirects > maxRedirects {
+		redirects++
+		if redirects > maxRedirects {
 			response.Message = "HTTP Error " + strconv.Itoa(response.Status) + ": too many redirects, which may be an infinite loop"
 			return response, nil
 		}
@@ -167,7 +170,8 @@ func (r *Request) Send(t *plugin.Task) (*Response, error) {
 // hop is the operation for the URL that the request has got to.
 func (r *Request) hop(authorization string) protocol.Op {
 	op := r.Op
-	if op.HTTP = new(*r.HTTP); !origin.Same(r.at, r.home) {
+	op.HTTP = new(*r.HTTP)
+	if !origin.Same(r.at, r.home) {
 		op.HTTP = withoutSecrets(r.HTTP)
 	}
 	op.HTTP.URL = r.at.String()

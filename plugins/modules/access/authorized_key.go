@@ -111,7 +111,8 @@ func wantedUserKeys(t *plugin.Task) (keys []userKey, err error) {
 		}
 	}
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		k, ok := parseUserKey(line)

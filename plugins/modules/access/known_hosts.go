@@ -43,7 +43,8 @@ func (k hostKey) isFor(host string) bool {
 	for pattern := range strings.SplitSeq(strings.ToLower(k.hosts), ",") {
 		pattern, negated := strings.CutPrefix(pattern, "!")
 		if pyre.Fnmatch(host, strings.ReplaceAll(pattern, "[", "[[]")) {
-			if matched = true; negated {
+			matched = true
+			if negated {
 				return false
 			}
 		}
@@ -96,7 +97,8 @@ func wantedHostKeys(t *plugin.Task, host string) (lines []string, err error) {
 		return nil, errors.New("Comma separated list of names is not supported. Please pass a single name to lookup in the known_hosts file.")
 	}
 	for line := range strings.Lines(t.String("key")) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		k, ok := parseHostKey(line)

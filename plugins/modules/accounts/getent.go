@@ -54,7 +54,8 @@ func parseRecords(output, separator string) *value.Dict {
 			continue
 		}
 		key := fields[0]
-		if seen[key] = append(seen[key], value.Strings(fields[1:])); len(seen[key]) == 1 {
+		seen[key] = append(seen[key], value.Strings(fields[1:]))
+		if len(seen[key]) == 1 {
 			records.Set(key, seen[key][0])
 		} else {
 			records.Set(key, value.NewList(seen[key]...))

@@ -70,7 +70,8 @@ func (f nameFile) nameIn(text string) string {
 		return hostinfo.Assignments(text)[f.key]
 	}
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			return line
 		}
 	}
@@ -88,7 +89,8 @@ func (f nameFile) withName(text, name string) string {
 			lines[i], found = assignment, true
 		}
 	}
-	if text = strings.Join(lines, ""); found {
+	text = strings.Join(lines, "")
+	if found {
 		return text
 	}
 	if text != "" && !strings.HasSuffix(text, "\n") {

@@ -114,7 +114,8 @@ func (a *account) read() error {
 
 func (a *account) readGroups() {
 	s := a.survey
-	if a.known = nil; a.Has("groups") {
+	a.known = nil
+	if a.Has("groups") {
 		a.known = lookup(s, "group")
 	}
 	keys := a.wantedGroups()
@@ -146,7 +147,8 @@ func (a *account) home() string {
 func (a *account) wantedGroups() []string {
 	var groups []string
 	for name := range strings.SplitSeq(strings.Join(a.Strings("groups"), ","), ",") {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			groups = append(groups, name)
 		}
 	}

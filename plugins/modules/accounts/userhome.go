@@ -68,7 +68,8 @@ func (a *account) readKey() sshKey {
 	key.found = s.Exists(survey.Literal(key.file+".pub")) || key.private
 	key.public = s.File(key.file + ".pub")
 	listed := s.Ask(program.Query("ssh-keygen", "-l", "-f", key.file))
-	if key.fingerprint = strings.TrimSpace(string(listed.Stdout) + string(listed.Stderr)); !key.private {
+	key.fingerprint = strings.TrimSpace(string(listed.Stdout) + string(listed.Stderr))
+	if !key.private {
 		key.fingerprint = "SSH Key file " + key.file + " does not exist"
 	}
 	return key
@@ -85,18 +86,22 @@ func (a *account) ensureKey() error {
 			half = `public file "` + key.file + ".pub"
 		}
 		a.Warn(`Found existing ssh key ` + half + `", no force, so skipping ssh-keygen generation`)
-	} else if a.Changed(); !a.Check {
-		if err := a.generateKey(key); err != nil {
-			return err
+	} else {
+		a.Changed()
+		if !a.Check {
+			if err := a.generateKey(key); err != nil {
+				return err
+			}
+			if err := a.read(); err != nil {
+				return err
+			}
+			key = a.readKey()
 		}
-		if err := a.read(); err != nil {
-			return err
-		}
-		key = a.readKey()
 	}
 	a.Set("ssh_fingerprint", key.fingerprint)
 	a.Set("ssh_key_file", key.file)
-	if a.Set("ssh_public_key", key.public); key.public == "" {
+	a.Set("ssh_public_key", key.public)
+	if key.public == "" {
 		a.Set("ssh_public_key", nil)
 	}
 	return nil

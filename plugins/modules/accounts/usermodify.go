@@ -48,7 +48,8 @@ func (a *account) compare() (differences, error) {
 	if err != nil {
 		return d, err
 	}
-	if d.join = without(wanted, a.memberOf); !a.Bool("append") {
+	d.join = without(wanted, a.memberOf)
+	if !a.Bool("append") {
 		d.leave = without(a.memberOf, wanted)
 	}
 	// Setting an expiry, even none, also gives a user the shadow entry that it lacks.
@@ -145,7 +146,8 @@ func (a *account) applyWithBusyBox(d differences) error {
 		shadow[expiryField] = *d.expiry
 	}
 	if d.lock != nil {
-		if shadow[passwordField] = strings.TrimPrefix(a.hash(), "!"); *d.lock {
+		shadow[passwordField] = strings.TrimPrefix(a.hash(), "!")
+		if *d.lock {
 			shadow[passwordField] = "!" + a.hash()
 		} else if shadow[passwordField] == "" {
 			delete(shadow, passwordField) // unlocking must not leave an account with no password

@@ -86,7 +86,8 @@ func (a *account) setAging() error {
 	}{{"password_expire_min", "-m", minField}, {"password_expire_max", "-M", maxField}, {"password_expire_warn", "-W", warnField}} {
 		if days := a.String(limit.option); days != "" && days != cmp.Or(a.shadow.at(limit.field), "-1") {
 			argv = append(argv, limit.flag, days)
-			if fields[limit.field] = days; days == "-1" {
+			fields[limit.field] = days
+			if days == "-1" {
 				fields[limit.field] = ""
 			}
 		}

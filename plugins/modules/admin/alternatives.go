@@ -124,7 +124,8 @@ func alternatives(t *plugin.Task) error {
 		err, notes = program.Apply(t, "update-alternatives", "--remove", name, target), append(notes, "Remove alternative '"+target+"' from '"+name+"'.")
 		after = value.NewDict("state", "absent")
 	}
-	if t.Set("msg", strings.Join(notes, " ")); t.Diff {
+	t.Set("msg", strings.Join(notes, " "))
+	if t.Diff {
 		t.Set("diff", value.NewDict("before", before, "after", after))
 	}
 	return err

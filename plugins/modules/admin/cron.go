@@ -120,12 +120,14 @@ func editCrontab(t *plugin.Task, table *crontab) (bool, error) {
 }
 
 func (s *cronStore) read() (string, error) {
-	if s.file = s.String("cron_file"); s.file != "" {
+	s.file = s.String("cron_file")
+	if s.file != "" {
 		if !path.IsAbs(s.file) {
 			s.file = "/etc/cron.d/" + s.file
 		}
 		found, err := s.One(protocol.Op{Op: protocol.OpRead, Path: s.file})
-		if s.digest = cmp.Or(found.Digest, protocol.Absent); plugin.Code(err) == protocol.NotFound {
+		s.digest = cmp.Or(found.Digest, protocol.Absent)
+		if plugin.Code(err) == protocol.NotFound {
 			return "", nil
 		}
 		return string(found.Data), err

@@ -90,7 +90,8 @@ func (c *crontab) setVariable(name, text, after, before string) (bool, error) {
 	}
 	at := 0
 	if neighbour := cmp.Or(after, before); neighbour != "" {
-		if at = slices.IndexFunc(c.lines, assigns(neighbour)); at < 0 {
+		at = slices.IndexFunc(c.lines, assigns(neighbour))
+		if at < 0 {
 			return false, errors.New("Variable named '" + neighbour + "' not found.")
 		}
 		if after != "" {

@@ -210,7 +210,8 @@ func (d *dialogue) nextAnswer() (answer string, asked bool, err error) {
 		return "", false, errors.New("No remaining responses for '" + first.source + "', output was '" + value.Repr(value.Bytes(fresh[:end])) + "'")
 	}
 	d.answered += max(end, 1)
-	if answer = strings.TrimRight(value.Str(first.answers[0]), "\n") + "\n"; !first.repeats {
+	answer = strings.TrimRight(value.Str(first.answers[0]), "\n") + "\n"
+	if !first.repeats {
 		first.answers = first.answers[1:]
 	}
 	return answer, true, nil

@@ -35,7 +35,8 @@ func localeGen(t *plugin.Task) error {
 			entries = append(entries, localeEntry(offered[i], name))
 		}
 	}
-	if t.Set("name", names); len(names) == 1 {
+	t.Set("name", names)
+	if len(names) == 1 {
 		t.Set("name", names[0])
 	}
 	t.Set("msg", "OK")
@@ -70,12 +71,14 @@ func switchLocale(text, entry string, on bool) string {
 	for i, line := range lines {
 		// An indented comment is an example in the file's heading.
 		if listed := localeEntry(line, name); listed != "" && !strings.HasPrefix(line, "#  ") {
-			if lines[i], found = listed, true; !on {
+			lines[i], found = listed, true
+			if !on {
 				lines[i] = "# " + listed
 			}
 		}
 	}
-	if text = strings.Join(lines, "\n"); on && !found {
+	text = strings.Join(lines, "\n")
+	if on && !found {
 		return appendLine(text, entry)
 	}
 	return text

@@ -17,7 +17,8 @@ func runMake(t *plugin.Task) error {
 		if err != nil {
 			return err
 		}
-		if name = cmp.Or(results[0].Path, results[1].Path); name == "" {
+		name = cmp.Or(results[0].Path, results[1].Path)
+		if name == "" {
 			return program.Missing("make")
 		}
 	}
@@ -35,7 +36,8 @@ func runMake(t *plugin.Task) error {
 	dir, question := t.String("chdir"), program.Verbatim(append([]string{name, "-q"}, args...)...)
 	done, err := program.Run(t, program.InFolder(dir, program.AsQuery(question)))
 	if err == nil && done.RC != 0 {
-		if t.Changed(); !t.Check {
+		t.Changed()
+		if !t.Check {
 			if done, err = program.Run(t, program.InFolder(dir, program.Verbatim(argv...))); err == nil && done.RC != 0 {
 				err = done.Failure(t, argv)
 			}

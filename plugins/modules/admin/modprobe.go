@@ -123,7 +123,8 @@ func (m kernelModule) persist(wanted bool) error {
 		}
 	}
 	params := strings.Fields(m.String("params"))
-	if slices.Sort(stored); slices.Equal(slices.Compact(stored), slices.Compact(slices.Sorted(slices.Values(params)))) {
+	slices.Sort(stored)
+	if slices.Equal(slices.Compact(stored), slices.Compact(slices.Sorted(slices.Values(params)))) {
 		return nil
 	}
 	if err := m.commentOut(optionFiles, m.isOptionsLine); err != nil {

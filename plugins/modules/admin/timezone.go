@@ -28,12 +28,14 @@ func readClock(t *plugin.Task) (clock, error) {
 		isFolder := s.Exists(zoneFile + "/*")
 		c.systemd, c.zoneKnown = s.Exists("/run/systemd/system"), s.Exists(zoneFile) && !isFolder
 		c.debian, c.sysconf = s.Exists("/etc/timezone"), s.Exists("/etc/sysconfig/clock")
-		if c.hardware = "UTC"; strings.Contains(s.File("/etc/adjtime"), "LOCAL") {
+		c.hardware = "UTC"
+		if strings.Contains(s.File("/etc/adjtime"), "LOCAL") {
 			c.hardware = "local"
 		}
 		_, linked, _ := strings.Cut(s.Link("/etc/localtime"), "zoneinfo/")
 		named := s.File("/etc/timezone")
-		switch c.zone = cmp.Or(linked, "n/a"); {
+		c.zone = cmp.Or(linked, "n/a")
+		switch {
 		case s.Waiting() || c.systemd:
 		case named != "" && named != wanted:
 			c.zone = named
@@ -67,7 +69,8 @@ func timezone(t *plugin.Task) error {
 		if wanted == setting.current {
 			continue
 		}
-		if t.Changed(); !t.Check {
+		t.Changed()
+		if !t.Check {
 			step, err := setting.set(t, wanted)
 			if err != nil {
 				return err

@@ -52,7 +52,8 @@ func archive(t *plugin.Task) error {
 	if err != nil {
 		return err
 	}
-	if fileattr.Describe(t, change.Info); change.Changed() {
+	fileattr.Describe(t, change.Info)
+	if change.Changed() {
 		t.Changed()
 	}
 	return nil
@@ -99,7 +100,8 @@ func (p *packing) choose() error {
 	p.Set("expanded_exclude_paths", excluded)
 	paths = slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(excluded, path) })
 	slices.Sort(paths)
-	if paths = slices.Compact(paths); len(paths) == 0 {
+	paths = slices.Compact(paths)
+	if len(paths) == 0 {
 		return errors.New("Error, no source paths were found")
 	}
 	p.root, p.bundles = commonFolder(paths), globbed || len(paths) > 1 || p.Bool("force_archive")

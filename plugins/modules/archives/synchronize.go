@@ -90,10 +90,12 @@ func (m *mirroring) findHost() error {
 		m.onController = false // the target is that machine, and it honours become
 		return nil
 	}
-	if m.host = host; strings.Contains(host, ":") {
+	m.host = host
+	if strings.Contains(host, ":") {
 		m.host = "[" + host + "]"
 	}
-	if m.login = m.variable("ansible_ssh_user", "ansible_user"); !m.onController {
+	m.login = m.variable("ansible_ssh_user", "ansible_user")
+	if !m.onController {
 		return nil
 	}
 	results, err := m.Do(protocol.Op{Op: protocol.OpIdentity}, protocol.Op{Op: protocol.OpEnv, Name: "SUDO_USER"})
@@ -103,7 +105,8 @@ func (m *mirroring) findHost() error {
 	environment, _ := results[1].Value.(*value.Dict)
 	sudoer, _ := environment.At("SUDO_USER").(string)
 	me := results[0].Identity.User
-	if m.login = cmp.Or(sudoer, m.login, me); m.login != me && m.remoteRsync == "" {
+	m.login = cmp.Or(sudoer, m.login, me)
+	if m.login != me && m.remoteRsync == "" {
 		m.remoteRsync = "sudo -u " + shlex.Quote(me) + " rsync"
 	}
 	return nil

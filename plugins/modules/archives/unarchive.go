@@ -50,7 +50,8 @@ func unarchive(t *plugin.Task) error {
 	case fileattr.State(found[0].Info) != protocol.TypeDir:
 		return errors.New("dest '" + u.dest + "' must be an existing dir")
 	}
-	if u.me = found[1].Identity; !strings.HasPrefix(u.dest, "/") {
+	u.me = found[1].Identity
+	if !strings.HasPrefix(u.dest, "/") {
 		u.dest = path.Join(u.me.Dir, u.dest)
 		t.Warn("Relative destination path '" + t.String("dest") + "' was resolved to absolute path '" + u.dest + "'.")
 	}
@@ -85,7 +86,8 @@ func (u *unpacking) bring() error {
 		return err
 	}
 	origin := u.src
-	if u.src = temp.Path + "/" + cmp.Or(strings.TrimLeft(webclient.FileName(origin), "."), "source"); onTarget {
+	u.src = temp.Path + "/" + cmp.Or(strings.TrimLeft(webclient.FileName(origin), "."), "source")
+	if onTarget {
 		return u.download(origin)
 	}
 	source, err := u.One(protocol.Op{Op: protocol.OpSource, Option: "src", Name: "files", Raw: !u.Bool("decrypt")})

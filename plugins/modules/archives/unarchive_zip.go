@@ -160,7 +160,8 @@ func (u *unpacking) zipDifference(member zipMember, file *protocol.FileInfo, zon
 
 func permissionBits(letters string) (bits int) {
 	for _, letter := range letters[1:] {
-		if bits <<= 1; !strings.ContainsRune("-ST", letter) {
+		bits <<= 1
+		if !strings.ContainsRune("-ST", letter) {
 			bits |= 1
 		}
 	}

@@ -56,7 +56,8 @@ func (e *iniEdit) apply(text string) (edited, message string) {
 	switch {
 	case start >= 0:
 		var section []string
-		if section, message = e.editSection(slices.Clone(lines[start:end]), lineEnd); message != "" {
+		section, message = e.editSection(slices.Clone(lines[start:end]), lineEnd)
+		if message != "" {
 			lines = slices.Replace(lines, start, end, section...)
 		}
 	case e.present:

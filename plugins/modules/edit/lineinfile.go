@@ -43,8 +43,11 @@ func lineinfile(t *plugin.Task) error {
 			lines := splitLines(text)
 			if present {
 				lines, message, err = e.ensure(lines)
-			} else if lines, found, err = e.remove(lines); found > 0 {
-				message = strconv.Itoa(found) + " line(s) removed"
+			} else {
+				lines, found, err = e.remove(lines)
+				if found > 0 {
+					message = strconv.Itoa(found) + " line(s) removed"
+				}
 			}
 			return strings.Join(lines, ""), err
 		})
@@ -86,7 +89,8 @@ func lineEditFromTask(t *plugin.Task) (*lineEdit, error) {
 		top: t.String("insertbefore") == "BOF" || t.String("insertafter") == "BOF",
 	}
 	var searchErr, anchorErr error
-	if e.search, searchErr = compileOption(t, "regexp"); t.Has("search_string") {
+	e.search, searchErr = compileOption(t, "regexp")
+	if t.Has("search_string") {
 		e.search, searchErr = pyre.Compile(pyre.Escape(t.String("search_string")), pyre.Bytes)
 	}
 	if e.before {

@@ -80,7 +80,8 @@ func replaceIn(text, section, pattern, replacement string) (string, int, error) 
 		if match == nil {
 			return "", 0, errNoSection
 		}
-		if start, end = match.Span(re.GroupIndex("subsection")); start < 0 {
+		start, end = match.Span(re.GroupIndex("subsection"))
+		if start < 0 {
 			return "", 0, errNoSection
 		}
 	}

@@ -87,7 +87,8 @@ func identify(files map[string]string) release {
 		r.file = "/etc/os-release"
 	}
 	codename, stated := os["VERSION_CODENAME"]
-	if r.codename = codename; !stated {
+	r.codename = codename
+	if !stated {
 		r.codename = cmp.Or(os["UBUNTU_CODENAME"], inParentheses(os["VERSION"]), inParentheses(redHat), "NA")
 	}
 	switch {

@@ -58,11 +58,13 @@ func processors(facts *value.Dict, cpuinfo, machine string) {
 		case "model name", "Processor", "vendor_id", "cpu", "Vendor", "processor":
 			names = append(names, text)
 		case "physical id":
-			if socket = text; !cores.Has(socket) {
+			socket = text
+			if !cores.Has(socket) {
 				cores.Set(socket, 1)
 			}
 		case "core id":
-			if core = text; !siblings.Has(core) {
+			core = text
+			if !siblings.Has(core) {
 				siblings.Set(core, 1)
 			}
 		case "cpu cores":
@@ -126,7 +128,8 @@ func firmware(h *host, facts *value.Dict) {
 	facts.Set("system_vendor", cmp.Or(h.dmi("sys_vendor"), "NA"))
 	form := "NA"
 	if kind, err := strconv.Atoi(h.dmi("chassis_type")); err == nil {
-		if form = "unknown (" + strconv.Itoa(kind) + ")"; kind >= 1 && kind <= len(chassisTypes) {
+		form = "unknown (" + strconv.Itoa(kind) + ")"
+		if kind >= 1 && kind <= len(chassisTypes) {
 			form = chassisTypes[kind-1]
 		}
 	}

@@ -81,7 +81,8 @@ func parseINI(text string) (*value.Dict, bool) {
 			if section == nil || split < 1 {
 				return nil, false
 			}
-			if key, indent = strings.ToLower(strings.TrimSpace(content[:split])), depth; section.Has(key) {
+			key, indent = strings.ToLower(strings.TrimSpace(content[:split])), depth
+			if section.Has(key) {
 				return nil, false
 			}
 			section.Set(key, strings.TrimSpace(content[split+1:]))
@@ -134,7 +135,8 @@ func interpolate(text string, section *value.Dict, budget *int) (string, bool) {
 		reference, tail, closed := strings.Cut(rest, ")s")
 		name, opened := strings.CutPrefix(reference, "(")
 		target, known := section.At(strings.ToLower(name)).(string)
-		if *budget--; !opened || !closed || !known || *budget < 0 {
+		*budget--
+		if !opened || !closed || !known || *budget < 0 {
 			return "", false
 		}
 		filled, ok := interpolate(target, section, budget)

@@ -29,7 +29,8 @@ func packageManager(h *host, facts *value.Dict) {
 	case family == "RedHat" && atomic:
 		name = "atomic_container"
 	case family == "RedHat" && len(dnf) > 0:
-		if name = "dnf"; path.Base(h.Link(dnf[0])) == "dnf5" {
+		name = "dnf"
+		if path.Base(h.Link(dnf[0])) == "dnf5" {
 			name = "dnf5"
 		}
 	case family == "RedHat" && h.Exists("/usr/bin/yum"):

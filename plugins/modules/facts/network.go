@@ -131,7 +131,8 @@ func (n *networkFacts) addV4(device string, nic *value.Dict, words []string, sec
 		"network", prefix.Masked().Addr().String(), "prefix", length)
 	label, owner := words[len(words)-1], nic
 	if label != device {
-		if owner, _ = n.interfaces.At(label).(*value.Dict); owner == nil {
+		owner, _ = n.interfaces.At(label).(*value.Dict)
+		if owner == nil {
 			owner = value.NewDict()
 			n.interfaces.Set(label, owner)
 		}

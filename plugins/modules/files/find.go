@@ -77,7 +77,8 @@ func (s *search) skipQuietly(path string) {
 func (s *search) list(paths []string) ([]protocol.Result, error) {
 	depth := 1
 	if s.Bool("recurse") {
-		if depth = s.Int("depth"); depth > 0 {
+		depth = s.Int("depth")
+		if depth > 0 {
 			depth++ // Ansible counts the level below as examined
 		}
 	}

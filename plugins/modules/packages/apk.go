@@ -69,7 +69,8 @@ func runApk(t *plugin.Task, failure string, args ...string) (bool, error) {
 	if out.RC != 0 {
 		return false, out.Fail(t, failure)
 	}
-	if out.Report(t); len(packages) > 0 {
+	out.Report(t)
+	if len(packages) > 0 {
 		t.Changed()
 	}
 	return len(packages) > 0, nil

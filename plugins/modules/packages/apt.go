@@ -17,7 +17,8 @@ func apt(t *plugin.Task) error {
 	var names []string
 	everything := false
 	for _, name := range t.Strings("package") {
-		if name = strings.TrimSpace(name); name == "*" {
+		name = strings.TrimSpace(name)
+		if name == "*" {
 			everything = true
 		} else {
 			names = append(names, name)

@@ -110,8 +110,11 @@ func aptKey(t *plugin.Task) error {
 	var changed bool
 	if t.String("state") == "absent" {
 		changed, err = dropKey(t, rings, longID)
-	} else if changed = !slices.Contains(before, longID); changed && !t.Check {
-		err = importKey(t, rings[0], id, keys)
+	} else {
+		changed = !slices.Contains(before, longID)
+		if changed && !t.Check {
+			err = importKey(t, rings[0], id, keys)
+		}
 	}
 	if changed && err == nil {
 		t.Changed()
@@ -180,7 +183,8 @@ func askKeyserver(t *plugin.Task, server, id string) ([]*publicKey, error) {
 		return nil, errors.New("Error fetching key " + id + " from keyserver: " + err.Error())
 	}
 	keys, err := parseKeys(data)
-	if keys = slices.DeleteFunc(keys, func(key *publicKey) bool { return !key.has(id) }); err == nil && len(keys) == 0 {
+	keys = slices.DeleteFunc(keys, func(key *publicKey) bool { return !key.has(id) })
+	if err == nil && len(keys) == 0 {
 		err = errors.New("Key " + id + " not found on keyserver " + address.Host)
 	}
 	return keys, err
@@ -206,10 +210,12 @@ func importKey(t *plugin.Task, ring *keyring, id string, keys []*publicKey) (err
 func dropKey(t *plugin.Task, rings []*keyring, id string) (changed bool, err error) {
 	for _, ring := range rings {
 		had := len(ring.keys)
-		if ring.keys = slices.DeleteFunc(ring.keys, func(key *publicKey) bool { return key.has(id) }); len(ring.keys) == had {
+		ring.keys = slices.DeleteFunc(ring.keys, func(key *publicKey) bool { return key.has(id) })
+		if len(ring.keys) == had {
 			continue
 		}
-		if changed = true; !t.Check {
+		changed = true
+		if !t.Check {
 			if err := ring.save(t); err != nil {
 				return true, err
 			}

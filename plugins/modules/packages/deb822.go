@@ -102,7 +102,8 @@ func signedBy(t *plugin.Task, slug string) (string, error) {
 		}
 		var folded strings.Builder
 		for line := range strings.Lines(text) {
-			if line = strings.TrimSpace(line); line == "" {
+			line = strings.TrimSpace(line)
+			if line == "" {
 				line = "."
 			}
 			folded.WriteString("\n    " + line)
@@ -132,7 +133,8 @@ func removeDeb822(t *plugin.Task, paths ...string) error {
 		if !found[i].Info.Exists() {
 			continue
 		}
-		if t.Changed(); i > 0 {
+		t.Changed()
+		if i > 0 {
 			t.Set("key_filename", path)
 		}
 		if !t.Check {

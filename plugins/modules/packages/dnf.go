@@ -92,7 +92,8 @@ func splitCommas(names []string) []string {
 	var split []string
 	for _, name := range names {
 		for part := range strings.SplitSeq(name, ",") {
-			if part = strings.TrimSpace(part); part != "" {
+			part = strings.TrimSpace(part)
+			if part != "" {
 				split = append(split, part)
 			}
 		}

@@ -56,7 +56,8 @@ func parseTransaction(text string, installed []rpmPackage) []rpmChange {
 			continue
 		}
 		// A long name pushes the rest of its row to the next line.
-		switch row = append(row, strings.Fields(line)...); {
+		row = append(row, strings.Fields(line)...)
+		switch {
 		case action == "":
 			row = nil
 		case len(row) > 2 && row[0] == "replacing":

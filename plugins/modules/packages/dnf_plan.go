@@ -83,7 +83,8 @@ func (j *dnfJob) upgrades() bool {
 }
 
 func (j *dnfJob) planPackages(specs []string) error {
-	if specs = slices.DeleteFunc(specs, j.settle); len(specs) == 0 {
+	specs = slices.DeleteFunc(specs, j.settle)
+	if len(specs) == 0 {
 		return nil
 	}
 	if j.upgrades() && !slices.ContainsFunc(specs, func(spec string) bool { return len(j.named(spec)) == 0 }) {

@@ -192,7 +192,8 @@ func (j *dnfJob) listMatching(spec string) (installed []rpmPackage, available []
 	if available, err = j.available(spec); err != nil {
 		return nil, nil, err
 	}
-	if installed = selectRPMs(spec, j.installed); len(installed)+len(available) > 0 || j.generation == yum3 {
+	installed = selectRPMs(spec, j.installed)
+	if len(installed)+len(available) > 0 || j.generation == yum3 {
 		return installed, available, nil
 	}
 	if installed, err = j.installedProviders(spec); err == nil {

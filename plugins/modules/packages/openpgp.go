@@ -101,7 +101,8 @@ func armor(packets []byte) []byte {
 	for _, b := range packets {
 		crc ^= uint32(b) << 16
 		for range 8 {
-			if crc <<= 1; crc&(1<<24) != 0 {
+			crc <<= 1
+			if crc&(1<<24) != 0 {
 				crc ^= 0x1864cfb
 			}
 		}
@@ -128,7 +129,8 @@ func nextPacket(data []byte) (tag byte, body []byte, size int) {
 			length = length<<8 | int(b)
 		}
 	}
-	if size = 1 + head + length; head == 0 || size > len(data) {
+	size = 1 + head + length
+	if head == 0 || size > len(data) {
 		return 0, nil, 0
 	}
 	return tag, data[1+head : size], size

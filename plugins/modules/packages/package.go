@@ -110,7 +110,8 @@ func words(t *plugin.Task, option string) ([]string, error) {
 func packageNames(t *plugin.Task) ([]string, error) {
 	var names []string
 	for _, name := range t.Strings("name") {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			names = append(names, name)
 		}
 	}

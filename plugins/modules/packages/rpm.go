@@ -53,7 +53,8 @@ func compareRPMPart(a, b string) int {
 	isSeparator := func(c byte) bool { return !isDigit(c) && !isLetter(c) && c != '~' && c != '^' }
 	// From the oldest: a tilde, the end, a caret, letters, digits.
 	next := func(s string) (rank int, segment, rest string) {
-		switch _, s = span(s, isSeparator); {
+		_, s = span(s, isSeparator)
+		switch {
 		case s == "":
 			return 1, "", ""
 		case s[0] == '~':
@@ -74,7 +75,8 @@ func compareRPMPart(a, b string) int {
 		if rankA == 4 {
 			order = compareDigits(x, y)
 		}
-		if order = cmp.Or(cmp.Compare(rankA, rankB), order); order != 0 {
+		order = cmp.Or(cmp.Compare(rankA, rankB), order)
+		if order != 0 {
 			return order
 		}
 		a, b = restA, restB
@@ -120,7 +122,8 @@ func rpmChanges(before, after []rpmPackage) []rpmChange {
 
 // readRPMFile downloads a package if need be, and reads its header.
 func readRPMFile(t *plugin.Task, file string, index int) (path string, p rpmPackage, err error) {
-	if path = file; isURL(file) {
+	path = file
+	if isURL(file) {
 		if path, err = downloadFile(t, file, strconv.Itoa(index)+".rpm"); err != nil {
 			return "", p, err
 		}

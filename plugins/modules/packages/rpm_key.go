@@ -56,8 +56,11 @@ func readRPMKeys(t *plugin.Task, source string, file *program.Answer) (keys []*p
 		if data, err = download(t, source); err != nil {
 			return nil, errors.New("failed to fetch key: " + err.Error())
 		}
-	} else if data = file.Data; file.Error != nil {
-		return nil, errors.New("Not a valid key " + source + ": " + file.Error.Message)
+	} else {
+		data = file.Data
+		if file.Error != nil {
+			return nil, errors.New("Not a valid key " + source + ": " + file.Error.Message)
+		}
 	}
 	if keys, err = parseKeys(data); err != nil || len(keys) == 0 {
 		return nil, errors.New("Not a public key: " + source)

@@ -80,7 +80,8 @@ func replaceSection(text, id, section string) string {
 	into := &others
 	for line := range strings.Lines(text) {
 		if header, _, closed := strings.Cut(strings.TrimPrefix(line, "\ufeff"), "]"); closed && strings.HasPrefix(header, "[") {
-			if into = &others; header[1:] == id {
+			into = &others
+			if header[1:] == id {
 				into = &own
 			}
 		}

@@ -52,7 +52,8 @@ func firewalld(t *plugin.Task) error {
 	}
 	scope := "Permanent operation"
 	if f.immediate {
-		if scope = "Non-permanent operation"; f.permanent {
+		scope = "Non-permanent operation"
+		if f.permanent {
 			scope = "Permanent and Non-Permanent(immediate) operation"
 		}
 	}
@@ -125,7 +126,8 @@ func (f *firewall) setTarget(wanted bool) error {
 	if err != nil || same == wanted || !wanted && target == "default" {
 		return err
 	}
-	if f.notes = []string{"Set zone " + f.String("zone") + " target to " + target}; !wanted {
+	f.notes = []string{"Set zone " + f.String("zone") + " target to " + target}
+	if !wanted {
 		f.notes, target = []string{"Reset zone " + f.String("zone") + " target to default"}, "default"
 	}
 	return f.change(true, f.inZone("--set-target="+target)...)

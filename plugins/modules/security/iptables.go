@@ -17,7 +17,8 @@ func iptables(t *plugin.Task) error {
 		return errors.New("Either chain or flush parameter must be specified.")
 	}
 	if t.String("log_prefix")+t.String("log_level") != "" {
-		if jump = cmp.Or(jump, "LOG"); jump != "LOG" {
+		jump = cmp.Or(jump, "LOG")
+		if jump != "LOG" {
 			return errors.New("Logging options can only be used with the LOG jump target.")
 		}
 	}
@@ -128,7 +129,8 @@ func (r *ruleBuilder) pass(pairs ...string) {
 // extension is pass for the flags of a match, which it loads unless the task does.
 func (r *ruleBuilder) extension(name string, pairs ...string) {
 	start := len(r.Args)
-	if r.pass(pairs...); len(r.Args) > start && !slices.Contains(r.task.Strings("match"), name) {
+	r.pass(pairs...)
+	if len(r.Args) > start && !slices.Contains(r.task.Strings("match"), name) {
 		r.Args = slices.Insert(r.Args, start, "-m", name)
 	}
 }

@@ -137,7 +137,8 @@ func (e pamEdit) apply(text string) (changed string, count int, err error) {
 			}
 			lines[i] = appendLine(lines[i], written.String()+"\n")
 		default:
-			if written = e.revise(*rule); written.String() == rule.String() {
+			written = e.revise(*rule)
+			if written.String() == rule.String() {
 				continue
 			}
 			lines[i] = written.String() + "\n"

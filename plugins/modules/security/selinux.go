@@ -46,7 +46,8 @@ func selinux(t *plugin.Task) error {
 		notes = append(notes, "SELinux policy configuration in '"+file+"' changed from '"+old+"' to '"+policy+"'")
 	}
 	note, err := setRunningState(t, runningState(results[1]), state)
-	if notes = append(notes, note...); err != nil {
+	notes = append(notes, note...)
+	if err != nil {
 		return err
 	}
 	if old := config["SELINUX"]; state != old {

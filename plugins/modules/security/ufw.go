@@ -167,7 +167,8 @@ func rulePosition(numbered, origin string, offset int) int {
 	for line := range strings.Lines(numbered) {
 		label, _, _ := strings.Cut(line, "]")
 		if n, err := strconv.Atoi(strings.TrimLeft(label, "[ ")); err == nil {
-			if last = n; !strings.Contains(line, "(v6)") {
+			last = n
+			if !strings.Contains(line, "(v6)") {
 				lastV4 = n
 			}
 		}

@@ -27,7 +27,8 @@ func service(t *plugin.Task) error {
 		fact, _ := t.Var("ansible_service_mgr") // without facts, look at the host
 		manager, _ = value.AsString(fact)
 	}
-	switch manager = manager[strings.LastIndexByte(manager, '.')+1:]; manager {
+	manager = manager[strings.LastIndexByte(manager, '.')+1:]
+	switch manager {
 	case "systemd", "systemd_service":
 		return handToSystemd(t)
 	case "sysvinit":

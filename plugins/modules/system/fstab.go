@@ -57,7 +57,8 @@ func (e fstabEntry) addTo(table string) string {
 	same := func(a, b string) bool { return unescapeOctal(a) == unescapeOctal(b) }
 	for line := range strings.Lines(table) {
 		if fields := e.fieldsOf(line); fields != nil {
-			if found = true; !slices.EqualFunc(fields, want, same) {
+			found = true
+			if !slices.EqualFunc(fields, want, same) {
 				line = strings.Join(want, " ") + "\n"
 			}
 		}

@@ -54,7 +54,8 @@ func newMountPoint(t *plugin.Task) *mountPoint {
 	}}
 	boot := "yes"
 	if !t.Bool("boot") {
-		if boot = "no"; m.hasOption("defaults") {
+		boot = "no"
+		if m.hasOption("defaults") {
 			t.Warn("Ignore the 'boot' due to 'opts' contains 'defaults'.")
 		} else if !m.hasOption("noauto") {
 			m.entry.opts += ",noauto"

@@ -84,7 +84,8 @@ func (d *download) prepare(request *webclient.Request, forced bool) {
 
 // name settles dest, if that is a folder. A server's name for a file never leads out of it.
 func (d *download) name(suggested string) {
-	if suggested = fileattr.Base(suggested); strings.Trim(suggested, ".") == "" {
+	suggested = fileattr.Base(suggested)
+	if strings.Trim(suggested, ".") == "" {
 		suggested = "index.html"
 	}
 	if d.intoFolder() {
@@ -168,7 +169,8 @@ func (d *download) replace(entry *protocol.FileInfo) error {
 	if err != nil {
 		return d.spec.WriteError(d.dest, written)
 	}
-	if d.Changed(); written.Backup != "" {
+	d.Changed()
+	if written.Backup != "" {
 		d.Set("backup_file", written.Backup)
 	}
 	return d.adjust(written.Info)

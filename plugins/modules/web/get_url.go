@@ -63,7 +63,8 @@ func getURL(t *plugin.Task) error {
 	if err := keepDownload(d, expected); err != nil {
 		return err
 	}
-	if t.Set("status_code", nil); strings.HasPrefix(response.URL, "http") {
+	t.Set("status_code", nil)
+	if strings.HasPrefix(response.URL, "http") {
 		t.Set("status_code", response.Status)
 	}
 	return nil
@@ -75,7 +76,8 @@ func reportNoDownload(t *plugin.Task, response *webclient.Response) error {
 	if response.Status == -1 {
 		return errors.New(response.Message)
 	}
-	if t.Set("status_code", response.Status); response.Status == 304 {
+	t.Set("status_code", response.Status)
+	if response.Status == 304 {
 		t.Set("msg", response.Message)
 		return nil
 	}
@@ -104,7 +106,8 @@ func inspectDownload(d *download, response *webclient.Response, algorithm string
 	if !info.Exists() {
 		path = fileattr.Dir(d.dest)
 		folder, err := d.One(checksumOp(path, ""))
-		if info = folder.Info; err != nil || !info.Exists() {
+		info = folder.Info
+		if err != nil || !info.Exists() {
 			return cmp.Or(err, errors.New("Destination "+path+" does not exist"))
 		}
 	}
@@ -142,7 +145,8 @@ func alreadyThere(t *plugin.Task, algorithm, expected string) (bool, error) {
 	if err := apart(t, func() error { return d.adjust(found[1].Info) }); err != nil {
 		return true, err
 	}
-	if t.Set("msg", "file already exists"); value.Truthy(t.Result.At("changed")) {
+	t.Set("msg", "file already exists")
+	if value.Truthy(t.Result.At("changed")) {
 		t.Set("msg", "file already exists but file attributes changed")
 	}
 	return true, nil
@@ -211,7 +215,8 @@ func listedChecksum(list, name string) string {
 	}
 	for line := range strings.Lines(list) {
 		sum, file, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
-		if file = strings.TrimLeft(file, " *"); file == name || strings.TrimLeft(file, "./") == name {
+		file = strings.TrimLeft(file, " *")
+		if file == name || strings.TrimLeft(file, "./") == name {
 			return sum
 		}
 	}

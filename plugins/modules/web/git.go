@@ -236,14 +236,17 @@ func (c *checkout) predict(before string) error {
 			name = "refs/heads/" + c.headBranch()
 		}
 		refs, err := c.listRemote(name)
-		if after = refs[name]; after == "" {
+		after = refs[name]
+		if after == "" {
 			return cmp.Or(err, errors.New("Could not determine remote revision for HEAD"))
 		}
 	}
-	if c.Set("after", after); before == after {
+	c.Set("after", after)
+	if before == after {
 		return nil
 	}
-	if c.Changed(); c.Diff && before != "" {
+	c.Changed()
+	if c.Diff && before != "" {
 		c.has("fetch", "--dry-run", c.remote) // it gets the commits, and moves no ref
 	}
 	c.showDiff(before, after)

@@ -97,7 +97,8 @@ func (c *checkout) discardEdits() error {
 
 func (c *checkout) setRemote(old string) error {
 	differs := path.Clean(old) != path.Clean(c.repo)
-	if c.Set("remote_url_changed", differs); differs {
+	c.Set("remote_url_changed", differs)
+	if differs {
 		c.Changed()
 	}
 	if !differs || c.Check {

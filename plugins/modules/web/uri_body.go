@@ -23,11 +23,13 @@ func addBody(t *plugin.Task, request *webclient.Request) (err error) {
 	contentType := ""
 	switch {
 	case format == "json":
-		if contentType = "application/json"; !isText {
+		contentType = "application/json"
+		if !isText {
 			text, err = pyjson.Dumps(body, pyjson.Options{})
 		}
 	case format == "form-urlencoded":
-		if contentType = formType; !isText {
+		contentType = formType
+		if !isText {
 			text, err = encodeForm(body)
 		}
 	case format == "form-multipart":

@@ -24,7 +24,8 @@ var sinceYield int
 //go:wasmexport wasible_call
 func call(requestSize uint32) uint64 {
 	// Nothing else lets the collector's own goroutines run in a reused instance.
-	if sinceYield += 1<<10 + int(requestSize); sinceYield > 1<<14 {
+	sinceYield += 1<<10 + int(requestSize)
+	if sinceYield > 1<<14 {
 		sinceYield = 0
 		runtime.Gosched()
 	}

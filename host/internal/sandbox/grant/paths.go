@@ -157,7 +157,8 @@ func (r *Review) resolveScopes(scopes []scope) func([]protocol.Result) []scope {
 	}
 	ids, probes := make([]rootID, len(scopes)), make([]int, len(scopes))
 	for i, s := range scopes {
-		if ids[i] = (rootID{joinSteps(s.root), r.controller}); p.roots[ids[i]] == "" {
+		ids[i] = (rootID{joinSteps(s.root), r.controller})
+		if p.roots[ids[i]] == "" {
 			probes[i] = r.probe(protocol.OpResolve, ids[i].path)
 		}
 	}

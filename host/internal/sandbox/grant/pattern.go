@@ -75,7 +75,8 @@ func matchGlob(pattern, text string) bool {
 		return ok && text == ""
 	}
 	for ok {
-		if head, pattern, isGlob = strings.Cut(pattern, wild); !isGlob {
+		head, pattern, isGlob = strings.Cut(pattern, wild)
+		if !isGlob {
 			return strings.HasSuffix(text, head)
 		}
 		_, text, ok = strings.Cut(text, head)

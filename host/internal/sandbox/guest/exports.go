@@ -33,7 +33,8 @@ func CheckExport(wasm []byte, export string) error {
 func exportedFunctions(r *wasmfile.Reader) (names []string) {
 	const function = 0
 	for n := r.Count(); n > 0 && r.Err == nil; n-- {
-		if name := r.Sized(); r.Byte() == function {
+		name := r.Sized()
+		if r.Byte() == function {
 			names = append(names, string(name))
 		}
 		r.Number()

@@ -66,7 +66,8 @@ func addLoops(r *wasmfile.Reader) []byte {
 		body := wasmfile.Reader{Rest: function}
 		var locals uint64
 		for groups := body.Count(); groups > 0 && body.Err == nil; groups-- {
-			if locals += body.Number(); locals > maxLocals {
+			locals += body.Number()
+			if locals > maxLocals {
 				body.Fail(fmt.Errorf("a function has more than %d locals", maxLocals))
 			}
 			body.Byte()

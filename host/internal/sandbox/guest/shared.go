@@ -84,7 +84,8 @@ func (s *Shared) enter() (r *sharedInstance, slot byte) {
 func (s *Shared) leave(r *sharedInstance, slot byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if r.taken &^= 1 << slot; r.taken == 0 && !slices.Contains(s.open, r) {
+	r.taken &^= 1 << slot
+	if r.taken == 0 && !slices.Contains(s.open, r) {
 		r.instance.Close()
 	}
 }
@@ -94,7 +95,8 @@ func (s *Shared) retire(r *sharedInstance) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if i := slices.Index(s.open, r); i >= 0 {
-		if s.open = slices.Delete(s.open, i, i+1); r.taken == 0 {
+		s.open = slices.Delete(s.open, i, i+1)
+		if r.taken == 0 {
 			r.instance.Close()
 		}
 	}

@@ -97,9 +97,12 @@ func (c *Conn) keepAlive(name string, interval time.Duration, probes int) {
 		}
 		if c.wire.heard.Swap(false) {
 			silent = 0
-		} else if silent++; silent >= probes {
-			c.fail(fmt.Errorf("%s has not answered for %s", name, interval*time.Duration(silent)))
-			return
+		} else {
+			silent++
+			if silent >= probes {
+				c.fail(fmt.Errorf("%s has not answered for %s", name, interval*time.Duration(silent)))
+				return
+			}
 		}
 		go func() { _ = c.request() }()
 	}

@@ -158,7 +158,8 @@ func TestRetries(t *testing.T) {
 	attempt := func(want string, logins int) {
 		t.Helper()
 		before := s.Logins()
-		if expect(t, newTransport(t, nil), r, want); s.Logins()-before != logins {
+		expect(t, newTransport(t, nil), r, want)
+		if s.Logins()-before != logins {
 			t.Errorf("%s took %d logins, want %d", want, s.Logins()-before, logins)
 		}
 	}

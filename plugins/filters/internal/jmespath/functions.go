@@ -137,7 +137,8 @@ func sum(a arguments) value.Value {
 		f, _ := define.Float(item)
 		n, _ := define.ToInteger(item)
 		_, isFloat := item.(float64)
-		if total, exact = total+f, exact && !isFloat; exact {
+		total, exact = total+f, exact && !isFloat
+		if exact {
 			whole.Add(whole, n)
 		}
 	}
@@ -208,7 +209,8 @@ func notNull(a arguments) value.Value {
 func reverse(a arguments) value.Value {
 	all, _ := define.Items(a[0])
 	out := value.NewList(slices.Clone(all)...)
-	if slices.Reverse(out.Items); typeOf(a[0]) == "string" {
+	slices.Reverse(out.Items)
+	if typeOf(a[0]) == "string" {
 		return join(arguments{"", out})
 	}
 	return out

@@ -69,7 +69,8 @@ func (p *parser) expect(kind string) {
 }
 
 func (p *parser) count() {
-	if p.steps++; p.steps > maxSteps {
+	p.steps++
+	if p.steps > maxSteps {
 		p.fail("more than " + strconv.Itoa(maxSteps) + " operators")
 	}
 }
@@ -185,7 +186,8 @@ func (p *parser) bracket(left query) query {
 	if len(bounds) == 1 && bounds[0] == nil {
 		p.expect(kindNumber)
 	}
-	if p.expect("]"); len(bounds) == 1 {
+	p.expect("]")
+	if len(bounds) == 1 {
 		return pipe(left, index(bounds[0].(int)))
 	}
 	bounds = append(bounds, nil)
@@ -214,7 +216,8 @@ func (p *parser) selectDict() query {
 	var keys []value.Value
 	var items []query
 	for more := true; more; more = p.accept(",") {
-		if keys = append(keys, p.next.value); !p.accept(kindQuoted) {
+		keys = append(keys, p.next.value)
+		if !p.accept(kindQuoted) {
 			p.expect(kindName)
 		}
 		p.expect(":")

@@ -45,7 +45,8 @@ func sendBatches(batches value.Value) *value.List {
 		batch, _ := protocol.AppendValue(nil, value.NewDict("ops", ops))
 		reply, _ := protocol.ParseValue(host(bytes.ReplaceAll(batch, []byte("FIRST"), []byte(first))))
 		results, _ := value.AsSlice(reply.(*value.Dict).At("results"))
-		if all.Items = append(all.Items, results...); len(all.Items) > 0 {
+		all.Items = append(all.Items, results...)
+		if len(all.Items) > 0 {
 			first = value.Str(all.Items[0].(*value.Dict).At("path"))
 		}
 	}
