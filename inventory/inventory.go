@@ -3,7 +3,7 @@
 //   - inventory.go, dynamic.go: an Inventory, and what plays add to it.
 //   - source.go: which reader takes a source. The readers are ini.go, tree.go (YAML), toml.go and constructed.go.
 //   - listing.go, script.go: the Source interface for programs and plugins, and inventory scripts.
-//   - graph.go, layers.go: groups and hosts; their variables in order of precedence.
+//   - graph.go, layers.go, vars_plugins.go: groups and hosts; their variables in order of precedence.
 //   - pattern.go, address.go: host patterns; addresses and ranges.
 package inventory
 
@@ -36,6 +36,8 @@ type Options struct {
 	IgnoreExtensions []string // ignore_extensions
 	IgnorePatterns   []string // ignore_patterns
 	VarsExtensions   []string // yaml_valid_extensions
+	VarsPlugins      []string // vars_plugins_enabled
+	VarsPluginDirs   []string // vars_plugins
 	Precedence       []string // precedence
 	MergeHashes      bool     // hash_behaviour = merge
 
@@ -58,6 +60,9 @@ func (o *Options) setDefaults() {
 	}
 	if o.Plugins == nil {
 		o.Plugins = []string{"host_list", "script", "auto", "yaml", "ini", "toml"}
+	}
+	if o.VarsPlugins == nil {
+		o.VarsPlugins = []string{hostGroupVars}
 	}
 	if o.IgnoreExtensions == nil {
 		o.IgnoreExtensions = []string{".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst", ".orig", ".ini", ".cfg", ".retry"}

@@ -156,8 +156,9 @@ func (g *graph) varsFolder(dir, kind string) *varsFolder {
 	}
 	folder := &varsFolder{path: filepath.Join(dir, kind), names: map[string]bool{}, loaded: map[string][]*value.Dict{}}
 	g.files.folders[key] = folder
-	if plugins, _ := filepath.Glob(filepath.Join(dir, "vars_plugins", "*.py")); len(plugins) > 0 {
-		g.warnf("%s: vars plugins are not supported, so its variables are missing", plugins[0])
+	folder.err = g.refuseVarsPlugins(dir)
+	if folder.err != nil || !g.readsVarsFolders() {
+		return folder
 	}
 	var entries []os.DirEntry
 	if info, err := os.Stat(folder.path); err == nil && info.IsDir() {

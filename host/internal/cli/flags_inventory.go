@@ -37,6 +37,8 @@ func (a *app) inventoryOptions(files *datafile.Loader, extraVars *value.Dict) in
 		IgnoreExtensions:    c.List("INVENTORY_IGNORE_EXTS"),
 		IgnorePatterns:      c.List("INVENTORY_IGNORE_PATTERNS"),
 		VarsExtensions:      c.List("YAML_FILENAME_EXTENSIONS"),
+		VarsPlugins:         c.List("VARIABLE_PLUGINS_ENABLED"),
+		VarsPluginDirs:      c.List("DEFAULT_VARS_PLUGIN_PATH"),
 		Precedence:          c.List("VARIABLE_PRECEDENCE"),
 		MergeHashes:         a.mergesHashes(),
 		InvalidGroupChars:   c.String("TRANSFORM_INVALID_GROUP_CHARS"),
