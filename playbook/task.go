@@ -25,7 +25,7 @@ type Task struct {
 	// Action is the module's name as written, and ShortAction the same without
 	// ansible.builtin or ansible.legacy in front.
 	Action, ShortAction string
-	Args            *value.Dict
+	Args                *value.Dict
 	// ArgsTemplate renders to more arguments, which Args override.
 	ArgsTemplate value.Value
 	// LoopWith is the lookup that with_NAME names; its terms are the loop keyword.
@@ -157,7 +157,9 @@ func (t *Task) walk(yield func(*Task) bool) bool {
 }
 
 // IsInclude reports whether the task brings in more tasks when it runs.
-func (t *Task) IsInclude() bool { return t.ShortAction == "include_tasks" || t.ShortAction == "include_role" }
+func (t *Task) IsInclude() bool {
+	return t.ShortAction == "include_tasks" || t.ShortAction == "include_role"
+}
 
 // IsOutermost reports whether a block stands in a play or listed role itself,
 // with no other block, import or include around it.

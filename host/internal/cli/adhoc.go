@@ -22,7 +22,7 @@ import (
 func init() { register("ansible", newAdHocCommand) }
 
 type adHocCommand struct {
-	*app
+	app *app
 	runFlags
 	module, args, playbookDir, tree string
 	background, poll, taskTimeout   int
@@ -51,34 +51,34 @@ func newAdHocCommand(a *app) *cobra.Command {
 }
 
 func (c *adHocCommand) run(pattern string) error {
-	c.noteConfigFile()
+	c.app.noteConfigFile()
 	r, err := c.start(c.app, c.format())
 	if err != nil {
 		return err
 	}
 	defer r.close()
-	hosts, err := c.targets(r.Hosts.Inventory, pattern)
+	hosts, err := c.app.targets(r.Hosts.Inventory, pattern)
 	if errors.Is(err, errNoTargets) && c.inventory.limit == "" {
-		c.warn("No hosts matched, nothing to do")
+		c.app.warn("No hosts matched, nothing to do")
 	} else if err != nil {
 		return err
 	}
 	if c.listHosts {
 		hosts = r.Hosts.InSlice(hosts)
-		return c.println(strings.Join(slices.Insert(slices.Clone(hosts), 0, fmt.Sprintf("  hosts (%d):", len(hosts))), "\n    "))
+		return c.app.println(strings.Join(slices.Insert(slices.Clone(hosts), 0, fmt.Sprintf("  hosts (%d):", len(hosts))), "\n    "))
 	}
 	task, err := c.task(pattern)
 	if err != nil {
 		return err
 	}
 	source := value.NewDict("name", "Ansible Ad-Hoc", "hosts", pattern, "gather_facts", false, "tasks", value.NewList(task))
-	book, err := r.LoadAdHoc(source, config.AbsPath(cmp.Or(c.playbookDir, c.config.String("PLAYBOOK_DIR"), ".")))
+	book, err := r.LoadAdHoc(source, config.AbsPath(cmp.Or(c.playbookDir, c.app.config.String("PLAYBOOK_DIR"), ".")))
 	if err != nil {
 		return err
 	}
-	ctx, stop := c.interruptible()
+	ctx, stop := c.app.interruptible()
 	defer stop()
-	status, err := r.Run(ctx, []project.Playbook{book}, project.RunOptions{Debug: c.withPrompts(debugger.Options{})})
+	status, err := r.Run(ctx, []project.Playbook{book}, project.RunOptions{Debug: c.app.withPrompts(debugger.Options{})})
 	if err != nil {
 		return err
 	}
@@ -87,13 +87,13 @@ func (c *adHocCommand) run(pattern string) error {
 
 func (c *adHocCommand) format() *output {
 	stdout, enabled := "minimal", []string(nil)
-	if c.config.Bool("DEFAULT_LOAD_CALLBACK_PLUGINS") {
-		stdout, enabled = c.config.String("DEFAULT_STDOUT_CALLBACK"), c.enabledCallbacks()
+	if c.app.config.Bool("DEFAULT_LOAD_CALLBACK_PLUGINS") {
+		stdout, enabled = c.app.config.String("DEFAULT_STDOUT_CALLBACK"), c.app.enabledCallbacks()
 	}
 	if c.oneLine {
 		stdout = "oneline"
 	}
-	o := c.callbacks(stdout, enabled)
+	o := c.app.callbacks(stdout, enabled)
 	o.ScreenForPrograms = true
 	if c.tree != "" && o.err == nil {
 		tree, err := report.NewTree(config.AbsPath(c.tree))
@@ -106,7 +106,7 @@ func (c *adHocCommand) format() *output {
 }
 
 func (c *adHocCommand) task(pattern string) (value.Value, error) {
-	module, text := cmp.Or(c.module, c.config.String("DEFAULT_MODULE_NAME")), cmp.Or(c.args, c.config.String("DEFAULT_MODULE_ARGS"))
+	module, text := cmp.Or(c.module, c.app.config.String("DEFAULT_MODULE_NAME")), cmp.Or(c.args, c.app.config.String("DEFAULT_MODULE_ARGS"))
 	switch short := fqcn.Base(module); {
 	case text == "" && slices.Contains([]string{"command", "shell", "raw", "script"}, short):
 		hint := ""

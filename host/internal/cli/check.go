@@ -19,7 +19,7 @@ import (
 func init() { register("", newCheckCommand) }
 
 type checkCommand struct {
-	*app
+	app       *app
 	vault     vaultFlags
 	extraVars extraVarsFlags
 	json      bool
@@ -41,10 +41,10 @@ func newCheckCommand(a *app) *cobra.Command {
 
 func (c *checkCommand) run(paths []string) error {
 	options := project.Options{Access: templating.NoLookups}
-	if err := c.loadVariables(&options, &c.vault, &c.extraVars); err != nil {
+	if err := c.app.loadVariables(&options, &c.vault, &c.extraVars); err != nil {
 		return err
 	}
-	p, err := c.openProject(options, func(inventory.Options) (*inventory.Inventory, error) {
+	p, err := c.app.openProject(options, func(inventory.Options) (*inventory.Inventory, error) {
 		return inventory.Load(nil, inventory.Options{NoUnparsedWarning: true}) // no source is read, since one could be a script
 	})
 	if err != nil {
@@ -53,11 +53,11 @@ func (c *checkCommand) run(paths []string) error {
 	defer p.Close()
 	found := p.Check(paths)
 	if c.json {
-		encoder := json.NewEncoder(c.stdout)
+		encoder := json.NewEncoder(c.app.stdout)
 		encoder.SetIndent("", "  ")
 		err = encoder.Encode(found)
 	} else {
-		err = c.println(describeFindings(found))
+		err = c.app.println(describeFindings(found))
 	}
 	if err == nil && !found.OK {
 		err = exitStatus(diag.ExitError)

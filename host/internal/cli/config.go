@@ -17,7 +17,7 @@ import (
 func init() { register("ansible-config", newConfigCommand) }
 
 type configCommand struct {
-	*app
+	app                *app
 	file, kind, format string
 	onlyChanged        bool
 }
@@ -53,29 +53,29 @@ func (c *configCommand) load() (err error) {
 		return usagef("--type %s is not supported; choose from base, all", c.kind)
 	}
 	if c.file != "" {
-		if c.config, err = config.Read(config.AbsPath(c.file), os.LookupEnv); err != nil {
+		if c.app.config, err = config.Read(config.AbsPath(c.file), os.LookupEnv); err != nil {
 			return err
 		}
 	}
-	c.noteConfigFile()
+	c.app.noteConfigFile()
 	return nil
 }
 
 func (c *configCommand) view() error {
-	if c.config.File == "" {
+	if c.app.config.File == "" {
 		return diag.Optionsf("Invalid or no config file was supplied")
 	}
-	data, err := os.ReadFile(c.config.File)
+	data, err := os.ReadFile(c.app.config.File)
 	if err != nil {
 		return err
 	}
-	return c.println(string(data))
+	return c.app.println(string(data))
 }
 
 func (c *configCommand) list() error {
 	described := &value.Dict{}
-	for _, name := range c.config.Names(c.kind == "all") {
-		described.Set(name, c.config.Describe(name))
+	for _, name := range c.app.config.Names(c.kind == "all") {
+		described.Set(name, c.app.config.Describe(name))
 	}
 	return c.print(described, cmp.Or(c.format, "yaml"))
 }
@@ -83,18 +83,18 @@ func (c *configCommand) list() error {
 func (c *configCommand) dump() error {
 	var lines []string
 	entries := value.NewList()
-	for _, name := range c.config.Names(c.kind == "all") {
-		v, _ := c.config.Lookup(name)
-		if c.config.IsSecret(name) && v != nil {
+	for _, name := range c.app.config.Names(c.kind == "all") {
+		v, _ := c.app.config.Lookup(name)
+		if c.app.config.IsSecret(name) && v != nil {
 			v = "********"
 		}
-		if origin := c.config.Origin(name); !c.onlyChanged || c.config.Given(name) {
+		if origin := c.app.config.Origin(name); !c.onlyChanged || c.app.config.Given(name) {
 			lines = append(lines, fmt.Sprintf("%s(%s) = %s", name, origin, value.Str(v)))
 			entries.Items = append(entries.Items, value.NewDict("name", name, "origin", origin, "value", v))
 		}
 	}
 	if c.format == "" || c.format == "display" {
-		return c.println(strings.Join(lines, "\n"))
+		return c.app.println(strings.Join(lines, "\n"))
 	}
 	return c.print(entries, c.format)
 }
@@ -112,5 +112,5 @@ func (c *configCommand) print(data value.Value, format string) (err error) {
 	if err != nil {
 		return err
 	}
-	return c.println(text)
+	return c.app.println(text)
 }

@@ -23,7 +23,7 @@ import (
 func init() { register("ansible-doc", newDocCommand) }
 
 type docCommand struct {
-	*app
+	app                 *app
 	kind, playbookDir   string
 	modulePath          []string
 	list, snippet, json bool
@@ -68,7 +68,7 @@ func (c *docCommand) run(names []string) error {
 		if c.json {
 			return c.printJSON(plugindoc.Summaries(all))
 		}
-		return c.println(plugindoc.Listing(all))
+		return c.app.println(plugindoc.Listing(all))
 	}
 	var found []askedEntry
 	var failure error
@@ -79,7 +79,7 @@ func (c *docCommand) run(names []string) error {
 		}
 		found = append(found, entries...)
 		if len(entries) == 0 {
-			c.warn(name + " was not found")
+			c.app.warn(name + " was not found")
 			if !c.lenient {
 				failure = exitStatus(diag.ExitError)
 			}
@@ -95,7 +95,7 @@ func (c *docCommand) catalog() (*plugindoc.Catalog, error) {
 	}
 	for _, file := range c.pluginFiles() {
 		if _, err := index.AddFile(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			c.warn(err.Error())
+			c.app.warn(err.Error())
 		}
 	}
 	return index, nil
@@ -103,16 +103,16 @@ func (c *docCommand) catalog() (*plugindoc.Catalog, error) {
 
 // pluginFiles returns the outside plugins in the order in which a run finds them.
 func (c *docCommand) pluginFiles() (files []string) {
-	if project, err := catalog.New(catalog.Options{ProjectDir: ".", Warn: c.warn}); err != nil {
-		c.warn(err.Error())
+	if project, err := catalog.New(catalog.Options{ProjectDir: ".", Warn: c.app.warn}); err != nil {
+		c.app.warn(err.Error())
 	} else {
 		files = project.LockedFiles()
 	}
-	configured := catalog.ConfiguredFolders(splitAll(c.modulePath, ":"), c.config.List)
-	for _, folder := range append(configured, catalog.FoldersIn(cmp.Or(c.playbookDir, c.config.String("PLAYBOOK_DIR")))...) {
+	configured := catalog.ConfiguredFolders(splitAll(c.modulePath, ":"), c.app.config.List)
+	for _, folder := range append(configured, catalog.FoldersIn(cmp.Or(c.playbookDir, c.app.config.String("PLAYBOOK_DIR")))...) {
 		found, err := folder.Files()
 		if err != nil {
-			c.warn(err.Error())
+			c.app.warn(err.Error())
 		}
 		files = append(files, found...)
 	}
@@ -167,7 +167,7 @@ func (c *docCommand) print(found []askedEntry) error {
 	if c.json {
 		return c.printJSON(data)
 	}
-	_, err := fmt.Fprint(c.stdout, strings.Join(pages, "\n"))
+	_, err := fmt.Fprint(c.app.stdout, strings.Join(pages, "\n"))
 	return err
 }
 
@@ -176,5 +176,5 @@ func (c *docCommand) printJSON(v value.Value) error {
 	if err != nil {
 		return err
 	}
-	return c.println(text)
+	return c.app.println(text)
 }

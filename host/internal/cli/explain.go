@@ -19,7 +19,7 @@ import (
 func init() { register("", newExplainCommand) }
 
 type explainCommand struct {
-	*app
+	app               *app
 	inventory         inventoryFlags
 	vault             vaultFlags
 	extraVars         extraVarsFlags
@@ -49,10 +49,10 @@ func (c *explainCommand) run(args []string) error {
 		return usagef("--playbook-dir is for use without a playbook")
 	}
 	options := project.Options{Access: templating.HarmlessLookups, Limit: c.inventory.limit}
-	if err := c.loadVariables(&options, &c.vault, &c.extraVars); err != nil {
+	if err := c.app.loadVariables(&options, &c.vault, &c.extraVars); err != nil {
 		return err
 	}
-	p, err := c.openProject(options, func(sources inventory.Options) (*inventory.Inventory, error) {
+	p, err := c.app.openProject(options, func(sources inventory.Options) (*inventory.Inventory, error) {
 		sources.PatternMismatch = "ignore" // the answer says which plays leave the host out
 		return c.inventory.load(c.app, sources)
 	})
@@ -64,12 +64,12 @@ func (c *explainCommand) run(args []string) error {
 	if len(args) > 1 {
 		book, err = p.Load(args[1])
 	} else { // as an ad-hoc command sees it
-		book, err = p.LoadAdHoc(value.NewDict("hosts", "all"), config.AbsPath(cmp.Or(c.playbookDir, c.config.String("PLAYBOOK_DIR"), ".")))
+		book, err = p.LoadAdHoc(value.NewDict("hosts", "all"), config.AbsPath(cmp.Or(c.playbookDir, c.app.config.String("PLAYBOOK_DIR"), ".")))
 	}
 	if err != nil {
 		return err
 	}
-	ctx, stop := c.interruptible()
+	ctx, stop := c.app.interruptible()
 	defer stop()
 	reports, err := p.Explain(ctx, explain.Query{Expression: args[0], Host: c.host, Plays: book.Plays, ExtraVars: c.extraVars.parts})
 	if err != nil {
@@ -77,9 +77,9 @@ func (c *explainCommand) run(args []string) error {
 	}
 	text := c.describe(args[0], reports)
 	if !c.showSecrets {
-		text = c.secrets.Text(text)
+		text = c.app.secrets.Text(text)
 	}
-	if err := c.println(source.Printable(text)); err != nil || slices.ContainsFunc(reports, hasPath) {
+	if err := c.app.println(source.Printable(text)); err != nil || slices.ContainsFunc(reports, hasPath) {
 		return err
 	}
 	return fmt.Errorf("No definition has '%s'.", args[0])

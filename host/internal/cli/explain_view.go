@@ -183,7 +183,7 @@ func (c *explainCommand) show(v explain.Value) string {
 		return v.Problem
 	}
 	if !c.showSecrets {
-		v.Value = c.secrets.Value(v.Value)
+		v.Value = c.app.secrets.Value(v.Value)
 	}
 	text, err := pyjson.Dumps(v.Value, pyjson.Options{Unicode: true})
 	if err != nil {

@@ -20,7 +20,7 @@ import (
 func init() { register("ansible-galaxy", newGalaxyCommand) }
 
 type galaxyCommand struct {
-	*app
+	app                      *app
 	installer                galaxy.Installer
 	server, token            string
 	timeout                  int
@@ -93,7 +93,7 @@ func (c *galaxyCommand) addInstallFlags(cmd *cobra.Command, fileFlag string) {
 
 // searchPath is the folders from -p and then those of a setting, each once.
 func (c *galaxyCommand) searchPath(setting string) (dirs []string) {
-	for _, given := range slices.Concat(c.paths, c.config.List(setting)) {
+	for _, given := range slices.Concat(c.paths, c.app.config.List(setting)) {
 		for _, dir := range filepath.SplitList(given) {
 			dir = config.AbsPath(dir)
 			if !slices.Contains(dirs, dir) {
@@ -110,19 +110,19 @@ func (c *galaxyCommand) install(args []string, roles, collections bool) error {
 		return err
 	}
 	if len(wanted.Collections) > 0 && roles && (!collections || len(c.paths) > 0) {
-		c.warn(c.requirements + " contains collections which will be ignored; install them with `galaxy collection install -r`")
+		c.app.warn(c.requirements + " contains collections which will be ignored; install them with `galaxy collection install -r`")
 		wanted.Collections = nil
 	}
 	if !roles {
 		wanted.Roles = nil
 	}
 	if len(wanted.Roles)+len(wanted.Collections) == 0 {
-		return c.println("Skipping install, no requirements found")
+		return c.app.println("Skipping install, no requirements found")
 	}
 	if err := c.configureInstaller(); err != nil {
 		return err
 	}
-	ctx, stop := c.interruptible()
+	ctx, stop := c.app.interruptible()
 	defer stop()
 	rolePath, collectionPath := c.searchPath("DEFAULT_ROLES_PATH"), c.searchPath("COLLECTIONS_PATHS")
 	if len(rolePath) == 0 || len(collectionPath) == 0 {
@@ -156,12 +156,12 @@ func (c *galaxyCommand) wanted(args []string, areRoles bool) (wanted galaxy.Requ
 
 func (c *galaxyCommand) configureInstaller() error {
 	in := &c.installer
-	in.Say, in.Warn = func(message string) { fmt.Fprintln(c.stdout, message) }, c.warn
+	in.Say, in.Warn = func(message string) { fmt.Fprintln(c.app.stdout, message) }, c.app.warn
 	ignoreAll := in.IgnoreCerts // the flag beats a server's validate_certs, which beats the general setting
-	in.IgnoreCerts = ignoreAll || c.config.Bool("GALAXY_IGNORE_CERTS")
+	in.IgnoreCerts = ignoreAll || c.app.config.Bool("GALAXY_IGNORE_CERTS")
 	in.Client = c.httpClient(in.IgnoreCerts)
-	for _, name := range c.config.List("GALAXY_SERVER_LIST") {
-		option := func(key string) string { return c.config.Option("galaxy_server."+name, key) }
+	for _, name := range c.app.config.List("GALAXY_SERVER_LIST") {
+		option := func(key string) string { return c.app.config.Option("galaxy_server."+name, key) }
 		server := &galaxy.Server{Name: name, URL: option("url"), Token: option("token"), Username: option("username"), Password: option("password")}
 		if validate, given := value.AsBool(option("validate_certs")); given && !ignoreAll {
 			server.Client = c.httpClient(!validate)
@@ -177,13 +177,13 @@ func (c *galaxyCommand) configureInstaller() error {
 		}
 	}
 	if len(in.Servers) == 0 {
-		in.Servers = []*galaxy.Server{{URL: cmp.Or(c.server, c.config.String("GALAXY_SERVER")), Token: c.token}}
+		in.Servers = []*galaxy.Server{{URL: cmp.Or(c.server, c.app.config.String("GALAXY_SERVER")), Token: c.token}}
 	}
 	return nil
 }
 
 func (c *galaxyCommand) httpClient(insecure bool) *http.Client {
-	timeout := time.Duration(cmp.Or(c.timeout, c.config.Int("GALAXY_SERVER_TIMEOUT"))) * time.Second
+	timeout := time.Duration(cmp.Or(c.timeout, c.app.config.Int("GALAXY_SERVER_TIMEOUT"))) * time.Second
 	return httpclient.New(httpclient.Options{Timeout: timeout, Insecure: insecure})
 }
 
@@ -191,7 +191,7 @@ func (c *galaxyCommand) initRole(args []string) error {
 	if err := galaxy.InitRole(filepath.Join(c.initPath, args[0]), c.installer.Force); err != nil {
 		return err
 	}
-	return c.println("- Role " + args[0] + " was created successfully")
+	return c.app.println("- Role " + args[0] + " was created successfully")
 }
 
 func (c *galaxyCommand) removeRoles(names []string) (err error) {
@@ -201,12 +201,12 @@ func (c *galaxyCommand) removeRoles(names []string) (err error) {
 			if removed, err = galaxy.RemoveRole(dir, name); err != nil {
 				return err
 			} else if removed {
-				fmt.Fprintf(c.stdout, "- successfully removed %s\n", name)
+				fmt.Fprintf(c.app.stdout, "- successfully removed %s\n", name)
 				break
 			}
 		}
 		if !removed {
-			fmt.Fprintf(c.stdout, "- %s is not installed, skipping.\n", name)
+			fmt.Fprintf(c.app.stdout, "- %s is not installed, skipping.\n", name)
 		}
 	}
 	return nil

@@ -17,8 +17,8 @@ import (
 func (c *galaxyCommand) existingPath(setting string) ([]string, error) {
 	dirs := slices.DeleteFunc(c.searchPath(setting), func(dir string) bool {
 		_, err := os.Stat(dir)
-		if err != nil && (c.config.Given(setting) || !slices.Contains(c.config.List(setting), dir)) {
-			c.warn("- the configured path " + dir + " does not exist.")
+		if err != nil && (c.app.config.Given(setting) || !slices.Contains(c.app.config.List(setting), dir)) {
+			c.app.warn("- the configured path " + dir + " does not exist.")
 		}
 		return err != nil
 	})
@@ -47,16 +47,16 @@ func (c *galaxyCommand) listRoles(args []string) error {
 		if len(args) > 0 && len(roles) == 0 {
 			continue
 		}
-		fmt.Fprintf(c.stdout, "# %s\n", dir)
+		fmt.Fprintf(c.app.stdout, "# %s\n", dir)
 		for _, role := range roles {
-			fmt.Fprintf(c.stdout, "- %s, %s\n", role.Name, cmp.Or(role.Version, "(unknown version)"))
+			fmt.Fprintf(c.app.stdout, "- %s, %s\n", role.Name, cmp.Or(role.Version, "(unknown version)"))
 		}
 		if len(args) > 0 {
 			return nil
 		}
 	}
 	if len(args) > 0 {
-		c.warn("- the role " + args[0] + " was not found")
+		c.app.warn("- the role " + args[0] + " was not found")
 	}
 	return nil
 }
@@ -94,7 +94,7 @@ func (c *galaxyCommand) listCollections(args []string) error {
 	if err != nil || text == "" {
 		return err
 	}
-	return c.println(text)
+	return c.app.println(text)
 }
 
 func collectionTable(collections []galaxy.Installed) string {

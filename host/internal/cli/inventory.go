@@ -14,7 +14,7 @@ import (
 func init() { register("ansible-inventory", newInventoryCommand) }
 
 type inventoryCommand struct {
-	*app
+	app       *app
 	inventory inventoryFlags
 	vault     vaultFlags
 	extraVars extraVarsFlags
@@ -65,11 +65,11 @@ func (c *inventoryCommand) run(group string) error {
 	case c.output != "":
 		return os.WriteFile(c.output, []byte(text), 0o666)
 	}
-	return c.println(text)
+	return c.app.println(text)
 }
 
 func (c *inventoryCommand) load() (*inventoryView, error) {
-	view := &inventoryView{export: c.export || c.config.Bool("INVENTORY_EXPORT"), merge: c.mergesHashes()}
+	view := &inventoryView{export: c.export || c.app.config.Bool("INVENTORY_EXPORT"), merge: c.app.mergesHashes()}
 	var err error
 	if view.files, err = c.vault.loader(c.app); err != nil {
 		return nil, err
@@ -77,15 +77,15 @@ func (c *inventoryCommand) load() (*inventoryView, error) {
 	if view.extraVars, err = c.extraVars.load(c.app, view.files); err != nil {
 		return nil, err
 	}
-	if dir := cmp.Or(c.playbookDir, c.config.String("PLAYBOOK_DIR")); dir != "" {
+	if dir := cmp.Or(c.playbookDir, c.app.config.String("PLAYBOOK_DIR")); dir != "" {
 		view.playbookDirs = []string{config.AbsPath(dir)}
 	}
-	plugins, err := c.openPlugins(project.Options{Files: view.files}) // for the constructed source
+	plugins, err := c.app.openPlugins(project.Options{Files: view.files}) // for the constructed source
 	if err != nil {
 		return nil, err
 	}
 	defer plugins.Close()
-	view.Inventory, err = c.inventory.load(c.app, plugins.ForInventory(c.inventoryOptions(view.files, view.extraVars)))
+	view.Inventory, err = c.inventory.load(c.app, plugins.ForInventory(c.app.inventoryOptions(view.files, view.extraVars)))
 	return view, err
 }
 

@@ -73,7 +73,7 @@ func (v *inventoryView) groupVars(name string, group inventory.Group) *value.Dic
 
 // listing writes each group once, and each host's variables once.
 type listing struct {
-	*inventoryView
+	view                            *inventoryView
 	selected, seenGroups, seenHosts map[string]bool
 }
 
@@ -91,7 +91,7 @@ func (l listing) visit(name string) (group inventory.Group, first bool) {
 		return group, false
 	}
 	l.seenGroups[name] = true
-	group, _ = l.Group(name)
+	group, _ = l.view.Group(name)
 	group.Hosts = slices.DeleteFunc(group.Hosts, func(host string) bool { return name == "all" || !l.selected[host] })
 	return group, true
 }
@@ -101,7 +101,7 @@ func (l listing) hostsWithVars(names []string) *value.Dict {
 	for _, name := range names {
 		vars := &value.Dict{}
 		if !l.seenHosts[name] {
-			l.seenHosts[name], vars = true, l.hostVars(name)
+			l.seenHosts[name], vars = true, l.view.hostVars(name)
 		}
 		hosts.Set(name, vars)
 	}
@@ -111,8 +111,8 @@ func (l listing) hostsWithVars(names []string) *value.Dict {
 // addGroup leaves out empty sections, and a group that has no others.
 func (l listing) addGroup(into *value.Dict, name string, group inventory.Group, children, hosts value.Value) {
 	sections := value.NewDict("children", children, "hosts", hosts)
-	if l.export {
-		sections.Set("vars", l.groupVars(name, group))
+	if l.view.export {
+		sections.Set("vars", l.view.groupVars(name, group))
 	}
 	for _, key := range sections.Keys() {
 		if !value.Truthy(sections.At(key)) {

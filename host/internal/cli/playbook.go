@@ -15,7 +15,7 @@ import (
 func init() { register("ansible-playbook", newPlaybookCommand) }
 
 type playbookCommand struct {
-	*app
+	app *app
 	runFlags
 	syntaxCheck, listTasks, listTags bool
 	journal                          journalFlags
@@ -47,21 +47,21 @@ func newPlaybookCommand(a *app) *cobra.Command {
 
 func (c *playbookCommand) run(paths []string) error {
 	options, tags := &c.options, &c.options.Tags
-	tags.Only = splitAll(append(c.config.List("TAGS_RUN"), tags.Only...), ",")
-	tags.Skip = splitAll(append(c.config.List("TAGS_SKIP"), tags.Skip...), ",")
+	tags.Only = splitAll(append(c.app.config.List("TAGS_RUN"), tags.Only...), ",")
+	tags.Skip = splitAll(append(c.app.config.List("TAGS_SKIP"), tags.Skip...), ",")
 	if c.listTags && len(tags.Only) == 0 {
 		tags.Only = []string{"all", "never"}
 	}
-	options.ForceHandlers = options.ForceHandlers || c.config.Bool("DEFAULT_FORCE_HANDLERS")
-	c.noteConfigFile()
-	format := c.playbookFormat()
-	c.output.playbooks, c.output.resumed = paths, c.journal.resume
+	options.ForceHandlers = options.ForceHandlers || c.app.config.Bool("DEFAULT_FORCE_HANDLERS")
+	c.app.noteConfigFile()
+	format := c.app.playbookFormat()
+	c.app.output.playbooks, c.app.output.resumed = paths, c.journal.resume
 	r, err := c.start(c.app, format)
 	if err != nil {
 		return err
 	}
 	defer r.close()
-	if _, err := c.targets(r.Hosts.Inventory, "all"); err != nil && c.inventory.limit == "" {
+	if _, err := c.app.targets(r.Hosts.Inventory, "all"); err != nil && c.inventory.limit == "" {
 		return err
 	} else if err != nil {
 		// The limit may still name the implicit localhost.
@@ -88,12 +88,12 @@ func (c *playbookCommand) run(paths []string) error {
 }
 
 func (c *playbookCommand) play(p *project.Project, playbooks []project.Playbook) error {
-	how := project.RunOptions{Debug: c.withPrompts(c.debug)}
+	how := project.RunOptions{Debug: c.app.withPrompts(c.debug)}
 	if err := c.journal.applyTo(&how); err != nil {
 		return err
 	}
-	c.output.Emit(planOf(playbooks))
-	ctx, stop := c.interruptible()
+	c.app.output.Emit(planOf(playbooks))
+	ctx, stop := c.app.interruptible()
 	defer stop()
 	status, err := p.Run(ctx, playbooks, how)
 	if err != nil {
@@ -136,5 +136,5 @@ func (c *playbookCommand) list(p *project.Project, book project.Playbook) error 
 			fmt.Fprintf(&out, "      TASK TAGS: [%s]\n", strings.Join(slices.Compact(tags), ", "))
 		}
 	}
-	return c.println(out.String())
+	return c.app.println(out.String())
 }

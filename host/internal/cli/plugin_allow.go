@@ -18,7 +18,7 @@ import (
 func init() { registerPlugin(newAllowCommand) }
 
 type allowCommand struct {
-	*app
+	app        *app
 	file, core string
 	revoke     bool
 }
@@ -71,16 +71,16 @@ func (c *allowCommand) run(name string) error {
 	if err := locked.Save(project); err != nil {
 		return err
 	}
-	return c.println(fmt.Sprintf("%s (%s, %d files) now runs OUTSIDE the sandbox: it can do all that the task's user can.\nPinned in %s as %s",
+	return c.app.println(fmt.Sprintf("%s (%s, %d files) now runs OUTSIDE the sandbox: it can do all that the task's user can.\nPinned in %s as %s",
 		name, entry.File, module.Files(), lock.Name, entry.Digest))
 }
 
 func (c *allowCommand) locate(name, project string) (*lock.Unsandboxed, error) {
 	packages := unsandboxed.SitePackages()
-	collections := slices.Concat([]string{filepath.Join(project, "collections")}, c.config.List("COLLECTIONS_PATHS"), packages)
+	collections := slices.Concat([]string{filepath.Join(project, "collections")}, c.app.config.List("COLLECTIONS_PATHS"), packages)
 	library := catalog.FolderFor(protocol.KindModule)
-	libraries := append([]string{filepath.Join(project, library)}, c.config.List(catalog.SettingFor(protocol.KindModule))...)
-	for _, roles := range append([]string{filepath.Join(project, "roles")}, c.config.List("DEFAULT_ROLES_PATH")...) {
+	libraries := append([]string{filepath.Join(project, library)}, c.app.config.List(catalog.SettingFor(protocol.KindModule))...)
+	for _, roles := range append([]string{filepath.Join(project, "roles")}, c.app.config.List("DEFAULT_ROLES_PATH")...) {
 		libraries = append(libraries, filepath.Join(roles, "*", library))
 	}
 	entry := &lock.Unsandboxed{File: unsandboxed.Find(name, libraries, collections)}

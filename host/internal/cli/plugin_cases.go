@@ -18,7 +18,7 @@ import (
 func init() { registerPlugin(newPluginTestCommand) }
 
 type pluginTestCommand struct {
-	*app
+	app *app
 	runFlags
 	record         bool
 	host           string
@@ -42,8 +42,8 @@ func newPluginTestCommand(a *app) *cobra.Command {
 
 func (c *pluginTestCommand) run(dir string) error {
 	options := plugintest.Options{Report: c.report}
-	if c.verbosity >= 3 {
-		options.Log = func(_, plugin, text string) { fmt.Fprintf(c.stdout, "%s: %s\n", plugin, text) }
+	if c.app.verbosity >= 3 {
+		options.Log = func(_, plugin, text string) { fmt.Fprintf(c.app.stdout, "%s: %s\n", plugin, text) }
 	}
 	if !c.record && (c.host != "" || len(c.inventory.sources) > 0 || c.options.Login.Become) {
 		return usagef("--host, --inventory and --become go with --record")
@@ -54,17 +54,17 @@ func (c *pluginTestCommand) run(dir string) error {
 			return err
 		}
 		defer r.close()
-		fmt.Fprintf(c.stdout, "recording on %s\n", host)
+		fmt.Fprintf(c.app.stdout, "recording on %s\n", host)
 		options.Record = func(ctx context.Context, dir string, vars *value.Dict) (catalog.Task, func(), error) {
 			return r.Tasks.Borrow(ctx, host, config.AbsPath(dir), vars)
 		}
 	}
-	ctx, stop := c.interruptible()
+	ctx, stop := c.app.interruptible()
 	defer stop()
 	if err := plugintest.Run(ctx, dir, options); err != nil {
 		return err
 	}
-	fmt.Fprintf(c.stdout, "%d passed, %d failed\n", c.passed, c.failed)
+	fmt.Fprintf(c.app.stdout, "%d passed, %d failed\n", c.passed, c.failed)
 	if c.failed > 0 {
 		return exitStatus(diag.ExitError)
 	}
@@ -80,7 +80,7 @@ func (c *pluginTestCommand) recordingHost() (*run, string, error) {
 			c.inventory.sources, c.options.Login.Connection = []string{"localhost,"}, "local"
 		}
 	}
-	r, err := c.start(c.app, c.playbookFormat())
+	r, err := c.start(c.app, c.app.playbookFormat())
 	if err != nil {
 		return nil, "", err
 	}
@@ -98,9 +98,9 @@ func (c *pluginTestCommand) recordingHost() (*run, string, error) {
 func (c *pluginTestCommand) report(file, name string, failure error) {
 	if failure == nil {
 		c.passed++
-		fmt.Fprintf(c.stdout, "ok    %s: %s\n", file, name)
+		fmt.Fprintf(c.app.stdout, "ok    %s: %s\n", file, name)
 		return
 	}
 	c.failed++
-	fmt.Fprintf(c.stdout, "FAIL  %s: %s\n      %s\n", file, name, strings.ReplaceAll(failure.Error(), "\n", "\n      "))
+	fmt.Fprintf(c.app.stdout, "FAIL  %s: %s\n      %s\n", file, name, strings.ReplaceAll(failure.Error(), "\n", "\n      "))
 }

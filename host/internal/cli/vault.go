@@ -19,7 +19,7 @@ import (
 func init() { register("ansible-vault", newVaultCommand) }
 
 type vaultCommand struct {
-	*app
+	app                          *app
 	passwords                    vaultFlags
 	output, encryptID            string
 	newID, newFile               string
@@ -66,12 +66,12 @@ func (c *vaultCommand) secrets(sources []passwordSource, isNew bool) ([]vault.Se
 	if len(sources) == 0 {
 		sources = []passwordSource{{place: plainPrompt}}
 	}
-	return c.readSecrets(sources, isNew)
+	return c.app.readSecrets(sources, isNew)
 }
 
 func (c *vaultCommand) keys() (*vault.Keyring, error) {
 	secrets, err := c.secrets(c.passwords.sources(c.app), false)
-	return c.keyring(secrets), err
+	return c.app.keyring(secrets), err
 }
 
 // sealingSecret is the one secret to encrypt with.
@@ -80,7 +80,7 @@ func (c *vaultCommand) sealingSecret(sources []passwordSource) (vault.Secret, er
 	if err != nil {
 		return vault.Secret{}, err
 	}
-	return choose(secrets, cmp.Or(c.encryptID, c.config.String("DEFAULT_VAULT_ENCRYPT_IDENTITY")))
+	return choose(secrets, cmp.Or(c.encryptID, c.app.config.String("DEFAULT_VAULT_ENCRYPT_IDENTITY")))
 }
 
 func choose(secrets []vault.Secret, id string) (vault.Secret, error) {
@@ -101,7 +101,7 @@ func (c *vaultCommand) seal(plaintext []byte, secret vault.Secret) ([]byte, erro
 	if vault.IsEncrypted(plaintext) {
 		return nil, errors.New("input is already encrypted")
 	}
-	return vault.Encrypt(plaintext, secret, []byte(c.config.String("VAULT_ENCRYPT_SALT")))
+	return vault.Encrypt(plaintext, secret, []byte(c.app.config.String("VAULT_ENCRYPT_SALT")))
 }
 
 func (c *vaultCommand) encrypt(files []string) error {
@@ -128,7 +128,7 @@ func (c *vaultCommand) view(files []string) error {
 	for _, file := range files {
 		plaintext, err := c.read(file, keys.Decrypt)
 		if err == nil {
-			err = c.println(string(plaintext))
+			err = c.app.println(string(plaintext))
 		}
 		if err != nil {
 			return err
@@ -147,9 +147,9 @@ func (c *vaultCommand) rekey(files []string) error {
 	case c.newFile != "":
 		sources = append(sources, passwordSource{place: c.newFile})
 	}
-	id := cmp.Or(c.encryptID, c.config.String("DEFAULT_VAULT_ENCRYPT_IDENTITY"))
+	id := cmp.Or(c.encryptID, c.app.config.String("DEFAULT_VAULT_ENCRYPT_IDENTITY"))
 	if id != "" {
-		for _, listed := range c.config.List("DEFAULT_VAULT_IDENTITY_LIST") {
+		for _, listed := range c.app.config.List("DEFAULT_VAULT_IDENTITY_LIST") {
 			sources = append(sources, parseVaultID(listed))
 		}
 	}
@@ -194,8 +194,8 @@ func (c *vaultCommand) convert(files []string, action string, keepMode bool, cha
 }
 
 func (c *vaultCommand) announce(action string) {
-	if isTerminal(c.stdout) {
-		fmt.Fprintln(c.stderr, action, "successful")
+	if isTerminal(c.app.stdout) {
+		fmt.Fprintln(c.app.stderr, action, "successful")
 	}
 }
 
@@ -204,10 +204,10 @@ func (c *vaultCommand) read(file string, change func([]byte) ([]byte, error)) (d
 	if file != "-" {
 		data, err = os.ReadFile(file)
 	} else {
-		if isTerminal(c.stdin) {
-			fmt.Fprintln(c.stderr, "Reading from standard input; end with ctrl-d")
+		if isTerminal(c.app.stdin) {
+			fmt.Fprintln(c.app.stderr, "Reading from standard input; end with ctrl-d")
 		}
-		data, err = io.ReadAll(c.stdin)
+		data, err = io.ReadAll(c.app.stdin)
 	}
 	if err != nil {
 		return nil, err
@@ -220,7 +220,7 @@ func (c *vaultCommand) read(file string, change func([]byte) ([]byte, error)) (d
 
 func (c *vaultCommand) write(file string, data []byte, keepMode bool) error {
 	if file == "-" {
-		_, err := c.stdout.Write(data)
+		_, err := c.app.stdout.Write(data)
 		return err
 	}
 	return c.replaceFile(file, data, keepMode)
@@ -286,15 +286,15 @@ func (c *vaultCommand) namedTexts(args []string) (texts []namedText, err error) 
 }
 
 func (c *vaultCommand) askNamedText() (typed namedText, err error) {
-	fmt.Fprint(c.stderr, "Variable name (enter for no name): ")
-	if typed.name, err = c.readLine(); err != nil {
+	fmt.Fprint(c.app.stderr, "Variable name (enter for no name): ")
+	if typed.name, err = c.app.readLine(); err != nil {
 		return typed, err
 	}
 	if c.showInput {
-		fmt.Fprint(c.stderr, "String to encrypt: ")
-		typed.text, err = c.readLine()
+		fmt.Fprint(c.app.stderr, "String to encrypt: ")
+		typed.text, err = c.app.readLine()
 	} else {
-		typed.text, err = c.askPassword("String to encrypt (hidden): ")
+		typed.text, err = c.app.askPassword("String to encrypt (hidden): ")
 	}
 	return typed, err
 }

@@ -16,7 +16,7 @@ import (
 
 func (c *vaultCommand) create(files []string) error {
 	file := files[0]
-	if !c.skipTTYCheck && !isTerminal(c.stdout) {
+	if !c.skipTTYCheck && !isTerminal(c.app.stdout) {
 		return diag.Optionsf("not a tty, editor cannot be opened")
 	}
 	if _, err := os.Stat(file); err == nil {
@@ -97,15 +97,15 @@ func keepEdit(draft string, sealed []byte) string {
 }
 
 func (c *vaultCommand) runEditor(draft string, text []byte) ([]byte, error) {
-	editor, err := shlex.Split(c.config.String("EDITOR"))
+	editor, err := shlex.Split(c.app.config.String("EDITOR"))
 	if err != nil || len(editor) == 0 {
-		return nil, diag.Optionsf("EDITOR does not name a command: %q", c.config.String("EDITOR"))
+		return nil, diag.Optionsf("EDITOR does not name a command: %q", c.app.config.String("EDITOR"))
 	}
 	if err := os.WriteFile(draft, text, 0o600); err != nil {
 		return nil, err
 	}
 	cmd := exec.Command(editor[0], append(editor[1:], draft)...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.stdin, c.stdout, c.stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.app.stdin, c.app.stdout, c.app.stderr
 	if err := cmd.Run(); err != nil {
 		return nil, fmt.Errorf("the editor %s failed, so nothing was saved: %w", editor[0], err)
 	}

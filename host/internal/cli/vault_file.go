@@ -43,7 +43,7 @@ func (c *vaultCommand) replaceFile(path string, data []byte, keepMode bool) erro
 		wipeErr = wipe(plain)
 	}
 	if wipeErr != nil {
-		c.warn(fmt.Sprintf("%s is encrypted, but its plain text was not overwritten: %v", path, wipeErr))
+		c.app.warn(fmt.Sprintf("%s is encrypted, but its plain text was not overwritten: %v", path, wipeErr))
 	}
 	return nil
 }

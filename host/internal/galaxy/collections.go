@@ -27,7 +27,7 @@ func CollectionsFolder(path string) string {
 // first of paths. One that fits and lies under any of them is left as it is.
 func (in *Installer) InstallCollections(ctx context.Context, wanted []Collection, paths []string) error {
 	r := &resolver{
-		Installer: in, pinned: map[string]*candidate{}, installed: map[string]*candidate{}, chosen: map[string]*candidate{},
+		installer: in, pinned: map[string]*candidate{}, installed: map[string]*candidate{}, chosen: map[string]*candidate{},
 		requested: map[string]Collection{}, offered: map[string][]*candidate{},
 	}
 	for _, path := range slices.Backward(paths) {

@@ -32,7 +32,7 @@ type need struct{ name, versions, by string }
 type conflict struct{ error }
 
 type resolver struct {
-	*Installer
+	installer *Installer
 	pinned    map[string]*candidate // given as a folder, an archive or a repository
 	installed map[string]*candidate
 	requested map[string]Collection
@@ -79,13 +79,13 @@ func (r *resolver) try(ctx context.Context, c *candidate, needs []need, next int
 	}
 	if c.server != nil && c.release == nil {
 		c.release = &release{}
-		if err := r.getJSON(ctx, c.server, c.details, c.release); err != nil {
+		if err := r.installer.getJSON(ctx, c.server, c.details, c.release); err != nil {
 			return err
 		}
 		c.dependencies = c.release.Metadata.Dependencies
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.dependencies)) {
-		if r.NoDeps {
+		if r.installer.NoDeps {
 			break
 		}
 		more, err := r.dependency(ctx, name, c.dependencies[name], c.name+":"+c.version)
@@ -116,7 +116,7 @@ func (r *resolver) dependency(ctx context.Context, name, versions, by string) ([
 
 // pin fetches a source that is not a server, and makes its collections the only candidates for their names.
 func (r *resolver) pin(ctx context.Context, source Collection, by string) (needs []need, err error) {
-	found, err := r.fetchCollections(ctx, source)
+	found, err := r.installer.fetchCollections(ctx, source)
 	for _, c := range found {
 		if r.pinned[c.name] == nil {
 			r.pinned[c.name] = c
@@ -127,7 +127,7 @@ func (r *resolver) pin(ctx context.Context, source Collection, by string) (needs
 }
 
 func (r *resolver) fits(c *candidate, needs []need) bool {
-	allowed := r.Pre || c.server == nil || !isPreRelease(c.version)
+	allowed := r.installer.Pre || c.server == nil || !isPreRelease(c.version)
 	for _, n := range needs {
 		if n.name == c.name && !satisfies(c.version, n.versions) {
 			return false
@@ -149,14 +149,14 @@ func conflictOver(name string, needs []need) error {
 
 func (r *resolver) forced(name string) bool {
 	_, requested := r.requested[name]
-	return r.ForceDeps || r.Force && requested
+	return r.installer.ForceDeps || r.installer.Force && requested
 }
 
 func (r *resolver) atHand(_ context.Context, name string) ([]*candidate, error) {
 	if c := r.pinned[name]; c != nil {
 		return []*candidate{c}, nil
 	}
-	if c := r.installed[name]; c != nil && !r.forced(name) && (!r.Upgrade || r.Offline) {
+	if c := r.installed[name]; c != nil && !r.forced(name) && (!r.installer.Upgrade || r.installer.Offline) {
 		return []*candidate{c}, nil
 	}
 	return nil, nil
@@ -164,27 +164,27 @@ func (r *resolver) atHand(_ context.Context, name string) ([]*candidate, error) 
 
 // onServers lists a collection's versions on all servers, newest first.
 func (r *resolver) onServers(ctx context.Context, name string) ([]*candidate, error) {
-	if offered, known := r.offered[name]; known || r.pinned[name] != nil || r.Offline {
+	if offered, known := r.offered[name]; known || r.pinned[name] != nil || r.installer.Offline {
 		return offered, nil
 	}
 	var offered []*candidate
-	if c := r.installed[name]; c != nil && r.Upgrade && !r.forced(name) {
+	if c := r.installed[name]; c != nil && r.installer.Upgrade && !r.forced(name) {
 		offered = append(offered, c)
 	}
 	var failure error
 	answered := false
 	servers := r.serversFor(name)
 	for _, server := range servers {
-		api, err := r.api(ctx, server, "v3", "v2")
+		api, err := r.installer.api(ctx, server, "v3", "v2")
 		address := api + "collections/" + strings.Replace(name, ".", "/", 1) + "/versions/"
 		var releases []release
 		if err == nil {
-			releases, err = r.listReleases(ctx, server, address+"?limit=100")
+			releases, err = r.installer.listReleases(ctx, server, address+"?limit=100")
 		}
 		answered = answered || err == nil
 		if err != nil && !errors.Is(err, errNotFound) {
 			failure = err
-			r.passOver(server, len(servers), err)
+			r.installer.passOver(server, len(servers), err)
 		}
 		for _, listed := range releases {
 			offered = append(offered, &candidate{name: name, version: listed.Version, server: server, details: address + url.PathEscape(listed.Version) + "/"})
@@ -201,10 +201,10 @@ func (r *resolver) onServers(ctx context.Context, name string) ([]*candidate, er
 func (r *resolver) serversFor(name string) []*Server {
 	source := r.requested[name].Source
 	if source == "" {
-		return r.Servers
+		return r.installer.Servers
 	}
-	if i := slices.IndexFunc(r.Servers, func(s *Server) bool { return s.Name == source || s.URL == source }); i >= 0 {
-		return r.Servers[i : i+1]
+	if i := slices.IndexFunc(r.installer.Servers, func(s *Server) bool { return s.Name == source || s.URL == source }); i >= 0 {
+		return r.installer.Servers[i : i+1]
 	}
 	return []*Server{{URL: source}}
 }

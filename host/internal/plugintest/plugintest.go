@@ -129,7 +129,7 @@ func (s *suite) runFile(ctx context.Context, file string) error {
 }
 
 func (s *suite) runCase(ctx context.Context, c *testCase, dir string, recorded *recording) error {
-	t := &trial{testCase: c, definition: s.catalog.Find(c.kind, c.entry), take: recorded.Cases[c.name], live: s.Record != nil}
+	t := &trial{test: c, definition: s.catalog.Find(c.kind, c.entry), take: recorded.Cases[c.name], live: s.Record != nil}
 	if t.definition == nil || t.definition.Trust == catalog.Builtin {
 		return fmt.Errorf("the plugin has no %s named %s", c.kind, c.entry)
 	}
@@ -151,7 +151,7 @@ func (s *suite) runCase(ctx context.Context, c *testCase, dir string, recorded *
 }
 
 func (s *suite) record(ctx context.Context, t *trial, dir string, recorded *recording) error {
-	task, release, err := s.Record(ctx, dir, t.vars)
+	task, release, err := s.Record(ctx, dir, t.test.vars)
 	if err != nil {
 		return err
 	}
@@ -159,24 +159,24 @@ func (s *suite) record(ctx context.Context, t *trial, dir string, recorded *reco
 	local := s.pool.Open(target.Localhost(), target.Become{}, nil)
 	defer local.Close()
 	t.take = &take{
-		Host: task.Host, Setting: wireValue{t.setting()},
+		Host: task.Host, Setting: wireValue{t.test.setting()},
 		Paths: map[string]string{}, ControllerPaths: map[string]string{}, Runs: map[string]*run{},
 	}
 	*s.controller = machine{local, t.take.ControllerPaths}
 	t.task = task
 	t.task.Target = &machine{task.Target, t.take.Paths}
 	home := t.task.Target
-	if t.kind != protocol.KindModule {
+	if t.test.kind != protocol.KindModule {
 		home = local
 	}
-	if t.take.Scratch, err = t.makeScratch(ctx, home); err != nil {
+	if t.take.Scratch, err = t.test.makeScratch(ctx, home); err != nil {
 		return err
 	}
 	if err := t.runAll(ctx); err != nil {
 		return err
 	}
-	if t.kind == protocol.KindModule || len(t.take.Runs[firstRun].Calls) > 0 {
-		recorded.Cases[t.name] = t.take
+	if t.test.kind == protocol.KindModule || len(t.take.Runs[firstRun].Calls) > 0 {
+		recorded.Cases[t.test.name] = t.take
 	}
 	return nil
 }

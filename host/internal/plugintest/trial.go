@@ -13,7 +13,7 @@ import (
 
 // A trial is one case on its way through its runs, against a real host or a recording.
 type trial struct {
-	*testCase
+	test       *testCase
 	definition *catalog.Definition
 	take       *take
 	task       catalog.Task
@@ -22,9 +22,9 @@ type trial struct {
 
 func (t *trial) runAll(ctx context.Context) error {
 	names := []string{firstRun}
-	if t.kind == protocol.KindModule {
+	if t.test.kind == protocol.KindModule {
 		names = []string{checkRun, firstRun, secondRun}
-		if t.fails != nil || t.alwaysChanges {
+		if t.test.fails != nil || t.test.alwaysChanges {
 			names = names[:2]
 		}
 	}
@@ -38,7 +38,7 @@ func (t *trial) runAll(ctx context.Context) error {
 		}
 	}
 	check, first := outcomes[checkRun], outcomes[firstRun]
-	if check != nil && t.fails == nil && !check.says("skipped") && check.says("changed") != first.says("changed") {
+	if check != nil && t.test.fails == nil && !check.says("skipped") && check.says("changed") != first.says("changed") {
 		return fmt.Errorf("check mode predicts changed=%t, and the real run has changed=%t", check.says("changed"), first.says("changed"))
 	}
 	return nil
@@ -64,22 +64,22 @@ func (t *trial) run(ctx context.Context, name string) (*outcome, error) {
 	if err := player.finish(); err != nil {
 		return nil, err
 	}
-	if err := t.judge(name, o, t.take.Scratch); err != nil {
+	if err := t.test.judge(name, o, t.take.Scratch); err != nil {
 		return nil, err
 	}
 	if t.live {
 		t.take.Runs[name] = &run{o.calls, wireValue{o.value}}
 	} else if player.recorded != nil {
-		return o, t.compareRecorded(player.recorded.Result.Value, o.value)
+		return o, t.test.compareRecorded(player.recorded.Result.Value, o.value)
 	}
 	return o, nil
 }
 
 func (t *trial) invoke(ctx context.Context, task catalog.Task, o *outcome) error {
-	options := inScratch(t.options.Clone(), t.take.Scratch)
-	if t.kind != protocol.KindModule {
+	options := inScratch(t.test.options.Clone(), t.take.Scratch)
+	if t.test.kind != protocol.KindModule {
 		caller := catalog.Caller{Host: task.Host, Controller: task.Controller, Observe: task.Observe, Replay: task.Replay}
-		args := inScratch(value.NewList(t.args...), t.take.Scratch).Items
+		args := inScratch(value.NewList(t.test.args...), t.take.Scratch).Items
 		var err error
 		if o.value, err = t.definition.Call(ctx, caller, args, options); err != nil {
 			o.failure = new(err.Error())

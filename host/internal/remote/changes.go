@@ -70,7 +70,7 @@ func (c *call) backupScript(file string) string {
 func (tr *trip) writeScript(c *call, file string) string {
 	var script strings.Builder
 	folder, _ := splitPath(c.Path)
-	if _, swept := tr.login.machine.swept.LoadOrStore(folder, true); !swept {
+	if _, swept := tr.target.login.machine.swept.LoadOrStore(folder, true); !swept {
 		script.WriteString(invoke("_sweep", folder) + "; ")
 	}
 	name := randomName()

@@ -20,7 +20,7 @@ func (tr *trip) enterScript(c *call) string {
 	if c.Dir != "" {
 		steps = append(steps, invoke("_cd", shellPath(c.Dir)))
 	}
-	for _, env := range []map[string]string{tr.env, c.Env} {
+	for _, env := range []map[string]string{tr.target.env, c.Env} {
 		for _, name := range slices.Sorted(maps.Keys(env)) {
 			steps = append(steps, invoke("export", name+"="+env[name]))
 		}
@@ -44,7 +44,7 @@ func (tr *trip) execScript(c *call) string {
 	if c.Detach != "" {
 		return script + invoke("_detach", slices.Concat([]string{shellPath(c.Detach), number(int64(math.Ceil(max(0, c.Timeout))))}, c.Argv)...)
 	}
-	if _, setsPath := c.Env["PATH"]; c.NoWatch && c.size() == 0 && c.Dir == "" && len(tr.env) == 0 && !setsPath {
+	if _, setsPath := c.Env["PATH"]; c.NoWatch && c.size() == 0 && c.Dir == "" && len(tr.target.env) == 0 && !setsPath {
 		return script + invoke("_run tame", slices.Concat([]string{cmp.Or(c.Path, "/")}, c.Argv)...)
 	}
 	return script + invoke("_run "+flag(c.size() > 0), c.Argv...)
@@ -55,7 +55,7 @@ func (tr *trip) receiveRun(ctx context.Context, c *call, input *upload) error {
 	if !c.isTimed() {
 		return tr.receiveOutput(ctx, c, input)
 	}
-	target, conn, s := tr.Target, tr.conn, tr.s
+	target, conn, s := tr.target, tr.conn, tr.s
 	interrupted := make(chan struct{})
 	timer := time.AfterFunc(c.timeout(0), func() {
 		defer close(interrupted)

@@ -207,7 +207,7 @@ func TestScriptCutShortChangesNothing(t *testing.T) {
 		whole, script := target.shell.stdin, &scriptRecorder{}
 		target.shell.stdin = script
 		write := &call{Op: &Op{Op: op{Op: protocol.OpWrite, Path: s.path("f"), Data: []byte("new")}}}
-		(&trip{Target: target, s: target.shell}).send([][]*call{{write}}, false)
+		(&trip{target: target, s: target.shell}).send([][]*call{{write}}, false)
 		_, err := whole.Write([]byte(script.String()[:min(cut, script.Len())]))
 		must(t, errors.Join(err, whole.Close()))
 		for target.shell.fill(t.Context()) == nil {

@@ -39,7 +39,7 @@ func (tr *trip) queryScript(c *call) string {
 		return invoke("_resolve", c.Path) + ` && printf %s "$_to"`
 	case protocol.OpWhich:
 		folders := `"$_login_path"`
-		if path, set := tr.env["PATH"]; set {
+		if path, set := tr.target.env["PATH"]; set {
 			folders = invoke("", strings.ReplaceAll(path, "\x00", ""))
 		}
 		return invoke("_locate", c.Name) + " " + folders + `:/sbin:/usr/sbin:/usr/local/sbin; printf %s "$_to"`
@@ -149,7 +149,7 @@ func (tr *trip) accept(c *call, body []byte) {
 		c.result.Path = text
 	case protocol.OpTemp:
 		c.result.Path = text
-		tr.temps = append(tr.temps, text)
+		tr.target.temps = append(tr.target.temps, text)
 	case protocol.OpIdentity:
 		id := idOutput.FindStringSubmatch(text)
 		if id == nil {
@@ -160,7 +160,7 @@ func (tr *trip) accept(c *call, body []byte) {
 		gid, _ := strconv.Atoi(id[3])
 		c.result.Identity = &protocol.Identity{User: id[2], UID: uid, GID: gid, Home: tr.s.home, Dir: tr.s.dir, Umask: tr.s.umask}
 	case protocol.OpEnv:
-		c.result.Value = tr.environment(text, c.Name)
+		c.result.Value = tr.target.environment(text, c.Name)
 	}
 }
 

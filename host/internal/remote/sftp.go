@@ -19,7 +19,7 @@ const sftpThreshold = 8 << 20
 // prefersSFTP is never true with become: the SFTP server runs as the login user.
 func (tr *trip) prefersSFTP(c *call) bool {
 	_, hasSFTP := tr.conn.link.(transport.SFTPServer)
-	return hasSFTP && c.size() >= sftpThreshold && !becomes(tr.become) && !tr.conn.noSFTP.Load()
+	return hasSFTP && c.size() >= sftpThreshold && !becomes(tr.target.become) && !tr.conn.noSFTP.Load()
 }
 
 // offerSFTP fills the file that the shell has staged, or tells it to take the content itself.
@@ -52,7 +52,7 @@ func (tr *trip) offerSFTP(ctx context.Context, c *call, staged string) error {
 
 // openSFTP opens a file that must exist, which shows that SFTP sees the same files as the shell.
 func (tr *trip) openSFTP(ctx context.Context, name string) (file *sftp.File, closeSession func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, tr.login.timeout())
+	ctx, cancel := context.WithTimeout(ctx, tr.target.login.timeout())
 	defer cancel()
 	session, err := tr.conn.link.(transport.SFTPServer).SFTP(ctx)
 	if err != nil {

@@ -33,10 +33,10 @@ var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 32<<10
 
 // trip is one script sent to a shell, and the reading of its answer.
 type trip struct {
-	*Target
-	conn *connection // the sender may still be running when the Target has let go of these
-	s    *shell
-	done int // calls that have their result
+	target *Target
+	conn   *connection // the sender may still be running when the Target has let go of these
+	s      *shell
+	done   int // calls that have their result
 
 	crated []*call // written to the crate that is open, if one is
 }
@@ -47,7 +47,7 @@ func (t *Target) trip(ctx context.Context, calls []*call) (int, error) {
 		if err := t.ready(ctx); err != nil {
 			return 0, err
 		}
-		tr := &trip{Target: t, conn: t.conn, s: t.shell}
+		tr := &trip{target: t, conn: t.conn, s: t.shell}
 		unlock, err := t.login.machine.lockFor(ctx, calls)
 		if err != nil {
 			return 0, err
@@ -73,8 +73,8 @@ func (t *Target) trip(ctx context.Context, calls []*call) (int, error) {
 
 func (tr *trip) run(ctx context.Context, calls []*call) error {
 	profile.CountTrip(ctx)
-	changes := tr.login.machine.changes.Load()
-	checkFresh := !tr.begun && tr.s.checkedAt != changes
+	changes := tr.target.login.machine.changes.Load()
+	checkFresh := !tr.target.begun && tr.s.checkedAt != changes
 	groups := groupCalls(calls)
 	sent := make(chan struct{})
 	go func() {
@@ -102,12 +102,12 @@ func (tr *trip) abandon(ctx context.Context, calls []*call, cause error) (int, e
 	if !stopped && !errors.Is(cause, errShellEnded) && tr.conn.lost() == nil {
 		// Closed first, the shell dies of its next mark instead of going on with the batch.
 		tr.s.close()
-		stopped = tr.interrupt(tr.conn, tr.s, true) && ctx.Err() != nil
+		stopped = tr.target.interrupt(tr.conn, tr.s, true) && ctx.Err() != nil
 	}
 	for _, c := range calls[tr.done:] {
 		c.cutOff = !stopped
 	}
-	tr.dropShell()
+	tr.target.dropShell()
 	switch {
 	case errors.Is(cause, errRetired):
 		return tr.done, nil
@@ -115,7 +115,7 @@ func (tr *trip) abandon(ctx context.Context, calls []*call, cause error) (int, e
 		return 0, ctx.Err()
 	}
 	if lost := tr.conn.probe(ctx); lost != nil {
-		return 0, target.Lost(tr.login.endpoint.Transport(), lost)
+		return 0, target.Lost(tr.target.login.endpoint.Transport(), lost)
 	}
 	// Whatever was queued may have run, or not: none of it is sent again.
 	for _, c := range calls[tr.done:] {
@@ -246,7 +246,7 @@ func (tr *trip) section(ctx context.Context) ([]byte, []string, error) {
 	if err == nil && slices.Equal(words, []string{"stale"}) {
 		// A shell that was never asked would be opened again for ever.
 		err = errStale
-		if tr.begun || tr.s.checkedAt == tr.login.machine.changes.Load() {
+		if tr.target.begun || tr.s.checkedAt == tr.target.login.machine.changes.Load() {
 			err = errGarbled
 		}
 	}

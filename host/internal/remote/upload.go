@@ -17,7 +17,7 @@ func (u *upload) start(tr *trip, c *call) {
 		return
 	}
 	u.started = true
-	target, conn, s := tr.Target, tr.conn, tr.s
+	target, conn, s := tr.target, tr.conn, tr.s
 	go func() {
 		stdin := &watchedWriter{Writer: s.stdin}
 		if err := c.copyContent(stdin); err != nil && !stdin.failed {

@@ -13,7 +13,7 @@ import (
 
 // A batch takes a plugin's operations through the gate, in order and in as few round trips as is safe.
 type batch struct {
-	*gate
+	gate    *gate
 	ops     []protocol.Op
 	results []protocol.Result
 
@@ -44,31 +44,31 @@ func (b *batch) admit(i int) {
 	op := &b.ops[i]
 	review := &grant.Review{}
 	if op.Op != protocol.OpRead || op.Handle == 0 {
-		review = b.policy.Review(op)
+		review = b.gate.policy.Review(op)
 	}
-	if b.task.Replay != nil && review.Refusal == nil && op.Op != protocol.OpLog {
+	if b.gate.task.Replay != nil && review.Refusal == nil && op.Op != protocol.OpLog {
 		b.replay(i)
 		return
 	}
-	serve := b.server(op)
+	serve := b.gate.server(op)
 	// A file query can run before its probes are known, as withholding its result undoes it.
 	provesFirst := len(review.Probes) > 0 && !target.IsFileQuery(op)
-	tripIsFull := len(b.waiting) == outsideTrip && b.trust().IsLimited()
+	tripIsFull := len(b.waiting) == outsideTrip && b.gate.trust().IsLimited()
 	if review.Refusal != nil || serve != nil || provesFirst || op.Controller != b.controller || tripIsFull {
 		b.flush()
 	}
-	if b.broken || b.fatal != nil {
+	if b.broken || b.gate.fatal != nil {
 		b.results[i] = failed(protocol.Skipped, "an earlier change in the batch failed")
 		return
 	}
 	refusal := review.Refusal
 	if refusal == nil && provesFirst {
-		refusal = review.Confirm(b.send(op.Controller && serve == nil, plain(review.Probes)))
+		refusal = review.Confirm(b.gate.send(op.Controller && serve == nil, plain(review.Probes)))
 		review = &grant.Review{}
 	}
 	switch {
 	case refusal != nil:
-		b.finish(i, b.refuse(op, refusal))
+		b.finish(i, b.gate.refuse(op, refusal))
 	case serve != nil:
 		b.finish(i, serve(op))
 	default:
@@ -78,10 +78,10 @@ func (b *batch) admit(i int) {
 
 func (b *batch) replay(i int) {
 	var err error
-	if b.results[i], err = b.task.Replay(b.ops[i]); err != nil {
-		b.abort(err)
+	if b.results[i], err = b.gate.task.Replay(b.ops[i]); err != nil {
+		b.gate.abort(err)
 	}
-	b.policy.Observe(&b.ops[i], &b.results[i])
+	b.gate.policy.Observe(&b.ops[i], &b.results[i])
 }
 
 func plain(ops []protocol.Op) []target.Op {
@@ -96,7 +96,7 @@ func plain(ops []protocol.Op) []target.Op {
 func (b *batch) enqueue(i int, review *grant.Review) {
 	op := plain(b.ops[i : i+1])[0]
 	if op.Handle != 0 {
-		held := b.handle(op.Handle)
+		held := b.gate.handle(op.Handle)
 		if held == nil {
 			b.flush()
 			b.finish(i, failed(protocol.Invalid, "there is no handle %d", op.Handle))
@@ -105,12 +105,12 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 		op.Handle, op.Body, op.Size = 0, held.open, held.size
 	}
 	if op.Op.Op == protocol.OpRead {
-		op.Limit = b.readLimit(op.Limit)
+		op.Limit = b.gate.readLimit(op.Limit)
 	}
 	if op.Op.Op == protocol.OpExec && !op.Query {
-		op.Live = b.task.Output
+		op.Live = b.gate.task.Output
 	}
-	op.NoWatch = op.Query && b.trust().IsBelieved() && len(op.Argv) > 0 && slices.Contains(b.program.plain, path.Base(op.Argv[0]))
+	op.NoWatch = op.Query && b.gate.trust().IsBelieved() && len(op.Argv) > 0 && slices.Contains(b.gate.program.plain, path.Base(op.Argv[0]))
 	b.controller = b.ops[i].Controller
 	b.queue = append(append(b.queue, plain(review.Probes)...), op)
 	b.waiting = append(b.waiting, queued{i, len(b.queue) - 1, review})
@@ -128,12 +128,12 @@ func (b *batch) flush() {
 	if len(b.waiting) == 0 {
 		return
 	}
-	results := b.send(b.controller, b.queue)
+	results := b.gate.send(b.controller, b.queue)
 	for _, q := range b.waiting {
 		result := results[q.at]
-		if len(q.review.Probes) > 0 && b.fatal == nil && (result.Error == nil || result.Error.Code != protocol.Skipped) {
+		if len(q.review.Probes) > 0 && b.gate.fatal == nil && (result.Error == nil || result.Error.Code != protocol.Skipped) {
 			if refusal := q.review.Confirm(results[q.at-len(q.review.Probes) : q.at]); refusal != nil {
-				result = b.refuse(&b.ops[q.index], refusal)
+				result = b.gate.refuse(&b.ops[q.index], refusal)
 			}
 		}
 		b.finish(q.index, result)
@@ -147,16 +147,16 @@ func (b *batch) finish(i int, result protocol.Result) {
 	case result.Error != nil:
 		b.broken = b.broken || target.IsChange(op)
 	case op.Op == protocol.OpEnv:
-		result.Value = b.visibleEnv(op, result.Value)
+		result.Value = b.gate.visibleEnv(op, result.Value)
 	case op.Op == protocol.OpGlob:
-		result.Paths = b.visibleMatches(op, result.Paths)
+		result.Paths = b.gate.visibleMatches(op, result.Paths)
 	}
-	b.policy.Observe(op, &result)
+	b.gate.policy.Observe(op, &result)
 	b.results[i] = result
 	const entrySize = 200 // about what one takes on the wire
 	b.received += len(result.Data) + len(result.Stdout) + len(result.Stderr) + entrySize*len(result.Entries)
-	if limit := b.sandbox.options.Limits.Output; b.received > limit && b.trust().IsLimited() {
-		b.abort(fmt.Errorf("%s asked for a reply past its output limit of %d MiB", b.definition, limit>>20))
+	if limit := b.gate.sandbox.options.Limits.Output; b.received > limit && b.gate.trust().IsLimited() {
+		b.gate.abort(fmt.Errorf("%s asked for a reply past its output limit of %d MiB", b.gate.definition, limit>>20))
 	}
 }
 

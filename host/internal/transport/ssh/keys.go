@@ -76,22 +76,22 @@ func (s lockedSigner) SignWithAlgorithm(random io.Reader, data []byte, algorithm
 // signers puts the keys that were named before the agent's others, since a
 // server allows only a few tries.
 func (l *login) signers() ([]ssh.Signer, error) {
-	held := l.transport.agentKeys(l.Agent)
-	certificates := slices.Clone(l.CertificateFiles)
+	held := l.host.transport.agentKeys(l.host.Agent)
+	certificates := slices.Clone(l.host.CertificateFiles)
 	var fromFiles []ssh.Signer
-	for _, path := range l.IdentityFiles {
+	for _, path := range l.host.IdentityFiles {
 		signer, err := l.fileSigner(path, held)
 		if err == nil {
 			fromFiles, certificates = append(fromFiles, signer), append(certificates, strings.TrimSuffix(path, ".pub")+"-cert.pub")
-		} else if !l.DefaultIdentities || !errors.Is(err, fs.ErrNotExist) {
+		} else if !l.host.DefaultIdentities || !errors.Is(err, fs.ErrNotExist) {
 			l.notes = append(l.notes, fmt.Sprintf("the key %s was not used: %v", path, err))
 		}
 	}
-	if l.IdentitiesOnly {
+	if l.host.IdentitiesOnly {
 		held = nil
 	}
 	all := slices.Concat(fromFiles, held)
-	if l.DefaultIdentities {
+	if l.host.DefaultIdentities {
 		all = slices.Concat(held, fromFiles)
 	}
 	var signers []ssh.Signer
@@ -111,11 +111,11 @@ func (l *login) signers() ([]ssh.Signer, error) {
 // restrict holds a key to RequiredRSASize and PubkeyAcceptedAlgorithms.
 func (l *login) restrict(signer ssh.Signer) (ssh.Signer, error) {
 	key := signer.PublicKey()
-	if err := checkRSASize(key, l.RequiredRSASize); err != nil {
+	if err := checkRSASize(key, l.host.RequiredRSASize); err != nil {
 		return nil, err
 	}
 	var algorithms []string
-	for _, algorithm := range l.PubkeyAcceptedAlgorithms.Apply(keyAlgorithms, weakKeyAlgorithms) {
+	for _, algorithm := range l.host.PubkeyAcceptedAlgorithms.Apply(keyAlgorithms, weakKeyAlgorithms) {
 		if keyTypeOf(algorithm) == key.Type() {
 			algorithms = append(algorithms, signatureOf(algorithm))
 		}
@@ -135,11 +135,11 @@ func indexOfKey(signers []ssh.Signer, key ssh.PublicKey) int {
 }
 
 func (l *login) fileSigner(path string, held []ssh.Signer) (ssh.Signer, error) {
-	key, err := l.transport.keys.Load(path, parseKeyFile)
+	key, err := l.host.transport.keys.Load(path, parseKeyFile)
 	var public ssh.PublicKey
 	if err == nil && key.public != nil {
 		public = key.public
-	} else if twin, err := l.transport.keys.Load(path+".pub", parseKeyFile); err == nil {
+	} else if twin, err := l.host.transport.keys.Load(path+".pub", parseKeyFile); err == nil {
 		public = twin.public
 	}
 	if i := indexOfKey(held, public); i >= 0 {
@@ -156,7 +156,7 @@ func (l *login) fileSigner(path string, held []ssh.Signer) (ssh.Signer, error) {
 
 func (l *login) certified(paths []string, signers []ssh.Signer) (certified []ssh.Signer) {
 	for _, path := range paths {
-		file, err := l.transport.keys.Load(path, parseKeyFile)
+		file, err := l.host.transport.keys.Load(path, parseKeyFile)
 		if err != nil {
 			continue
 		}

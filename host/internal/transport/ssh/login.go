@@ -18,7 +18,7 @@ var errHandshakeTimeout = errors.New("the server did not complete the SSH handsh
 
 // login is one handshake with a host.
 type login struct {
-	*host
+	host         *host
 	deadline     *deadline
 	trust        *trust
 	notes        []string // what may explain a refusal
@@ -55,16 +55,16 @@ func (d *deadline) pause() (resume func()) {
 	}
 }
 
-func (l *login) mayAsk() bool { return l.transport.prompt != nil && !l.BatchMode }
+func (l *login) mayAsk() bool { return l.host.transport.prompt != nil && !l.host.BatchMode }
 
 func (l *login) ask(question string, secret bool) (string, error) {
 	if !l.mayAsk() {
 		return "", errors.New("there is no terminal to ask on")
 	}
 	defer l.deadline.pause()()
-	l.transport.asking.Lock()
-	defer l.transport.asking.Unlock()
-	return l.transport.prompt(question, secret)
+	l.host.transport.asking.Lock()
+	defer l.host.transport.asking.Unlock()
+	return l.host.transport.prompt(question, secret)
 }
 
 // handshake takes over raw, and closes it on failure.
@@ -105,11 +105,11 @@ func (l *login) clientConfig(ctx context.Context, server net.Addr) (*ssh.ClientC
 	supported, weak := ssh.SupportedAlgorithms(), ssh.InsecureAlgorithms()
 	config := &ssh.ClientConfig{
 		Config: ssh.Config{
-			Ciphers:      l.Ciphers.Apply(supported.Ciphers, weak.Ciphers),
-			MACs:         l.MACs.Apply(supported.MACs, weak.MACs),
-			KeyExchanges: l.KexAlgorithms.Apply(quickFirst(supported.KeyExchanges), append(weak.KeyExchanges, "curve25519-sha256@libssh.org")),
+			Ciphers:      l.host.Ciphers.Apply(supported.Ciphers, weak.Ciphers),
+			MACs:         l.host.MACs.Apply(supported.MACs, weak.MACs),
+			KeyExchanges: l.host.KexAlgorithms.Apply(quickFirst(supported.KeyExchanges), append(weak.KeyExchanges, "curve25519-sha256@libssh.org")),
 		},
-		User: l.User, Auth: l.methods(), HostKeyCallback: l.trust.check, HostKeyAlgorithms: hostKeys,
+		User: l.host.User, Auth: l.methods(), HostKeyCallback: l.trust.check, HostKeyAlgorithms: hostKeys,
 	}
 	// The library would take an empty list for its defaults.
 	for option, chosen := range map[string][]string{
@@ -137,28 +137,28 @@ func (l *login) explain(err error, wire *watchedConn) error {
 	}
 	if l.trust.accepted == nil {
 		if _, mismatch := errors.AsType[*ssh.AlgorithmNegotiationError](err); mismatch || !wire.broken.Load() {
-			return fmt.Errorf("connect to host %s port %s: %w", l.HostName, l.Port, err)
+			return fmt.Errorf("connect to host %s port %s: %w", l.host.HostName, l.host.Port, err)
 		}
 		said := ""
 		if proxy, is := wire.Conn.(*commandConn); is {
 			said = proxy.complaint()
 		}
-		return fmt.Errorf("connect to host %s port %s: %w%s", l.HostName, l.Port, errTurnedAway, said)
+		return fmt.Errorf("connect to host %s port %s: %w%s", l.host.HostName, l.host.Port, errTurnedAway, said)
 	}
 	if l.passwordSent {
-		l.notes, l.passwordSpent = append(l.notes, "Invalid/incorrect password"), true
+		l.notes, l.host.passwordSpent = append(l.notes, "Invalid/incorrect password"), true
 	} else if !strings.Contains(err.Error(), "unable to authenticate") {
 		l.notes = append(l.notes, strings.TrimPrefix(err.Error(), "ssh: handshake failed: "))
 	}
-	return errors.New(strings.Join(append([]string{l.User + "@" + l.HostName + ": Permission denied"}, l.notes...), "; "))
+	return errors.New(strings.Join(append([]string{l.host.User + "@" + l.host.HostName + ": Permission denied"}, l.notes...), "; "))
 }
 
 func (l *login) methods() (methods []ssh.AuthMethod) {
-	for _, name := range l.Methods {
+	for _, name := range l.host.Methods {
 		switch {
 		case name == "publickey":
 			methods = append(methods, ssh.PublicKeysCallback(l.signers))
-		case l.password == "":
+		case l.host.password == "":
 		case name == "password":
 			methods = append(methods, ssh.PasswordCallback(l.givePassword))
 		case name == "keyboard-interactive":
@@ -177,7 +177,7 @@ func (l *login) givePassword() (string, error) {
 		return "", errors.New("the password was refused")
 	}
 	l.passwordSent = true
-	return l.password, nil
+	return l.host.password, nil
 }
 
 // answer gives the password to the question that asks for it, and leaves any other to the operator.
@@ -187,7 +187,7 @@ func (l *login) answer(_, instruction string, questions []string, echoes []bool)
 		if strings.Contains(strings.ToLower(question), "password") || !echoes[i] && !l.mayAsk() {
 			answers[i], err = l.givePassword()
 		} else {
-			answers[i], err = l.ask(fmt.Sprintf("%s asks %q: ", l.HostName, strings.TrimSpace(instruction+" "+question)), !echoes[i])
+			answers[i], err = l.ask(fmt.Sprintf("%s asks %q: ", l.host.HostName, strings.TrimSpace(instruction+" "+question)), !echoes[i])
 		}
 		if err != nil {
 			return nil, err

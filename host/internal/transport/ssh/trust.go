@@ -37,14 +37,14 @@ func (e *hostKeyError) Error() string { return "Host key verification failed: " 
 func distrust(format string, args ...any) error { return &hostKeyError{fmt.Sprintf(format, args...)} }
 
 func newTrust(ctx context.Context, l *login, server net.Addr) *trust {
-	name := strings.ToLower(l.HostName)
-	t := &trust{login: l, ctx: ctx, label: cmp.Or(l.HostKeyAlias, withPort(name, l.Port))}
-	if tcp, is := server.(*net.TCPAddr); is && l.Jump == nil && l.ProxyCommand == "" {
+	name := strings.ToLower(l.host.HostName)
+	t := &trust{login: l, ctx: ctx, label: cmp.Or(l.host.HostKeyAlias, withPort(name, l.host.Port))}
+	if tcp, is := server.(*net.TCPAddr); is && l.host.Jump == nil && l.host.ProxyCommand == "" {
 		t.address = tcp.IP
 	}
-	t.known = l.keysInFiles(t.label)
-	if l.HostKeyAlias == "" && t.label != name && t.known.find(plainKey, nil) == nil {
-		t.portless = l.keysInFiles(name)
+	t.known = l.host.keysInFiles(t.label)
+	if l.host.HostKeyAlias == "" && t.label != name && t.known.find(plainKey, nil) == nil {
+		t.portless = l.host.keysInFiles(name)
 	}
 	return t
 }
@@ -57,16 +57,16 @@ func withPort(name, port string) string {
 }
 
 func (t *trust) allowedAlgorithms() []string {
-	return t.login.HostKeyAlgorithms.Apply(keyAlgorithms, weakKeyAlgorithms)
+	return t.login.host.HostKeyAlgorithms.Apply(keyAlgorithms, weakKeyAlgorithms)
 }
 
 // keyAlgorithms asks first for the kinds of key that can be verified, unless the configuration gives an order.
 func (t *trust) keyAlgorithms() ([]string, error) {
 	all := t.allowedAlgorithms()
-	if t.login.HostKeyAlgorithms.Ordered() {
+	if t.login.host.HostKeyAlgorithms.Ordered() {
 		return all, nil
 	}
-	told, err := t.login.keysFromCommand(t.ctx, "ORDER", t.label, nil)
+	told, err := t.login.host.keysFromCommand(t.ctx, "ORDER", t.label, nil)
 	known := slices.Concat(t.known, t.portless, told)
 	rank := func(algorithm string) int {
 		isCert := strings.HasSuffix(algorithm, certSuffix)
@@ -102,16 +102,16 @@ func (t *trust) check(_ string, _ net.Addr, key ssh.PublicKey) error {
 
 func (t *trust) verify(key ssh.PublicKey) error {
 	l := t.login
-	if err := checkRSASize(key, l.RequiredRSASize); err != nil {
+	if err := checkRSASize(key, l.host.RequiredRSASize); err != nil {
 		return distrust("the key of %s is too short: %v", t.label, err)
 	}
 	if err := t.checkRevocationFiles(key); err != nil {
 		return err
 	}
-	if l.NoHostAuthenticationForLocalhost && t.address.IsLoopback() && l.HostKeyAlias == "" {
+	if l.host.NoHostAuthenticationForLocalhost && t.address.IsLoopback() && l.host.HostKeyAlias == "" {
 		return nil
 	}
-	told, err := l.keysFromCommand(t.ctx, "HOSTNAME", t.label, key)
+	told, err := l.host.keysFromCommand(t.ctx, "HOSTNAME", t.label, key)
 	if err != nil {
 		return err
 	}
@@ -153,8 +153,8 @@ func keysBehind(key ssh.PublicKey) []ssh.PublicKey {
 
 // checkRevocationFiles trusts no key if a file cannot be read.
 func (t *trust) checkRevocationFiles(key ssh.PublicKey) error {
-	for _, file := range t.login.RevokedHostKeys {
-		revoked, err := t.login.transport.revoked.Load(file, parseRevocations)
+	for _, file := range t.login.host.RevokedHostKeys {
+		revoked, err := t.login.host.transport.revoked.Load(file, parseRevocations)
 		if err != nil {
 			return distrust("RevokedHostKeys: %v", err)
 		}
@@ -170,11 +170,11 @@ func (t *trust) checkCertificate(cert *ssh.Certificate) error {
 	if cert.CertType != ssh.HostCert {
 		return errors.New("it is not for a host")
 	}
-	if !slices.Contains(l.CASignatureAlgorithms.Apply(signatureAlgorithms, []string{ssh.KeyAlgoRSA}), cert.Signature.Format) {
+	if !slices.Contains(l.host.CASignatureAlgorithms.Apply(signatureAlgorithms, []string{ssh.KeyAlgoRSA}), cert.Signature.Format) {
 		return fmt.Errorf("it is signed with %s, which CASignatureAlgorithms leaves out", cert.Signature.Format)
 	}
 	// A principal may be a pattern, which the library does not know.
-	principal := cmp.Or(l.HostKeyAlias, strings.ToLower(l.HostName))
+	principal := cmp.Or(l.host.HostKeyAlias, strings.ToLower(l.host.HostName))
 	if i := slices.IndexFunc(cert.ValidPrincipals, func(pattern string) bool { return sshconfig.Match(pattern, principal) }); i >= 0 {
 		principal = cert.ValidPrincipals[i]
 	}
@@ -183,7 +183,7 @@ func (t *trust) checkCertificate(cert *ssh.Certificate) error {
 
 func (t *trust) verifyPlain(key ssh.PublicKey, isKnown bool, unknown string) error {
 	l, fingerprint := t.login, ssh.FingerprintSHA256(key)
-	policy := l.StrictHostKeyChecking
+	policy := l.host.StrictHostKeyChecking
 	if old := t.known.find(plainKey, nil); old != nil && !isKnown {
 		t.doubted = true
 		if policy == "no" {
@@ -199,13 +199,13 @@ func (t *trust) verifyPlain(key ssh.PublicKey, isKnown bool, unknown string) err
 		return err
 	}
 	if !isKnown {
-		l.remember(t.label, key)
+		l.host.remember(t.label, key)
 	}
 	return nil
 }
 
 func (t *trust) otherProofs() (note string) {
-	for _, option := range t.login.OtherProofs {
+	for _, option := range t.login.host.OtherProofs {
 		note += "; the SSH option " + option + " is not supported"
 	}
 	return note
@@ -214,19 +214,19 @@ func (t *trust) otherProofs() (note string) {
 // checkAddress is CheckHostIP: the key must not contradict what is on record for the server's address.
 func (t *trust) checkAddress(key ssh.PublicKey) error {
 	l := t.login
-	if !l.CheckHostIP || t.address == nil || t.address.IsLoopback() || t.address.String() == l.HostName {
+	if !l.host.CheckHostIP || t.address == nil || t.address.IsLoopback() || t.address.String() == l.host.HostName {
 		return nil
 	}
-	name := withPort(t.address.String(), l.Port)
-	told, err := l.keysFromCommand(t.ctx, "ADDRESS", name, key)
+	name := withPort(t.address.String(), l.host.Port)
+	told, err := l.host.keysFromCommand(t.ctx, "ADDRESS", name, key)
 	if err != nil {
 		return err
 	}
-	known := append(l.keysInFiles(name), told...)
+	known := append(l.host.keysInFiles(name), told...)
 	switch old := known.find(plainKey, nil); {
 	case old == nil:
-		l.remember(name, key)
-	case known.find(plainKey, key) == nil && l.StrictHostKeyChecking != "no":
+		l.host.remember(name, key)
+	case known.find(plainKey, key) == nil && l.host.StrictHostKeyChecking != "no":
 		return distrust("the key of %s differs from the one for its address %s in %s", t.label, name, old.place)
 	}
 	return nil
