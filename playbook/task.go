@@ -1,5 +1,9 @@
 // Package playbook loads plays, roles and tasks into a tree, and knows which
 // keywords and variables reach each task. It runs nothing, and is no public API.
+//
+//   - play.go, task.go, role.go, include.go: the tree.
+//   - loader.go, load_tasks.go, action.go, kv.go, role_meta.go, include_path.go: reading it from YAML.
+//   - keywords.go, layers.go: the keywords and the variables that reach a task.
 package playbook
 
 import (

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io/fs"
+	"slices"
 
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/plugins"
@@ -36,10 +37,7 @@ func builtinSpecs() (map[string]*protocol.Entry, error) {
 
 // valuesOfSpec returns the values that an option's spec alone suggests, if any.
 func valuesOfSpec(option *protocol.Option) []any {
-	var values []any
-	for _, choice := range option.Choices {
-		values = append(values, choice)
-	}
+	values := slices.Clone(option.Choices)
 	switch option.Type {
 	case "bool":
 		values = []any{true, false, true, false, "yes", "no"}

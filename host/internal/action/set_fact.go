@@ -28,7 +28,7 @@ func setFact(_ context.Context, c *Call) (*Result, error) {
 			slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(text)) {
 			v, _ = value.AsBool(text)
 		}
-		definitions.Set(name, vars.Kept(vars.Settled{Value: v, Marks: c.Marks[value.Str(key)]}))
+		definitions.Set(name, vars.Kept(vars.Rendered{Value: v, Marks: c.Marks[value.Str(key)]}))
 		plain, _ := value.Strip(v)
 		facts.Set(name, plain)
 	}

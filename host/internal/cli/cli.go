@@ -1,4 +1,9 @@
 // Package cli is the command line. Each command has a file, whose init calls register.
+//
+//   - cli.go, argparse.go, errors.go: the commands' table, Ansible's way with arguments, and how errors end the program.
+//   - flags_*.go: the flags that several commands share.
+//   - project.go, run_start.go, interrupt.go, ending.go: opening a project, and a run's start, signals and end.
+//   - output.go, callbacks.go, formats.go, stdout.go, prompt.go: where events go, and the terminal.
 package cli
 
 import (

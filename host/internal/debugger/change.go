@@ -13,7 +13,7 @@ import (
 )
 
 // change sets an argument, a variable or a part of one. A nil v deletes it.
-func (s *session) change(c *task.Call, target string, v *vars.Settled, wholeRun bool) error {
+func (s *session) change(c *task.Call, target string, v *vars.Rendered, wholeRun bool) error {
 	path, err := vars.ParsePath(target)
 	if err != nil {
 		return err
@@ -31,7 +31,7 @@ func (s *session) change(c *task.Call, target string, v *vars.Settled, wholeRun 
 	return fmt.Errorf("%s cannot be changed; use task.args['NAME'], task_vars['NAME'] or set NAME", target)
 }
 
-func (s *session) changeArgument(c *task.Call, path vars.Path, v *vars.Settled) error {
+func (s *session) changeArgument(c *task.Call, path vars.Path, v *vars.Rendered) error {
 	name := value.Str(path[0])
 	if v == nil || len(path) > 1 {
 		c.RenderWhatCanBe()
@@ -61,12 +61,12 @@ func (s *session) changeArgument(c *task.Call, path vars.Path, v *vars.Settled) 
 	return nil
 }
 
-func (s *session) changeVariable(c *task.Call, path vars.Path, v *vars.Settled, wholeRun bool) error {
+func (s *session) changeVariable(c *task.Call, path vars.Path, v *vars.Rendered, wholeRun bool) error {
 	name := value.Str(path[0])
 	if !playbook.IsVariableName(name) {
 		return fmt.Errorf("'%s' is not a valid variable name", name)
 	}
-	var written value.Value = vars.Settled{Value: value.Undefined{Message: "'" + name + "' is undefined"}}
+	var written value.Value = vars.Rendered{Value: value.Undefined{Message: "'" + name + "' is undefined"}}
 	if len(path) > 1 {
 		current, err := c.Scope().Render(value.Text{S: "{{ " + name + " }}", Marks: value.Trusted})
 		if err == nil {
@@ -89,7 +89,7 @@ func (s *session) changeVariable(c *task.Call, path vars.Path, v *vars.Settled, 
 }
 
 // withPart returns a copy of whole in which what path leads to is v, or is gone if v is nil.
-func withPart(whole value.Value, path vars.Path, v *vars.Settled) (part value.Value, err error) {
+func withPart(whole value.Value, path vars.Path, v *vars.Rendered) (part value.Value, err error) {
 	if len(path) == 0 {
 		if v == nil {
 			return nil, nil

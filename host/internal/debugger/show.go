@@ -86,7 +86,7 @@ func (s *session) show(c *task.Call, expression string) error {
 }
 
 // evaluate gives an expression the prompt's own names, which the variables' definitions do not see.
-func (s *session) evaluate(c *task.Call, expression string) (vars.Settled, error) {
+func (s *session) evaluate(c *task.Call, expression string) (vars.Rendered, error) {
 	variables := &value.Dict{}
 	for _, name := range c.Scope().Names() {
 		variables.Set(name, c.Scope().Variable(name))
@@ -103,7 +103,7 @@ func (s *session) evaluate(c *task.Call, expression string) (vars.Settled, error
 		return task
 	}))
 	if s.result != nil {
-		own.Set("result", vars.Settled{Value: resultView{s.result.Shown()}})
+		own.Set("result", vars.Rendered{Value: resultView{s.result.Shown()}})
 	}
 	templates := s.debugger.parts.Templates
 	scope := templates.Renderer.NewScope([]*value.Dict{own, variables, templates.Functions}, c.Scope().Caller)

@@ -64,9 +64,9 @@ func (q *inquiry) newDefinition(layer namedLayer, part *value.Dict, atRunTime st
 	}
 	written := q.withSecretsMarked(part).At(q.name)
 	d.Written.Secret = q.parts.Explainer.IsVaulted(d.Pos.File)
-	if settled, ok := written.(vars.Settled); ok {
-		written = value.Mark(settled.Value, settled.Marks)
-		d.Written.Secret = d.Written.Secret || settled.Marks&value.Secret != 0
+	if final, ok := written.(vars.Rendered); ok {
+		written = value.Mark(final.Value, final.Marks)
+		d.Written.Secret = d.Written.Secret || final.Marks&value.Secret != 0
 	}
 	if _, isComputed := written.(vars.Lazy); isComputed {
 		d.Written.Problem = "worked out by wasible"
@@ -95,7 +95,7 @@ func (q *inquiry) newDefinition(layer namedLayer, part *value.Dict, atRunTime st
 			if text, err := q.parts.Files.Open(typed); err == nil {
 				leaf = text
 			}
-		case vars.Settled:
+		case vars.Rendered:
 			leaf, marks = typed.Value, typed.Marks
 		case value.Text:
 			leaf, marks = typed.S, typed.Marks

@@ -14,8 +14,8 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-func onlyAtRunTime(what string) vars.Settled {
-	return vars.Settled{Value: value.Undefined{Message: what}, Marks: value.Trusted}
+func onlyAtRunTime(what string) vars.Rendered {
+	return vars.Rendered{Value: value.Undefined{Message: what}, Marks: value.Trusted}
 }
 
 // standInForPrompts answers vars_prompt with its defaults.
@@ -119,7 +119,7 @@ func (q *inquiry) noteGroupBy(ctx context.Context, t *playbook.Task) {
 	calls, caveats, err := q.callsOf(ctx, t)
 	var result *task.Result
 	if err == nil && len(caveats) == 0 && alwaysRunsOnce(t) {
-		result, err = calls[0].RunAction(ctx)
+		result, _ = calls[0].RunAction(ctx) // without a result, the note below is given
 	}
 	if result == nil || result.Effect.ApplyTo(&action.Env{Scopes: q.parts.Scopes}, q.host, q.host) != nil {
 		q.mayJoin = true

@@ -1,4 +1,8 @@
 // Package galaxy installs roles and collections from git, archives, folders and Galaxy servers.
+//
+//   - requirements.go, resolve.go, version.go: what is asked for, and which versions meet it.
+//   - server.go, fetch.go: Galaxy's API, and the other sources.
+//   - roles.go, collections.go, manifest.go, files.go: putting them in place.
 package galaxy
 
 import (

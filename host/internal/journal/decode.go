@@ -100,7 +100,7 @@ func (d *decoder) value() value.Value {
 		return value.Text{S: s, Marks: marks}
 	case tagSettled:
 		marks := value.Marks(d.take(1)[0])
-		return vars.Settled{Value: d.value(), Marks: marks}
+		return vars.Rendered{Value: d.value(), Marks: marks}
 	case tagDistrusted:
 		return vars.Distrusted(d.value())
 	case tagVaulted:

@@ -145,7 +145,7 @@ func TestValuesComeBackAsTheyWere(t *testing.T) {
 		value.Bytes("\x00"), "a" + value.Omit + "long enough", value.Omit, value.Undefined{Message: "gone"}, value.NewList(),
 		value.Time{Time: time.Date(2020, 1, 2, 3, 4, 5, 6, time.FixedZone("", 3600)), Zoned: true},
 		value.Text{S: "{{ x }}", Marks: value.Trusted | value.Secret}, value.Text{S: "{{ x }}"},
-		vars.Settled{Value: shared, Marks: value.Secret}, shared, vars.Distrusted(placed), placed, "twice",
+		vars.Rendered{Value: shared, Marks: value.Secret}, shared, vars.Distrusted(placed), placed, "twice",
 	}
 	data, err := Encode(all)
 	must(t, err)

@@ -143,7 +143,7 @@ func (e *encoder) definition(v value.Value) {
 	switch v := v.(type) {
 	case value.Text:
 		e.marked(tagText, v.Marks, v.S)
-	case vars.Settled:
+	case vars.Rendered:
 		e.marked(tagSettled, v.Marks, v.Value)
 	case yaml.Vaulted:
 		e.tag(tagVaulted)

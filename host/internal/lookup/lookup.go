@@ -1,5 +1,8 @@
 // Package lookup holds the built-in lookups. They see plain strings and return
 // a list; wantlist, errors and joining with commas are the caller's business.
+//
+//   - lookup.go, options.go: the table of lookups, what they may ask of the run, and their options.
+//   - The other files hold one lookup, or a family of them.
 package lookup
 
 import (

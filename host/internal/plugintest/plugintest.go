@@ -1,5 +1,8 @@
 // Package plugintest runs a plugin's cases with no host, by replaying the
 // host calls that were recorded from a real one.
+//
+//   - cases.go, recording.go: the two files that a plugin's author keeps.
+//   - trial.go, replay.go, judge.go: running a case, answering its host calls, and checking its result.
 package plugintest
 
 import (

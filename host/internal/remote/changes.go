@@ -93,7 +93,7 @@ func (tr *trip) writeScript(c *call, file string) string {
 	}
 	fmt.Fprintf(&script, "%s && %s && %s && ",
 		invoke("_stage", file, flag(c.Follow), name, flag(c.InPlace)), fill,
-		invoke("_dress", c.mode(), c.owner(), tr.defaultMode()))
+		invoke("_apply_attrs", c.mode(), c.owner(), tr.defaultMode()))
 	if len(c.Validate) > 0 {
 		script.WriteString(tr.enterScript(c) + " && _validate" + validateWords(c.Validate) + " && ")
 	}

@@ -198,7 +198,7 @@ func (c *connection) openReserved(ctx context.Context, become Become) (*shell, e
 	if err != nil {
 		c.vacate()
 	} else if isUnprivileged(become) {
-		c.login.machine.guests.Add(1)
+		c.login.machine.becomeShells.Add(1)
 	}
 	return s, err
 }
@@ -219,7 +219,7 @@ func (c *connection) release(s *shell) {
 func (c *connection) discard(s *shell) {
 	s.close()
 	if isUnprivileged(s.become) {
-		c.login.machine.guests.Add(-1)
+		c.login.machine.becomeShells.Add(-1)
 	}
 	c.vacate()
 }

@@ -45,7 +45,7 @@ func (tr *trip) execScript(c *call) string {
 		return script + invoke("_detach", slices.Concat([]string{shellPath(c.Detach), number(int64(math.Ceil(max(0, c.Timeout))))}, c.Argv)...)
 	}
 	if _, setsPath := c.Env["PATH"]; c.NoWatch && c.size() == 0 && c.Dir == "" && len(tr.target.env) == 0 && !setsPath {
-		return script + invoke("_run tame", slices.Concat([]string{cmp.Or(c.Path, "/")}, c.Argv)...)
+		return script + invoke("_run unwatched", slices.Concat([]string{cmp.Or(c.Path, "/")}, c.Argv)...)
 	}
 	return script + invoke("_run "+flag(c.size() > 0), c.Argv...)
 }

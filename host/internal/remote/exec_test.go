@@ -42,15 +42,15 @@ func TestCommands(t *testing.T) {
 	})
 }
 
-func TestTameCommandsEndAsOthersDo(t *testing.T) {
+func TestUnwatchedCommandsEndAsOthersDo(t *testing.T) {
 	everywhere(t, func(s *site) {
 		s.write("f", "")
-		run := func(o op, tame bool) string {
-			results, err := s.try(Op{Op: o, NoWatch: tame})
+		run := func(o op, unwatched bool) string {
+			results, err := s.try(Op{Op: o, NoWatch: unwatched})
 			must(s, err)
 			return fmt.Sprint(outcome(results[0]), results[0].Error)
 		}
-		tameShell := func() string { return run(shOp("echo $PPID"), true) }
+		unwatchedShell := func() string { return run(shOp("echo $PPID"), true) }
 		for _, o := range []op{
 			shOp("echo out; echo err >&2; cat; exit 3"), shOp("exit 128"), shOp("exit 255"), shOp("kill -KILL $$"), shOp("kill -PIPE $$"),
 			shOp(`echo "$0 $PATH ${LC_ALL-unset}"; for n in 3 4 5 6 7 8; do [ ! -e /dev/fd/$n ] || echo $n; done`),
@@ -60,9 +60,9 @@ func TestTameCommandsEndAsOthersDo(t *testing.T) {
 		} {
 			equal(s, fmt.Sprint(o.Argv), run(o, true), run(o, false))
 		}
-		before, missing := tameShell(), op{Op: protocol.OpExec, Argv: []string{"no-such-program"}}
+		before, missing := unwatchedShell(), op{Op: protocol.OpExec, Argv: []string{"no-such-program"}}
 		run(missing, true)
-		equal(s, "the shell after a missing program", tameShell(), before)
+		equal(s, "the shell after a missing program", unwatchedShell(), before)
 		about := shOp("echo ran")
 		about.Path = s.path("f")
 		equal(s, "a subject that exists", run(about, true), "0|ran\n|<nil>")

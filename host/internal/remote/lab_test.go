@@ -156,7 +156,7 @@ func TestLabKeptShellsDoNotShow(t *testing.T) {
 func TestLabOwnersAreNamedAsTheyAreNow(t *testing.T) {
 	s := newSite(t, labEndpoint(t, node2, "root"), Become{})
 	s.sh("touch f; chown 4321:4321 f")
-	// One task keeps its shell, and with it its scout, whatever happens to the accounts.
+	// One task keeps its shell, and with it its helper, whatever happens to the accounts.
 	target := s.target()
 	defer target.Close()
 	for _, step := range [][2]string{

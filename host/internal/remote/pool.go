@@ -32,9 +32,9 @@ type machine struct {
 	editing chan struct{} // held by a trip with a conditional write
 	swept   sync.Map      // the folders cleared of what earlier runs staged
 
-	mu     sync.Mutex
-	logins []*login
-	guests atomic.Int64 // shells of unprivileged become users
+	mu           sync.Mutex
+	logins       []*login
+	becomeShells atomic.Int64 // shells of unprivileged become users
 }
 
 // NewPool returns a pool with no connections yet.
@@ -125,7 +125,7 @@ func (m *machine) lockFor(ctx context.Context, calls []*call) (unlock func(), er
 // dismissGuests ends the idle shells of unprivileged users other than the one
 // given: userdel and usermod refuse a user who has a process.
 func (m *machine) dismissGuests(except string) {
-	if m.guests.Load() == 0 {
+	if m.becomeShells.Load() == 0 {
 		return
 	}
 	m.mu.Lock()

@@ -16,11 +16,11 @@ var sources embed.FS
 
 // library is the text of the functions that every kept shell is given.
 var library = sync.OnceValue(func() string {
-	scout := ""
+	helper := ""
 	if os.Getenv("WASIBLE_NO_PERL") == "" {
-		scout = source("scout.pl")
+		helper = source("helper.pl")
 	}
-	return source("scout.sh") + "_scout_text=" + shlex.Quote(scout) + "\n" + source("frame.sh") +
+	return source("helper.sh") + "_helper_text=" + shlex.Quote(helper) + "\n" + source("frame.sh") +
 		"_records=" + shlex.Quote(source("records.sh")) + "\neval \"$_records\"\n" +
 		source("queries.sh") + source("changes.sh") + source("exec.sh")
 })

@@ -88,7 +88,7 @@ func (t *Target) relayThrough(ctx context.Context, address, script, programs str
 	}
 	// The task goes on in another shell, and still needs its temporary folders.
 	go func() {
-		_, _ = io.WriteString(s.stdin, source("relay.sh")+"{ _base=; _scout_stop; "+script+"; exit; }\n")
+		_, _ = io.WriteString(s.stdin, source("relay.sh")+"{ _base=; _helper_stop; "+script+"; exit; }\n")
 	}()
 	_, words, err := s.section(ctx, nil)
 	if err == nil && strings.Join(words, " ") == "relay" {

@@ -38,7 +38,7 @@ type trip struct {
 	s      *shell
 	done   int // calls that have their result
 
-	crated []*call // written to the crate that is open, if one is
+	staged []*call // written to the staging folder that is open, if one is
 }
 
 // trip runs calls until a change fails or the shell retires, and says how many it ran.
@@ -54,7 +54,7 @@ func (t *Target) trip(ctx context.Context, calls []*call) (int, error) {
 		}
 		err = tr.run(ctx, calls)
 		unlock()
-		tr.failUnlanded()
+		tr.failUncommitted()
 		if errors.Is(err, errStale) {
 			t.shell.exit()
 			t.dropShell()
@@ -256,8 +256,8 @@ func (tr *trip) section(ctx context.Context) ([]byte, []string, error) {
 // receiveOne reads the sections of one operation, up to its end mark.
 func (tr *trip) receiveOne(ctx context.Context, c *call) error {
 	var upload upload
-	if tr.crated != nil {
-		tr.crated = append(tr.crated, c)
+	if tr.staged != nil {
+		tr.staged = append(tr.staged, c)
 	}
 	for {
 		body, words, err := tr.section(ctx)
@@ -273,10 +273,10 @@ func (tr *trip) receiveOne(ctx context.Context, c *call) error {
 			err = tr.receiveData(ctx, c)
 		case words[0] == "run":
 			err = upload.explain(tr.receiveRun(ctx, c, &upload))
-		case words[0] == "crate":
-			tr.crated = []*call{c}
+		case words[0] == "staging":
+			tr.staged = []*call{c}
 		case words[0] == "landed":
-			tr.crated = nil
+			tr.staged = nil
 		case words[0] == "backup":
 			c.result.Backup = callersPath(string(body), c.Path)
 		case words[0] == "end" && len(words) > 1:

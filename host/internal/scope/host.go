@@ -141,9 +141,9 @@ func (r *Run) inject(facts *value.Dict) *value.Dict {
 			namespaced.Set(strings.TrimPrefix(name, "ansible_"), fact)
 		}
 		if (r.injectFacts || name == "ansible_local") && !connvars.Steers(name) {
-			injected.Set(name, vars.Settled{Value: fact})
+			injected.Set(name, vars.Rendered{Value: fact})
 		}
 	}
-	injected.Set("ansible_facts", vars.Settled{Value: namespaced})
+	injected.Set("ansible_facts", vars.Rendered{Value: namespaced})
 	return injected
 }

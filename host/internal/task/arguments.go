@@ -80,11 +80,11 @@ func (c *Call) renderArgument(name string, written value.Value) error {
 }
 
 // asFinalOptions keeps options that came from one variable from being rendered again.
-func asFinalOptions(rendered vars.Settled) (*value.Dict, bool) {
+func asFinalOptions(rendered vars.Rendered) (*value.Dict, bool) {
 	options, ok := rendered.Value.(*value.Dict)
 	final := &value.Dict{}
 	for name, v := range options.All() {
-		final.Set(name, vars.Settled{Value: v, Marks: rendered.Marks &^ value.Trusted})
+		final.Set(name, vars.Rendered{Value: v, Marks: rendered.Marks &^ value.Trusted})
 	}
 	return final, ok
 }

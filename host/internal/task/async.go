@@ -32,7 +32,7 @@ func (c *Call) invokeAndWait(ctx context.Context) (reply, error) {
 // await waits for a job's result, and gives up when Ansible does: at its first poll past the limit.
 func (c *Call) await(ctx context.Context, id string, job *jobRequest, interval time.Duration) (reply, error) {
 	start := time.Now()
-	patience := (job.limit + interval - 1) / interval * interval
+	patience := (job.limit + interval - 1).Truncate(interval)
 	status, err := c.poll(ctx, id, start.Add(patience), interval)
 	if err != nil {
 		return reply{}, err

@@ -183,7 +183,7 @@ func complete(data *value.Dict) {
 func (c *Call) applyConditions(result *Result) *vars.Scope {
 	locals := result.Visible.Clone()
 	if name := c.source.Own("register"); name != nil {
-		locals.Set(value.Str(name), vars.Settled{Value: result.Data})
+		locals.Set(value.Str(name), vars.Rendered{Value: result.Data})
 	}
 	if result.Is("skipped") {
 		return c.Scope().With(locals)

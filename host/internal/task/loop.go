@@ -61,7 +61,7 @@ func (c *Call) runItems(ctx context.Context, items templating.Items, control loo
 		}
 		control.addVariables(result, loopVars, items.Values[i])
 		if name := c.source.Own("register"); name != nil {
-			carried.Set(value.Str(name), vars.Settled{Value: result.Data.Clone()})
+			carried.Set(value.Str(name), vars.Rendered{Value: result.Data.Clone()})
 		}
 		carried.Update(result.Visible)
 		c.learnUnlogged(result)

@@ -57,7 +57,7 @@ func (c *Call) readLoopControl() (loopControl, error) {
 // variables defines the loop's variables for item i.
 func (control loopControl) variables(items templating.Items, i int) *value.Dict {
 	all := items.Values
-	d := value.NewDict(control.item, vars.Kept(vars.Settled{Value: items.Defined[i], Marks: items.Marks}), "ansible_loop_var", vars.Trusted(control.item))
+	d := value.NewDict(control.item, vars.Kept(vars.Rendered{Value: items.Defined[i], Marks: items.Marks}), "ansible_loop_var", vars.Trusted(control.item))
 	if control.index != "" {
 		d.Set(control.index, i)
 		d.Set("ansible_index_var", vars.Trusted(control.index))
@@ -74,7 +74,7 @@ func (control loopControl) variables(items templating.Items, i int) *value.Dict 
 		if i > 0 {
 			loop.Set("previtem", all[i-1])
 		}
-		d.Set("ansible_loop", vars.Settled{Value: loop, Marks: items.Marks})
+		d.Set("ansible_loop", vars.Rendered{Value: loop, Marks: items.Marks})
 	}
 	return d
 }
@@ -85,8 +85,8 @@ func (control loopControl) addVariables(result *Result, loopVars *value.Dict, it
 	result.LoopVars, result.Label = loopVars, item
 	for name, definition := range loopVars.All() {
 		plain, _ := value.Strip(definition)
-		if settled, ok := definition.(vars.Settled); ok {
-			plain = settled.Value
+		if final, ok := definition.(vars.Rendered); ok {
+			plain = final.Value
 		}
 		result.Data.Set(name, plain)
 	}

@@ -117,11 +117,11 @@ func (r *Result) Shown() *value.Dict {
 func (r *Result) registered() value.Value {
 	data := reshape.Without(r.Data, "invocation")
 	if !slices.ContainsFunc(r.Parts(), func(part *Result) bool { return part.Loaded != nil }) {
-		return vars.Settled{Value: data}
+		return vars.Rendered{Value: data}
 	}
 	definition := &value.Dict{}
 	for key, v := range data.All() {
-		definition.Set(key, vars.Settled{Value: v})
+		definition.Set(key, vars.Rendered{Value: v})
 	}
 	if r.Items == nil {
 		definition.Set("ansible_facts", r.Loaded)

@@ -39,8 +39,8 @@ func (s *Step) Store(result *Result, runner *scope.Host, receivers []*scope.Host
 // StoreFailure tells a host's rescue section what has failed.
 func (s *Step) StoreFailure(result *Result, host *scope.Host) {
 	s.runner.options.Scopes.Define(host, scope.SetFacts, value.NewDict(
-		"ansible_failed_task", vars.Settled{Value: s.describeTask(s.Source, result.Args)},
-		"ansible_failed_result", vars.Settled{Value: result.Data}))
+		"ansible_failed_task", vars.Rendered{Value: s.describeTask(s.Source, result.Args)},
+		"ansible_failed_result", vars.Rendered{Value: result.Data}))
 }
 
 // addHost applies the one effect that does not wait for Store, since it decides whether the task has changed anything.

@@ -43,7 +43,7 @@ func (c *Controller) ReadFile(path string) (data []byte, err error) {
 func (c *Controller) Render(_ context.Context, template catalog.Template) ([]byte, error) {
 	rendered, err := c.templates.renderFile(c.evaluation.Scope, file{
 		name: template.Name, path: template.Path, syntax: template.Syntax,
-		extra: value.NewDict("template_destpath", vars.Settled{Value: template.Dest}),
+		extra: value.NewDict("template_destpath", vars.Rendered{Value: template.Dest}),
 	})
 	c.failure = err
 	if errors.As(err, new(value.Undefined)) {

@@ -27,7 +27,7 @@ type file struct {
 	typed      bool // the result may be more than text
 }
 
-func (t *Templates) renderFile(scope *vars.Scope, f file) (vars.Settled, error) {
+func (t *Templates) renderFile(scope *vars.Scope, f file) (vars.Rendered, error) {
 	scope = scope.With(t.fileVariables(f)).With(f.extra)
 	return scope.Evaluate(func(e *vars.Evaluation) (value.Value, error) {
 		source, err := t.readFile(e, f.path)
@@ -92,8 +92,8 @@ func (t *Templates) fileVariables(f file) *value.Dict {
 		"template_mtime", value.Time{Time: modified}, "template_run_date", value.Time{Time: time.Now()},
 	)
 	// A host may have chosen the name.
-	variables.Set("template_path", vars.Settled{Value: f.name})
-	variables.Set("template_fullpath", vars.Settled{Value: f.path})
+	variables.Set("template_path", vars.Rendered{Value: f.name})
+	variables.Set("template_fullpath", vars.Rendered{Value: f.path})
 	return variables
 }
 

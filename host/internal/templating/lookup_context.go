@@ -88,7 +88,7 @@ func (c *lookupContext) RenderFile(path string, how lookup.Template) (value.Valu
 		VariableStart: how.VariableStart, VariableEnd: how.VariableEnd, CommentStart: how.CommentStart, CommentEnd: how.CommentEnd,
 	}}
 	for name, v := range how.Vars.All() {
-		f.extra.Set(name, vars.Settled{Value: v})
+		f.extra.Set(name, vars.Rendered{Value: v})
 	}
 	if c.templates.Renderer.Jinja.Native {
 		f.typed = how.Native

@@ -23,14 +23,14 @@ func TrustedDict(pairs ...value.Value) *value.Dict {
 
 // Kept makes a rendered value the definition of a variable. As in Ansible, tuples
 // become lists, and trusted text that still holds a template is rendered again when it is used.
-func Kept(rendered Settled) value.Value {
+func Kept(rendered Rendered) value.Value {
 	rendered.Value = reshape.Copy(rendered.Value, nil)
 	if rendered.Marks&value.Trusted == 0 {
 		return rendered
 	}
 	marked, _ := value.Transform(rendered.Value, func(leaf value.Value) (value.Value, error) {
 		if _, isVerbatim := leaf.(value.Text); isVerbatim {
-			return Settled{Value: leaf, Marks: rendered.Marks}, nil
+			return Rendered{Value: leaf, Marks: rendered.Marks}, nil
 		}
 		return value.Mark(leaf, rendered.Marks), nil
 	})
@@ -57,14 +57,14 @@ func MarkedSecret(definition value.Value) value.Value {
 		switch leaf := leaf.(type) {
 		case value.Text:
 			return value.Text{S: leaf.S, Marks: leaf.Marks | value.Secret}, nil
-		case Settled:
-			return Settled{Value: leaf.Value, Marks: leaf.Marks | value.Secret}, nil
+		case Rendered:
+			return Rendered{Value: leaf.Value, Marks: leaf.Marks | value.Secret}, nil
 		case string:
 			return value.Text{S: leaf, Marks: value.Secret}, nil
 		case yaml.Vaulted:
 			return leaf, nil
 		}
-		return Settled{Value: leaf, Marks: value.Trusted | value.Secret}, nil
+		return Rendered{Value: leaf, Marks: value.Trusted | value.Secret}, nil
 	})
 	return marked
 }

@@ -16,7 +16,7 @@ func markedScope() *Scope {
 	return renderer.NewScope([]*value.Dict{value.NewDict(
 		"own", written("word"),
 		"own_template", written("{{ 6 * 7 }}"),
-		"result", Settled{Value: value.NewDict("stdout", "{{ 6 * 7 }}")},
+		"result", Rendered{Value: value.NewDict("stdout", "{{ 6 * 7 }}")},
 		"unmarked", "{{ 6 * 7 }}",
 		"via_result", written("<{{ result.stdout }}>"),
 		"nested", value.NewList(written("{{ own }}"), written("{{ via_result }}")),
@@ -65,7 +65,7 @@ func TestOneRenderingDoesNotMarkTheNext(t *testing.T) {
 }
 
 func TestAResultIsNoCondition(t *testing.T) {
-	scope := markedScope().With(value.NewDict("answer", Settled{Value: "1 == 1"}))
+	scope := markedScope().With(value.NewDict("answer", Rendered{Value: "1 == 1"}))
 	if holds, err := scope.Condition(written("{{ answer }}")); holds || err == nil {
 		t.Errorf("a host's text was evaluated: %t, %v", holds, err)
 	}

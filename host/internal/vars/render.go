@@ -48,9 +48,9 @@ func (e *Evaluation) lookupIn(scope *Scope, name string) (value.Value, bool, err
 	case int64, float64:
 		scope.renderer.named(name, d)
 		return d, true, nil
-	case Settled:
+	case Rendered:
 		e.Read(d.Marks)
-		if _, isText := d.Value.(string); isText { // a task that settles a list or dict has searched it
+		if _, isText := d.Value.(string); isText { // a task that stores a list or dict has searched it
 			scope.renderer.named(name, d.Value)
 		}
 		return d.Value, true, nil
@@ -92,7 +92,7 @@ func (e *Evaluation) Ciphertext(name string) (string, bool) {
 // WithVaultsClosed gives Jinja a variable that holds inline vaults, with each of them still encrypted.
 func (e *Evaluation) WithVaultsClosed(name string) (v value.Value, found bool, err error) {
 	definition, _ := e.Scope.Definition(name)
-	if !holds(unsettle(definition), func(leaf value.Value) bool { _, ok := leaf.(yaml.Vaulted); return ok }) {
+	if !holds(withMarks(definition), func(leaf value.Value) bool { _, ok := leaf.(yaml.Vaulted); return ok }) {
 		return nil, false, nil
 	}
 	closed, err := e.Scope.Evaluate(func(inner *Evaluation) (value.Value, error) {
@@ -138,7 +138,7 @@ func (e *Evaluation) expandLeaf(leaf value.Value, options jinja.Options) (value.
 	switch leaf := leaf.(type) {
 	case string:
 		e.Read(0)
-	case Settled:
+	case Rendered:
 		e.Read(leaf.Marks)
 		return leaf.Value, nil
 	case distrusted:
@@ -177,38 +177,38 @@ func finish(v value.Value) (value.Value, error) {
 }
 
 // Render renders the templates in v. The result has plain strings.
-func (s *Scope) Render(v value.Value) (Settled, error) {
+func (s *Scope) Render(v value.Value) (Rendered, error) {
 	e := s.Evaluation()
 	out, err := e.expand(v, jinja.Options{})
-	return Settled{out, e.marks}, err
+	return Rendered{out, e.marks}, err
 }
 
 // RenderDefinition is Render for a value that will define a variable. Text from to_json and its like stays marked.
-func (s *Scope) RenderDefinition(v value.Value) (Settled, error) {
+func (s *Scope) RenderDefinition(v value.Value) (Rendered, error) {
 	e := s.Evaluation()
 	out, err := e.expand(v, jinja.Options{KeepVerbatim: true})
-	return Settled{out, e.marks}, err
+	return Rendered{out, e.marks}, err
 }
 
 // RenderEach is Render, except that each string that is undefined becomes value.Undefined.
-func (s *Scope) RenderEach(v value.Value) (Settled, error) {
+func (s *Scope) RenderEach(v value.Value) (Rendered, error) {
 	e := s.Evaluation()
 	e.keepUndefined = true
 	out, err := e.expand(v, jinja.Options{})
-	return Settled{out, e.marks}, err
+	return Rendered{out, e.marks}, err
 }
 
 // Evaluate runs work that reads variables, and returns its result with their marks.
-func (s *Scope) Evaluate(work func(e *Evaluation) (value.Value, error)) (Settled, error) {
+func (s *Scope) Evaluate(work func(e *Evaluation) (value.Value, error)) (Rendered, error) {
 	if s.family.depth > maxNesting {
-		return Settled{}, errRecursion
+		return Rendered{}, errRecursion
 	}
 	s.family.depth++
 	defer func() { s.family.depth-- }()
 	defer s.time().End()
 	e := s.Evaluation()
 	out, err := work(e)
-	return Settled{out, e.marks}, err
+	return Rendered{out, e.marks}, err
 }
 
 // Expression evaluates a bare expression.
@@ -229,6 +229,6 @@ func (s *Scope) Printed(expression string) (value.Value, error) {
 
 // ApplyFilter calls a built-in filter, whether Jinja's or a plugin's.
 func (s *Scope) ApplyFilter(name string, args []value.Value, kwargs *value.Dict) (value.Value, error) {
-	s = s.With(value.NewDict("args", Settled{Value: value.NewList(args...)}, "kwargs", Settled{Value: kwargs.Clone()}))
+	s = s.With(value.NewDict("args", Rendered{Value: value.NewList(args...)}, "kwargs", Rendered{Value: kwargs.Clone()}))
 	return s.Expression("args[0] | " + fqcn.Join(fqcn.Builtin, fqcn.Short(name)) + "(*args[1:], **kwargs)")
 }

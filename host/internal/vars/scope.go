@@ -1,5 +1,11 @@
 // Package vars looks variables up through their layers, renders them on
 // demand, and works out how far the result can be trusted.
+//
+//   - scope.go, definitions.go, path.go: a Scope of layers, and finding a variable in it.
+//   - render.go, conditions.go, omit.go: templates, conditions and omit.
+//   - derive.go, stored.go: how trust and secrecy pass to results, and to what tasks store.
+//   - caller.go, views.go: what templates may call, and the dicts that are filled on demand.
+//   - trail.go: the chain of variables that led to an error.
 package vars
 
 import (
@@ -29,17 +35,17 @@ type Renderer struct {
 	// Profiled says that the time spent on templates is to be counted.
 	Profiled bool
 
-	constants sync.Map // a list or dict with no template in it → Settled
+	constants sync.Map // a list or dict with no template in it → Rendered
 }
 
-// Settled defines a variable by a finished value, which is never rendered.
-type Settled struct {
+// Rendered defines a variable by a finished value, which is never rendered again.
+type Rendered struct {
 	Value value.Value
 	Marks value.Marks
 }
 
-// Trusted settles a value that wasible itself worked out from the operator's input.
-func Trusted(v value.Value) Settled { return Settled{v, value.Trusted} }
+// Trusted wraps a value that wasible itself worked out from the operator's input.
+func Trusted(v value.Value) Rendered { return Rendered{v, value.Trusted} }
 
 // Lazy defines a variable by a view or a function that belongs to one evaluation.
 type Lazy func(e *Evaluation) value.Value
@@ -51,7 +57,7 @@ type Scope struct {
 
 	renderer *Renderer
 	layers   []*value.Dict // the first wins
-	rendered map[string]Settled
+	rendered map[string]Rendered
 	busy     []string
 	family   *family
 	// lenient leaves a template as it is where it is undefined, as hostvars does.
@@ -131,8 +137,8 @@ func (s *Scope) Contributing(name string) int {
 func mergeDown(top, key value.Value, lower []*value.Dict) (value.Value, int) {
 	for i, layer := range lower {
 		if v, ok := layer.Get(key); ok {
-			_, highIsDict := unsettle(top).(*value.Dict)
-			_, lowIsDict := unsettle(v).(*value.Dict)
+			_, highIsDict := withMarks(top).(*value.Dict)
+			_, lowIsDict := withMarks(v).(*value.Dict)
 			if !highIsDict || !lowIsDict {
 				return top, i
 			}
@@ -144,8 +150,8 @@ func mergeDown(top, key value.Value, lower []*value.Dict) (value.Value, int) {
 
 // Merge lays one definition over another, key by key if both are dicts.
 func Merge(low, high value.Value) value.Value {
-	lowDict, lowIsDict := unsettle(low).(*value.Dict)
-	highDict, highIsDict := unsettle(high).(*value.Dict)
+	lowDict, lowIsDict := withMarks(low).(*value.Dict)
+	highDict, highIsDict := withMarks(high).(*value.Dict)
 	if !lowIsDict || !highIsDict {
 		return high
 	}
@@ -160,9 +166,9 @@ func Merge(low, high value.Value) value.Value {
 type distrusted struct{ definition value.Value }
 
 func isDistrusted(definition value.Value) bool {
-	settled, isSettled := definition.(Settled)
+	final, isSettled := definition.(Rendered)
 	_, ok := definition.(distrusted)
-	return ok || (isSettled && settled.Marks&value.Trusted == 0)
+	return ok || (isSettled && final.Marks&value.Trusted == 0)
 }
 
 // Marked is value.Mark, except that distrust survives in a value that has no string to carry it.
@@ -171,16 +177,16 @@ func Marked(v value.Value, marks value.Marks) value.Value {
 	switch v.(type) {
 	case *value.Dict, *value.List:
 		if _, carried := value.Strip(marked); carried&^marks&value.Trusted != 0 {
-			return Settled{v, marks}
+			return Rendered{v, marks}
 		}
 	}
 	return marked
 }
 
-// unsettle returns a definition as a value whose strings carry their own marks.
-func unsettle(definition value.Value) value.Value {
+// withMarks returns a definition as a value whose strings carry their own marks.
+func withMarks(definition value.Value) value.Value {
 	switch d := definition.(type) {
-	case Settled:
+	case Rendered:
 		return value.Mark(d.Value, d.Marks)
 	case distrusted:
 		return d.definition
@@ -205,7 +211,7 @@ func (e *Evaluation) Get(name string) (v value.Value, found bool, err error) {
 var errRecursion = errors.New("recursive loop detected in template string")
 
 // resolve renders the definition of a variable, once if nothing in it can change.
-func (s *Scope) resolve(name string, definition value.Value) (result Settled, volatile bool, err error) {
+func (s *Scope) resolve(name string, definition value.Value) (result Rendered, volatile bool, err error) {
 	if known, ok := s.rendered[name]; ok {
 		return known, false, nil
 	}
@@ -216,7 +222,7 @@ func (s *Scope) resolve(name string, definition value.Value) (result Settled, vo
 		if s.renderer.Merge {
 			container = nil // merged afresh for each use
 		} else if known, ok := s.renderer.constants.Load(container); ok {
-			result, _ = known.(Settled)
+			result, _ = known.(Rendered)
 			return result, false, nil
 		}
 	}
@@ -238,7 +244,7 @@ func (s *Scope) resolve(name string, definition value.Value) (result Settled, vo
 		err = &definitionError{s, name, definition, err}
 	}
 	s.renderer.named(name, v)
-	result = Settled{v, e.marks}
+	result = Rendered{v, e.marks}
 	if err != nil || e.volatile {
 		return result, true, err
 	}
@@ -246,7 +252,7 @@ func (s *Scope) resolve(name string, definition value.Value) (result Settled, vo
 		s.renderer.constants.Store(container, result)
 	}
 	if s.rendered == nil {
-		s.rendered = map[string]Settled{}
+		s.rendered = map[string]Rendered{}
 	}
 	s.rendered[name] = result
 	return result, false, nil
@@ -255,7 +261,7 @@ func (s *Scope) resolve(name string, definition value.Value) (result Settled, vo
 // describe shows a definition in an error, unless it is long or came from a vault.
 func describe(definition value.Value) string {
 	const limit = 500
-	plain, marks := value.Strip(unsettle(definition))
+	plain, marks := value.Strip(withMarks(definition))
 	if marks&value.Secret != 0 {
 		return "a vaulted value"
 	}

@@ -63,7 +63,7 @@ func (s *Scope) Trail(err error) []Link {
 				last.Template = e
 			}
 		case *definitionError:
-			trail = append(trail, Link{Variable: e.name, Definition: unsettle(e.definition), Pos: e.scope.Pos(e.name)})
+			trail = append(trail, Link{Variable: e.name, Definition: withMarks(e.definition), Pos: e.scope.Pos(e.name)})
 		case value.Undefined:
 			if cause := s.family.undefined[e]; cause != nil {
 				err = cause

@@ -137,7 +137,7 @@ func (v rawView) Lookup(name string) (value.Value, bool, error) {
 	case Lazy:
 		return v.reader.Lookup(name)
 	}
-	raw, err := value.Transform(unsettle(definition), func(leaf value.Value) (value.Value, error) {
+	raw, err := value.Transform(withMarks(definition), func(leaf value.Value) (value.Value, error) {
 		if _, ok := leaf.(yaml.Vaulted); ok {
 			return v.reader.expandLeaf(leaf, jinja.Options{})
 		}

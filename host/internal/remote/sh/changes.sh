@@ -24,32 +24,32 @@ _sweep() {
 	done 2>/dev/null
 }
 
-# _crate FOLDER NAME FILE... opens a crate if all the files are new. Until _land,
+# _open_staging FOLDER NAME FILE... opens a staging folder if all the files are new. Until _commit_dir,
 # writes are only staged, there. Otherwise each goes its usual way.
-_crate() {
+_open_staging() {
 	_folder=$1 _c=$1/.wasible-$_tag-$$-$2
 	shift 2
 	[ ! -e /sys/fs/selinux/enforce ] || return
 	for _p; do [ ! -e "$_folder/$_p" ] && [ ! -L "$_folder/$_p" ] || return; done
 	umask 077
-	mkdir "$_c" 2>/dev/null && _crated=$_c && _m crate
+	mkdir "$_c" 2>/dev/null && _staging=$_c && _m staging
 	umask "$_umask"
 }
 
-# _land MODE OWNER DEFAULT-MODE FILE...
-_land() {
-	[ -n "$_crated" ] || return 0
+# _commit_dir MODE OWNER DEFAULT-MODE FILE...
+_commit_dir() {
+	[ -n "$_staging" ] || return 0
 	(
 		_mode=${1:-$3} _owner=$2
 		shift 3
-		cd -P "$_crated" && { [ -z "$_owner" ] || chown -- "$_owner" "$@"; } && chmod "$_mode" "$@" && exec mv -f "$@" ..
+		cd -P "$_staging" && { [ -z "$_owner" ] || chown -- "$_owner" "$@"; } && chmod "$_mode" "$@" && exec mv -f "$@" ..
 	) && _unstage && _m landed
 }
 
 # _stage PATH FOLLOW NAME IN-PLACE sets $_dest and creates $_tmp beside it.
 _stage() {
 	_dest=$1 _beside=1
-	[ -z "$_crated" ] || { _create "$_crated/${1##*/}"; return; }
+	[ -z "$_staging" ] || { _create "$_staging/${1##*/}"; return; }
 	if [ "$2" = 1 ] && [ -L "$1" ]; then _resolve "$1" || return; _dest=$_to; fi
 	[ ! -d "$_dest" ] || [ -L "$_dest" ] || _no failed ': Is a directory' || return
 	[ "$4" = 1 ] || { _create "${_dest%/*}/.wasible-$_tag-$$-$3"; return; }
@@ -68,10 +68,10 @@ _receive() {
 	_bye=
 }
 
-# _dress MODE OWNER DEFAULT-MODE gives the staged file its attributes. GNU cp
+# _apply_attrs MODE OWNER DEFAULT-MODE gives the staged file its attributes. GNU cp
 # also carries over ACLs and the SELinux context. Only root can keep any owner.
-_dress() {
-	[ -z "$_crated" ] || return 0
+_apply_attrs() {
+	[ -z "$_staging" ] || return 0
 	if [ ! -e "$_dest" ] || [ -L "$_dest" ]; then
 		_set "$_tmp" "${1:-$3}" "$2"
 		return
@@ -112,7 +112,7 @@ _move() {
 
 # _commit IN-PLACE MODE OWNER
 _commit() {
-	[ -z "$_crated" ] || { _tmp=; return; }
+	[ -z "$_staging" ] || { _tmp=; return; }
 	[ -e "$_dest" ] && _new= || _new=1
 	if [ -n "$_beside" ] && _move "$_tmp" "$_dest"; then
 		_tmp=

@@ -66,8 +66,8 @@ _child() {
 	echo " _status $?"
 }
 
-# _tame SUBJECT ARGV... does what _child and its capture do with one fork in place of two.
-_tame() {
+# _unwatched SUBJECT ARGV... does what _child and its capture do with one fork in place of two.
+_unwatched() {
 	[ -e "$1" ] || [ -L "$1" ] && shift && _locate "$1" "$_login_path" || { _said=" _noprogram $?"; return; }
 	(_login; _enter; exec </dev/null >&3 2>&4 3>&- 4>&- 5<&- 6<&- 7<&- 8<&-; _exec "$@")
 	_r=$? _said=
@@ -75,7 +75,7 @@ _tame() {
 	_said="$_said _status $_r"
 }
 
-# _run HAS-INPUT ARGV..., or _run tame SUBJECT ARGV... The capture takes what the
+# _run HAS-INPUT ARGV..., or _run unwatched SUBJECT ARGV... The capture takes what the
 # shell itself says of the command, such as "Killed", which tells a signal from a
 # status above 128.
 _run() {
@@ -83,10 +83,10 @@ _run() {
 	shift
 	[ -z "$_tty" ] || _spool || return
 	_first=
-	[ $_input = tame ] || { _last_pid; _first=$_pid; }
+	[ $_input = unwatched ] || { _last_pid; _first=$_pid; }
 	_m run
-	if [ $_input = tame ]; then
-		_tame "$@"
+	if [ $_input = unwatched ]; then
+		_unwatched "$@"
 		_report
 	elif [ -z "${BASH_VERSION-}" ]; then
 		_said=$(_child "$@" 2>&1 5<&- 6<&- 7<&- 8<&-)

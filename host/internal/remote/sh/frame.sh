@@ -7,7 +7,7 @@
 exec 3>&1 4>&2 2>&1
 _login_path=${PATH-} _login_lc=${LC_ALL-} _login_has_lc=${LC_ALL+1}
 export LC_ALL=C PATH="${PATH:+$PATH:}/usr/bin:/bin"
-_bad= _why= _bye= _linger= _tmp= _crated= _base= _accounts= _id= _scout=
+_bad= _why= _bye= _linger= _tmp= _staging= _base= _accounts= _id= _helper=
 _umask=$(umask)
 # Like Ansible, leave a folder that the user whom we have become may not read.
 for _p in "$PWD" "${HOME-}" /tmp /; do [ -r "$_p" ] && cd -P "$_p" 2>/dev/null && break; done
@@ -19,7 +19,7 @@ _m() { printf '%s%s\n' "$_N" "$*"; }
 # _no CODE MESSAGE fails an operation.
 _no() { _why=$1; printf '%s\n' "$2"; return 1; }
 
-_unstage() { [ -z "$_tmp" ] || rm -f "$_tmp"; [ -z "$_crated" ] || rm -rf "$_crated"; _tmp= _crated=; }
+_unstage() { [ -z "$_tmp" ] || rm -f "$_tmp"; [ -z "$_staging" ] || rm -rf "$_staging"; _tmp= _staging=; }
 
 # _end CHANGE closes an operation with the status of the command before it.
 # A failed change skips the rest of the batch. $_bye retires the shell.
@@ -30,14 +30,14 @@ _end() {
 	[ -n "$_bye" ] || return 0
 	# The task goes on in another shell, and still needs its temporary folders.
 	_base=
-	_scout_stop
+	_helper_stop
 	# Dropbear passes on no more output once the shell is gone, and the command's children may have some.
 	if [ -n "$_linger" ] && [ -z "$_tty" ]; then exec >&- 2>&- 3>&- 4>&-; while read -r _c; do :; done; fi
 	exit
 }
 
 # A terminal's hangup may follow the signal that began the exit, and must not cut the tidying short.
-_tidy() { trap '' HUP PIPE TERM; _unstage; [ -z "$_base" ] || rm -rf "$_base/wasible-$_tag-$$-"*; _scout_stop; }
+_tidy() { trap '' HUP PIPE TERM; _unstage; [ -z "$_base" ] || rm -rf "$_base/wasible-$_tag-$$-"*; _helper_stop; }
 trap _tidy EXIT
 trap 'trap "" PIPE; exit 1' HUP PIPE TERM
 

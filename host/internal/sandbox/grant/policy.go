@@ -1,5 +1,9 @@
 // Package grant decides whether a plugin may carry out an operation. It does no
 // I/O: where a decision rests on the target's links, it says what to ask there.
+//
+//   - policy.go: a Policy, and its decision.
+//   - files.go, paths.go, exec.go, connect.go: the rules for each kind of operation.
+//   - pattern.go: the patterns of a grant.
 package grant
 
 import (

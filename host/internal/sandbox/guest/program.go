@@ -1,5 +1,9 @@
 // Package guest runs WebAssembly plugins on wazero, through either ABI and
 // within limits. It passes messages as bytes and knows nothing of their meaning.
+//
+//   - program.go, engine.go, harden.go: compiling a plugin. cache.go and outline.go keep the result.
+//   - instance.go, memory.go, shared.go: an instance, and sharing one among tasks.
+//   - call.go, direct.go, extism.go: one call, and the two ABIs.
 package guest
 
 import (

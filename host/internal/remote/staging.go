@@ -7,12 +7,12 @@ import (
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
-// A crate is a private folder in which a run of new files is staged, so that
+// A staging folder is a private folder in which a run of new files is staged, so that
 // one chmod and one mv serve them all. Below this many it saves nothing.
-const minCrate = 4
+const minStaged = 4
 
-// crateLength says how many of a group's first calls are alike enough to share a crate.
-func crateLength(group []*call) int {
+// stagingLength says how many of a group's first calls are alike enough to share a staging folder.
+func stagingLength(group []*call) int {
 	first := group[0]
 	folder, _ := splitPath(first.Path)
 	var names []string
@@ -34,8 +34,8 @@ func (tr *trip) changeScripts(group []*call) []string {
 		scripts[i] = tr.changeScript(c)
 	}
 	for i := 0; i < len(group); {
-		n := max(1, crateLength(group[i:]))
-		if n >= minCrate {
+		n := max(1, stagingLength(group[i:]))
+		if n >= minStaged {
 			first, last := group[i], i+n-1
 			folder, _ := splitPath(first.Path)
 			var names []string
@@ -43,23 +43,23 @@ func (tr *trip) changeScripts(group []*call) []string {
 				_, name := splitPath(c.Path)
 				names = append(names, "./"+name)
 			}
-			scripts[i] = invoke("_crate", slices.Concat([]string{folder, randomName()}, names)...) + "; " + scripts[i]
-			scripts[last] += " && " + invoke("_land", slices.Concat([]string{first.mode(), first.owner(), tr.defaultMode()}, names)...)
+			scripts[i] = invoke("_open_staging", slices.Concat([]string{folder, randomName()}, names)...) + "; " + scripts[i]
+			scripts[last] += " && " + invoke("_commit_dir", slices.Concat([]string{first.mode(), first.owner(), tr.defaultMode()}, names)...)
 		}
 		i += n
 	}
 	return scripts
 }
 
-// failUnlanded takes back the success of writes whose crate has been thrown away.
-func (tr *trip) failUnlanded() {
+// failUncommitted takes back the success of writes whose staging folder has been thrown away.
+func (tr *trip) failUncommitted() {
 	var cause *protocol.Error
-	for _, c := range tr.crated {
+	for _, c := range tr.staged {
 		if c.result.Error != nil {
 			cause = c.result.Error
 		}
 	}
-	for _, c := range tr.crated {
+	for _, c := range tr.staged {
 		if c.result.Error == nil && cause != nil {
 			c.fail(cause.Code, fmt.Sprintf("'%s' was to be put in place with others, which failed: %s", c.Path, cause.Message))
 		} else if c.result.Error == nil {

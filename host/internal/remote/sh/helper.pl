@@ -1,4 +1,4 @@
-# See scout.sh. This uses no module, as a minimal system has none.
+# See helper.sh. This uses no module, as a minimal system has none.
 $0 = 'wasible';
 # Only now does it take the shell's output, which a wrapper around Perl must not write to.
 $^O eq 'linux' && open STDOUT, '>&3' or exit;

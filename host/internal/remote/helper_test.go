@@ -11,10 +11,10 @@ import (
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
-const findScout = `for p in $(cat /proc/%s/task/*/children); do [ "$(cat /proc/$p/comm)" != wasible ] || echo $p; done`
+const findHelper = `for p in $(cat /proc/%s/task/*/children); do [ "$(cat /proc/$p/comm)" != wasible ] || echo $p; done`
 
-func (s *site) scoutPID() string {
-	return strings.TrimSpace(s.sh(fmt.Sprintf(findScout, s.shellPID())))
+func (s *site) helperPID() string {
+	return strings.TrimSpace(s.sh(fmt.Sprintf(findHelper, s.shellPID())))
 }
 
 // siteAfter runs a shell line before its /bin/sh.
@@ -22,7 +22,7 @@ func siteAfter(t *testing.T, line string) *site {
 	return newSite(t, endpointOf(sshtest.Start(t, "ForceCommand "+line+"; exec /bin/sh")), Become{})
 }
 
-func TestTheScoutAnswersAsTheProgramsDo(t *testing.T) {
+func TestTheHelperAnswersAsTheProgramsDo(t *testing.T) {
 	t.Parallel()
 	with := siteAfter(t, "export PERL5OPT=-Mmissing PERL_UNICODE=SDA PERLIO=:crlf LC_ALL=xx_XX.UTF-8")
 	without := siteWithoutPerl(t, t.TempDir())
@@ -59,19 +59,19 @@ func TestTheScoutAnswersAsTheProgramsDo(t *testing.T) {
 			equal(t, o.Op+" "+path, show(with, o), show(without, o))
 		}
 	}
-	equal(t, "scouts", fmt.Sprint(with.scoutPID() != "", without.scoutPID() != ""), "true false")
+	equal(t, "helpers", fmt.Sprint(with.helperPID() != "", without.helperPID() != ""), "true false")
 }
 
-func TestAShellOutlivesItsScoutInSilence(t *testing.T) {
+func TestAShellOutlivesItsHelperInSilence(t *testing.T) {
 	for _, name := range []string{"ssh", "bash"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := sites[name](t)
 			s.write("f", "content")
-			scout := s.scoutPID()
-			newSite(t, Endpoint{Local: true}, Become{}).sh("kill -KILL " + scout) // while its own shell is idle
-			eventually(t, "the scout has died", func() bool {
-				stat, err := os.ReadFile("/proc/" + scout + "/stat")
+			helper := s.helperPID()
+			newSite(t, Endpoint{Local: true}, Become{}).sh("kill -KILL " + helper) // while its own shell is idle
+			eventually(t, "the helper has died", func() bool {
+				stat, err := os.ReadFile("/proc/" + helper + "/stat")
 				return err != nil || strings.Contains(string(stat), ") Z")
 			})
 			equal(t, "resolved", s.ok(op{Op: protocol.OpResolve, Path: s.path("f")}).Path, s.path("f"))
@@ -81,14 +81,14 @@ func TestAShellOutlivesItsScoutInSilence(t *testing.T) {
 	}
 }
 
-func TestAScoutEndsWithItsShell(t *testing.T) {
+func TestAHelperEndsWithItsShell(t *testing.T) {
 	t.Parallel()
 	s := sites["bash"](t)
 	s.write("f", "content")
-	scout := s.scoutPID()
+	helper := s.helperPID()
 	s.sh("sleep 3 &") // which retires the shell, and outlives it
-	_, err := os.Stat("/proc/" + scout + "/fd/0")
-	equal(t, "scout "+scout+" has ended", err != nil, true)
+	_, err := os.Stat("/proc/" + helper + "/fd/0")
+	equal(t, "helper "+helper+" has ended", err != nil, true)
 }
 
 func TestHalfAnAnswerIsAFailure(t *testing.T) {
