@@ -26,7 +26,7 @@ var excuses = []*excuse{
 	{
 		reason: "options of older and newer versions of Ansible work too",
 		ansible: `Unsupported parameters for \([\w.]+\) module: (warn|thirsty|get_md5|sha256sum|checksum_algorithm|` +
-			`follow|ignore_spaces|modify_inactive_option|section_has_values)\b`,
+			`decrypt|follow|ignore_spaces|modify_inactive_option|section_has_values)\b`,
 	},
 	{
 		reason: "options of older and newer versions of Ansible work too, in check mode as well",
@@ -51,11 +51,11 @@ var excuses = []*excuse{
 	},
 	{
 		reason:  "there is no ssh program to say that it closed the connection",
-		modules: "raw", where: `result\.stderr(_lines)?`, apart: `"Shared connection to [\d.]+ closed\.(\\r\\n)?"|""`,
+		modules: "raw script", where: `result\.stderr(_lines)?`, apart: `"Shared connection to <address> closed\.(\\r\\n)?"|""`,
 	},
 	{
 		reason:  "nothing is written if the owner, group or mode cannot be given",
-		modules: "copy template get_url uri " + edits, ansible: `"msg":"(ch(own|grp) failed: failed to look up|mode must be in octal)`,
+		modules: "copy template assemble get_url uri " + edits, ansible: `"msg":"(ch(own|grp) failed: failed to look up|mode must be in octal)`,
 		wasible: `"msg":"(ch(own|grp) failed: failed to look up|mode must be in octal)`, where: `files\..*|result\.(uid|gid|owner|group|mode|size|state|path)`,
 	},
 	{
@@ -82,11 +82,11 @@ var excuses = []*excuse{
 	},
 	{
 		reason:  "a null option is refused before the task looks at anything",
-		modules: "copy template", ansible: `"status":"failed"`, wasible: `is of type .*NoneType`, where: `result\..*`,
+		modules: "copy template", wasible: `is of type .*NoneType`, where: `status|result\..*`,
 	},
 	{
 		reason:  "a file that validate refuses leaves no trace: no backup, and no altered source",
-		modules: "copy template", task: `"(backup|remote_src)":`, ansible: `failed to validate`, wasible: `failed to validate`, where: `files\..*`,
+		modules: "copy template", task: `"(backup|remote_src)":`, ansible: `failed to validate|validate must`, wasible: `failed to validate|validate must`, where: `files\..*`,
 	},
 	{
 		reason:  "a link at dest stays if validate refuses the new file",
@@ -140,6 +140,70 @@ var excuses = []*excuse{
 	{
 		reason:  "the cmd of a failure is the git command that wasible ran",
 		modules: "git", where: `result\.cmd`,
+	},
+	{
+		reason:  "a file is validated beside dest, which moves its folder's time",
+		modules: "copy template", wasible: `failed to validate`, where: `files\.\w+\.mtime`,
+	},
+	{
+		reason:  "include_vars gives a failure's cause as msg too, in its own words",
+		modules: "include_vars", ansible: `"status":"failed"`, wasible: `"status":"failed"`, where: `result\.(msg|message)`,
+	},
+	{
+		reason:  "attributes leaves a link alone, where Ansible's chattr fails",
+		ansible: `Operation not supported while reading flags.*"state":"link"`, wasible: `"status":"(ok|changed)"`,
+	},
+	{
+		reason:  "a path that may not be looked at is reported as that, not as missing",
+		modules: edits, ansible: `does not exist !`, wasible: `Permission denied`, where: `result\.(msg|rc)`,
+	},
+	{
+		reason:  "a command need not read its input, where Ansible fails if it ends first",
+		modules: "command shell", ansible: `Broken pipe`, where: `status|result\..*`,
+	},
+	{
+		reason:  "mount makes no empty fstab",
+		modules: "mount", where: `files\.(etc|(etc/)?fstab)`, ansible: `fstab":\{"content":"",`,
+	},
+	{
+		reason:  "sysctl edits the file that a link leads to, as ansible.posix 2 does",
+		modules: "sysctl", start: `ln -s real t`, where: `files\.(t|real)\..*`,
+	},
+	{
+		reason:  "a unit that systemctl refuses to mask is a failure",
+		modules: "systemd", wasible: `Failed to mask`,
+	},
+	{
+		reason:  "service returns its warnings about ignored options, which Ansible only prints",
+		modules: "service", where: `result\.warnings`, wasible: `Ignoring .* as it is not used in`,
+	},
+	{
+		reason:  "service returns systemd's keys under use: service too",
+		modules: "service", task: `"use":"service"`, ansible: `"status":"(ok|changed)"`, where: `result\.(status|name|state|enabled)`,
+	},
+	{
+		reason:  "unarchive quotes the command as wasible ran it, and gives a diff only under --diff",
+		modules: "unarchive", where: `result\.(extract_results\.cmd|diff)`,
+	},
+	{
+		reason:  "the failure to find a program does not list the folders of PATH",
+		ansible: `Failed to find required executable`, wasible: `Failed to find required executable`, where: `result\.(msg|name)`, apart: ` in paths: .*|^\(absent\)$|^"\w+"$`,
+	},
+	{
+		reason:  "a mount that fails leaves fstab as it was, byte for byte",
+		modules: "mount", wasible: `"status":"failed"`, where: `files\.fstab\.content`, apart: `(\\n)?"$`,
+	},
+	{
+		reason:  "a remount that fails says what mount printed",
+		modules: "mount", where: `result\.msg`, apart: `unexpected mount result\. .*`,
+	},
+	{
+		reason: "a become user who may not enter the login's folder starts in their own",
+		task:   `"become_user":"deploy"`, where: `result\.(stdout(_lines)?|ansible_facts\.ansible_env\.PWD)`, apart: `"(/root|/home/deploy)\b`,
+	},
+	{
+		reason:  "ansible_env lacks the shell's own _",
+		modules: "setup", where: `result\.ansible_facts\.ansible_env\._`,
 	},
 	{
 		reason:  "copy takes decrypt with remote_src",

@@ -19,6 +19,8 @@ var varyingText = []struct {
 	{regexp.MustCompile(`\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~`), ".<backup>"},
 	{regexp.MustCompile(`[^\s'"=]*/(\.ansible/tmp|ansible-tmp-|ansible-moduletmp-|ansible_\w+_payload_|\.?wasible[-._])[^\s'":]*`), "<temporary>"},
 	{regexp.MustCompile(`\b(` + ansibleHost + `|` + wasibleHost + `)\b`), "<host>"},
+	{regexp.MustCompile(`\b198\.1[89]\.\d+\.[12]\b`), "<address>"},
+	{regexp.MustCompile(`SHA256:\S{43}|AAAAC3NzaC1lZDI1NTE5\S{48}`), "<new key>"},
 }
 
 // varyingValues are paths whose values vary. Their presence and their type still count.
@@ -26,10 +28,16 @@ var varyingValues = regexp.MustCompile(`^result\.(` + strings.Join([]string{
 	`(stat|files\[\])\.(inode|dev|version)`,
 	`files\[\]\.atime`, // the search itself may move it
 	`elapsed|date|cache_update_time`,
+	`status\.(\w*(Timestamp\w*|PID)|InvocationID|ControlGroupId|CPUUsageNSec|MemoryCurrent|TasksCurrent|Exec(Start|Reload)\w*)`,
+	`ansible_facts\.ansible_(date_time\..*|loadavg\..*|uptime_seconds|memfree_mb|memory_mb\.\w+\.(free|used)|env\.(SSH_\w+|SUDO_COMMAND|XDG_SESSION_ID))`,
+	`ansible_facts\.ansible_mounts\[\]\.(\w+_available|\w+_used)`,
 }, "|") + `)$`)
 
 // clockText are paths that hold a time as text. Only its shape counts.
 var clockText = regexp.MustCompile(`^result\.(start|end|delta)$`)
+
+// unitSets are paths that hold the names of units, which systemd gives in no fixed order.
+var unitSets = regexp.MustCompile(`^result\.status\.(After|Before|Requires)$`)
 
 var digit = regexp.MustCompile(`\d`)
 
@@ -57,6 +65,8 @@ func normalise(path string, v any, now time.Time) any {
 		}
 		if path == "result.files" { // in the order of the disk
 			slices.SortFunc(out, func(a, b any) int { return cmp.Compare(asJSON(field(a, "path")), asJSON(field(b, "path"))) })
+		} else if strings.Contains(path, ".path_content.") || strings.HasSuffix(path, ".ansible_interfaces") { // of the disk, or of a set
+			slices.SortFunc(out, func(a, b any) int { return cmp.Compare(asJSON(a), asJSON(b)) })
 		}
 		return out
 	case json.Number:
@@ -71,6 +81,8 @@ func normalise(path string, v any, now time.Time) any {
 			return "<text>"
 		} else if clockText.MatchString(path) {
 			return digit.ReplaceAllString(v, "0")
+		} else if unitSets.MatchString(path) {
+			return strings.Join(slices.Sorted(strings.FieldsSeq(v)), " ")
 		}
 		return steadyText(v)
 	}

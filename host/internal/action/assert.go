@@ -1,7 +1,9 @@
 package action
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/wasible/wasible/host/internal/failure"
 	"github.com/wasible/wasible/playbook"
@@ -23,10 +25,8 @@ func assert(_ context.Context, c *Call) (*Result, error) {
 	if !c.Args.Has("that") {
 		return nil, Refusef(`conditional required in "that" string`)
 	}
-	for _, name := range []string{"fail_msg", "msg", "success_msg"} {
-		if _, isText := c.arg(name).(string); c.arg(name) != nil && !isText && !isList(c.arg(name)) {
-			return nil, Refusef("Incorrect type for %s, expected a string or list and got %s", name, value.TypeName(c.arg(name)))
-		}
+	if err := cmp.Or(checkMessage("fail_msg or msg", c.arg("fail_msg", "msg")), checkMessage("success_msg", c.arg("success_msg"))); err != nil {
+		return nil, err
 	}
 	// As written, so that a template inside a condition is checked for trust.
 	that := c.Task.Args.At("that")
@@ -49,4 +49,16 @@ func assert(_ context.Context, c *Call) (*Result, error) {
 	quiet, _ := value.AsBool(c.arg("quiet"))
 	result.AlwaysShow = !quiet
 	return result, nil
+}
+
+// checkMessage accepts text, a list of texts, or nothing.
+func checkMessage(name string, message value.Value) error {
+	isNoText := func(v value.Value) bool { _, isText := value.AsString(v); return !isText }
+	switch lines, _ := value.AsSlice(message); {
+	case slices.ContainsFunc(lines, isNoText):
+		return Refusef("Type of one of the elements in %s list is not string type", name)
+	case message != nil && !isList(message) && isNoText(message):
+		return Refusef("Incorrect type for %s, expected a string or list and got <class '%s'>", name, value.TypeName(message))
+	}
+	return nil
 }

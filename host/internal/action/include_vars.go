@@ -3,10 +3,12 @@ package action
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/wasible/wasible/host/internal/failure"
 	"github.com/wasible/wasible/host/internal/vars"
@@ -29,7 +31,8 @@ func includeVars(_ context.Context, c *Call) (*Result, error) {
 	if file != nil && c.arg(varsDirOptions...) != nil {
 		return nil, Refusef("You are mixing file only and dir only arguments, these are incompatible")
 	}
-	paths, err := c.varsPaths(file)
+	paths, listErr := c.varsPaths(file)
+	var err error
 	loaded, sources := &value.Dict{}, &value.Dict{}
 	for _, path := range paths {
 		var more *value.Dict
@@ -39,15 +42,13 @@ func includeVars(_ context.Context, c *Call) (*Result, error) {
 		loaded = datafile.Combine(loaded, more.Clone(), false)
 		sources.Set(path, more)
 	}
-	if err != nil {
+	if err := cmp.Or(err, listErr); err != nil {
 		result := returns("failed", true, "message", err.Error(), "msg", err.Error(),
-			"ansible_included_var_files", value.NewList(), "ansible_facts", &value.Dict{})
+			"ansible_included_var_files", value.NewList(sources.Keys()...), "ansible_facts", c.underName(&value.Dict{}))
 		result.Blame = failure.BlameFor(err, c.Args)
 		return result, nil
 	}
-	if name := c.arg("name"); value.Truthy(name) {
-		loaded = value.NewDict(name, loaded)
-	}
+	loaded = c.underName(loaded)
 	c.Env.Secrets.AddNamed("", loaded)
 	shown, marks := vars.Showable(loaded)
 	if c.arg("hash_behaviour") == "merge" {
@@ -57,6 +58,13 @@ func includeVars(_ context.Context, c *Call) (*Result, error) {
 	result.Loaded, result.Visible, result.Sources = loaded, loaded, sources
 	result.Secret, result.Effect = marks&value.Secret != 0, Effect{IncludeVars, loaded}
 	return result, nil
+}
+
+func (c *Call) underName(loaded *value.Dict) *value.Dict {
+	if name := c.arg("name"); value.Truthy(name) {
+		return value.NewDict(name, loaded)
+	}
+	return loaded
 }
 
 func (c *Call) mergeWithCurrent(loaded *value.Dict) *value.Dict {
@@ -77,10 +85,10 @@ func (c *Call) varsPaths(file value.Value) ([]string, error) {
 		if role := c.Task.Role; role != nil {
 			candidates = []string{filepath.Join(role.Path, "vars", root), filepath.Join(role.Path, root)}
 		}
-		for _, candidate := range candidates {
-			if _, err := os.Stat(candidate); err == nil && !filepath.IsAbs(root) {
-				root = candidate
-				break
+		if !filepath.IsAbs(root) {
+			exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
+			if found := slices.IndexFunc(candidates, exists); found >= 0 || c.Task.Role == nil {
+				root = candidates[max(found, 0)]
 			}
 		}
 		depth, _ := vars.Number(cmp.Or(c.arg("depth"), value.Value(int64(0))))
@@ -101,6 +109,8 @@ func (c *Call) varsInDir(dir string, depth int) (paths []string, err error) {
 	entries, err := os.ReadDir(dir)
 	if os.IsNotExist(err) {
 		return nil, Refusef("%s directory does not exist", dir)
+	} else if errors.Is(err, syscall.ENOTDIR) {
+		return nil, Refusef("%s is not a directory", dir)
 	} else if err != nil {
 		return nil, err
 	}
@@ -118,7 +128,7 @@ func (c *Call) varsInDir(dir string, depth int) (paths []string, err error) {
 			continue
 		}
 		if wanted, err := c.wantsVarsFile(path); err != nil {
-			return nil, err
+			return paths, err
 		} else if wanted {
 			paths = append(paths, path)
 		}

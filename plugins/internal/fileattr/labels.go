@@ -81,7 +81,8 @@ func (l *labels) apply(t *plugin.Task, files []protocol.FileInfo, changes []*Cha
 			commands = appendCommand(commands, argv)
 		}
 		if l.flags != nil && file.Type != protocol.TypeLink {
-			commands = appendCommand(commands, l.planFlags(file.Path, seen[each-1], changes[i]))
+			path, listed := behindLink(t, file.Path, seen[each-1])
+			commands = appendCommand(commands, l.planFlags(path, listed, changes[i]))
 		}
 	}
 	if t.Check || len(commands) == 0 {
@@ -90,11 +91,31 @@ func (l *labels) apply(t *plugin.Task, files []protocol.FileInfo, changes []*Cha
 	results, err := t.Do(commands...)
 	for i, result := range results {
 		if err == nil && (result.RC != 0 || len(result.Stderr) > 0) {
-			t.Set("details", string(result.Stderr))
+			details := string(result.Stderr)
+			if commands[i].Argv[0] == "chattr" {
+				details = "Error while setting attributes: " + program.Ask(t, program.Which("chattr")).Path + strings.TrimPrefix(details, "chattr")
+			}
+			t.Set("details", details)
+			path := commands[i].Argv[len(commands[i].Argv)-1]
+			t.Set("path", path)
+			DescribePath(t, path)
 			return errors.New(commands[i].Argv[0] + " failed")
 		}
 	}
 	return err
+}
+
+// behindLink asks again about the file that path leads to if lsattr has failed, since it follows no link.
+func behindLink(t *plugin.Task, path string, listed protocol.Result) (string, protocol.Result) {
+	if listed.RC == 0 {
+		return path, listed
+	}
+	resolved, err := t.One(protocol.Op{Op: protocol.OpResolve, Path: path})
+	if err != nil {
+		return path, listed
+	}
+	listed, _ = t.One(program.Query("lsattr", "-d", resolved.Path)) // chattr reports what is wrong
+	return resolved.Path, listed
 }
 
 func appendCommand(ops []protocol.Op, argv []string) []protocol.Op {

@@ -2,11 +2,17 @@ package fileattr
 
 import "github.com/wasible/wasible/sdk/protocol"
 
+// ForgetLabels is for a path that is about to name another file than the one that was inspected.
+func (s *Spec) ForgetLabels() { s.labels.remember("", nil) }
+
 // Stamp gives a write or mkdir the mode and owner that s asks for, so that the
 // file never shows with others. old is the file that it replaces, if any.
 func (s *Spec) Stamp(op *protocol.Op, old *protocol.FileInfo) error {
-	s.labels.remember("", nil) // a new file has new labels
+	s.ForgetLabels()
 	op.Owner, op.Group = s.Owner, s.Group
+	if old.Exists() && old.Mode&(setuid|setgid) != 0 && Names(s.Owner, old.Owner, old.UID) && Names(s.Group, old.Group, old.GID) {
+		op.Owner, op.Group = "", "" // even a chown that changes nothing drops those bits
+	}
 	if s.Mode == nil {
 		return nil
 	}

@@ -32,7 +32,8 @@ func user(t *plugin.Task) error {
 		return errors.New("'umask' can not be used with 'local'")
 	}
 	if t.Bool("append") && !t.Has("groups") {
-		t.Warn("'append' is set, but no 'groups' are specified. Use 'groups' for appending new groups.")
+		t.Warn("'append' is set, but no 'groups' are specified. Use 'groups' for appending new groups." +
+			"This will change to an error in Ansible 2.14.")
 	}
 	if password := t.String("password"); password != "" && !looksHashed(password) {
 		t.Warn("The input password appears not to have been hashed. The 'password' argument must be encrypted for this module to work properly.")

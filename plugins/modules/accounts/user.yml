@@ -28,8 +28,8 @@ modules:
       password_expire_warn: {type: int, description: Days of warning before the password expires.}
       expires: {type: float, description: "When the account expires, in seconds since 1970; below 0 for never."}
       seuser: {description: The SELinux user of a new account.}
-      local: {type: bool, default: false, description: Use libuser's tools and ignore directory services.}
-      generate_ssh_key: {type: bool, default: false, description: Make an SSH key if the user has none.}
+      local: {type: bool, description: Use libuser's tools and ignore directory services.}
+      generate_ssh_key: {type: bool, description: Make an SSH key if the user has none.}
       ssh_key_type: {default: rsa, description: The key's algorithm.}
       ssh_key_bits: {type: int, description: The key's size.}
       ssh_key_file: {type: path, description: "The key's file, absolute or below the home folder."}

@@ -80,7 +80,7 @@ func updateCron(t *plugin.Task) error {
 		if err := store.save(original, table.String(), deleteFile); err != nil {
 			return err
 		}
-		store.showDiff(original, table.String(), deleteFile)
+		store.showDiff(text, table.String(), deleteFile)
 		t.Changed()
 	}
 	if store.file != "" {

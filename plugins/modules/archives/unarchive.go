@@ -151,7 +151,7 @@ func (u *unpacking) unpack() error {
 	if handler == "ZipArchive" {
 		look = u.surveyZip
 	} else if u.Check {
-		u.skip("remote module (unarchive) does not support check mode when using gtar")
+		u.skip("remote module (ansible.legacy.unarchive) does not support check mode when using gtar")
 		return nil
 	}
 	s, err := look()
@@ -167,7 +167,14 @@ func (u *unpacking) unpack() error {
 			return err
 		}
 	}
-	return u.adjust(s.members)
+	err = u.adjust(s.members)
+	if err != nil {
+		for _, key := range []string{"handler", "dest", "src", "files", "extract_results", "diff"} {
+			u.Result.Delete(key)
+		}
+		u.Set("changed", false)
+	}
+	return err
 }
 
 func (u *unpacking) extract(s *survey) error {

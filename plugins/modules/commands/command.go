@@ -47,7 +47,7 @@ func prepare(t *plugin.Task, viaShell bool) (*protocol.Op, error) {
 	if t.Check {
 		t.Set("rc", 0)
 		t.Set("msg", wouldHaveRun)
-		if t.String("creates") == "" && t.String("removes") == "" {
+		if !t.Has("creates") && !t.Has("removes") {
 			t.Set("skipped", true)
 		} else {
 			t.Changed()
@@ -68,6 +68,9 @@ func prepare(t *plugin.Task, viaShell bool) (*protocol.Op, error) {
 
 func commandLine(t *plugin.Task, viaShell bool) ([]string, error) {
 	text, words, executable := t.String("cmd"), t.Strings("argv"), t.String("executable")
+	if executable != "" && !viaShell {
+		t.Warn("As of Ansible 2.4, the parameter 'executable' is no longer supported with the 'command' module. Not using '" + executable + "'.")
+	}
 	switch {
 	case viaShell && t.Given("expand_argument_vars"):
 		return nil, errors.New("Unsupported parameters for (shell) module: expand_argument_vars")
@@ -85,9 +88,6 @@ func commandLine(t *plugin.Task, viaShell bool) ([]string, error) {
 			text = shlex.Join(words)
 		}
 		return []string{cmp.Or(executable, defaultShell), "-c", text}, nil
-	}
-	if executable != "" {
-		t.Warn("As of Ansible 2.4, the parameter 'executable' is no longer supported with the 'command' module. Not using '" + executable + "'.")
 	}
 	if text != "" {
 		var err error

@@ -80,6 +80,10 @@ func (f *fileTask) link(op protocol.Op) error {
 	if f.Check {
 		return nil
 	}
+	if strings.HasSuffix(f.path, "/") { // that names a folder
+		return f.linkError(errors.New("[Errno 2] No such file or directory: '"+f.path+"'"), op.From)
+	}
+	f.spec.ForgetLabels()
 	ops := []protocol.Op{op, statOp(f.path)}
 	if is(f.info, protocol.TypeDir) {
 		ops = slices.Insert(ops, 0, protocol.Op{Op: protocol.OpRemove, Path: f.path})

@@ -2,6 +2,7 @@ package files
 
 import (
 	"errors"
+	"path/filepath"
 	"strings"
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
@@ -66,7 +67,7 @@ func stat(t *plugin.Task) error {
 	}
 	resolved, err := t.One(protocol.Op{Op: protocol.OpResolve, Path: path})
 	if plugin.Code(err) == protocol.Failed { // a loop of links
-		resolved.Path, err = path, nil
+		resolved.Path, err = filepath.Clean(path), nil
 	}
 	found.Set("lnk_source", resolved.Path)
 	found.Set("lnk_target", info.LinkTarget)

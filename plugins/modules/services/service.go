@@ -31,6 +31,10 @@ func service(t *plugin.Task) error {
 	switch manager {
 	case "systemd", "systemd_service":
 		return handToSystemd(t)
+	case "service":
+		if err := checkPlainService(t); t.Given("use") && err != nil {
+			return err
+		}
 	case "sysvinit":
 		t.Handover("ansible.builtin.sysvinit", passedOn(t))
 		return nil

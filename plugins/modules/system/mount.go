@@ -10,6 +10,7 @@ import (
 	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 const defaultFstab = "/etc/fstab"
@@ -26,11 +27,22 @@ type mountPoint struct {
 }
 
 func mount(t *plugin.Task) error {
-	m := newMountPoint(t)
+	err := newMountPoint(t).reachState()
+	if err != nil {
+		t.Result = value.NewDict("changed", false)
+	}
+	return err
+}
+
+func (m *mountPoint) reachState() error {
+	state := m.String("state")
+	if slices.Contains([]string{"present", "mounted", "ephemeral"}, state) && (m.entry.src == "" || m.entry.fstype == "") {
+		return errors.New("state is " + state + ", so src and fstype must not be empty")
+	}
 	if err := m.inspect(); err != nil {
 		return err
 	}
-	switch t.String("state") {
+	switch state {
 	case "present":
 		_, err := m.editTable(m.entry.addTo)
 		return err
@@ -84,9 +96,10 @@ func (m *mountPoint) inspect() (err error) {
 	var batch program.Batch
 	table, mounts := batch.Add(program.Read(m.fstab)), batch.Add(program.Read("/proc/self/mountinfo"))
 	real, point := batch.Add(protocol.Op{Op: protocol.OpResolve, Path: m.entry.path}), batch.Add(program.Stat(m.entry.path))
+	parent := batch.Add(program.Stat(m.entry.path + "/.."))
 	isBind := m.entry.src != "" && (m.hasOption("bind") || m.hasOption("rbind"))
 	var origin *program.Answer
-	if isBind {
+	if strings.HasPrefix(m.entry.src, "/") || isBind {
 		origin = batch.Add(program.Stat(m.entry.src))
 	}
 	batch.Send(m.Task)
@@ -99,11 +112,13 @@ func (m *mountPoint) inspect() (err error) {
 	var source string
 	source, m.mounted = mountedSource(string(mounts.Data), real.Path)
 	m.info, m.sameSource = point.Info, source == m.entry.src
-	if isBind {
-		m.sameSource = origin.Info.Exists() && m.info.Exists() && origin.Info.Device == m.info.Device && origin.Info.Inode == m.info.Inode
+	if origin != nil {
+		bound := origin.Info.Exists() && m.info.Exists() && origin.Info.Device == m.info.Device && origin.Info.Inode == m.info.Inode
+		m.sameSource = bound || m.sameSource && !isBind
 	}
-	// A remount cannot point a bind mount somewhere else.
-	m.mounted = m.mounted && (!isBind || m.sameSource || m.String("state") != "mounted")
+	// A remount cannot point a bind mount somewhere else, or make another kind of mount of it.
+	wasBind := m.info.Exists() && parent.Info.Exists() && m.info.Device == parent.Info.Device && m.info.Inode != parent.Info.Inode
+	m.mounted = m.mounted && (!isBind && !wasBind || m.sameSource || m.String("state") != "mounted")
 	return nil
 }
 
@@ -205,7 +220,6 @@ func (m *mountPoint) ensureMounted() error {
 	if err != nil && edited != nil {
 		// An entry that does not mount could stop the next boot.
 		_, undoErr := m.One(protocol.Op{Op: protocol.OpWrite, Path: m.fstab, Data: []byte(edited.Before), Follow: true})
-		m.Result.Delete("diff")
 		err = errors.Join(err, undoErr)
 	}
 	m.Set("changed", err == nil)

@@ -10,6 +10,7 @@ modules:
       read: ["/**"]
       write: ["{dest}", "{dest}/*", "{tmp_dest}/**"]
       env: [NETRC]
+      owners: true # a file that replaces a link keeps the owner of its target
       exec: [{argv: [gzip, -d, ...]}]
     options:
       <<: &shared
