@@ -125,9 +125,10 @@ func alternatives(t *plugin.Task) error {
 		after = value.NewDict("state", "absent")
 	}
 	t.Set("msg", strings.Join(notes, " "))
-	if t.Diff {
-		t.Set("diff", value.NewDict("before", before, "after", after))
+	if !t.Diff {
+		before, after = value.NewDict(), value.NewDict()
 	}
+	t.Set("diff", value.NewDict("before", before, "after", after))
 	return err
 }
 

@@ -43,7 +43,7 @@ func debconf(t *plugin.Task) error {
 	if !previous.Has(question) {
 		previous.Set(question, "")
 	}
-	t.Result.Update(value.NewDict("changed", true, "current", value.NewDict(question, answer), "previous", previous))
+	t.Result.Update(value.NewDict("changed", true, "current", value.NewDict(question, answer), "previous", previous, "diff", value.NewDict()))
 	if t.Diff {
 		after := previous.Clone()
 		after.Set(question, answer)

@@ -104,6 +104,7 @@ func aptRepository(t *plugin.Task) error {
 		}
 	}
 	var added, removed []string
+	diffs := value.NewList()
 	for _, list := range lists {
 		before, after := list.path, list.path
 		if list.before == "" {
@@ -111,13 +112,13 @@ func aptRepository(t *plugin.Task) error {
 		} else if list.after == "" {
 			removed, after = append(removed, list.path), "/dev/null"
 		}
-		if diffs, _ := value.AsSlice(t.Result.At("diff")); t.Diff {
+		if t.Diff {
 			diff := value.NewDict("before", list.before, "after", list.after, "before_header", before, "after_header", after)
-			t.Set("diff", value.NewList(append(diffs, diff)...))
+			diffs.Items = append(diffs.Items, diff)
 		}
 	}
 	t.Result.Update(value.NewDict("changed", len(lists) > 0, "repo", t.String("repo"), "state", t.String("state"),
-		"sources_added", added, "sources_removed", removed))
+		"sources_added", added, "sources_removed", removed, "diff", diffs))
 	return nil
 }
 

@@ -1,0 +1,1 @@
+rm -f /etc/apt/sources.list.d/zz-*

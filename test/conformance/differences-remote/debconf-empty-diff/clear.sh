@@ -1,0 +1,1 @@
+echo purge | debconf-communicate zz-answers

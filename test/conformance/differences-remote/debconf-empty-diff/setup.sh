@@ -1,0 +1,2 @@
+apt-get -qq update
+DEBIAN_FRONTEND=noninteractive apt-get -qq install -y debconf-utils
