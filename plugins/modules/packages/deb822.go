@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/plugins/internal/program"
+	"github.com/wasible/wasible/plugins/internal/webclient"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -19,10 +20,19 @@ func deb822Repository(t *plugin.Task) error {
 	slug := regexp.MustCompile(`[_\s]+`).ReplaceAllString(strings.ToLower(t.String("name")), "-")
 	slug = regexp.MustCompile(`[^a-z0-9-]+`).ReplaceAllString(slug, "")
 	dest := sourcesDir + slug + ".sources"
-	t.Result.Update(value.NewDict("repo", nil, "dest", dest, "key_filename", nil))
+	apply := writeDeb822
 	if t.String("state") == "absent" {
-		return removeDeb822(t, dest, keyringsDir+slug+".asc", keyringsDir+slug+".gpg")
+		apply = removeDeb822
 	}
+	if err := apply(t, dest, slug); err != nil {
+		return err
+	}
+	t.Set("dest", dest)
+	fileattr.DescribePath(t, dest)
+	return nil
+}
+
+func writeDeb822(t *plugin.Task, dest, slug string) error {
 	var stanza strings.Builder
 	for _, option := range sortedOptions(t, "mode", "state") {
 		text := optionText(t, option, "yes", "no", " ")
@@ -39,7 +49,7 @@ func deb822Repository(t *plugin.Task) error {
 		}
 		stanza.WriteString(deb822Field(option) + ":" + text + "\n")
 	}
-	t.Set("repo", stanza.String())
+	t.Result.Update(value.NewDict("repo", stanza.String(), "key_filename", t.Result.At("key_filename")))
 	spec, err := fileattr.FromTask(t)
 	if err != nil {
 		return err
@@ -110,7 +120,7 @@ func signedBy(t *plugin.Task, slug string) (string, error) {
 		}
 		return folded.String(), nil
 	}
-	key, err := download(t, text)
+	key, err := webclient.Fetch(t, text, "")
 	if err != nil {
 		return "", errors.New("Could not fetch signed_by key: " + err.Error())
 	}
@@ -122,7 +132,10 @@ func signedBy(t *plugin.Task, slug string) (string, error) {
 	return path, putFile(fileattr.New(t).WithMode(fileattr.Exact(0o644)), path, string(key))
 }
 
-func removeDeb822(t *plugin.Task, paths ...string) error {
+func removeDeb822(t *plugin.Task, dest, slug string) error {
+	paths := []string{dest, keyringsDir + slug + ".asc", keyringsDir + slug + ".gpg"}
+	// Ansible names the .gpg file, whichever key there was.
+	t.Result.Update(value.NewDict("repo", nil, "key_filename", paths[2]))
 	var batch program.Batch
 	found := make([]*program.Answer, len(paths))
 	for i, path := range paths {
@@ -134,9 +147,6 @@ func removeDeb822(t *plugin.Task, paths ...string) error {
 			continue
 		}
 		t.Changed()
-		if i > 0 {
-			t.Set("key_filename", path)
-		}
 		if !t.Check {
 			if _, err := t.One(protocol.Op{Op: protocol.OpRemove, Path: path}); err != nil {
 				return err
