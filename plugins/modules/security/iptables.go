@@ -48,6 +48,9 @@ func iptables(t *plugin.Task) error {
 	for _, option := range []string{"ip_version", "table", "chain", "flush", "state", "chain_management"} {
 		t.Set(option, t.Options.At(option))
 	}
+	if t.String("wait") != "" { // Ansible shows it as part of the rule
+		rule = append([]string{"-w", t.String("wait")}, rule...)
+	}
 	t.Set("rule", strings.Join(rule, " "))
 	return nil
 }
