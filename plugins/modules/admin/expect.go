@@ -18,10 +18,19 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-const expectPoll = 0.03 // seconds
+const (
+	expectPoll  = 0.03 // seconds
+	hangupGrace = 500 * time.Millisecond
+	signalled   = 128 // a shell reports death by a signal as a status above this
+)
 
 // terminalScript gives "$2" a terminal, through script(1), whose input is a pipe in the folder "$1".
-const terminalScript = `mkfifo "$1/in" && echo $$ >"$1/pid" && SHELL=/bin/sh exec script -qfc "$2" /dev/null 0<>"$1/in"`
+// A detached job inherits ignored signals, which no shell can restore, but GNU env can.
+const terminalScript = `restore='env --default-signal'; $restore true 2>/dev/null || restore=
+mkfifo "$1/in" && echo $$ >"$1/pid" && SHELL=/bin/sh exec $restore script -qfc "$2" /dev/null 0<>"$1/in"`
+
+// commandScript runs its arguments, and notes their process in the folder "$0".
+const commandScript = `echo $$ >"$0/command" && exec "$@"`
 
 type prompt struct {
 	source  string
@@ -59,7 +68,6 @@ func expect(t *plugin.Task) error {
 			return errors.New("argument 'timeout' must be a number of seconds, or null")
 		}
 	}
-	t.Set("cmd", t.String("command"))
 	if wanted, err := expectWanted(t); err != nil || !wanted {
 		return err
 	}
@@ -70,13 +78,16 @@ func expect(t *plugin.Task) error {
 	}
 	rc, err := d.converse(patience)
 	if err != nil {
-		_, _ = t.Run("/bin/sh", "-c", `read -r pid <"$1/pid" && kill -KILL "$pid"`, "sh", d.dir) // the first error is the one to report
+		rc = d.hangUp()
 		if !errors.Is(err, errPromptTimeout) {
 			return err
 		}
+		if rc != nil { // as in Ansible, a command that exits on the hangup is judged by its status
+			err = nil
+		}
 	}
 	t.Result.Update(program.Timing(start.Add(zone), time.Now().Add(zone)))
-	t.Result.Update(value.NewDict("changed", true, "rc", rc, "stdout", strings.TrimRight(d.output, "\r\n")))
+	t.Result.Update(value.NewDict("changed", true, "cmd", t.String("command"), "rc", rc, "stdout", strings.TrimRight(d.output, "\r\n")))
 	if err == nil && rc != int64(0) {
 		err = errors.New("non-zero return code")
 	}
@@ -116,6 +127,7 @@ func expectWanted(t *plugin.Task) (bool, error) {
 		}
 		if stat.Info.Exists() == (option == "creates") {
 			t.Set("stdout", "skipped, since "+file+map[string]string{"creates": " exists", "removes": " does not exist"}[option])
+			t.Set("cmd", t.String("command"))
 			t.Set("rc", 0)
 			return false, nil
 		}
@@ -139,7 +151,9 @@ func (d *dialogue) start(argv []string) error {
 	if d.Bool("echo") {
 		echo = "echo"
 	}
-	line := "stty rows 24 cols 80 " + echo + "; " + shlex.Join(argv) + "; echo $? >" + shlex.Quote(d.dir+"/status")
+	command := shlex.Join(append([]string{"/bin/sh", "-c", commandScript, d.dir}, argv...))
+	// The trap lets the shell write the status when an answer holds Ctrl-C.
+	line := "trap : INT QUIT; stty rows 24 cols 80 " + echo + "; " + command + "; echo $? >" + shlex.Quote(d.dir+"/status")
 	const aYear = 365 * 24 * 3600
 	job := program.InFolder(d.String("chdir"), program.Verbatim("/bin/sh", "-c", terminalScript, "sh", d.dir, line))
 	job.Detach, job.Timeout = d.dir+"/job", aYear
@@ -175,6 +189,31 @@ func (d *dialogue) converse(patience float64) (rc value.Value, err error) {
 		}
 	}
 	return nil, errPromptTimeout
+}
+
+// hangUp ends the command, and returns its status if it exits of its own accord.
+func (d *dialogue) hangUp() value.Value {
+	// The terminal closes last, or the command would take the end of its input for an answer.
+	defer d.signal("KILL", "pid")
+	d.signal("HUP", "command")
+	for start := time.Now(); time.Since(start) < hangupGrace; {
+		_ = sleep(d.Task, expectPoll)
+		rc, _ := d.status()
+		if code, ended := rc.(int64); ended {
+			if code > signalled {
+				return nil
+			}
+			return code
+		}
+	}
+	d.signal("KILL", "command")
+	return nil
+}
+
+// signal reaches the process that a file names, unless the job has ended and its number may be another's.
+func (d *dialogue) signal(name, file string) {
+	const script = `[ ! -e "$1/job.rc" ] && read -r pid <"$1/$2" && kill -s "$3" "$pid"`
+	_, _ = d.Run("/bin/sh", "-c", script, "sh", d.dir, file, name) // an earlier error is the one to report
 }
 
 func (d *dialogue) status() (value.Value, error) {

@@ -10,7 +10,7 @@ modules:
       creates: {type: path, description: Do not run if this file exists.}
       removes: {type: path, description: Run only if this file exists.}
     returns:
-      rc: The exit status; null after a timeout.
+      rc: The exit status; null if a timeout killed the command.
       stdout: All that the terminal showed.
     notes:
       - The host needs the program `script`, from util-linux or BusyBox, and no Python.
