@@ -36,7 +36,7 @@ const maskingPlaybook = `
         - fail: {msg: "{{ ansible_failed_result.stderr }}: {{ ansible_failed_result.cmd }} {{ ansible_failed_task.args }}"}
           ignore_errors: true
     - {command: echo wordqz, no_log: true, register: word}
-    - {assert: {that: true, success_msg: "{{ [word] }}"}}
+    - {fail: {msg: "{{ [word] }}"}, ignore_errors: true}
     - {command: "echo {{ item }}", loop: [running, "{{ inventory_hostname }}", phrase aqz bqz], no_log: true, register: said}
     - {command: cat creds.json, no_log: true, register: read}
     - {set_fact: {creds: "{{ read.stdout | from_json }}"}, no_log: true}

@@ -136,6 +136,9 @@ func (p *Page) document() document {
 			doc.Tasks = append(doc.Tasks, taskRow{i, r.name, r.action, place(r.pos), r.handler, flatten(r.cells, doc.Elapsed)})
 		}
 	}
+	if run.Resumed != "" && doc.Finished && len(p.plays) == 0 {
+		return doc // its plays ran in the earlier run
+	}
 	// Plays begin in the order of the plan, and none is passed over.
 	for _, play := range p.planned[min(len(p.plays), len(p.planned)):] {
 		doc.NeverRan = append(doc.NeverRan, plannedPlay{play.Name, play.Pattern, place(play.Pos)})

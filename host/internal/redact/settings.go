@@ -23,7 +23,7 @@ func urlPasswords(text string) (spans []span) {
 			continue
 		}
 		start, end := from+max(m[2], m[4]), from+max(m[3], m[5])
-		if !isReference(text[start:end]) {
+		if end-start >= minNamedLength && !isReference(text[start:end]) {
 			spans = append(spans, span{start, end, password})
 		}
 	}

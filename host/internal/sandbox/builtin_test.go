@@ -23,6 +23,7 @@ func builtins(tb testing.TB, cache string) stage {
 var needAShell = map[string]string{
 	"command":      "runs the task's command",
 	"expect":       "runs the task's command",
+	"file":         "cuts the listing of a large folder short with head",
 	"gather_facts": "runs executable fact files",
 	"git":          "sets the task's umask",
 	"pip":          "runs the task's executable, with its umask",
