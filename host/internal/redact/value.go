@@ -120,11 +120,31 @@ func (m masker) pieces(v value.Value, separator string) value.Value {
 	if _, isList := value.AsSlice(v); !isList || !m.set.inUse.Load() {
 		return masked
 	}
-	whole := joinItems(v, separator)
-	if together := m.Text(whole); together != whole && together != joinItems(masked, separator) {
-		return value.Strings(strings.Split(together, separator))
+	if again := acrossPieces(joinItems(v, separator), joinItems(masked, separator), separator, m.Text); again != nil {
+		return value.Strings(again)
 	}
 	return masked
+}
+
+// Words masks each word of a command, and the secrets that span several of them.
+func Words(words []string, mask func(string) string) []string {
+	masked := make([]string, len(words))
+	for i, word := range words {
+		masked[i] = mask(word)
+	}
+	if again := acrossPieces(strings.Join(words, " "), strings.Join(masked, " "), " ", mask); again != nil {
+		return again
+	}
+	return masked
+}
+
+// acrossPieces masks a text as a whole and splits it again. It returns nil if masking piece by piece has done as much.
+func acrossPieces(whole, piecewise, separator string, mask func(string) string) []string {
+	together := mask(whole)
+	if together == whole || together == piecewise {
+		return nil
+	}
+	return strings.Split(together, separator)
 }
 
 // withoutAssignments masks --password=word in a command, though the word is too plain to be masked elsewhere.

@@ -48,13 +48,7 @@ func (g *gate) redact(text string) string {
 // urlUser finds the login in a URL that is a word of a command, as for git or pip.
 var urlUser = regexp.MustCompile(`://[^/\s]+@`)
 
-func (g *gate) redactAll(texts []string) []string {
-	redacted := make([]string, len(texts))
-	for i, text := range texts {
-		redacted[i] = g.redact(text)
-	}
-	return redacted
-}
+func (g *gate) redactAll(texts []string) []string { return redact.Words(texts, g.redact) }
 
 // subject returns what an operation acts on.
 func subject(op *protocol.Op) []string {
