@@ -83,7 +83,7 @@ func ttySudo(t testing.TB) string {
 	must(t, os.WriteFile(path, []byte(`#!/bin/sh
 [ -t 0 ] || { echo 'sudo: sorry, you must have a tty to run sudo' >&2; exit 1; }
 while [ "$1" != -p ]; do shift; done
-while printf %s "$2" >&2; read -r password; [ "$password" != 'open sesame' ]; do echo 'Sorry, try again.' >&2; done
+while printf %s "$2" >&2; read -r password || exit 1; [ "$password" != 'open sesame' ]; do echo 'Sorry, try again.' >&2; done
 shift 4
 exec "$@"
 `), 0o700))
