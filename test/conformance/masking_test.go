@@ -17,6 +17,8 @@ const maskingPlaybook = `
   vars:
     db_pwd: "{{ vault_word }}"
     wifi_psk: psk-qz
+    jwt_key: jwtqz
+    secrets: {db: Nested7qz}
     site: {dbpassword: nestedqz, password_file: /etc/app/password, bypass: allowed}
   tasks:
     - command: echo {{ db_pin }} {{ db_pwd }} {{ wifi_psk }} {{ site.dbpassword }} {{ inline_password }} {{ given_token }}
@@ -25,6 +27,13 @@ const maskingPlaybook = `
       loop: [{name: alice, password: itemqz}]
     - {command: "true", delegate_to: "{{ bastion }}", vars: {ansible_connection: local}}
     - command: echo https://me:url-qz@git.example.com/app.git --password=flagqz0
+    - {shell: 'set -x; true $PGPASSWORD', environment: {PGPASSWORD: envqz}}
+    - {command: "true", with_dict: {admin_password: pairqz}}
+    - command: echo {{ lookup('ini', 'password file=app.ini') }} {{ secrets.db }} {{ jwt_key }} http://Q09tokenqz@git.example.com/
+    - {shell: 'echo Reg7q""z1', register: root_password}
+    - command: echo {{ root_password.stdout }}
+    - {command: cat no-such-file, no_log: true, ignore_errors: true}
+    - {command: cat no-such-file, ignore_errors: true}
     - {command: "false ftp://me:source-qz@example.com", ignore_errors: true}
     - copy: {dest: "{{ service }}.cfg", content: "user {{ db_user }}\npassword {{ db_pwd }}\n"}
       check_mode: true
@@ -62,6 +71,7 @@ func maskingProject(t *testing.T, bin string) project {
 			"bastion: gate-qz.example.com, db_url: 'pg://app:dsn-qz@db/app'}"),
 		"group_vars/all/inline.yml": "inline_password: !vault |\n  " + strings.ReplaceAll(seal("inlineqz"), "\n", "\n  "),
 		"creds.json":                `{"host": "db.example.com", "password": "Zx81qzP0aa", "code": "k7qz91x"}`,
+		"app.ini":                   "[global]\npassword = iniqz\n",
 		"haproxy.cfg":               "user nobody\npassword oldqz\ntls required\n",
 	})
 }
@@ -75,7 +85,8 @@ func testMasking(t *testing.T, bin string) {
 	const readable = "postgres:5432 not running on db.example.com webserver01 allowed /etc/app/password"
 	screen := p.expect("playbook site.yml -v --diff --trace --events events --report page.html --audit-log audit"+maskingFlags, 2,
 		readable, "haproxy.cfg\n", "-user nobody\n-password ******** (old)\n-tls required\n+user postgres\n+password ********\n",
-		"[webserver01 -> ********]", "https://me:********@git.example.com/app.git", "tried ********", "non-zero return code")
+		"[webserver01 -> ********]", "https://me:********@git.example.com/app.git", "tried ********", "non-zero return code",
+		"cat: no-such-file: No such file or directory")
 	outputs := map[string]string{"screen": screen}
 	for _, pattern := range []string{"log", "events", "page.html", "junit/*", "audit"} {
 		outputs[pattern] = p.read(pattern)

@@ -24,7 +24,7 @@ type batch struct {
 	hosts  []*Host
 	ending ending // guarded by Engine.mu
 
-	// When hosts are not in lockstep, these bound how many run a task at once.
+	// These bound how many hosts run a task at once, where the number of workers does not.
 	forks, carefulForks semaphore
 	throttles           sync.Map // a task's place → semaphore
 }
@@ -32,7 +32,7 @@ type batch struct {
 type semaphore chan struct{}
 
 func (e *Engine) runBatch(ctx context.Context, p *play, names []string) ending {
-	b := &batch{engine: e, play: p, hosts: e.beginBatch(names)}
+	b := &batch{engine: e, play: p, hosts: e.beginBatch(names), carefulForks: make(semaphore, carefulForks)}
 	p.journal.BeginBatch(names)
 	p.vars.BeginBatch(names, e.standing)
 	switch {
@@ -53,7 +53,7 @@ func (b *batch) runFree(ctx context.Context) {
 	if b.play.strategy == hostPinned {
 		atOnce = forks
 	}
-	b.forks, b.carefulForks = make(semaphore, forks), make(semaphore, carefulForks)
+	b.forks = make(semaphore, forks)
 	b.play.journal.RunFree(b.hosts, atOnce, func(h *Host) { b.runSections(ctx, []*Host{h}) })
 }
 

@@ -60,7 +60,12 @@ func (s *step) readKeywords(keywords *keyword.Reader) {
 	s.single = s.runOnce || s.task.RunsOnce()
 	s.fatal = keywords.FlagOr("any_errors_fatal", options.AnyErrorsFatal)
 	s.throttle = int(keywords.Number("throttle", 0))
-	s.careful = options.Forks == 0 && len(s.batch.hosts) > carefulForks && (s.source.Handler || s.task.MayInterruptService())
+	if options.Forks == 0 && len(s.batch.hosts) > carefulForks {
+		s.careful = s.source.Handler || s.task.MayInterruptService()
+		if !s.careful {
+			s.task.Turns = s.batch.carefulForks
+		}
+	}
 }
 
 // admit returns the hosts that take the step. With single, one takes it for all.
@@ -150,10 +155,11 @@ func (s *step) limits() (limits []semaphore) {
 		throttle, _ := s.batch.throttles.LoadOrStore(s.source.Pos, make(semaphore, s.throttle))
 		limits = append(limits, throttle.(semaphore))
 	}
-	if s.careful {
+	limits = append(limits, s.batch.forks)
+	if s.careful { // last, since a task that has its fork may still take this one
 		limits = append(limits, s.batch.carefulForks)
 	}
-	return append(limits, s.batch.forks)
+	return limits
 }
 
 // runOn runs the task on one host and reports it. It returns nil once the run is over.

@@ -24,7 +24,42 @@ func (s *Set) AddValue(v value.Value) {
 }
 
 // AddNamed learns the passwords in a variable or an argument: what has a secret name, in v or within its texts.
-func (s *Set) AddNamed(name string, v value.Value) { eachNamedText(name, v, s.addNamed) }
+func (s *Set) AddNamed(name string, v value.Value) {
+	eachNamedText(name, v, s.addNamed)
+	s.addNested(name, v)
+}
+
+// addNested learns what does not look ordinary within a dict that has a secret name, as in db_password: {prod: x}.
+func (s *Set) addNested(name string, v value.Value) {
+	dict, isDict := v.(*value.Dict)
+	if !isDict {
+		items, _ := value.AsSlice(v)
+		for _, item := range items {
+			s.addNested("", item)
+		}
+		return
+	}
+	isSecret := IsSecretName(name)
+	for key, item := range dict.All() {
+		field := fieldName(dict, key)
+		if text, isText := asText(item); isSecret && isText && !describes.MatchString(field) && isNamedSecret(name, text) {
+			s.addUnlessOrdinary(text)
+		}
+		s.addNested(field, item)
+	}
+}
+
+// AddRegistered learns what a task has printed or read, if the variable that keeps its result has a secret name.
+func (s *Set) AddRegistered(name string, result *value.Dict) {
+	if !IsSecretName(name) {
+		return
+	}
+	for _, key := range []string{"stdout", "content"} {
+		if text, isText := asText(result.At(key)); isText && isNamedSecret(name, text) {
+			s.addUnlessOrdinary(strings.TrimSpace(text))
+		}
+	}
+}
 
 func (s *Set) addNamed(name, text string) {
 	if isNamedSecret(name, text) && !templateTag.MatchString(text) {
@@ -104,7 +139,7 @@ func eachNamedText(name string, v value.Value, visit func(name, text string)) {
 		keepsName := namesAll(name)
 		for key, item := range v.All() {
 			if !keepsName {
-				name, _ = value.AsString(key)
+				name = fieldName(v, key)
 			}
 			eachNamedText(name, item, visit)
 		}

@@ -18,7 +18,8 @@ var (
 	qualifiers = regexp.MustCompile(`(\d+|_(hash|hashed|b64|base64|base|hex|plain|plaintext|clear|enc|encrypted|vault|value|data|content|` +
 		`string|code|old|new|current|previous|prod|production|staging|dev|test|root|admin|db|\d+))+$`)
 	secretEnding = regexp.MustCompile(`(pass(word|wd|phrase|code)?|pwd?|psk|secret|token|credential|authorization|(^|_)pin|` +
-		`(api|secret|access|private|priv|auth|app|client|master|session|license|licence|encrypt|encryption|signing|shared|unseal|tls|ssl)_?key)s?$`)
+		`(api|secret|access|private|priv|auth|app|client|master|session|license|licence|encrypt|encryption|signing|shared|unseal|tls|ssl|` +
+		`jwt|hmac|aes|vault|ssh|deploy|account|admin|activation|cookie|gossip|join|recovery|webhook)_?key)s?$`)
 	ordinaryEnding = regexp.MustCompile(`(^|_)((by|com|encom|sur|over|under|tres|low|high|band|multi|ask|ssh|kee|last|go)pass|` +
 		`(first|second|last|single|multi|low|high)_pass|(apt|version|package|gpio)_pins?|` +
 		`(update|min|max|num|no|ask)_?(pass|passwd|password|token)s?|server_?tokens|oldpwd)$`)
@@ -37,7 +38,7 @@ func IsSecretName(name string) bool {
 }
 
 // namesAll reports whether all within a dict of this name is secret, as in passwords: {alice: x}.
-// A dict called secrets or credentials holds user names and addresses as well.
+// Other dicts with a secret name may hold user names and addresses as well.
 func namesAll(name string) bool {
 	lower := strings.ToLower(name)
 	return strings.HasSuffix(lower, "s") && !strings.HasSuffix(lower, "pass") &&
@@ -46,7 +47,7 @@ func namesAll(name string) bool {
 
 // noSecret is what stands under a secret name without being one: a switch, a stand-in, or where the secret is kept.
 var noSecret = regexp.MustCompile(`^(?:(?i:|yes|no|on|off|true|false|none|null|enabled|disabled)|\*+|` +
-	NoLogOption + `|NOT_LOGGING_PASSWORD|__omit_place_holder__\w*|\{\{.*\}\}|(?:https?://|unix:)[^@?\s]*|` +
+	NoLogOption + `|(?:ssh|ecdsa|sk)-[\w@.-]+ AAAA.*|NOT_LOGGING_PASSWORD|__omit_place_holder__\w*|\{\{.*\}\}|(?:https?://|unix:)[^@?\s]*|` +
 	`(?:~|\.\.?|/(?:etc|usr|var|opt|home|root|srv|tmp|run|mnt|data))(?:/[\w.@/-]*)?)$`)
 
 // HoldsSecret reports whether a variable's name makes a secret of its value.
@@ -58,4 +59,19 @@ func HoldsSecret(name string, v value.Value) bool {
 // isNamedSecret reports whether a text is secret because of its name.
 func isNamedSecret(name, text string) bool {
 	return IsSecretName(name) && !noSecret.MatchString(strings.TrimSpace(text))
+}
+
+// describes are the fields of a secret's record that say whose or where it is.
+var describes = regexp.MustCompile(`(?i)(name|user|login|id|host|server|url|path|file|type|kind|state|mode|owner|group|namespace|` +
+	`region|email|version|length|cmd|msg|start|end|delta|stderr)s?$`)
+
+// fieldName returns what an item of a dict is called. In a pair from dict2items or with_dict, the key names the value.
+func fieldName(dict *value.Dict, key value.Value) string {
+	name, _ := value.AsString(key)
+	if name == "value" && dict.Len() == 2 {
+		if paired, isPair := value.AsString(dict.At("key")); isPair {
+			return paired
+		}
+	}
+	return name
 }

@@ -11,8 +11,8 @@ func TestIsSecretName(t *testing.T) {
 	for want, names := range map[bool]string{
 		true: `password db_pwd wifi_psk dbpassword PGPASSWORD api_key X-Api-Key apiKey db_pin pin ansible_ssh_pass dbpass rootpw bindpw
 			passphrase client_secret clientSecret secret_key_base aws_secret_access_key private_key authToken Authorization passwords
-			db_password_old password2 password_hash db.password --password vault_token`,
-		false: `bypass passive compass keyboard key keys monkey ssh_key public_key primary_key password_file passwordFile token_url secret_name
+			db_password_old password2 password_hash db.password --password vault_token ssh_key jwt_key`,
+		false: `bypass passive compass keyboard key keys monkey ssh_key_file public_key primary_key password_file passwordFile token_url secret_name
 			password_length update_password min_password pass_max_days PasswordAuthentication passno spin pinned apt_pin mapping
 			tokenizer server_tokens ServerTokens max_tokens secretary PWD OLDPWD NOPASSWD SUDO_ASKPASS private_key_file passed`,
 	} {

@@ -3,6 +3,7 @@ package redact
 import (
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +14,9 @@ import (
 // Censored stands in for the result of a no_log task.
 const Censored = "the output has been hidden due to the fact that 'no_log: true' was specified for this result"
 
+// complaint is the form in which programs report an error: their name, and a colon.
+var complaint = regexp.MustCompile(`^[\w./-]+: `)
+
 // AddUnlogged learns the result of a no_log task, or its arguments, which later tasks may be handed.
 // Where the whole result turns up it is censored. Elsewhere its ordinary words, paths and host names stay.
 func (s *Set) AddUnlogged(result *value.Dict) {
@@ -21,7 +25,9 @@ func (s *Set) AddUnlogged(result *value.Dict) {
 		switch key {
 		case "cmd":
 			s.addUnlogged(joinItems(v, " "), true)
-		case "stdout", "stderr", "content", "json", "ansible_facts":
+		case "stderr": // a complaint in ordinary words is the same for later tasks
+			eachText(v, func(text string) { s.addUnlogged(text, !complaint.MatchString(text)) })
+		case "stdout", "content", "json", "ansible_facts":
 			eachText(v, func(text string) { s.addUnlogged(text, true) })
 		case "msg":
 			if !result.Has("rc") { // a command's is the same for all

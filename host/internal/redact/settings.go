@@ -8,7 +8,7 @@ import (
 )
 
 // urlLogin finds a URL's password, or the token that stands in place of a user.
-var urlLogin = regexp.MustCompile(`^://(?:[^\s/:@"']*:([^\s/"]+)|([\w-]{20,}))@`)
+var urlLogin = regexp.MustCompile(`^://(?:[^\s/:@"']*:([^\s/"]+)|([\w-]{20,}|[\w-]*\d[A-Za-z][\w-]{6,}))@`)
 
 // urlPasswords gives the places of the passwords within the URLs of a text.
 func urlPasswords(text string) (spans []span) {

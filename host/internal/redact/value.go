@@ -85,7 +85,7 @@ func (m masker) dict(name string, d *value.Dict) *value.Dict {
 	out, keepsName := d.Clone(), namesAll(name)
 	for key, item := range d.All() {
 		if !keepsName {
-			name, _ = value.AsString(key)
+			name = fieldName(d, key)
 		}
 		switch name {
 		case "diff":

@@ -17,6 +17,7 @@ import (
 
 // Call is a task on one host, for one item of its loop if it has one. It is for one goroutine.
 type Call struct {
+	turn    *turn // shared with the calls of its items
 	runner  *Runner
 	step    *Step
 	source  *playbook.Task // the step's, unless the operator has edited it
@@ -117,6 +118,7 @@ func (c *Call) perform(ctx context.Context) (*Result, error) {
 	if c.runner.options.Trace {
 		c.runner.emit(event.Trace{Task: c.step.Banner, Host: c.host.Name, Args: c.ShownArguments()})
 	}
+	c.awaitTurn()
 	return c.attempts(ctx)
 }
 
@@ -157,11 +159,15 @@ func (c *Call) annotate(result *Result) {
 	result.NoLog = c.keywords.NoLog(c.runner.settings.noLog) || result.Secret
 	result.Delegate = c.delegateLabel
 	result.OtherMode = c.Keywords().FlagOr("check_mode", check) != check // a bad check_mode counts only where a module reads it
-	c.learnUnlogged(result)
+	c.learnSecrets(result)
 }
 
-// learnUnlogged makes secrets of the result and the arguments of a no_log task, which later tasks may be handed.
-func (c *Call) learnUnlogged(result *Result) {
+// learnSecrets is for what later tasks may be handed: the result and the arguments of a no_log task,
+// and the output of a task that is registered under a secret name.
+func (c *Call) learnSecrets(result *Result) {
+	if name := c.source.Own("register"); name != nil {
+		c.runner.options.Secrets.AddRegistered(value.Str(name), result.Data)
+	}
 	if result.NoLog && !result.Secret {
 		c.runner.options.Secrets.AddUnlogged(result.Data)
 		c.runner.options.Secrets.AddUnlogged(value.NewDict("args", result.Args))

@@ -78,6 +78,7 @@ func (c *Call) environment() (map[string]string, error) {
 			for name, v := range variables.All() {
 				if !isUndefined(v) {
 					env[value.Str(name)] = value.Str(v)
+					c.runner.options.Secrets.AddNamed(value.Str(name), v)
 				}
 			}
 		}

@@ -64,7 +64,7 @@ func (c *Call) runItems(ctx context.Context, items templating.Items, control loo
 			carried.Set(value.Str(name), vars.Rendered{Value: result.Data.Clone()})
 		}
 		carried.Update(result.Visible)
-		c.learnUnlogged(result)
+		c.learnSecrets(result)
 		control.addLabel(result, item.Scope().With(carried).With(loopVars)) // the label may use the item's own result
 		if !item.defersAddedHosts() {
 			c.step.reportItem(c.host.Name, result)
@@ -82,7 +82,7 @@ func (c *Call) item(carried, loopVars *value.Dict) *Call {
 	locals := carried.Clone()
 	locals.Update(loopVars)
 	return &Call{
-		runner: c.runner, step: c.step, source: c.source, host: c.host, journal: c.journal, locals: locals,
+		runner: c.runner, step: c.step, source: c.source, host: c.host, journal: c.journal, turn: c.turn, locals: locals,
 		keywords: keyword.Reader{Task: c.source, Scope: c.Scope().With(locals)}, targetScope: c.targetScope.With(locals),
 	}
 }

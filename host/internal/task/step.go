@@ -3,14 +3,12 @@ package task
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/action"
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/keyword"
 	"github.com/wasible/wasible/host/internal/scope"
-	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/playbook"
@@ -23,6 +21,8 @@ type Step struct {
 	Vars   *scope.Task
 	Banner *event.Task
 	Placement
+	// Turns, if set, is the semaphore for hosts whose rendered arguments can interrupt a service.
+	Turns chan struct{}
 
 	runner *Runner
 	native action.Action // zero for a module, or for an action that a template names
@@ -66,28 +66,6 @@ func (s *Step) AddsHosts() bool { return s.native.AddsHosts }
 // ReadsVariableFiles reports whether the task's results have Sources.
 func (s *Step) ReadsVariableFiles() bool { return s.native.ReadsVariableFiles }
 
-// interrupting are the words by which a command line is taken to stop or restart something.
-var interrupting = regexp.MustCompile(`(?i)(^|[^a-z])(restart|reload|start|stop|reboot|shutdown|poweroff|halt|p?kill|killall)([^a-z]|$)`)
-
-// MayInterruptService reports whether the task's module says that it can, or is given a command line that looks so.
-func (s *Step) MayInterruptService() bool {
-	name := s.Source.Action
-	if hasTemplatedAction(s.Source) {
-		name = s.Banner.Action
-	}
-	module, _ := s.runner.options.Catalog.Module(name, scope.SiteOf(s.Source)) // an error is reported when the task runs
-	if module == nil || module.FreeForm == "" {
-		return module != nil && module.Disruptive
-	}
-	written, _ := vars.Showable(value.NewList(s.Source.Args, s.Source.ArgsTemplate))
-	found := module.Disruptive
-	_, _ = value.Transform(written, func(leaf value.Value) (value.Value, error) {
-		found = found || interrupting.MatchString(value.Str(leaf))
-		return leaf, nil
-	})
-	return found
-}
-
 // Edits are changes to a task for one run on one host.
 type Edits struct {
 	Args *value.Dict // in place of the task's own, or nil
@@ -112,7 +90,8 @@ func (s *Step) run(ctx context.Context, host *scope.Host, edits Edits, journal J
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	c.journal = journal
+	c.journal, c.turn = journal, &turn{}
+	defer c.endTurn()
 	if s.Source.Own("loop") == nil {
 		result, err = c.run(ctx)
 	} else {

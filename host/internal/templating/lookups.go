@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/lookup"
+	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/playbook"
@@ -35,6 +36,7 @@ func (t *Templates) lookup(e *vars.Evaluation, args []value.Value, kwargs *value
 		return nil, err
 	}
 	items, err := run(context, args[1:], options)
+	t.learnLookedUp(args[1:], items)
 	switch {
 	case errors.As(err, new(value.Undefined)):
 		return nil, err
@@ -146,4 +148,17 @@ func (t *Templates) LookupItems(task *playbook.Task, scope *vars.Scope) (Items, 
 		plain, _ = value.Strip(plain)
 	}
 	return Items{playbook.Listed(plain), rendered.Marks.Join(ran.Marks), items}, err
+}
+
+// learnLookedUp takes a term for the name of its result, as in lookup('env', 'DB_PASSWORD').
+func (t *Templates) learnLookedUp(terms, items []value.Value) {
+	if len(terms) != len(items) {
+		return
+	}
+	for i, term := range terms {
+		text, _ := value.AsString(term)
+		if name, _, _ := strings.Cut(text, " "); redact.IsSecretName(name) {
+			t.options.Secrets.AddNamed(name, items[i])
+		}
+	}
 }
