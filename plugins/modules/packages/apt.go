@@ -64,6 +64,10 @@ func apt(t *plugin.Task) error {
 	case len(names) == 0 && t.Bool("autoremove"):
 		return aptTidy(t, "autoremove", "The following packages will be REMOVED")
 	}
+	if odd := slices.IndexFunc(job.specs, lacksArchitecture); odd >= 0 && state != "absent" {
+		return errors.New("No package matching '" + job.specs[odd].name + "' is available")
+	}
+	job.specs = slices.DeleteFunc(job.specs, lacksArchitecture)
 	if err := job.expandWildcards(); err != nil {
 		return err
 	}

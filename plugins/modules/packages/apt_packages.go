@@ -42,6 +42,11 @@ func parseAptSpec(text string) (aptSpec, error) {
 	return aptSpec{name, "=", version}, nil
 }
 
+// lacksArchitecture finds NAME: and NAME:any, which apt-get takes for NAME, and Ansible for no package.
+func lacksArchitecture(spec aptSpec) bool {
+	return strings.HasSuffix(spec.name, ":") || strings.HasSuffix(spec.name, ":any")
+}
+
 // aptJob is an apt task and what is known of its packages. Loading apt's cache
 // is slow, so it is asked only when dpkg's answer is not enough.
 type aptJob struct {
