@@ -52,8 +52,10 @@ type Engine struct {
 	start     *selection.Start
 	playbooks int // how many have run
 
-	mu    sync.Mutex // guards hosts, the progress and tally of each, and a batch's ending
+	mu    sync.Mutex // guards hosts, the progress and tally of each, failLater, and a batch's ending
 	hosts map[string]*Host
+	// failLater are the hosts that count as failed from the next batch on, even if they are rescued in this one.
+	failLater []*Host
 }
 
 // New returns an engine.

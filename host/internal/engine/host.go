@@ -36,6 +36,10 @@ const (
 func (e *Engine) beginBatch(names []string) []*Host {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	for _, h := range e.failLater {
+		h.progress.leaveFailed()
+	}
+	e.failLater = nil
 	hosts := make([]*Host, len(names))
 	for i, name := range names {
 		h := e.hosts[name]

@@ -91,13 +91,14 @@ func (s *step) reportInclude(include *Include) {
 	}
 }
 
-// failInclude counts as a failure even where it is rescued, and cannot be ignored.
+// failInclude cannot be ignored. A rescue lets the host finish the play, but it takes no later one.
 func (s *step) failInclude(include *Include, err error) {
 	e, result := s.batch.engine, s.task.LoadFailure(include.Request, err)
 	for _, h := range include.Hosts {
 		e.mu.Lock()
 		h.count().Failed++
 		s.batch.fail(h, enclosingBlocks{})
+		e.failLater = append(e.failLater, h)
 		e.mu.Unlock()
 		s.task.Report(h.Name, result)
 	}

@@ -117,6 +117,7 @@ func clearFacts(_ context.Context, s *step, _ *Host) error {
 func clearHostErrors(_ context.Context, s *step, _ *Host) error {
 	s.batch.engine.mu.Lock()
 	defer s.batch.engine.mu.Unlock()
+	s.batch.engine.failLater = nil
 	for _, h := range s.batch.hosts {
 		h.progress.clearErrors()
 		s.batch.play.journal.ErrorsCleared(h)
