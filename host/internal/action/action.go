@@ -29,7 +29,7 @@ type Action struct {
 	Once bool
 	// Waits says that it takes time, so that a resumed run is not to repeat the finished items of its loop.
 	Waits bool
-	// AddsHosts says that its effect changes the inventory, and that only this tells whether it has changed anything.
+	// AddsHosts says that its effect changes the inventory. Whether the task is changed is known only once that is applied.
 	AddsHosts bool
 	// DefinesArguments says that its arguments become variables.
 	DefinesArguments bool
@@ -94,7 +94,7 @@ type Result struct {
 func returns(pairs ...value.Value) *Result { return &Result{Data: value.NewDict(pairs...)} }
 
 // Refusal is the error of an action that cannot do what its arguments ask. The task fails
-// as a module does, so failed_when and until apply. Any other error is past those.
+// as a module does, so failed_when and until apply. They do not apply to any other error.
 type Refusal struct {
 	Message string
 	Blame   failure.Blame

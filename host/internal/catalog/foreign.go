@@ -26,14 +26,14 @@ var foreignModules string
 var foreignFilters = strings.Fields(`gcp_kms_encrypt gcp_kms_decrypt k8s_config_resource_name parse_cli parse_cli_textfsm
 	parse_xml type5_pw hash_salt comp_type5 vlan_parser`)
 
-// ModuleCouldExist reports whether a name that Module does not find may still be a
-// module's, and no mistake. Such a task loads, and fails only if it is reached.
+// ModuleCouldExist reports whether a name that Module does not find is an action's, or may
+// still be a module's and no mistake. A task with such a module loads, and fails only if it is reached.
 func (c *Catalog) ModuleCouldExist(name string, at Site) bool {
 	name = fqcn.Short(name)
 	if collection, short := fqcn.Split(name); collection != "" {
 		return c.options.CollectionDir(collection, at.PlayDir) == "" || c.collectionOffers(collection, short, at)
 	}
-	return strings.Contains(foreignModules, "\n"+name+"\n") ||
+	return c.options.Native(protocol.KindModule, name) || strings.Contains(foreignModules, "\n"+name+"\n") ||
 		slices.ContainsFunc(at.Collections, func(collection string) bool { return c.collectionOffers(collection, name, at) })
 }
 
