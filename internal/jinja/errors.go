@@ -34,6 +34,9 @@ func (e *Error) Error() string {
 	case *syntax.Error, unknownPlugin:
 		if e.Name == "" {
 			message = "template error while templating string: " + message + ". String: " + e.src
+			if strings.HasSuffix(e.src, conditionEnd) {
+				message += ". " + e.Err.Error()
+			}
 		} else {
 			message = "template error while templating string: TemplateSyntaxError: " + message
 		}

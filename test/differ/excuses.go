@@ -12,11 +12,14 @@ type excuse struct {
 	modules string // separated by spaces
 	where   string // a pattern for the whole path of the difference
 	task    string // a pattern within the task, as JSON
+	lacks   string // a pattern that is not within the task
 	start   string // a pattern within the starting state
 	ansible string // a pattern within Ansible's outcome, as JSON
 	wasible string
 	check   bool   // only under --check
 	apart   string // a pattern within the two values, as JSON, without which they are equal
+	theirs  string // a pattern within Ansible's value, as JSON
+	ours    string
 }
 
 const edits = "lineinfile replace blockinfile ini_file"
@@ -38,6 +41,10 @@ var excuses = []*excuse{
 		ansible: `"(src|after_header)":"<temporary>"`, wasible: `"(src|after_header)":"`,
 	},
 	{
+		reason:  "src names the real source, in a failure too",
+		modules: "copy template", where: `result\.msg`, theirs: `copy: <temporary> to`, apart: `copy: \S+ to`,
+	},
+	{
 		reason: "a module's failure always has changed",
 		where:  `result\.changed`, ansible: `"status":"failed"`, apart: `^\(absent\)$|^false$`, wasible: `"changed":false`,
 	},
@@ -55,7 +62,7 @@ var excuses = []*excuse{
 	},
 	{
 		reason:  "nothing is written if the owner, group or mode cannot be given",
-		modules: "copy template assemble get_url uri " + edits, ansible: `"msg":"(ch(own|grp) failed: failed to look up|mode must be in octal)`,
+		modules: "file copy template assemble get_url uri " + edits, ansible: `"msg":"(ch(own|grp) failed: failed to look up|mode must be in octal)`,
 		wasible: `"msg":"(ch(own|grp) failed: failed to look up|mode must be in octal)`, where: `files\..*|result\.(uid|gid|owner|group|mode|size|state|path)`,
 	},
 	{
@@ -68,6 +75,10 @@ var excuses = []*excuse{
 		where: `status|result\.(changed|msg|size|backup_file)|files\.[^.]+\.(mtime|<backup>)`,
 	},
 	{
+		reason:  "edits keep CRLF and a missing last newline, and so have nothing to validate",
+		modules: "blockinfile", start: `(\\r\\n|[^n])' >t`, ansible: `failed to validate|validate must`, wasible: `"msg":"(ownership[^"]*)?"`,
+	},
+	{
 		reason:  "ini_file passes over a value without an option, and finds nothing to remove in an empty file",
 		modules: "ini_file", ansible: `TypeError.*NoneType|"msg":"section removed".*"size":0,`, where: `status|result\..*`,
 	},
@@ -76,21 +87,47 @@ var excuses = []*excuse{
 		task:   `"attr(ibutes)?":"-A"`, ansible: `"status":"changed"`, where: `status|result\.(changed|msg|diff.*)`,
 	},
 	{
+		reason: "attributes reports a change only if the flags differ, also for a new folder that inherits them",
+		task:   `"attr(ibutes)?":"\+`, modules: "file", where: `result\.diff\.before\.attributes`, apart: `[Ad]`,
+	},
+	{
+		reason:  "file gives its times to a folder with new parents, where Ansible fails after the first of them",
+		modules: "file", task: `_time":`, ansible: `There was an issue creating \S+ as requested: "`, wasible: `"status":"changed"`,
+	},
+	{
+		reason:  "a task that fails leaves no new file or folder, where Ansible stops halfway",
+		modules: "file copy template assemble " + edits, ansible: `"status":"failed"`, wasible: `"status":"failed"`,
+		where: `files\..*`, theirs: `"<now>"`, ours: `^(\(absent\)|1600000000)$`,
+	},
+	{
 		reason:  "a task fails if a file is in the place of its folder, or a folder in the place of its content",
 		modules: "file copy", ansible: `"status":"(ok|changed)"`,
 		wasible: `"msg":"(\S+ already exists as a file|can not use content with a dir|There was an issue creating \S+/ .*Not a directory)`,
 	},
 	{
+		reason:  "content is refused for a link to a folder, before any other fault, where Ansible gives the file a random name",
+		modules: "copy", start: `ln -s <dir>/real t`, wasible: `can not use content with a dir`, where: `result\..*`,
+	},
+	{
+		reason:  "an edit of another user's file keeps its mode and takes the folder's group, where Ansible leaves it private",
+		modules: edits, task: `"become_user":"deploy"`, start: `chmod 2777 \.`, ansible: `"status":"changed"`, wasible: `"status":"changed"`,
+		where: `files\.\w+\.(group|mode)|result\.(gid|group|mode|diff\.\[1\]\.(before|after)(\.mode)?)`,
+	},
+	{
+		reason:  "an edit that has nothing to write to a missing file is ok, where Ansible crashes on the owner or mode",
+		modules: edits, ansible: `FileNotFoundError`, wasible: `"status":"ok"`, where: `status|result\..*`,
+	},
+	{
 		reason:  "a null option is refused before the task looks at anything",
-		modules: "copy template", wasible: `is of type .*NoneType`, where: `status|result\..*`,
+		modules: "copy template assemble unarchive uri script", wasible: `is of type .*NoneType`, where: `status|result\..*`,
 	},
 	{
 		reason:  "a file that validate refuses leaves no trace: no backup, and no altered source",
-		modules: "copy template", task: `"(backup|remote_src)":`, ansible: `failed to validate|validate must`, wasible: `failed to validate|validate must`, where: `files\..*`,
+		modules: "copy template assemble " + edits, task: `"(backup|remote_src)":`, ansible: `failed to validate|validate must`, wasible: `failed to validate|validate must`, where: `files\..*`,
 	},
 	{
-		reason:  "a link at dest stays if validate refuses the new file",
-		modules: "copy template", start: `ln -s \w+ t`, ansible: `failed to validate`, wasible: `failed to validate`, where: `files\.t\..*`,
+		reason:  "a link at dest stays if the copy fails",
+		modules: "copy template", start: `ln -s \w+ t`, ansible: `"t":\{"content".*"status":"failed"`, wasible: `"t":\{[^}]*"lrwx.*"status":"failed"`, where: `files\.t\..*`,
 	},
 	{
 		reason:  "the diff of a copy into a link to a folder shows the file in that folder",
@@ -101,8 +138,8 @@ var excuses = []*excuse{
 		modules: "lineinfile", start: `[^n]' >t`, task: `"insertafter":`, where: `files\.\w+\.content|result\.diff.*\.after`, apart: `\\n`,
 	},
 	{
-		reason:  "ini_file takes an empty section for the lines above the first, where Ansible takes the first line",
-		modules: "ini_file", task: `"section":"".*"state":"absent"`, ansible: `section removed`,
+		reason:  "ini_file takes an empty or missing section for the lines above the first, where Ansible takes the first line",
+		modules: "ini_file", task: `"state":"absent"`, lacks: `"section":"[^"]`, ansible: `section removed`,
 	},
 	{
 		reason:  "the failure to copy a folder may name another of its files",
@@ -154,16 +191,53 @@ var excuses = []*excuse{
 		ansible: `Operation not supported while reading flags.*"state":"link"`, wasible: `"status":"(ok|changed)"`,
 	},
 	{
+		reason: "attributes leaves a link alone, and so predicts no change to one",
+		check:  true, ansible: `"before":\{"attributes":null`, where: `status|result\.(changed|msg|diff.*)`,
+	},
+	{
 		reason:  "a path that may not be looked at is reported as that, not as missing",
 		modules: edits, ansible: `does not exist !`, wasible: `Permission denied`, where: `result\.(msg|rc)`,
 	},
 	{
 		reason:  "a command need not read its input, where Ansible fails if it ends first",
-		modules: "command shell", ansible: `Broken pipe`, where: `status|result\..*`,
+		modules: "command shell", ansible: `"rc":32,`, where: `status|result\..*`,
 	},
 	{
 		reason:  "mount makes no empty fstab",
 		modules: "mount", where: `files\.(etc|(etc/)?fstab)`, ansible: `fstab":\{"content":"",`,
+	},
+	{
+		reason:  "mount makes no empty fstab, and so no backup of one",
+		modules: "mount", where: `files\.(etc/)?fstab\.<backup>|result\.backup_file`, ansible: `fstab\.<backup>":\{"content":"",`,
+	},
+	{
+		reason:  "a mount that fails keeps the backup of the old fstab, where Ansible writes the failed entry over it",
+		modules: "mount", where: `files\.(etc/)?fstab\.<backup>.*`, ansible: `"msg":"Error mounting`, wasible: `"msg":"Error mounting`,
+	},
+	{
+		reason:  "mount binds over another mount, where Ansible only remounts that one and reports success",
+		modules: "mount", task: `"opts":"bind".*"src":"<dir>/s","state":"mounted"`, start: `mount -t tmpfs`, where: `probe|files\.m\b.*`,
+	},
+	{
+		reason:  "mount knows a bind mount by a path that ends in /, where Ansible overlooks it",
+		modules: "mount", task: `"<dir>/m/"`, start: `mount --bind`, wasible: `"status":"changed"`,
+	},
+	{
+		reason:  "a link whose path ends in / fails before the empty folder there is removed",
+		modules: "file", ansible: `Error while replacing`, wasible: `Error while replacing`,
+		where: `files\.t|result\.(uid|gid|owner|group|mode|size|state)`, theirs: `^\(absent\)$`,
+	},
+	{
+		reason:  "an empty executable means the default shell, where Ansible tries to run a program without a name",
+		modules: "shell", task: `"executable":""`, ansible: `"rc":13,`, where: `status|result\..*|files\..*`,
+	},
+	{
+		reason:  "a script without #! runs in sh, as from a shell, where Ansible cannot start it",
+		modules: "command", ansible: `Exec format error`, where: `status|result\..*`,
+	},
+	{
+		reason:  "include_vars takes a depth that is text, where Ansible crashes",
+		modules: "include_vars", task: `"depth":"`, ansible: `Unexpected failure during module execution: '>'`,
 	},
 	{
 		reason:  "sysctl edits the file that a link leads to, as ansible.posix 2 does",
@@ -176,10 +250,6 @@ var excuses = []*excuse{
 	{
 		reason:  "service returns its warnings about ignored options, which Ansible only prints",
 		modules: "service", where: `result\.warnings`, wasible: `Ignoring .* as it is not used in`,
-	},
-	{
-		reason:  "service returns systemd's keys under use: service too",
-		modules: "service", task: `"use":"service"`, ansible: `"status":"(ok|changed)"`, where: `result\.(status|name|state|enabled)`,
 	},
 	{
 		reason:  "unarchive quotes the command as wasible ran it, and gives a diff only under --diff",
@@ -199,7 +269,7 @@ var excuses = []*excuse{
 	},
 	{
 		reason: "a become user who may not enter the login's folder starts in their own",
-		task:   `"become_user":"deploy"`, where: `result\.(stdout(_lines)?|ansible_facts\.ansible_env\.PWD)`, apart: `"(/root|/home/deploy)\b`,
+		task:   `"become_user":"deploy"`, where: `result\.(stdout(_lines)?|ansible_facts\.ansible_env\.PWD)`, apart: `"(/root\b|/home/deploy\b|<temporary>)`,
 	},
 	{
 		reason:  "ansible_env lacks the shell's own _",
@@ -225,6 +295,8 @@ func (e *excuse) covers(v verdict, d difference) bool {
 		(e.apart == "" || without(e.apart, d.ansible) == without(e.apart, d.wasible)) &&
 		(!e.check || v.Check) &&
 		(e.where == "" || matches("^("+e.where+")$", d.where())) &&
+		(e.lacks == "" || !matches(e.lacks, asJSON(v.task()))) &&
+		matches(e.theirs, d.ansible) && matches(e.ours, d.wasible) &&
 		matches(e.start, strings.Join(v.Start, "; ")) &&
 		matches(e.task, asJSON(v.task())) && matches(e.ansible, asJSON(v.ansible)) && matches(e.wasible, asJSON(v.wasible))
 }

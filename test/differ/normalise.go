@@ -18,6 +18,7 @@ var varyingText = []struct {
 }{
 	{regexp.MustCompile(`\.\d+\.\d{4}-\d\d-\d\d@\d\d:\d\d:\d\d~`), ".<backup>"},
 	{regexp.MustCompile(`[^\s'"=]*/(\.ansible/tmp|ansible-tmp-|ansible-moduletmp-|ansible_\w+_payload_|\.?wasible[-._])[^\s'":]*`), "<temporary>"},
+	{regexp.MustCompile(pairsFolder + `/\S+/(tmp\w{8}|\.download-\w+/body)$`), "<temporary>"}, // in tmp_dest
 	{regexp.MustCompile(`\b(` + ansibleHost + `|` + wasibleHost + `)\b`), "<host>"},
 	{regexp.MustCompile(`\b198\.1[89]\.\d+\.[12]\b`), "<address>"},
 	{regexp.MustCompile(`SHA256:\S{43}|AAAAC3NzaC1lZDI1NTE5\S{48}`), "<new key>"},
@@ -38,6 +39,9 @@ var clockText = regexp.MustCompile(`^result\.(start|end|delta)$`)
 
 // unitSets are paths that hold the names of units, which systemd gives in no fixed order.
 var unitSets = regexp.MustCompile(`^result\.status\.(After|Before|Requires)$`)
+
+// factSets are paths of lists that Ansible makes from a set.
+var factSets = regexp.MustCompile(`\.ansible_(interfaces|virtualization_tech_\w+)$`)
 
 var digit = regexp.MustCompile(`\d`)
 
@@ -65,7 +69,7 @@ func normalise(path string, v any, now time.Time) any {
 		}
 		if path == "result.files" { // in the order of the disk
 			slices.SortFunc(out, func(a, b any) int { return cmp.Compare(asJSON(field(a, "path")), asJSON(field(b, "path"))) })
-		} else if strings.Contains(path, ".path_content.") || strings.HasSuffix(path, ".ansible_interfaces") { // of the disk, or of a set
+		} else if strings.Contains(path, ".path_content.") || factSets.MatchString(path) { // of the disk, or of a set
 			slices.SortFunc(out, func(a, b any) int { return cmp.Compare(asJSON(a), asJSON(b)) })
 		}
 		return out

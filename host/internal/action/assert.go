@@ -25,7 +25,11 @@ func assert(_ context.Context, c *Call) (*Result, error) {
 	if !c.Args.Has("that") {
 		return nil, Refusef(`conditional required in "that" string`)
 	}
-	if err := cmp.Or(checkMessage("fail_msg or msg", c.arg("fail_msg", "msg")), checkMessage("success_msg", c.arg("success_msg"))); err != nil {
+	failMessage, given := c.Args.Get("fail_msg")
+	if !given {
+		failMessage = c.arg("msg")
+	}
+	if err := cmp.Or(checkMessage("fail_msg or msg", failMessage), checkMessage("success_msg", c.arg("success_msg"))); err != nil {
 		return nil, err
 	}
 	// As written, so that a template inside a condition is checked for trust.
@@ -41,7 +45,7 @@ func assert(_ context.Context, c *Call) (*Result, error) {
 	if found {
 		result = returns("failed", true, "evaluated_to", false, "assertion", condition, "msg", "Assertion failed")
 		result.Blame = failure.Blame{Option: "that", Text: value.Str(condition)}
-		message = c.arg("fail_msg", "msg")
+		message = failMessage
 	}
 	if message != nil {
 		result.Data.Set("msg", message)

@@ -12,12 +12,18 @@ import (
 // variablePath is all that untrusted text may ask debug to show.
 var variablePath = regexp.MustCompile(`^[A-Za-z_]\w*(\.\w+|\[\d+\]|\['[^'\\]*'\]|\["[^"\\]*"\])*$`)
 
+const notDefined = "VARIABLE IS NOT DEFINED!"
+
 func debug(_ context.Context, c *Call) (*Result, error) {
 	if err := c.allow("msg", "var", "verbosity"); err != nil {
 		return nil, err
 	}
 	if c.Args.Has("msg") && c.Args.Has("var") {
 		return nil, refuseOption("msg", "parameters are mutually exclusive: msg|var")
+	}
+	if c.Args.Has("verbosity") && c.arg("verbosity") == nil {
+		return nil, refuseOption("verbosity", "argument 'verbosity' is of type <class 'NoneType'> and we were unable to convert to int: "+
+			"<class 'NoneType'> cannot be converted to an int")
 	}
 	if level := c.arg("verbosity"); level != nil {
 		if n, err := vars.Number(level); err != nil {
@@ -35,8 +41,10 @@ func debug(_ context.Context, c *Call) (*Result, error) {
 		result.Data.Set("msg", "Hello world!")
 	case !value.Truthy(name):
 		result.Data.Set("msg", c.Args.At("msg"))
+	case isList(name) || value.TypeName(name) == "dict":
+		result.Data.Set("<class '"+value.TypeName(name)+"'>", notDefined)
 	case !isText:
-		result.Data.Set("<class '"+value.TypeName(name)+"'>", name)
+		result.Data.Set(name, notDefined)
 	case c.Marks["var"]&value.Trusted == 0 && !variablePath.MatchString(expression):
 		result.Data.Set(expression, "{{"+expression+"}}")
 	default:
@@ -55,7 +63,7 @@ func (c *Call) show(expression string) (value.Value, error) {
 	case !isUndefined:
 		return v, err
 	case c.Env.Verbosity > 0:
-		return "VARIABLE IS NOT DEFINED!: " + undefined.Message, nil
+		return notDefined + ": " + undefined.Message, nil
 	}
-	return "VARIABLE IS NOT DEFINED!", nil
+	return notDefined, nil
 }

@@ -28,8 +28,12 @@ func includeVars(_ context.Context, c *Call) (*Result, error) {
 		}
 	}
 	file := c.arg("file", playbook.RawParams)
-	if file != nil && c.arg(varsDirOptions...) != nil {
+	given := func(name string) bool { return c.Args.Has(name) }
+	if (given("file") || given(playbook.RawParams)) && slices.ContainsFunc(varsDirOptions, given) {
 		return nil, Refusef("You are mixing file only and dir only arguments, these are incompatible")
+	}
+	if given("extensions") && c.arg("extensions") == nil {
+		return nil, Refusef(`Invalid type for "extensions" option, it must be a list`)
 	}
 	paths, listErr := c.varsPaths(file)
 	var err error
@@ -114,16 +118,12 @@ func (c *Call) varsInDir(dir string, depth int) (paths []string, err error) {
 	} else if err != nil {
 		return nil, err
 	}
-	var nested []string
+	var folders []string
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			if depth != 1 {
-				more, err := c.varsInDir(path, max(depth-1, 0))
-				if err != nil {
-					return nil, err
-				}
-				nested = append(nested, more...)
+				folders = append(folders, path)
 			}
 			continue
 		}
@@ -133,7 +133,14 @@ func (c *Call) varsInDir(dir string, depth int) (paths []string, err error) {
 			paths = append(paths, path)
 		}
 	}
-	return append(paths, nested...), nil
+	for _, folder := range folders {
+		more, err := c.varsInDir(folder, max(depth-1, 0))
+		paths = append(paths, more...)
+		if err != nil {
+			return paths, err
+		}
+	}
+	return paths, nil
 }
 
 func (c *Call) wantsVarsFile(path string) (bool, error) {

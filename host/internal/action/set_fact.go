@@ -15,6 +15,9 @@ func setFact(_ context.Context, c *Call) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.Args.Has("cacheable") && c.arg("cacheable") == nil {
+		return nil, refuseOption("cacheable", "The value 'None' is not a valid boolean for cacheable")
+	}
 	facts, definitions := &value.Dict{}, &value.Dict{}
 	for key, v := range c.Args.All() {
 		if key == "cacheable" {

@@ -150,8 +150,11 @@ func (c *call) subject(message []byte) string {
 	return c.Path
 }
 
-// callersPath undoes shellPath's prefix on a path that was made from given.
+// callersPath undoes shellPath on a path that was made from given.
 func callersPath(made, given string) string {
+	if suffix, found := strings.CutPrefix(made, shellPath(given)); found {
+		return given + suffix
+	}
 	if strings.HasPrefix(given, "/") {
 		return made
 	}

@@ -181,3 +181,16 @@ func flagsHold(old, operator, letters string) bool {
 	// The file system sets e (extents) and I (indexed) by itself.
 	return hasAll && strings.Trim(old, letters+"eI") == ""
 }
+
+// AsksForLabels reports whether s asks for flags or a context, which a stamp cannot give.
+func (s *Spec) AsksForLabels() bool { return s.labels.flags != nil || s.labels.context != nil }
+
+// Label gives folders the flags and the context that s asks for.
+func (s *Spec) Label(folders []string) error {
+	files, changes := make([]protocol.FileInfo, len(folders)), make([]*Change, len(folders))
+	for i, folder := range folders {
+		files[i] = protocol.FileInfo{Path: folder, Type: protocol.TypeDir}
+		changes[i] = newChange(&files[i])
+	}
+	return s.labels.apply(s.task, files, changes)
+}

@@ -1,6 +1,10 @@
 package fileattr
 
-import "github.com/wasible/wasible/sdk/protocol"
+import (
+	"strings"
+
+	"github.com/wasible/wasible/sdk/protocol"
+)
 
 // ForgetLabels is for a path that is about to name another file than the one that was inspected.
 func (s *Spec) ForgetLabels() { s.labels.remember("", nil) }
@@ -53,18 +57,19 @@ func Plain(user *protocol.Identity, folder *protocol.FileInfo, isDir bool) *prot
 // Create runs changes, of which the last makes a stamped file, and returns their results.
 // The Change has what the stamp has altered, as if the file had been made first and adjusted then.
 func (s *Spec) Create(changes ...protocol.Op) ([]protocol.Result, *Change) {
-	var queries []protocol.Op
-	last := changes[len(changes)-1]
-	if last.Mode != nil || last.Owner+last.Group != "" {
-		queries = []protocol.Op{{Op: protocol.OpIdentity}, {Op: protocol.OpStat, Path: Dir(last.Path), Follow: true}}
+	n := len(changes)
+	last := changes[n-1]
+	if last.Mode != nil || last.Owner+last.Group != "" { // afterwards, since the folder may be new too
+		folder := Dir(strings.TrimRight(last.Path, "/"))
+		changes = append(changes[:n:n], protocol.Op{Op: protocol.OpIdentity}, protocol.Op{Op: protocol.OpStat, Path: folder, Follow: true})
 	}
-	results, _ := s.task.Do(append(queries, changes...)...)
-	made := results[len(results)-1]
+	results, _ := s.task.Do(changes...)
+	made := results[n-1]
 	change := newChange(made.Info)
-	if queries != nil && results[0].Error == nil && made.Error == nil {
-		s.noteStamped(change, Plain(results[0].Identity, results[1].Info, last.Op == protocol.OpMkdir))
+	if len(results) > n && results[n].Error == nil && made.Error == nil {
+		s.noteStamped(change, Plain(results[n].Identity, results[n+1].Info, last.Op == protocol.OpMkdir))
 	}
-	return results[len(queries):], change
+	return results[:n], change
 }
 
 // noteStamped records what a stamp has made of old.

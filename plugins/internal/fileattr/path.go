@@ -1,6 +1,7 @@
 package fileattr
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/wasible/wasible/sdk/go/plugin"
@@ -21,7 +22,7 @@ func Dir(path string) string {
 	if end < 0 {
 		return "."
 	}
-	return path[:max(end, 1)]
+	return cmp.Or(strings.TrimRight(path[:end], "/"), "/")
 }
 
 // Base is what follows the last slash, which may be nothing.

@@ -55,15 +55,15 @@ func (s *Spec) modeError() error {
 	if s.Mode == nil || s.Mode.invalid == nil {
 		return nil
 	}
-	t := s.task
-	if clause, bad := errors.AsType[badClause](s.Mode.invalid); bad {
+	t, fault := s.task, cmp.Or(s.UnknownAccount(nil), s.Mode.invalid) // Ansible sees to the owner first
+	if clause, bad := errors.AsType[badClause](fault); bad {
 		t.Set("details", "bad symbolic permission for mode: "+string(clause))
 	}
 	if path := cmp.Or(t.String("path"), t.String("dest")); path != "" {
 		t.Set("path", path)
 		DescribePath(t, path)
 	}
-	return s.Mode.invalid
+	return fault
 }
 
 // WithMode returns a copy of s that asks for another mode, or for none.
@@ -291,5 +291,5 @@ func (s *Spec) UnknownAccount(failure error) error {
 
 // Asks reports whether s asks for anything.
 func (s *Spec) Asks() bool {
-	return s.Mode != nil || s.Owner+s.Group != "" || s.labels.flags != nil || s.labels.context != nil
+	return s.Mode != nil || s.Owner+s.Group != "" || s.AsksForLabels()
 }

@@ -146,3 +146,11 @@ func localTool(t *plugin.Task, name string) string {
 	}
 	return name
 }
+
+// needLibuser fails a local task on a host without libuser, even if there is nothing to change.
+func needLibuser(t *plugin.Task, busyBox bool) error {
+	if t.Bool("local") && !busyBox && program.Ask(t, program.Which("lgroupmod")).Path == "" {
+		return program.Missing("lgroupmod")
+	}
+	return nil
+}

@@ -45,6 +45,11 @@ func group(t *plugin.Task) error {
 		t.Changed()
 		return nil
 	}
+	if present && g.entry != nil {
+		if err := needLibuser(t, g.busyBox); err != nil {
+			return err
+		}
+	}
 	t.Set("name", name)
 	t.Set("state", t.String("state"))
 	switch {

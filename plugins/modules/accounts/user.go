@@ -67,6 +67,9 @@ func (a *account) converge() error {
 	if strings.ContainsAny(a.String("password"), ":\n") {
 		return errors.New("password cannot hold a colon or a newline")
 	}
+	if err := needLibuser(a.Task, a.busyBox); err != nil {
+		return err
+	}
 	act := a.modify
 	if a.passwd == nil {
 		act = a.create

@@ -33,7 +33,7 @@ modules:
       ssh_key_type: {default: rsa, description: The key's algorithm.}
       ssh_key_bits: {type: int, description: The key's size.}
       ssh_key_file: {type: path, description: "The key's file, absolute or below the home folder."}
-      ssh_key_comment: {description: The key's comment.}
+      ssh_key_comment: {default: ansible-generated on $HOSTNAME, description: The key's comment.}
       ssh_key_passphrase: {no_log: true, description: The key's passphrase.}
       hidden: {type: bool, description: For macOS; it has no effect on Linux.}
       login_class: {description: For the BSDs; it has no effect on Linux.}

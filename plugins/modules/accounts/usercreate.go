@@ -30,12 +30,21 @@ func (a *account) create() error {
 	}
 	// Not every useradd makes the folders above a home.
 	if a.Has("home") && a.Bool("create_home") {
-		if _, err := a.One(protocol.Op{Op: protocol.OpMkdir, Path: path.Dir(path.Clean(a.home())), Parents: true}); err != nil {
+		if _, err := a.One(protocol.Op{Op: protocol.OpMkdir, Path: path.Dir(a.home()), Parents: true}); err != nil {
 			return err
 		}
 	}
 	if err := a.run(argv); err != nil {
 		return err
+	}
+	if strings.HasSuffix(a.String("home"), "/") && !a.homeExists { // made above, as in Ansible, so the tool has left it empty
+		if err := a.read(); err != nil {
+			return err
+		}
+		a.homeExists = false
+		if err := a.restoreHome(); err != nil {
+			return err
+		}
 	}
 	// What the tool has no flag for, or would show in its command line.
 	rest := differences{}

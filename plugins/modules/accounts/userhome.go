@@ -117,7 +117,7 @@ func (a *account) generateKey(key sshKey) error {
 		return err
 	}
 	staged, comment := results[0].Path+"/key", "ansible-generated on "+strings.TrimSpace(string(results[1].Stdout))
-	if a.Has("ssh_key_comment") {
+	if a.Given("ssh_key_comment") {
 		comment = a.String("ssh_key_comment")
 	}
 	passphrase := a.String("ssh_key_passphrase")

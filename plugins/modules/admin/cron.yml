@@ -13,7 +13,7 @@ modules:
       day: {default: "*", aliases: [dom], description: The day of the month.}
       month: {default: "*", description: The month field.}
       weekday: {default: "*", aliases: [dow], description: The day of the week.}
-      special_time: {choices: [annually, daily, hourly, monthly, reboot, weekly, yearly], description: A named time in place of the five fields.}
+      special_time: {choices: [reboot, yearly, annually, monthly, weekly, daily, hourly], description: A named time in place of the five fields.}
       disabled: {type: bool, default: false, description: Keep the job as a comment.}
       env: {type: bool, default: false, description: The entry is a variable.}
       insertafter: {description: Put a new variable after this one.}

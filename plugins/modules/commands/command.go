@@ -73,6 +73,7 @@ func commandLine(t *plugin.Task, viaShell bool) ([]string, error) {
 	}
 	switch {
 	case viaShell && t.Given("expand_argument_vars"):
+		t.Result = value.NewDict("changed", false)
 		return nil, errors.New("Unsupported parameters for (shell) module: expand_argument_vars")
 	case strings.TrimSpace(text) == "" && len(words) == 0:
 		t.Set("rc", 256)

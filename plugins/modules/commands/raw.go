@@ -25,14 +25,20 @@ func raw(t *plugin.Task) error {
 	if err != nil {
 		return errors.New("executable: " + err.Error())
 	}
+	var name []string
 	if len(shell) == 0 {
 		env, err := environment(t)
 		if err != nil {
 			return err
 		}
 		shell = []string{loginShell(env)}
+		if shell[0] != defaultShell { // sshd calls it by its bare name, which its errors show
+			name = []string{path.Base(shell[0])}
+		}
 	}
-	done, err := t.One(terminalCommand(t, shell, t.String("cmd")))
+	op := terminalCommand(t, shell, t.String("cmd"))
+	op.Argv = append(op.Argv, name...)
+	done, err := t.One(op)
 	if plugin.Code(err) == protocol.NotFound {
 		done, err = protocol.Result{RC: 127, Stderr: []byte(shell[0] + ": not found\n")}, nil
 	}

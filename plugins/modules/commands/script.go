@@ -78,7 +78,7 @@ func cutFirstWord(line string) (word, rest string, err error) {
 	return words[0], "", nil
 }
 
-// scriptWanted reports whether creates and removes let the script run. They are paths, not patterns.
+// scriptWanted reports whether creates and removes let the script run. They are plain paths: no pattern, ~ or variable is expanded.
 func scriptWanted(t *plugin.Task) (bool, error) {
 	for _, guard := range []struct {
 		option, finding string

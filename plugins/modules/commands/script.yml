@@ -7,8 +7,8 @@ modules:
     options:
       cmd: {description: "The script's path, then its arguments as shell text."}
       chdir: {description: The folder to run in; an absolute path.}
-      creates: {type: path, description: Skip the task if this file exists.}
-      removes: {type: path, description: Skip the task unless this file exists.}
+      creates: {description: Skip the task if this file exists.}
+      removes: {description: Skip the task unless this file exists.}
       executable: {description: The interpreter to hand the script to.}
       decrypt: {type: bool, default: true, description: Decrypt a script that is a vault.}
     returns:

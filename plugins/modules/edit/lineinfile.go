@@ -10,6 +10,7 @@ import (
 	"github.com/wasible/wasible/internal/pyre"
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/go/plugin"
+	"github.com/wasible/wasible/sdk/protocol"
 )
 
 // lineEdit is what a lineinfile task asks for.
@@ -52,7 +53,9 @@ func lineinfile(t *plugin.Task) error {
 			return strings.Join(lines, ""), err
 		})
 	}})
-	if err != nil {
+	if plugin.Code(err) == protocol.Permission {
+		return cmp.Or(missingLineOption(t), err)
+	} else if err != nil {
 		return err
 	}
 	if !present && !edited.Existed {

@@ -14,10 +14,7 @@ import (
 )
 
 func assemble(t *plugin.Task) error {
-	spec, err := fileattr.FromTask(t)
-	if err != nil {
-		return err
-	}
+	spec := fileattr.Deferred(t)
 	reads, err := fragmentReads(t)
 	if err != nil {
 		return err

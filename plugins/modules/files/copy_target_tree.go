@@ -23,6 +23,8 @@ func copyTargetTree(t *plugin.Task, spec *fileattr.Spec, top *protocol.FileInfo)
 	switch {
 	case listed.Error != nil:
 		return listed.Error
+	case t.String("checksum") != "":
+		return wrongChecksum(t, nil)
 	case !old.Exists() && asFolder && t.Check:
 		wouldMakeFolder(t, t.String("dest"))
 		return nil
@@ -72,6 +74,10 @@ func (c *treeCopy) ownAll() error {
 	}
 	for i := range listed.Entries {
 		listed.Entries[i].Path = fileattr.Join(c.root, listed.Entries[i].Path)
+	}
+	if own, _ := c.One(lstatOp(c.root)); is(own.Info, protocol.TypeLink) {
+		own.Info.Path = c.root
+		listed.Entries = append(listed.Entries, *own.Info)
 	}
 	changed, err := owners.ApplyAll(listed.Entries, nil)
 	if changed {

@@ -9,6 +9,7 @@ import (
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // treeCopy copies a folder in three batches: look, write, adjust.
@@ -213,24 +214,79 @@ func (c *treeCopy) planFile(path string, entry, old *protocol.FileInfo) error {
 		c.keep(path, old, mode)
 		return nil
 	}
+	if c.onTarget { // Ansible neither validates these nor backs them up
+		write := protocol.Op{Op: protocol.OpWrite, Path: path, From: origin, InPlace: c.Bool("unsafe_writes")}
+		err := c.spec.WithMode(mode).Stamp(&write, old)
+		c.changes = append(c.changes, write)
+		return err
+	}
 	write, err := c.spec.WithMode(mode).WriteOp(path, old)
 	write.Handle = entry.Handle
-	if c.onTarget { // Ansible neither validates these nor backs them up
-		write.From, write.Validate, write.Backup = origin, nil, false
-	}
 	c.changes = append(c.changes, write)
+	if expected := c.String("checksum"); expected != "" && expected != entry.Checksum && !c.Check {
+		err = wrongChecksum(c.Task, entry.Checksum)
+	}
+	if err == nil || c.Check {
+		return nil
+	}
+	c.blame(path)
 	return err
+}
+
+// blame gives a failure the keys that it has when a task names that one file of the project.
+func (c *treeCopy) blame(path string) {
+	isFile := func(entry protocol.FileInfo) bool { return entry.Type == protocol.TypeFile }
+	at := slices.IndexFunc(c.entries, func(entry protocol.FileInfo) bool { return isFile(entry) && c.path(&entry) == path })
+	if at < 0 { // a folder: Ansible makes none but for a file, and fails at the first
+		at = slices.IndexFunc(c.entries, isFile)
+	}
+	if at >= 0 && !c.onTarget {
+		c.Set("checksum", c.entries[at].Checksum)
+		c.Set("diff", value.NewList())
+	}
+}
+
+// send carries out the changes. If validate may refuse a file, they go one at a time, and a folder waits for its first file.
+func (c *treeCopy) send() []protocol.Result {
+	// Folders go first so that the writes stand together.
+	slices.SortStableFunc(c.changes, func(a, b protocol.Op) int { return cmp.Compare(opRank(a), opRank(b)) })
+	if c.onTarget || c.String("validate") == "" {
+		results, _ := c.Do(c.changes...)
+		return results
+	}
+	var ordered []protocol.Op
+	take := func(wanted func(protocol.Op) bool) {
+		for _, op := range c.changes {
+			if wanted(op) {
+				ordered = append(ordered, op)
+			}
+		}
+		c.changes = slices.DeleteFunc(c.changes, wanted)
+	}
+	for _, write := range slices.Clone(c.changes) {
+		if write.Op == protocol.OpWrite {
+			take(func(op protocol.Op) bool { return strings.HasPrefix(write.Path+"/", op.Path+"/") })
+		}
+	}
+	c.changes = append(ordered, c.changes...)
+	var results []protocol.Result
+	for _, op := range c.changes {
+		result, err := c.One(op)
+		results = append(results, result)
+		if err != nil {
+			break
+		}
+	}
+	return results
 }
 
 func (c *treeCopy) write() error {
 	if c.Check || len(c.changes) == 0 {
 		return nil
 	}
-	// Folders go first so that the writes stand together.
-	slices.SortStableFunc(c.changes, func(a, b protocol.Op) int { return cmp.Compare(opRank(a), opRank(b)) })
-	results, _ := c.Do(c.changes...)
-	for i, result := range results {
+	for i, result := range c.send() {
 		if result.Error != nil {
+			c.blame(c.changes[i].Path)
 			return c.spec.WriteError(c.changes[i].Path, result)
 		}
 		// What was made may still lack labels, a link's owner or a folder's symbolic mode.

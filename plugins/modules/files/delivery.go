@@ -144,7 +144,7 @@ func (d *delivery) send() error {
 	if d.Bool("follow") {
 		seen = d.target
 	}
-	if !d.forced() && seen.Exists() {
+	if !d.forced() && (blind || seen.Exists()) {
 		d.Result.Update(value.NewDict("dest", d.given, "src", d.source))
 		return nil
 	}

@@ -15,10 +15,12 @@ import (
 // put writes the content unless dest has it, and reports as Ansible's copy module does.
 func (d *delivery) put() error {
 	if expected := d.String("checksum"); expected != "" && expected != d.checksum {
-		d.Result.Update(value.NewDict("checksum", d.checksum, "expected_checksum", expected))
-		return errors.New("Copied file does not match the expected checksum. Transfer failed.")
+		return wrongChecksum(d.Task, d.checksum)
 	}
 	path, err := d.realDest()
+	if d.intoFolder() && d.folder.Exists() && d.folder.Type != protocol.TypeDir {
+		path = d.given
+	}
 	if !strings.Contains(d.given, "/") && !d.throughLink() {
 		path = "./" + path
 	}
@@ -34,10 +36,10 @@ func (d *delivery) put() error {
 	case d.makesFolder() || d.throughLink():
 	case !d.folder.Exists():
 		return errors.New("Destination directory " + fileattr.Dir(path) + " does not exist")
-	case d.folder.Type != protocol.TypeDir && !d.Check:
-		return errors.New("failed to copy: " + d.origin + " to " + d.given)
 	case !d.folder.Writable && !d.Bool("unsafe_writes"):
 		return errors.New("Destination " + fileattr.Dir(path) + " not writable")
+	case d.folder.Type != protocol.TypeDir && !d.Check:
+		return errors.New("failed to copy: " + d.origin + " to " + d.given)
 	}
 	info, err := d.settle()
 	if err != nil {
@@ -46,6 +48,11 @@ func (d *delivery) put() error {
 	d.Result.Update(value.NewDict("dest", path, "src", cmp.Or(d.origin, path), "md5sum", d.md5, "checksum", d.checksum))
 	fileattr.Describe(d.Task, info)
 	return nil
+}
+
+func wrongChecksum(t *plugin.Task, found value.Value) error {
+	t.Result.Update(value.NewDict("checksum", found, "expected_checksum", t.String("checksum")))
+	return errors.New("Copied file does not match the expected checksum. Transfer failed.")
 }
 
 func (d *delivery) makesFolder() bool { return d.intoFolder() && !d.folder.Exists() }
@@ -110,7 +117,9 @@ func (d *delivery) write() (*protocol.FileInfo, error) {
 	}
 	results, _ := d.Do(ops...) // the time and the MD5 are no reason to fail
 	for _, result := range results[:at+1] {
-		if result.Error != nil {
+		if result.Error != nil && result.Error.Code == protocol.Permission && write.InPlace && isLink(d.own) && !d.throughLink() {
+			return nil, errors.New("failed to copy: " + cmp.Or(d.origin, "content") + " to " + d.dest)
+		} else if result.Error != nil {
 			return nil, d.spec.WriteError(d.dest, result)
 		}
 	}

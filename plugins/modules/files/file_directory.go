@@ -1,6 +1,9 @@
 package files
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -24,9 +27,13 @@ func (f *fileTask) makeDirectory() error {
 		f.Changed()
 		return nil
 	}
+	var parents []string
+	if f.spec.AsksForLabels() {
+		parents, _ = fileattr.MissingFolders(f.Task, fileattr.Dir(strings.TrimRight(f.path, "/")))
+	}
 	err := f.create(protocol.Op{Op: protocol.OpMkdir, Path: f.path, Parents: true})
 	if err == nil {
-		return f.adjust()
+		return cmp.Or(f.adjust(), f.spec.Label(parents))
 	}
 	first := f.path
 	if missing, _ := fileattr.MissingFolders(f.Task, f.path); len(missing) > 0 {

@@ -99,6 +99,15 @@ func (s *search) list(paths []string) ([]protocol.Result, error) {
 	return results, nil
 }
 
+// unreached counts the entries in the folders that a walk has not entered when it stops at entries[at].
+func unreached(entries []protocol.FileInfo, at int) int {
+	folder := fileattr.Dir(entries[at].Path)
+	for at < len(entries) && fileattr.Dir(entries[at].Path) == folder {
+		at++
+	}
+	return len(entries) - at
+}
+
 func (s *search) searchIn(path string, top *protocol.FileInfo, listing protocol.Result) ([]protocol.FileInfo, error) {
 	if listing.Error != nil && (listing.Error.Code == protocol.Refused || is(top, protocol.TypeDir) && top.Readable) {
 		return nil, listing.Error
@@ -115,13 +124,14 @@ func (s *search) searchIn(path string, top *protocol.FileInfo, listing protocol.
 	var found []protocol.FileInfo
 	slices.SortStableFunc(listing.Entries, walkOrder)
 	s.unfollow(path, listing.Entries)
-	for _, entry := range listing.Entries {
+	for i, entry := range listing.Entries {
 		if depth := s.Int("depth"); depth != 0 && strings.Count(entry.Path, "/") >= depth {
 			continue
 		}
 		entry.Path = fileattr.Join(path, entry.Path)
 		admitted, err := s.filter.admits(&entry)
 		if err != nil {
+			s.examined -= unreached(listing.Entries, i)
 			return found, err
 		}
 		if admitted {
@@ -214,9 +224,19 @@ func (s *search) addChecksums(found []protocol.FileInfo) {
 	}
 }
 
+// fromLatin1 needs no iconv, which lacks Python's usual name for the encoding.
+func fromLatin1(data []byte) string {
+	runes := make([]rune, len(data))
+	for i, b := range data {
+		runes[i] = rune(b)
+	}
+	return string(runes)
+}
+
 func (s *search) keepContaining(files []protocol.FileInfo) (kept []protocol.FileInfo, err error) {
 	encoding := s.String("encoding")
-	converts := !slices.Contains([]string{"", "utf-8", "utf8"}, strings.ToLower(encoding))
+	latin1 := slices.Contains([]string{"latin-1", "latin_1", "latin"}, strings.ToLower(encoding))
+	converts := !latin1 && !slices.Contains([]string{"", "utf-8", "utf8"}, strings.ToLower(encoding))
 	for len(files) > 0 {
 		var reads []protocol.Op
 		for size := int64(0); len(reads) < len(files) && size < maxSearchBatch; {
@@ -230,6 +250,9 @@ func (s *search) keepContaining(files []protocol.FileInfo) (kept []protocol.File
 		results, _ := s.Do(reads...)
 		for i, result := range results {
 			text := string(result.Data) + string(result.Stdout)
+			if latin1 {
+				text = fromLatin1(result.Data)
+			}
 			switch {
 			case converts && result.Error != nil:
 				return kept, result.Error

@@ -26,7 +26,7 @@ modules:
       exact_mode: {type: bool, default: true, description: "If false, any one bit of mode is enough."}
       contains: {description: A regular expression that must match at the start of some line.}
       read_whole_file: {type: bool, default: false, description: Search for contains anywhere in the text.}
-      encoding: {description: "The files' encoding, for contains. Any but UTF-8 needs iconv on the host."}
+      encoding: {description: "The files' encoding, for contains. Any but UTF-8 and latin-1 needs iconv on the host."}
       get_checksum: {type: bool, default: false, description: Give each file's checksum.}
       checksum_algorithm: {default: sha1, choices: [md5, sha1, sha224, sha256, sha384, sha512], description: The kind of checksum.}
     returns:

@@ -40,8 +40,9 @@ func stat(t *plugin.Task) error {
 		return err
 	}
 	info := results[0].Info
-	if !info.Exists() && isLink(info) {
-		if _, err := t.One(protocol.Op{Op: protocol.OpResolve, Path: path}); plugin.Code(err) == protocol.Failed {
+	if folder := results[1].Info; !info.Exists() && (isLink(info) || !folder.Exists() && isLink(folder)) {
+		_, err := t.One(protocol.Op{Op: protocol.OpResolve, Path: path})
+		if plugin.Code(err) == protocol.Failed {
 			return errors.New("Too many levels of symbolic links")
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // dnfGeneration tells apart the three programs that take much the same commands.
@@ -35,6 +36,12 @@ type dnfJob struct {
 }
 
 func dnf(t *plugin.Task) error {
+	if t.Given("install_repoquery") {
+		defer func() {
+			t.Set("deprecations", value.NewList(value.NewDict("msg", "Param 'install_repoquery' is deprecated. See the module docs for more information",
+				"version", "2.20", "collection_name", "ansible.builtin")))
+		}()
+	}
 	names, err := packageNames(t)
 	if err != nil {
 		return err

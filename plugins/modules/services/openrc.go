@@ -11,7 +11,7 @@ import (
 
 // openrcService is the service module on a host with OpenRC.
 func openrcService(t *plugin.Task) error {
-	name, runlevel := t.String("name"), t.String("runlevel")
+	name, runlevel := t.String("name"), cmp.Or(t.String("runlevel"), "default")
 	var batch program.Batch
 	script := batch.Add(program.Stat(scriptPath(name)))
 	shown := batch.Add(program.Query("rc-update", "show"))

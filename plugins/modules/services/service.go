@@ -42,7 +42,9 @@ func service(t *plugin.Task) error {
 	var batch program.Batch
 	booted, openrc := batch.Add(program.Stat(systemdMarker)), batch.Add(program.Which("rc-service"))
 	batch.Send(t)
-	if booted.Info.Exists() {
+	if booted.Info.Exists() && manager == "service" && t.Given("use") {
+		return systemctlService(t)
+	} else if booted.Info.Exists() {
 		return handToSystemd(t)
 	}
 	if err := checkPlainService(t); err != nil {

@@ -14,9 +14,9 @@ modules:
       enabled: {type: bool, description: Start the service at boot.}
       use: {default: auto, description: "systemd, sysvinit or service, in place of what the host runs."}
       pattern: {description: Text that shows in ps while the service runs; for scripts with no status action.}
-      runlevel: {default: default, description: The OpenRC runlevel that enabled applies to.}
+      runlevel: {description: "The OpenRC runlevel that enabled applies to, if not `default`."}
       sleep: {type: int, description: Seconds between the stop and the start of a script's restart.}
-      arguments: {default: "", aliases: [args], description: Further words for the init script.}
+      arguments: {aliases: [args], description: Further words for the init script.}
     returns:
       name: The service.
       state: started or stopped.
@@ -30,6 +30,9 @@ modules:
         - {argv: [rc-service, "*", status], query: true}
         - {argv: [rc-update, show], query: true}
         - {argv: [ps, -A, -o, args], query: true}
+        - {argv: [systemctl, show, ...], query: true}
+        - {argv: [systemctl, is-enabled, ...], query: true}
+        - {argv: [systemctl, ...]}
         - {argv: ["/etc/init.d/*", ...]}
         - {argv: [rc-service, ...]}
         - {argv: [rc-update, ...]}

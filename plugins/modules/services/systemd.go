@@ -25,6 +25,11 @@ type unit struct {
 }
 
 func systemd(t *plugin.Task) error {
+	for _, option := range []string{"enabled", "masked"} { // a manifest has no order, and Ansible names state first
+		if t.Has(option) && !t.Has("name") {
+			return errors.New("missing parameter(s) required by '" + option + "': name")
+		}
+	}
 	u := &unit{Task: t, name: t.String("name"), status: &value.Dict{}}
 	if at := strings.IndexAny(u.name, "*?["); at >= 0 {
 		return errors.New("This module does not currently support using glob patterns, found '" +

@@ -14,7 +14,7 @@ modules:
       daemon_reexec: {type: bool, default: false, aliases: [daemon-reexec], description: Have systemd restart itself first.}
       scope: {default: system, choices: [system, user, global], description: "The system's manager, the user's, or the defaults of all users."}
       no_block: {type: bool, default: false, description: Queue the job and do not wait for it.}
-    required_by: {state: [name], enabled: [name], masked: [name]}
+    required_by: {state: [name]}
     returns:
       name: The unit.
       state: started or stopped.

@@ -3,6 +3,7 @@ package system
 import (
 	"cmp"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,9 +28,12 @@ type mountPoint struct {
 }
 
 func mount(t *plugin.Task) error {
-	err := newMountPoint(t).reachState()
+	m := newMountPoint(t)
+	err := m.reachState()
 	if err != nil {
 		t.Result = value.NewDict("changed", false)
+	} else if !t.Bool("boot") && m.hasOption("defaults") {
+		t.Warn("Ignore the 'boot' due to 'opts' contains 'defaults'.")
 	}
 	return err
 }
@@ -54,6 +58,12 @@ func (m *mountPoint) reachState() error {
 	case "unmounted":
 		return m.unmount()
 	case "remounted":
+		if m.table == "" && m.fstab != defaultFstab && !m.Check { // mount refuses a table that is not there
+			empty := fileattr.Edit{Path: m.fstab, Parents: true, CreateEmpty: true, Change: func(old string, _ bool) (string, error) { return old, nil }}
+			if _, err := fileattr.New(m.Task).Edit(empty); err != nil {
+				return err
+			}
+		}
 		return m.remount()
 	}
 	return m.ensureMounted()
@@ -67,9 +77,7 @@ func newMountPoint(t *plugin.Task) *mountPoint {
 	boot := "yes"
 	if !t.Bool("boot") {
 		boot = "no"
-		if m.hasOption("defaults") {
-			t.Warn("Ignore the 'boot' due to 'opts' contains 'defaults'.")
-		} else if !m.hasOption("noauto") {
+		if !m.hasOption("defaults") && !m.hasOption("noauto") {
 			m.entry.opts += ",noauto"
 		}
 	}
@@ -114,11 +122,15 @@ func (m *mountPoint) inspect() (err error) {
 	m.info, m.sameSource = point.Info, source == m.entry.src
 	if origin != nil {
 		bound := origin.Info.Exists() && m.info.Exists() && origin.Info.Device == m.info.Device && origin.Info.Inode == m.info.Inode
-		m.sameSource = bound || m.sameSource && !isBind
+		m.sameSource = bound || m.sameSource && !(isBind && origin.Info.Exists())
 	}
 	// A remount cannot point a bind mount somewhere else, or make another kind of mount of it.
 	wasBind := m.info.Exists() && parent.Info.Exists() && m.info.Device == parent.Info.Device && m.info.Inode != parent.Info.Inode
-	m.mounted = m.mounted && (!isBind && !wasBind || m.sameSource || m.String("state") != "mounted")
+	toMount := m.String("state") == "mounted" || m.String("state") == "ephemeral"
+	m.mounted = m.mounted && (!(isBind && origin.Info.Exists() && m.String("state") == "mounted") && !wasBind || m.sameSource || !toMount)
+	if m.String("state") == "ephemeral" && !wasBind && m.entry.path != path.Clean(m.entry.path) {
+		m.sameSource = false // Ansible looks the path up as it is written
+	}
 	return nil
 }
 
@@ -187,7 +199,11 @@ func (m *mountPoint) mountArgs(opts ...string) []string {
 }
 
 func (m *mountPoint) remount() error {
-	err := m.run("remounting", m.mountArgs("remount")...)
+	doing := "mounting"
+	if m.String("state") == "remounted" {
+		doing = "remounting"
+	}
+	err := m.run(doing, m.mountArgs("remount")...)
 	if err == nil {
 		return nil
 	}
@@ -195,10 +211,10 @@ func (m *mountPoint) remount() error {
 		return errors.New("Options were specified with remounted, but the remount command failed. " +
 			"Failing in order to prevent an unexpected mount result. " + err.Error())
 	}
-	if err := m.run("remounting", "umount"); err != nil {
+	if err := m.run(doing, "umount"); err != nil {
 		return err
 	}
-	return m.run("remounting", m.mountArgs()...)
+	return m.run(doing, m.mountArgs()...)
 }
 
 func (m *mountPoint) ensureMounted() error {
@@ -210,7 +226,8 @@ func (m *mountPoint) ensureMounted() error {
 		}
 	} else if m.mounted && !m.sameSource {
 		return errors.New("Ephemeral mount point is already mounted with a different source than the specified one. " +
-			"Failing in order to prevent an unwanted unmount or override operation.")
+			"Failing in order to prevent an unwanted unmount or override operation. " +
+			`Try replacing this command with a "state: unmounted" followed by a "state: ephemeral", or use a different destination path.`)
 	}
 	if m.mounted {
 		err = m.remount()

@@ -199,7 +199,7 @@ func fetchChecksum(t *plugin.Task, address string) (string, error) {
 		t.Set("url", address)
 		return "", cmp.Or(reportNoDownload(t, response), errors.New(response.Message))
 	}
-	name := webclient.FileName(t.String("url"))
+	name := cmp.Or(webclient.FileName(t.String("url")), "index.html")
 	sum := listedChecksum(string(response.Body), name)
 	if sum == "" {
 		t.Result = value.NewDict("changed", false)

@@ -182,6 +182,9 @@ func (c *checkout) step(failure string, args ...string) error {
 	if err != nil || out.RC == 0 {
 		return err
 	}
+	for _, key := range []string{"rc", "stdout", "stderr"} { // of an earlier command
+		c.Result.Delete(key)
+	}
 	c.Set("cmd", c.withoutPassword(shlex.Join(op.Argv)))
 	return errors.New(c.withoutPassword(failure + ": " + out.Stdout + " " + out.Stderr))
 }

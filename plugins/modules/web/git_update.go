@@ -169,8 +169,9 @@ func (c *checkout) tracking(branch string) string { return "refs/remotes/" + c.r
 
 // fetch leaves the choice of branches to the clone's own settings, so one of a single branch stays so.
 func (c *checkout) fetch(gitVersion string) error {
-	if err := c.learnRefs(); err != nil {
-		return err
+	refsErr := c.learnRefs()
+	if refsErr != nil && c.depth() != nil { // without a depth, Ansible reports the fetch's failure
+		return refsErr
 	}
 	command := slices.Concat([]string{"fetch"}, program.Flags(c.Task, "force", "--force"), []string{c.remote})
 	var fetches [][]string
@@ -189,7 +190,7 @@ func (c *checkout) fetch(gitVersion string) error {
 			return err
 		}
 	}
-	return nil
+	return refsErr
 }
 
 func (c *checkout) switchVersion() error {

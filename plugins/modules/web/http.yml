@@ -50,6 +50,7 @@ modules:
     needs: {<<: *needs, source: [src, body]}
     options:
       <<: *shared
+      headers: {type: dict, default: {}, description: Headers to send.}
       url_username: {aliases: [user], description: The user for Basic or Digest authentication.}
       method: {default: GET, description: The HTTP method.}
       body: {type: raw, description: What to send.}

@@ -181,5 +181,9 @@ func (w *waiter) report() {
 	}
 	w.Set("match_groups", groups)
 	w.Set("match_groupdict", named)
-	fileattr.Describe(w.Task, w.file)
+	if w.file.Exists() && w.file.LinkTarget != "" {
+		fileattr.DescribePath(w.Task, w.String("path"))
+	} else {
+		fileattr.Describe(w.Task, w.file)
+	}
 }

@@ -1,0 +1,1 @@
+rm -rf /srv/odd-paths
