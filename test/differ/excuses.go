@@ -45,6 +45,11 @@ var excuses = []*excuse{
 		modules: "copy template", where: `result\.msg`, theirs: `copy: <temporary> to`, apart: `copy: \S+ to`,
 	},
 	{
+		reason:  "a failure describes no temporary copy of the source, since there is none",
+		modules: "copy template", ansible: `"path":"<temporary>".*"status":"failed"`, wasible: `"status":"failed"`,
+		where: `result\.(uid|gid|owner|group|mode|size|state|path)`,
+	},
+	{
 		reason: "a module's failure always has changed",
 		where:  `result\.changed`, ansible: `"status":"failed"`, apart: `^\(absent\)$|^false$`, wasible: `"changed":false`,
 	},
@@ -66,6 +71,12 @@ var excuses = []*excuse{
 		wasible: `"msg":"(ch(own|grp) failed: failed to look up|mode must be in octal)`, where: `files\..*|result\.(uid|gid|owner|group|mode|size|state|path)`,
 	},
 	{
+		reason:  "nothing is written if the owner, group or mode cannot be given, also for want of the right",
+		modules: "copy template assemble get_url uri " + edits, task: `"become_user":"deploy".*"(owner|group)":`,
+		ansible: `"status":"failed"`, wasible: `"msg":"(chgrp failed"|\[Errno 1\] Operation not permitted)`,
+		where: `files\..*|result\.(uid|gid|owner|group|mode|size|state|path)`,
+	},
+	{
 		reason:  "edits keep CRLF and a missing last newline",
 		modules: "blockinfile ini_file", where: `files\.[^.]+(\.<backup>)?\.content|result\.diff.*\.(before|after)`, apart: `\\r|(\\r)?(\\n)?"$`,
 	},
@@ -80,7 +91,7 @@ var excuses = []*excuse{
 	},
 	{
 		reason:  "ini_file passes over a value without an option, and finds nothing to remove in an empty file",
-		modules: "ini_file", ansible: `TypeError.*NoneType|"msg":"section removed".*"size":0,`, where: `status|result\..*`,
+		modules: "ini_file", ansible: `TypeError.*NoneType|"msg":"section removed".*"size":0,`, where: `status|result\..*|files\.\w+\.(mode|owner|group)`,
 	},
 	{
 		reason: "attributes reports a change only if the flags differ",
@@ -103,6 +114,10 @@ var excuses = []*excuse{
 		reason:  "a task fails if a file is in the place of its folder, or a folder in the place of its content",
 		modules: "file copy", ansible: `"status":"(ok|changed)"`,
 		wasible: `"msg":"(\S+ already exists as a file|can not use content with a dir|There was an issue creating \S+/ .*Not a directory)`,
+	},
+	{
+		reason:  "a task fails if a file is in the place of its folder, and says so where Ansible validates the folder",
+		modules: "copy", task: `"remote_src":`, ansible: `failed to validate|validate must`, wasible: `File exists|already exists as a file`, where: `result\..*`,
 	},
 	{
 		reason:  "content is refused for a link to a folder, before any other fault, where Ansible gives the file a random name",
@@ -241,7 +256,7 @@ var excuses = []*excuse{
 	},
 	{
 		reason:  "sysctl edits the file that a link leads to, as ansible.posix 2 does",
-		modules: "sysctl", start: `ln -s real t`, where: `files\.(t|real)\..*`,
+		modules: "sysctl", start: `ln -s real t`, where: `files\.(t|real)(\..*)?`,
 	},
 	{
 		reason:  "a unit that systemctl refuses to mask is a failure",

@@ -1,6 +1,7 @@
 package fileattr
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/sdk/protocol"
@@ -57,19 +58,27 @@ func Plain(user *protocol.Identity, folder *protocol.FileInfo, isDir bool) *prot
 // Create runs changes, of which the last makes a stamped file, and returns their results.
 // The Change has what the stamp has altered, as if the file had been made first and adjusted then.
 func (s *Spec) Create(changes ...protocol.Op) ([]protocol.Result, *Change) {
-	n := len(changes)
-	last := changes[n-1]
+	var before, after []protocol.Op
+	last := changes[len(changes)-1]
+	isDir, folder := last.Op == protocol.OpMkdir, Dir(strings.TrimRight(last.Path, "/"))
 	if last.Mode != nil || last.Owner+last.Group != "" { // afterwards, since the folder may be new too
-		folder := Dir(strings.TrimRight(last.Path, "/"))
-		changes = append(changes[:n:n], protocol.Op{Op: protocol.OpIdentity}, protocol.Op{Op: protocol.OpStat, Path: folder, Follow: true})
+		after = []protocol.Op{{Op: protocol.OpIdentity}, {Op: protocol.OpStat, Path: folder, Follow: true}}
 	}
-	results, _ := s.task.Do(changes...)
-	made := results[n-1]
+	if isDir && last.Group != "" { // the first of several new folders may inherit another group than the last
+		before = statsUpward(folder)
+	}
+	results, _ := s.task.Do(slices.Concat(before, changes, after)...)
+	above, done, seen := results[:len(before)], results[len(before):][:len(changes)], results[len(before)+len(changes):]
+	made := done[len(done)-1]
 	change := newChange(made.Info)
-	if len(results) > n && results[n].Error == nil && made.Error == nil {
-		s.noteStamped(change, Plain(results[n].Identity, results[n+1].Info, last.Op == protocol.OpMkdir))
+	if after == nil || seen[0].Error != nil || made.Error != nil {
+		return done, change
 	}
-	return results[:n], change
+	if at := slices.IndexFunc(above, func(result protocol.Result) bool { return result.Info.Exists() }); at > 0 {
+		s.noteStamped(change, Plain(seen[0].Identity, above[at].Info, true))
+	}
+	s.noteStamped(change, Plain(seen[0].Identity, seen[1].Info, isDir))
+	return done, change
 }
 
 // noteStamped records what a stamp has made of old.

@@ -31,15 +31,7 @@ func Base(path string) string { return path[strings.LastIndexByte(path, '/')+1:]
 // MissingFolders returns path and those above it that do not exist, deepest first,
 // and describes the nearest one that does.
 func MissingFolders(t *plugin.Task, path string) (missing []string, nearest *protocol.FileInfo) {
-	var stats []protocol.Op
-	for ; ; path = Dir(path) {
-		if Base(path) != "" || path == "/" {
-			stats = append(stats, protocol.Op{Op: protocol.OpStat, Path: path, Follow: true})
-		}
-		if Dir(path) == path {
-			break
-		}
-	}
+	stats := statsUpward(path)
 	results, _ := t.Do(stats...) // what cannot be seen counts as missing
 	for i, result := range results {
 		if result.Info.Exists() {
@@ -48,4 +40,16 @@ func MissingFolders(t *plugin.Task, path string) (missing []string, nearest *pro
 		missing = append(missing, stats[i].Path)
 	}
 	return missing, &protocol.FileInfo{}
+}
+
+// statsUpward looks at path and at each folder above it.
+func statsUpward(path string) (stats []protocol.Op) {
+	for ; ; path = Dir(path) {
+		if Base(path) != "" || path == "/" {
+			stats = append(stats, protocol.Op{Op: protocol.OpStat, Path: path, Follow: true})
+		}
+		if Dir(path) == path {
+			return stats
+		}
+	}
 }

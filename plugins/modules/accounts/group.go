@@ -61,7 +61,10 @@ func group(t *plugin.Task) error {
 		}
 	}
 	if err != nil {
-		t.Result = value.NewDict("changed", false, "name", name)
+		t.Result = value.NewDict("changed", false)
+		if errors.As(err, new(*toolError)) {
+			t.Set("name", name)
+		}
 		return err
 	}
 	if present && g.entry != nil {

@@ -173,6 +173,11 @@ func (u *unpacking) unpack() error {
 			u.Result.Delete(key)
 		}
 		u.Set("changed", false)
+		for _, member := range s.members {
+			if strings.HasSuffix(member, "/") && u.Result.At("path") == u.place(member) {
+				u.Set("path", u.place(member)+"/") // as the archive names it
+			}
+		}
 	}
 	return err
 }

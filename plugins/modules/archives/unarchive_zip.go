@@ -137,6 +137,9 @@ func (u *unpacking) zipDifference(member zipMember, file *protocol.FileInfo, zon
 		return "differs in type"
 	case member.isFolder():
 		return ""
+	case !u.Bool("keep_newer") && !(fileattr.Names(u.spec.Owner, file.Owner, file.UID) && fileattr.Names(u.spec.Group, file.Group, file.GID)) &&
+		u.spec.UnknownAccount(nil) == nil:
+		return "differs in owner or group"
 	}
 	newer := file.Mtime + float64(zoneOffset) - float64(member.clock.Unix())
 	// A zip keeps even seconds, and summer time may have begun or ended since.

@@ -17,8 +17,12 @@ func copyTargetTree(t *plugin.Task, spec *fileattr.Spec, top *protocol.FileInfo)
 	found, _ := t.Do(statOp(dest), statOp(inside), statOp(fileattr.Dir(dest)),
 		protocol.Op{Op: protocol.OpList, Path: fileattr.Join(src, ""), Checksum: "sha1", Follow: t.Bool("local_follow")})
 	old, listed, asFolder := found[0].Info, found[3], strings.HasSuffix(dest, "/")
+	folder := found[2].Info
 	if is(old, protocol.TypeDir) || asFolder {
 		dest = inside
+	}
+	if is(old, protocol.TypeDir) {
+		folder = old
 	}
 	switch {
 	case listed.Error != nil:
@@ -33,6 +37,8 @@ func copyTargetTree(t *plugin.Task, spec *fileattr.Spec, top *protocol.FileInfo)
 	case !t.Bool("force") && (found[1].Info.Exists() || is(old, protocol.TypeFile)):
 		leaveExisting(t, dest)
 		return nil
+	case folder.Exists() && !folder.Writable && !t.Bool("unsafe_writes"):
+		return errors.New("Destination " + fileattr.Dir(dest) + " not writable")
 	}
 	c, err := newTreeCopy(t, spec, top, listed.Entries)
 	if err != nil {

@@ -2,6 +2,7 @@
 package packages
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -39,7 +40,10 @@ var managerModules = map[string]string{
 }
 
 func anyPackage(t *plugin.Task) error {
-	manager := t.String("use")
+	if t.Given("use") && !t.Has("use") {
+		return errors.New(`Could not detect which package manager to use. Try gathering facts or setting the "use" option.`)
+	}
+	manager := cmp.Or(t.String("use"), "auto")
 	for _, name := range []string{"ansible_package_use", "ansible_pkg_mgr"} {
 		if manager != "auto" {
 			break

@@ -7,7 +7,7 @@ modules:
     options:
       name: {type: raw, description: A package or a list of them.}
       state: {description: "present, absent, or another state that the manager knows, such as latest."}
-      use: {default: auto, description: The manager to use in place of the host's own.}
+      use: {description: "The manager to use in place of the host's own, which is `auto`."}
     needs:
       vars: [ansible_package_use, ansible_pkg_mgr]
       read: [/etc/os-release, /usr/lib/os-release]

@@ -114,22 +114,28 @@ func (w *waiter) goal() string {
 }
 
 func (w *waiter) fileIsThere() (bool, error) {
-	ops := []protocol.Op{program.Stat(w.String("path"))}
+	ops := []protocol.Op{program.Stat(w.String("path")), program.Stat(fileattr.Dir(w.String("path")))}
 	if w.search != nil {
 		ops = append(ops, program.Read(w.String("path")))
 	}
 	results, _ := w.Do(ops...)
 	w.file = results[0].Info
-	switch failure := results[0].Error; {
-	case failure != nil && w.String("state") != "absent":
-		return false, errors.New(cmp.Or(w.String("msg"), "Failed to stat "+w.String("path")+", "+failure.Message))
+	var failure string
+	if folder := results[1].Info; results[0].Error != nil {
+		failure = results[0].Error.Message
+	} else if folder.Exists() && folder.Type != protocol.TypeDir {
+		failure = "Not a directory"
+	}
+	switch {
+	case failure != "" && w.String("state") != "absent":
+		return false, errors.New(cmp.Or(w.String("msg"), "Failed to stat "+w.String("path")+", "+failure))
 	case w.search == nil || !w.file.Exists():
 		return w.file.Exists(), nil
-	case results[1].Error != nil:
+	case results[2].Error != nil:
 		return false, nil // it may yet become readable
 	}
 	var err error
-	w.match, err = w.search.Search(string(results[1].Data))
+	w.match, err = w.search.Search(string(results[2].Data))
 	return w.match != nil, err
 }
 

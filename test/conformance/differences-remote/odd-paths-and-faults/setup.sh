@@ -8,3 +8,5 @@ echo one >setgid && chgrp adm setgid && chmod 2755 setgid
 echo old >target && chown deploy:adm target && chmod 640 target && ln -s target to-file
 echo plain >plain
 printf 'caf\351\n' >latin.txt
+mkdir unpacked && echo alpha >unpacked/a && touch -d @1500000000 unpacked/a
+(cd unpacked && python3 -m zipfile -c ../a.zip a)

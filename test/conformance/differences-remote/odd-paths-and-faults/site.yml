@@ -33,7 +33,10 @@
       script: {cmd: say.sh, creates: "~/..{{ dir }}/plain"}
     - name: nor in removes
       script: {cmd: say.sh, removes: "~/..{{ dir }}/plain"}
-    - debug: {msg: ["{{ two_faults.msg }}", "{{ found.matched }}"]}
+    - name: a zip is unpacked again for another group
+      unarchive: {src: "{{ dir }}/a.zip", dest: "{{ dir }}/unpacked", remote_src: true, group: adm}
+      register: unpacked
+    - debug: {msg: ["{{ two_faults.msg }}", "{{ found.matched }}", "{{ 'extract_results' in unpacked }}"]}
 
     - name: Look at the host
       shell: |
