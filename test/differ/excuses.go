@@ -141,6 +141,10 @@ var excuses = []*excuse{
 		modules: "copy template assemble " + edits, task: `"(backup|remote_src)":`, ansible: `failed to validate|validate must`, wasible: `failed to validate|validate must`, where: `files\..*`,
 	},
 	{
+		reason:  "a copy that fails leaves no backup of the file that it has left alone",
+		modules: "copy", ansible: `"status":"failed"`, wasible: `"status":"failed"`, where: `files\.\w+\.<backup>`, ours: `^\(absent\)$`,
+	},
+	{
 		reason:  "a link at dest stays if the copy fails",
 		modules: "copy template", start: `ln -s \w+ t`, ansible: `"t":\{"content".*"status":"failed"`, wasible: `"t":\{[^}]*"lrwx.*"status":"failed"`, where: `files\.t\..*`,
 	},

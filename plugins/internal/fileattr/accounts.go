@@ -104,3 +104,18 @@ func (s *Spec) WarnOfUnknown(file *protocol.FileInfo) {
 		s.task.Warn("failed to look up " + kind + " " + name + ". Create " + kind + " up to this point in real play")
 	}
 }
+
+// KnownAccounts returns the owner and the group that s asks for, or "" for one that has no entry on the host.
+func (s *Spec) KnownAccounts() (owner, group string) {
+	for _, a := range s.accounts() {
+		_, err := lookUp(s.task, a)
+		switch {
+		case err != nil:
+		case a.isGroup:
+			group = a.name
+		default:
+			owner = a.name
+		}
+	}
+	return owner, group
+}

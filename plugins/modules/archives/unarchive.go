@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/plugins/internal/program"
@@ -17,10 +18,11 @@ import (
 // unpacking is one run of unarchive.
 type unpacking struct {
 	*plugin.Task
-	spec      *fileattr.Spec
-	src, dest string // on the target
-	program   string // GNU tar
-	me        *protocol.Identity
+	knownAccounts func() (owner, group string)
+	spec          *fileattr.Spec
+	src, dest     string // on the target
+	program       string // GNU tar
+	me            *protocol.Identity
 }
 
 // survey is what a look at an archive and at dest has shown.
@@ -35,7 +37,7 @@ func unarchive(t *plugin.Task) error {
 	if err != nil {
 		return err
 	}
-	u := &unpacking{Task: t, spec: spec, src: t.String("src"), dest: t.String("dest")}
+	u := &unpacking{Task: t, spec: spec, knownAccounts: sync.OnceValues(spec.KnownAccounts), src: t.String("src"), dest: t.String("dest")}
 	ops := []protocol.Op{program.Stat(u.dest), {Op: protocol.OpIdentity}}
 	if t.Has("creates") {
 		ops = append(ops, program.Stat(t.String("creates")))

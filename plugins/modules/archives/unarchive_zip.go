@@ -129,6 +129,14 @@ func parseZipListing(listing string) []zipMember {
 	return members
 }
 
+// ownedOtherwise counts, as Ansible does, only an owner or group that the host knows.
+func (u *unpacking) ownedOtherwise(file *protocol.FileInfo) bool {
+	differs := func(owner, group string) bool {
+		return !fileattr.Names(owner, file.Owner, file.UID) || !fileattr.Names(group, file.Group, file.GID)
+	}
+	return differs(u.spec.Owner, u.spec.Group) && differs(u.knownAccounts())
+}
+
 func (u *unpacking) zipDifference(member zipMember, file *protocol.FileInfo, zoneOffset int) string {
 	switch {
 	case !file.Exists():
@@ -137,8 +145,7 @@ func (u *unpacking) zipDifference(member zipMember, file *protocol.FileInfo, zon
 		return "differs in type"
 	case member.isFolder():
 		return ""
-	case !u.Bool("keep_newer") && !(fileattr.Names(u.spec.Owner, file.Owner, file.UID) && fileattr.Names(u.spec.Group, file.Group, file.GID)) &&
-		u.spec.UnknownAccount(nil) == nil:
+	case !u.Bool("keep_newer") && u.ownedOtherwise(file):
 		return "differs in owner or group"
 	}
 	newer := file.Mtime + float64(zoneOffset) - float64(member.clock.Unix())

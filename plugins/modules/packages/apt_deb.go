@@ -30,6 +30,9 @@ func installDebs(t *plugin.Task) error {
 	for _, file := range files {
 		deb, err := readDeb(t, fileattr.Operand(file))
 		if err != nil {
+			if found := program.Ask(t, program.Stat(file)); found.Error == nil && !found.Info.Exists() {
+				err = errors.New("E:Could not open file " + file + " - open (2: No such file or directory)")
+			}
 			return errors.New("Unable to install package: " + err.Error())
 		}
 		if deb.isInstalled() {

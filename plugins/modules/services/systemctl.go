@@ -67,7 +67,7 @@ func enableUnit(t *plugin.Task, name string) (changed bool, err error) {
 func unitAction(t *plugin.Task, name, state string) (string, error) {
 	out, err := program.Run(t, statusQuery(t, "systemctl", "show", name))
 	if pattern := t.String("pattern"); err != nil || pattern != "" {
-		return actionFor(state, isRunning(name, pattern, out)), err
+		return actionFor(state, state == "restarted" || isRunning(name, pattern, out)), err
 	}
 	status := parseProperties(out.Stdout)
 	switch {
@@ -75,10 +75,8 @@ func unitAction(t *plugin.Task, name, state string) (string, error) {
 		return "", errors.New("failure " + strconv.Itoa(out.RC) + " running systemctl show for " + value.Repr(name) + ": " + out.Stderr)
 	case status.At("LoadState") == "not-found":
 		return "", errors.New(`systemd could not find the requested service "` + value.Repr(name) + `": ` + out.Stderr)
-	case state == "restarted":
-		return "restart", nil
 	}
-	return actionFor(state, status.At("ActiveState") == "active"), nil
+	return actionFor(state, state == "restarted" || status.At("ActiveState") == "active"), nil
 }
 
 // controlUnit restarts by a stop and a start, and minds a failed stop only if the start fails too.

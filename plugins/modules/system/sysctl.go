@@ -32,6 +32,8 @@ func readKernelSetting(t *plugin.Task) (kernelSetting, error) {
 	switch {
 	case s.name == "":
 		return s, errors.New("name cannot be blank")
+	case s.present && t.Given("value") && !t.Has("value"):
+		return s, errors.New("value cannot be None")
 	case s.present && s.value == "":
 		return s, errors.New("value cannot be blank")
 	}
