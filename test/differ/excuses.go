@@ -295,6 +295,10 @@ var excuses = []*excuse{
 		modules: "setup", where: `result\.ansible_facts\.ansible_env\._`,
 	},
 	{
+		reason:  "a file that replaces a link gets no setuid or setgid bit from the link's target",
+		modules: "ini_file get_url uri", start: `ln -s real t; chmod [2-6]7`, where: `files\.t\.mode|result\.mode`, apart: `[sx]|^"0[2-6]?`,
+	},
+	{
 		reason:  "copy takes decrypt with remote_src",
 		modules: "copy", ansible: `module: decrypt\. Supported`,
 	},

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/catalog"
@@ -17,7 +18,7 @@ func templateAt(name, path string, options *value.Dict) catalog.Template {
 	trim, given := value.AsBool(options.At("trim_blocks"))
 	lstrip, _ := value.AsBool(options.At("lstrip_blocks"))
 	return catalog.Template{
-		Name: name, Path: path, Dest: options.At("dest"), Encoding: text("output_encoding"),
+		Name: name, Path: path, Dest: options.At("dest"), Encoding: cmp.Or(text("output_encoding"), "utf-8"),
 		Syntax: jinja.FileOptions{
 			NoTrimBlocks: given && !trim, LstripBlocks: lstrip,
 			NewlineSequence: strings.NewReplacer(`\r`, "\r", `\n`, "\n").Replace(text("newline_sequence")),

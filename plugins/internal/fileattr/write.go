@@ -43,7 +43,7 @@ func (s *Spec) WriteError(path string, result protocol.Result) error {
 	switch {
 	case result.Error.Code == protocol.NotFound && !t.Has("validate"):
 		return errors.New("Destination directory " + Dir(path) + " does not exist")
-	case s.Owner == "" && s.Group != "" && strings.HasPrefix(result.Error.Error(), "[Errno 1] "):
+	case result.Error.Code == protocol.Permission && s.Owner == "" && s.Group != "":
 		return errors.New("chgrp failed")
 	case result.Error.Code == protocol.Permission && s.Owner+s.Group == "":
 		return errors.New("Destination " + Dir(path) + " not writable")

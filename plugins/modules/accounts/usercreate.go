@@ -28,16 +28,18 @@ func (a *account) create() error {
 			return err
 		}
 	}
-	// Not every useradd makes the folders above a home.
-	if a.Has("home") && a.Bool("create_home") {
-		if _, err := a.One(protocol.Op{Op: protocol.OpMkdir, Path: path.Dir(a.home()), Parents: true}); err != nil {
+	// Not every useradd makes the folders above a home. As in Ansible, the home is made with them.
+	madeHome := false
+	if a.Has("home") && a.Bool("create_home") && !program.Ask(a.Task, program.Stat(path.Dir(a.String("home")))).Info.Exists() {
+		if _, err := a.One(protocol.Op{Op: protocol.OpMkdir, Path: a.home(), Parents: true}); err != nil {
 			return err
 		}
+		madeHome = true
 	}
 	if err := a.run(argv); err != nil {
 		return err
 	}
-	if strings.HasSuffix(a.String("home"), "/") && !a.homeExists { // made above, as in Ansible, so the tool has left it empty
+	if madeHome { // so the tool has left it empty
 		if err := a.read(); err != nil {
 			return err
 		}

@@ -48,7 +48,7 @@ func checkCronOptions(t *plugin.Task) error {
 		return errors.New("Will not manage /etc/crontab via cron_file, see documentation.")
 	case t.Has("special_time") && cronTimes(t) != "* * * * *":
 		return errors.New("You must specify time and date fields or special time.")
-	case present && file != "" && t.String("user") == "" && !isVariable:
+	case present && file != "" && t.String("user") == "":
 		return errors.New("To use cron_file=... parameter you must specify user=... as well")
 	case present && !t.Has("job"):
 		return errors.New("You must specify 'job' to install a new cron job or variable")

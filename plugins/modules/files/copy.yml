@@ -20,7 +20,7 @@ modules:
       force: &force {type: bool, default: true, aliases: [thirsty], description: Replace a file whose content differs.}
       backup: &backup {type: bool, default: false, description: Keep a dated copy of the file that is replaced.}
       validate: &validate {description: "A command that must accept the new file, named by %s, before it is put in place."}
-      follow: &follow {type: bool, default: false, description: Write through a link at dest instead of replacing it.}
+      follow: &follow {type: bool, description: Write through a link at dest instead of replacing it.}
       local_follow: {type: bool, description: Copy what the links in a folder lead to. The default is true unless remote_src is set.}
       decrypt: {type: bool, default: true, description: Decrypt a vault.}
       checksum: {description: The SHA-1 that the content must have.}
@@ -50,7 +50,7 @@ modules:
       follow: *follow
       directory_mode: {type: raw, description: The permissions of folders made for a dest that ends in a slash.}
       newline_sequence: {default: "\n", description: 'The line end to write: \n, \r or \r\n.'}
-      output_encoding: {default: utf-8, description: The encoding of the file.}
+      output_encoding: {description: The encoding of the file; UTF-8 by default.}
       trim_blocks: {type: bool, default: true, description: Drop the first newline after a block tag.}
       lstrip_blocks: {type: bool, default: false, description: Drop the indent before a block tag.}
       block_start_string: {default: "{%", description: What opens a block tag.}
