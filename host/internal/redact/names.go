@@ -2,15 +2,14 @@ package redact
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/sdk/value"
 )
 
 var (
-	// Every secret name holds one of these, which spares most names the patterns.
-	nameHints = []string{"pass", "pw", "secret", "token", "key", "pin", "psk", "authoriz", "credential"}
+	// Every secret name holds one of these, which spares most names the patterns. They are filed by first letter.
+	nameHints = [256][]string{'p': {"pass", "pw", "pin", "psk"}, 's': {"secret"}, 't': {"token"}, 'k': {"key"}, 'a': {"authoriz"}, 'c': {"credential"}}
 
 	camelHump = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	nameGap   = regexp.MustCompile(`[^a-z0-9]+`)
@@ -28,8 +27,7 @@ var (
 // IsSecretName reports whether a variable, option or key of this name holds a secret.
 // The end of the name decides: db_password does, and password_file does not.
 func IsSecretName(name string) bool {
-	lower := strings.ToLower(name)
-	if name == "PWD" || !slices.ContainsFunc(nameHints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+	if name == "PWD" || !hasHint(name) {
 		return false
 	}
 	words := nameGap.ReplaceAllString(strings.ToLower(camelHump.ReplaceAllString(name, "${1}_$2")), "_")
@@ -37,9 +35,24 @@ func IsSecretName(name string) bool {
 	return secretEnding.MatchString(words) && !ordinaryEnding.MatchString(words)
 }
 
+// hasHint looks at each byte once and allocates nothing, as it is asked about every key of every result.
+func hasHint(name string) bool {
+	for i := range len(name) {
+		for _, hint := range nameHints[name[i]|0x20] {
+			if len(name)-i >= len(hint) && name[i+1]|0x20 == hint[1] && strings.EqualFold(name[i:i+len(hint)], hint) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // namesAll reports whether all within a dict of this name is secret, as in passwords: {alice: x}.
 // Other dicts with a secret name may hold user names and addresses as well.
 func namesAll(name string) bool {
+	if !hasHint(name) {
+		return false
+	}
 	lower := strings.ToLower(name)
 	return strings.HasSuffix(lower, "s") && !strings.HasSuffix(lower, "pass") &&
 		!strings.HasSuffix(lower, "secrets") && !strings.HasSuffix(lower, "credentials") && IsSecretName(name)
