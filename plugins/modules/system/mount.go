@@ -122,12 +122,13 @@ func (m *mountPoint) inspect() (err error) {
 	m.info, m.sameSource = point.Info, source == m.entry.src
 	if origin != nil {
 		bound := origin.Info.Exists() && m.info.Exists() && origin.Info.Device == m.info.Device && origin.Info.Inode == m.info.Inode
-		m.sameSource = bound || m.sameSource && !(isBind && origin.Info.Exists())
+		m.sameSource = bound || m.sameSource && (!isBind || !origin.Info.Exists())
 	}
 	// A remount cannot point a bind mount somewhere else, or make another kind of mount of it.
 	wasBind := m.info.Exists() && parent.Info.Exists() && m.info.Device == parent.Info.Device && m.info.Inode != parent.Info.Inode
 	toMount := m.String("state") == "mounted" || m.String("state") == "ephemeral"
-	m.mounted = m.mounted && (!(isBind && origin.Info.Exists() && m.String("state") == "mounted") && !wasBind || m.sameSource || !toMount)
+	bindsAnew := isBind && origin.Info.Exists() && m.String("state") == "mounted"
+	m.mounted = m.mounted && (!bindsAnew && !wasBind || m.sameSource || !toMount)
 	if m.String("state") == "ephemeral" && !wasBind && m.entry.path != path.Clean(m.entry.path) {
 		m.sameSource = false // Ansible looks the path up as it is written
 	}
