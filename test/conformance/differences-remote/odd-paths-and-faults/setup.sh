@@ -1,3 +1,4 @@
+command -v unzip || { apt-get -qq update && apt-get -qq install -y unzip; }
 mkdir /srv/odd-paths && cd /srv/odd-paths
 mkdir real held source
 echo alpha >source/a
