@@ -74,6 +74,8 @@ func (o *Op) fields(c *codec) {
 	c.float("timeout", &o.Timeout)
 	optional(c, "http", &o.HTTP, codeMessage)
 	c.str("address", &o.Address)
+	c.int("stream", &o.Stream)
+	optional(c, "tls", &o.TLS, codeMessage)
 	c.str("option", &o.Option)
 	c.int("index", &o.Index)
 	c.flag("raw", &o.Raw)
@@ -81,6 +83,15 @@ func (o *Op) fields(c *codec) {
 	c.str("host", &o.Host)
 	list(c, "args", &o.Args, codeValue)
 	c.dict("options", &o.Options)
+}
+
+func (t *TLS) fields(c *codec) {
+	c.str("server_name", &t.ServerName)
+	c.flag("insecure", &t.Insecure)
+	c.flag("any_name", &t.AnyName)
+	c.str("ca_file", &t.CAFile)
+	c.str("client_cert", &t.ClientCert)
+	c.str("client_key", &t.ClientKey)
 }
 
 func (r *Result) fields(c *codec) {

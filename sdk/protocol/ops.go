@@ -47,6 +47,16 @@ const (
 	OpReconnect = "reconnect" // Timeout: drop the connection and wait for the host
 )
 
+// Streams: sockets that stay open until they are closed or the task ends. The plugin picks each one's number, Stream,
+// from 1, so that one batch can open a stream and use it. All count as changes. A Timeout of 0 is no limit.
+const (
+	OpStreamOpen    = "stream_open"    // Address, Timeout
+	OpStreamSend    = "stream_send"    // Data or Handle, Timeout
+	OpStreamReceive = "stream_receive" // Limit (default 64 KiB), Timeout → Data: at least a byte, or none once the peer has closed
+	OpStreamTLS     = "stream_tls"     // TLS, Timeout → Data, the peer's certificate in DER
+	OpStreamClose   = "stream_close"   // a stream that is not open is no error
+)
+
 // The controller and the play.
 const (
 	OpSource = "source" // Option, Index, Name (the role folder to search), Raw, FirstWord → Handle, Info; for a folder, Entries
@@ -102,6 +112,8 @@ type Op struct {
 
 	HTTP    *HTTPRequest `json:"http,omitempty"`
 	Address string       `json:"address,omitempty"` // host:port, or the path of a unix socket
+	Stream  int          `json:"stream,omitempty"`
+	TLS     *TLS         `json:"tls,omitempty"`
 
 	Option    string `json:"option,omitempty"`
 	Index     int    `json:"index,omitempty"`      // which item, if the option is a list
@@ -205,6 +217,16 @@ type HTTPRequest struct {
 	ClientCert string   `json:"client_cert,omitempty"`
 	ClientKey  string   `json:"client_key,omitempty"`
 	NoProxy    bool     `json:"no_proxy,omitempty"`
+}
+
+// TLS is how a stream's peer is checked. The files are the target's, and stay there.
+type TLS struct {
+	ServerName string `json:"server_name,omitempty"` // default: the host of the stream's address
+	Insecure   bool   `json:"insecure,omitempty"`    // accept any certificate
+	AnyName    bool   `json:"any_name,omitempty"`    // check who has signed it, but not whom it names
+	CAFile     string `json:"ca_file,omitempty"`
+	ClientCert string `json:"client_cert,omitempty"`
+	ClientKey  string `json:"client_key,omitempty"`
 }
 
 // HTTPResponse is the head of a server's answer.

@@ -43,6 +43,7 @@ var (
 	timeout         = define(Variable{}, "ansible_ssh_timeout", "ansible_timeout")
 	pipelining      = define(Variable{}, "ansible_ssh_pipelining", "ansible_pipelining")
 	useTTY          = define(Variable{}, "ansible_ssh_use_tty")
+	executor        = define(Variable{}, "wasible_executor")
 
 	becomes       = define(Variable{Keyword: "become"}, "ansible_become")
 	becomeMethod  = define(Variable{Keyword: "become_method"}, "ansible_become_method")

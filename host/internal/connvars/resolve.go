@@ -36,6 +36,7 @@ func (s *Settings) Resolve(source Source) (target.Endpoint, target.Become, error
 		return endpoint, target.Become{}, fmt.Errorf("the connection plugin '%s' is not supported: wasible has ssh and local", kind)
 	}
 	endpoint.Timeout = time.Duration(r.number(timeout, s.timeout) * float64(time.Second))
+	endpoint.NoExecutor = !r.flag(executor, true)
 	become, err := s.readBecome(&r)
 	if become.User == endpoint.User && !become.SameUser {
 		become = target.Become{}

@@ -65,6 +65,7 @@ type Endpoint struct {
 	// OpenSSH's command line options, quoted as for a shell. SSHArgs win over the other fields, and those over SSHExtraArgs.
 	SSHArgs, SSHExtraArgs string
 
+	NoExecutor      bool // put nothing on the host, and work through its shell
 	HostKeyChecking bool
 	Timeout         time.Duration // for connecting and for becoming; 0 is 10 s
 	Retries         int           // further tries at logging in, with growing pauses

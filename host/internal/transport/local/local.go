@@ -32,7 +32,7 @@ func New() Transport {
 
 // Describe drops the host's name: every local host is this machine, so they may share shells.
 func (t Transport) Describe(e target.Endpoint) transport.Description {
-	return transport.Description{Endpoint: target.Endpoint{Local: true, Dir: e.Dir, Timeout: e.Timeout}, Machine: "local", User: t.user}
+	return transport.Description{Endpoint: target.Endpoint{Local: true, Dir: e.Dir, Timeout: e.Timeout, NoExecutor: e.NoExecutor}, Machine: "local", User: t.user}
 }
 
 // Open never fails.
