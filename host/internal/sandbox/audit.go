@@ -9,11 +9,16 @@ import (
 
 	"github.com/wasible/wasible/host/internal/audit"
 	"github.com/wasible/wasible/host/internal/redact"
+	"github.com/wasible/wasible/host/internal/sandbox/grant"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
 // record reports an operation once its outcome is known.
 func (g *gate) record(op *protocol.Op, result *protocol.Result) {
+	g.recordAs(op, g.subject(op), result)
+}
+
+func (g *gate) recordAs(op *protocol.Op, subject []string, result *protocol.Result) {
 	if g.task.Observe != nil {
 		g.task.Observe(*op, *result)
 	}
@@ -31,7 +36,7 @@ func (g *gate) record(op *protocol.Op, result *protocol.Result) {
 		line.Allowed = line.Error != protocol.Refused && line.Error != protocol.Skipped
 	}
 	if !g.task.NoLog {
-		line.Subject = g.redactAll(subject(op))
+		line.Subject = g.redactAll(subject)
 	}
 	if err := s.options.Audit.Write(line); err != nil {
 		g.abort(err)
@@ -51,13 +56,15 @@ var urlUser = regexp.MustCompile(`://[^/\s]+@`)
 func (g *gate) redactAll(texts []string) []string { return redact.Words(texts, g.redact) }
 
 // subject returns what an operation acts on.
-func subject(op *protocol.Op) []string {
+func (g *gate) subject(op *protocol.Op) []string {
 	var all []string
 	switch {
 	case op.Op == protocol.OpLog:
 		return nil
 	case op.Op == protocol.OpExec:
 		return op.Argv
+	case grant.IsStream(op):
+		op = &protocol.Op{Address: g.policy.StreamAddress(op)} // not one that the plugin has put in to mislead
 	case op.HTTP != nil:
 		all = []string{cmp.Or(op.HTTP.Method, "GET"), withoutCredentials(op.HTTP.URL), op.HTTP.Socket}
 	}

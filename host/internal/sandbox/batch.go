@@ -16,6 +16,8 @@ type batch struct {
 	gate    *gate
 	ops     []protocol.Op
 	results []protocol.Result
+	// subjects are noted as each operation comes up, since a later one may give a stream's number to another address.
+	subjects [][]string
 
 	queue      []target.Op
 	waiting    []queued
@@ -42,11 +44,16 @@ func (b *batch) run() {
 
 func (b *batch) admit(i int) {
 	op := &b.ops[i]
+	if op.Op == protocol.OpStreamOpen && slices.ContainsFunc(b.queue, closesStream) {
+		b.flush() // which may free the number
+	}
+	b.subjects[i] = b.gate.subject(op)
 	review := &grant.Review{}
 	if op.Op != protocol.OpRead || op.Handle == 0 {
 		review = b.gate.policy.Review(op)
 	}
-	if b.gate.task.Replay != nil && review.Refusal == nil && op.Op != protocol.OpLog {
+	// What follows a failed change was recorded as skipped, whatever the grant says of it.
+	if b.gate.task.Replay != nil && (review.Refusal == nil || b.broken) && op.Op != protocol.OpLog {
 		b.replay(i)
 		return
 	}
@@ -77,11 +84,21 @@ func (b *batch) admit(i int) {
 }
 
 func (b *batch) replay(i int) {
-	var err error
-	if b.results[i], err = b.gate.task.Replay(b.ops[i]); err != nil {
+	op := &b.ops[i]
+	result, err := b.gate.task.Replay(*op)
+	if err != nil {
 		b.gate.abort(err)
 	}
-	b.gate.policy.Observe(&b.ops[i], &b.results[i])
+	if b.results[i] = result; b.broken {
+		return
+	}
+	b.gate.policy.Expect(op)
+	b.observe(op, &result)
+}
+
+func (b *batch) observe(op *protocol.Op, result *protocol.Result) {
+	b.broken = b.broken || result.Error != nil && target.IsChange(op)
+	b.gate.policy.Observe(op, result)
 }
 
 func plain(ops []protocol.Op) []target.Op {
@@ -104,13 +121,14 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 		}
 		op.Handle, op.Body, op.Size = 0, held.open, held.size
 	}
-	if op.Op.Op == protocol.OpRead {
+	if op.Op.Op == protocol.OpRead || op.Op.Op == protocol.OpStreamReceive && op.Limit > 0 {
 		op.Limit = b.gate.readLimit(op.Limit)
 	}
 	if op.Op.Op == protocol.OpExec && !op.Query {
 		op.Live = b.gate.task.Output
 	}
 	op.NoWatch = op.Query && b.gate.trust().IsBelieved() && len(op.Argv) > 0 && slices.Contains(b.gate.program.plain, path.Base(op.Argv[0]))
+	b.gate.policy.Expect(&b.ops[i])
 	b.controller = b.ops[i].Controller
 	b.queue = append(append(b.queue, plain(review.Probes)...), op)
 	b.waiting = append(b.waiting, queued{i, len(b.queue) - 1, review})
@@ -145,13 +163,12 @@ func (b *batch) finish(i int, result protocol.Result) {
 	op := &b.ops[i]
 	switch {
 	case result.Error != nil:
-		b.broken = b.broken || target.IsChange(op)
 	case op.Op == protocol.OpEnv:
 		result.Value = b.gate.visibleEnv(op, result.Value)
 	case op.Op == protocol.OpGlob:
 		result.Paths = b.gate.visibleMatches(op, result.Paths)
 	}
-	b.gate.policy.Observe(op, &result)
+	b.observe(op, &result)
 	b.results[i] = result
 	const entrySize = 200 // about what one takes on the wire
 	b.received += len(result.Data) + len(result.Stdout) + len(result.Stderr) + entrySize*len(result.Entries)

@@ -54,6 +54,7 @@ func (r *runner) newGate(ctx context.Context, d *catalog.Definition, task *catal
 func (g *gate) trust() catalog.Trust { return g.definition.Trust }
 
 func (g *gate) close() {
+	g.closeStreams()
 	if g.machine != nil {
 		g.machine.Close()
 		g.machine = nil
@@ -72,10 +73,10 @@ func (g *gate) Exchange(wire []byte) ([]byte, error) {
 	if g.operations > limits.Operations && g.trust().IsLimited() {
 		return nil, fmt.Errorf("passed its limit of %d host calls", limits.Operations)
 	}
-	b := batch{gate: g, ops: request.Ops, results: make([]protocol.Result, len(request.Ops))}
+	b := batch{gate: g, ops: request.Ops, results: make([]protocol.Result, len(request.Ops)), subjects: make([][]string, len(request.Ops))}
 	b.run()
 	for i := range b.ops {
-		g.record(&b.ops[i], &b.results[i])
+		g.recordAs(&b.ops[i], b.subjects[i], &b.results[i])
 	}
 	if g.fatal != nil {
 		return nil, g.fatal
@@ -149,8 +150,8 @@ func failed(code, format string, args ...any) protocol.Result {
 const maxRefusalsShown = 10
 
 func (g *gate) refuse(op *protocol.Op, refusal *grant.Refusal) protocol.Result {
-	shown, remedy := g.redactAll(subject(op)), refusal.Grant
-	if before, _, quotes := strings.Cut(remedy, `"`); quotes && !slices.Equal(shown, subject(op)) {
+	shown, remedy := g.redactAll(g.subject(op)), refusal.Grant
+	if before, _, quotes := strings.Cut(remedy, `"`); quotes && !slices.Equal(shown, g.subject(op)) {
 		remedy = before + "...]" // once quoted, a secret might not be recognised
 	}
 	message := fmt.Sprintf("%s was refused %s: %s", g.definition, describe(op, shown), refusal.Reason)

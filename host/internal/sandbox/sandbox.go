@@ -5,7 +5,7 @@
 //   - module.go, result.go: a task's way through a module: its options, handovers and result.
 //   - function.go, memo.go: calls of filters, tests and lookups.
 //   - invoke.go: one request to a guest, and its response.
-//   - gate.go, batch.go, audit.go: the operations that a guest asks for, and their way to a target.
+//   - gate.go, batch.go, stream.go, audit.go: the operations that a guest asks for, and their way to a target.
 //   - serve.go, source.go, save.go, template.go: the operations that the controller answers itself.
 //
 // Package grant decides what is allowed, and package guest wraps wazero.

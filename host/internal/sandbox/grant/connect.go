@@ -28,15 +28,19 @@ func (r *Review) http(op *protocol.Op) {
 	if op.From != "" {
 		r.access(op.From, reading|following)
 	}
-	for _, file := range []string{request.CAFile, request.ClientCert, request.ClientKey} {
-		if file != "" && p.Trust.MayEvadeGrant() {
-			r.access(file, reading|following)
-		}
-	}
+	r.tlsFiles(request.CAFile, request.ClientCert, request.ClientKey)
 	if op.Path != "" {
 		r.access(op.Path, writing|following)
 		r.validate(op)
 		r.attributes(op)
+	}
+}
+
+func (r *Review) tlsFiles(files ...string) {
+	for _, file := range files {
+		if file != "" && r.policy.Trust.MayEvadeGrant() {
+			r.access(file, reading|following)
+		}
 	}
 }
 

@@ -60,3 +60,21 @@ func TestBuiltinsAreHeldToTheirNeedsWithoutProbes(t *testing.T) {
 		}
 	}
 }
+
+func TestWhoMayOpenAStream(t *testing.T) {
+	open := &protocol.Op{Op: protocol.OpStreamOpen, Stream: 1, Address: "db.test:5432"}
+	for name, c := range map[string]struct {
+		policy  Policy
+		allowed bool
+	}{
+		"an outside plugin":        {Policy{}, true},
+		"one that is read-only":    {Policy{Check: true, ReadOnly: true}, false},
+		"one that lacks local":     {Policy{OffLimits: true}, false},
+		"a built-in in check mode": {Policy{Trust: catalog.Builtin, Check: true}, true},
+	} {
+		c.policy.Needs = &protocol.Needs{Connect: []string{open.Address}}
+		if refusal := c.policy.Review(open).Refusal; (refusal == nil) != c.allowed {
+			t.Errorf("%s gave %+v", name, refusal)
+		}
+	}
+}

@@ -2,7 +2,7 @@
 // I/O: where a decision rests on the target's links, it says what to ask there.
 //
 //   - policy.go: a Policy, and its decision.
-//   - files.go, paths.go, exec.go, connect.go: the rules for each kind of operation.
+//   - files.go, paths.go, exec.go, connect.go, stream.go: the rules for each kind of operation.
 //   - pattern.go: the patterns of a grant.
 package grant
 
@@ -34,6 +34,7 @@ type Policy struct {
 	temps    []string
 	programs []string          // what which has found
 	roots    map[rootID]string // as first resolved
+	streams  streams
 }
 
 type rootID struct {
@@ -154,7 +155,11 @@ func (r *Review) machine(op *protocol.Op) {
 			r.refuse(&Refusal{"that is outside its grant", "reconnect: true"})
 		}
 	default:
-		r.change(op)
+		if IsStream(op) {
+			r.stream(op)
+		} else {
+			r.change(op)
+		}
 	}
 }
 
@@ -233,10 +238,12 @@ func (p *Policy) HandsOver(module string) *Refusal {
 	return nil
 }
 
-// Observe learns from a result: a temporary folder may be used, and a program
-// that which has found goes by its name.
+// Observe learns from a result: a temporary folder may be used, a program
+// that which has found goes by its name, and a stream may have ended.
 func (p *Policy) Observe(op *protocol.Op, result *protocol.Result) {
 	switch {
+	case IsStream(op):
+		p.streams.observe(op, result)
 	case result.Error != nil || result.Path == "":
 	case op.Op == protocol.OpTemp:
 		p.temps = append(p.temps, result.Path)
