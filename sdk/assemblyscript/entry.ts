@@ -1,5 +1,6 @@
 // What entry points are given, and how their answers become a response.
 import { Code } from "./outcome";
+import { resetStreams } from "./stream";
 import { Value } from "./value";
 
 const modules = new Map<string, (task: Task) => void>();
@@ -92,6 +93,7 @@ export class Task extends Request {
 
 export function respond(request: Value): Value {
   response = Value.dict().set("warnings", Value.list());
+  resetStreams();
   const kind = request.get("kind").asText();
   const name = request.get("name").asText();
   if (kind == "module" && modules.has(name)) {

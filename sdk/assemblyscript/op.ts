@@ -28,6 +28,11 @@ export class Op {
   static temp(): Op { return new Op("temp"); }
   static connect(address: string): Op { return new Op("connect").address(address); }
   static reconnect(): Op { return new Op("reconnect"); }
+  static streamOpen(address: string): Op { return new Op("stream_open").address(address); }
+  static streamSend(): Op { return new Op("stream_send"); }
+  static streamReceive(): Op { return new Op("stream_receive"); }
+  static streamTls(tls: Tls): Op { return new Op("stream_tls").set("tls", tls.fields); }
+  static streamClose(): Op { return new Op("stream_close"); }
   static source(option: string): Op { return new Op("source").option(option); }
   static render(option: string): Op { return new Op("render").option(option); }
   static save(option: string): Op { return new Op("save").option(option); }
@@ -65,6 +70,7 @@ export class Op {
   detach(text: string): Op { return this.set("detach", Value.text(text)); }
   timeout(seconds: f64): Op { return this.set("timeout", Value.float(seconds)); }
   address(text: string): Op { return this.set("address", Value.text(text)); }
+  stream(number: i64): Op { return this.set("stream", Value.int(number)); }
   option(text: string): Op { return this.set("option", Value.text(text)); }
   index(number: i64): Op { return this.set("index", Value.int(number)); }
   raw(on: bool = true): Op { return this.set("raw", Value.bool(on)); }
@@ -108,6 +114,23 @@ export class Http {
   }
 
   private set(field: string, value: Value): Http {
+    this.fields.set(field, value);
+    return this;
+  }
+}
+
+/** How a stream's peer is checked. The files are the target's, and stay there. */
+export class Tls {
+  readonly fields: Value = Value.dict();
+
+  serverName(text: string): Tls { return this.set("server_name", Value.text(text)); }
+  insecure(on: bool = true): Tls { return this.set("insecure", Value.bool(on)); }
+  anyName(on: bool = true): Tls { return this.set("any_name", Value.bool(on)); }
+  caFile(text: string): Tls { return this.set("ca_file", Value.text(text)); }
+  clientCert(text: string): Tls { return this.set("client_cert", Value.text(text)); }
+  clientKey(text: string): Tls { return this.set("client_key", Value.text(text)); }
+
+  private set(field: string, value: Value): Tls {
     this.fields.set(field, value);
     return this;
   }

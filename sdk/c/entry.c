@@ -88,6 +88,7 @@ static wb_error *dispatch(const wb_value *request) {
 
 wb_span wb_respond(const char *request) {
     response = wb_dict();
+    wb_last_stream = 0;
     wb_error *error = dispatch(wb_decode(request));
     if (error) {
         wb_value *failure = wb_dict();

@@ -12,6 +12,8 @@ static const char *const op_names[] = {
     [WB_OP_SOURCE] = "source",     [WB_OP_RECONNECT] = "reconnect", [WB_OP_RENDER] = "render",
     [WB_OP_SAVE] = "save",         [WB_OP_VAR] = "var",             [WB_OP_LOG] = "log",
     [WB_OP_SLEEP] = "sleep",
+    [WB_OP_STREAM_OPEN] = "stream_open", [WB_OP_STREAM_SEND] = "stream_send", [WB_OP_STREAM_RECEIVE] = "stream_receive",
+    [WB_OP_STREAM_TLS] = "stream_tls",   [WB_OP_STREAM_CLOSE] = "stream_close",
 };
 
 // Copies a field that is set from the struct `in` to the dict `out`.
@@ -53,6 +55,13 @@ static wb_value *from_http(const wb_http *in) {
     return out;
 }
 
+static wb_value *from_tls(const wb_tls *in) {
+    wb_value *out = wb_dict();
+    COPY(server_name, wb_text); COPY(ca_file, wb_text); COPY(client_cert, wb_text); COPY(client_key, wb_text);
+    COPY(insecure, wb_bool); COPY(any_name, wb_bool);
+    return out;
+}
+
 static wb_value *from_op(const wb_op *in) {
     if (in->op < WB_OP_STAT || in->op >= WB_LENGTH(op_names)) wb_panic("an operation needs one of WB_OP_* as its .op");
     wb_value *out = wb_dict();
@@ -65,6 +74,7 @@ static wb_value *from_op(const wb_op *in) {
     COPY(parents, wb_bool); COPY(recursive, wb_bool); COPY(hard, wb_bool); COPY(query, wb_bool);
     COPY(raw, wb_bool); COPY(first_word, wb_bool); COPY(timeout, wb_float);
     COPY(argv, words); COPY(validate, words); COPY(env, environment); COPY(http, from_http);
+    COPY(stream, wb_int); COPY(tls, from_tls);
     COPY(mode, ); COPY(atime, ); COPY(mtime, );
     if (in->data.size) wb_set(out, "data", wb_from_span(WB_TEXT, in->data));
     return out;

@@ -17,6 +17,8 @@
 char *wb_vformat(const char *format, va_list arguments);
 void wb_free_all(void);
 
+extern int64_t wb_last_stream; // each request numbers its streams from 1
+
 extern const char wb_base64_alphabet[];
 extern const char *const wb_tags[WB_OMIT + 1]; // by type; NULL if it has none
 wb_type wb_tagged_type(wb_span key);           // WB_NULL if key is no tag

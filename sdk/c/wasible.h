@@ -104,6 +104,7 @@ typedef enum {
     WB_OP_WRITE, WB_OP_MKDIR, WB_OP_REMOVE, WB_OP_LINK, WB_OP_RENAME, WB_OP_ATTRS, WB_OP_TEMP,
     WB_OP_EXEC, WB_OP_HTTP, WB_OP_CONNECT, WB_OP_RECONNECT,
     WB_OP_SOURCE, WB_OP_RENDER, WB_OP_SAVE, WB_OP_VAR, WB_OP_LOG, WB_OP_SLEEP,
+    WB_OP_STREAM_OPEN, WB_OP_STREAM_SEND, WB_OP_STREAM_RECEIVE, WB_OP_STREAM_TLS, WB_OP_STREAM_CLOSE,
 } wb_op_kind;
 
 // A list of words that ends with NULL.
@@ -115,18 +116,25 @@ typedef struct {
     bool insecure, no_proxy;
 } wb_http;
 
+// How a stream's peer is checked. The files are the target's, and stay there.
+typedef struct {
+    const char *server_name, *ca_file, *client_cert, *client_key;
+    bool insecure, any_name;
+} wb_tls;
+
 // One operation. The protocol's reference says which fields each kind takes.
 typedef struct {
     wb_op_kind op;
     const char *path, *from, *name, *checksum, *owner, *group, *if_digest, *dir, *detach, *address, *option, *host;
     wb_span data;
-    int64_t handle, offset, limit, depth, index;
+    int64_t handle, offset, limit, depth, index, stream;
     double timeout;
     bool controller, follow, backup, in_place, parents, recursive, hard, query, raw, first_word;
     const char *const *argv, *const *validate; // WB_WORDS(...)
     const char *const *env;                    // WB_WORDS(name, value, ...)
     wb_value *mode, *atime, *mtime;            // values, since 0 is not the same as unset: wb_int(0644)
     const wb_http *http;
+    const wb_tls *tls;
 } wb_op;
 
 typedef struct {
@@ -140,6 +148,26 @@ typedef struct {
 
 wb_result wb_run(wb_op op);
 wb_result *wb_batch(const wb_op *ops, size_t count); // one round trip, and a result for each
+
+// Streams
+
+// A socket that stays open until it is closed or the request ends. Each call is a round trip.
+// Start with, say: wb_stream stream = {.timeout = 30};
+typedef struct {
+    double timeout;  // seconds, for each operation; 0 is no limit
+    bool controller; // connect from there, and not from the target
+    int64_t number;  // wb_stream_open sets it
+} wb_stream;
+
+wb_error *wb_stream_open(wb_stream *stream, const char *address); // host:port, or the path of a unix socket
+wb_error *wb_stream_send(const wb_stream *stream, wb_span data);  // all of it
+// Waits for at least one byte. Its .data has up to limit (0 is 64 KiB), and is empty once the peer has closed.
+wb_result wb_stream_receive(const wb_stream *stream, size_t limit);
+// Encrypts the rest of the stream. Its .data is the peer's certificate in DER.
+wb_result wb_stream_start_tls(const wb_stream *stream, wb_tls tls);
+wb_error *wb_stream_close(const wb_stream *stream);
+// Aims an operation at the stream, to put it in a batch or to send a handle.
+wb_op wb_stream_op(const wb_stream *stream, wb_op op);
 
 // Entry points
 

@@ -12,6 +12,7 @@ import (
 type Host struct {
 	transport func(batch []byte) (reply []byte)
 	warnings  []string
+	streams   int // how many have been given a number
 }
 
 // Do runs a batch and returns a result for every operation, with the first

@@ -1,7 +1,7 @@
 //! What entry points are given, and how their answers become a response.
 
 use crate::outcome::Field;
-use crate::{Dict, Error, Result, Value, code, host};
+use crate::{Dict, Error, Result, Value, code, host, stream};
 
 pub enum Entry {
     Module(fn(&mut Task) -> Result<()>),
@@ -90,6 +90,7 @@ impl Task {
 }
 
 pub(crate) fn respond(request: Value, entries: &[(&str, &str, Entry)]) -> Value {
+    stream::LAST.set(0);
     let (kind, name) = (request["kind"].as_str().unwrap_or_default(), request["name"].as_str().unwrap_or_default());
     let response = match entries.iter().find(|entry| (entry.0, entry.1) == (kind, name)).map(|entry| &entry.2) {
         Some(Entry::Module(run)) => run_module(*run, request),

@@ -10,6 +10,7 @@ mod error;
 pub mod host;
 mod op;
 mod outcome;
+mod stream;
 mod value;
 
 #[doc(hidden)]
@@ -18,8 +19,9 @@ pub use abi::serve;
 pub use entry::Entry;
 pub use entry::{Call, Task};
 pub use error::{Error, Result, code};
-pub use op::{Http, Op};
+pub use op::{Http, Op, Tls};
 pub use outcome::{FileInfo, Header, HttpResponse, Identity, Outcome};
+pub use stream::Stream;
 pub use value::{Dict, Value};
 
 /// Lists the entry points, under their names in the manifest.

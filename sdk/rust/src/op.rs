@@ -15,6 +15,11 @@ pub struct Http {
     headers: Vec<Value>,
 }
 
+/// How [`Stream::start_tls`](crate::Stream::start_tls) checks the peer. The files are the target's, and stay there.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Tls(Dict);
+
 macro_rules! operations {
     ($($name:ident($($field:ident: $type:ty),*);)+) => {$(
         pub fn $name($($field: $type),*) -> Self {
@@ -56,6 +61,11 @@ impl Op {
         http(http: Http);
         connect(address: &str);
         reconnect();
+        stream_open(address: &str);
+        stream_send();
+        stream_receive();
+        stream_tls(tls: Tls);
+        stream_close();
         source(option: &str);
         render(option: &str);
         save(option: &str);
@@ -79,7 +89,7 @@ impl Op {
         mode: i64, owner: &str, group: &str, atime: f64, mtime: f64, if_digest: &str,
         backup: bool, in_place: bool, parents: bool, recursive: bool, hard: bool,
         dir: impl Into<Value>, query: bool, detach: impl Into<Value>, timeout: f64,
-        index: i64, raw: bool, first_word: bool, host: &str,
+        index: i64, raw: bool, first_word: bool, host: &str, stream: i64,
     }
 
     pub fn data(self, data: impl Into<Vec<u8>>) -> Self {
@@ -128,5 +138,25 @@ impl Http {
 impl From<Http> for Value {
     fn from(request: Http) -> Self {
         request.fields.with("headers", request.headers).into()
+    }
+}
+
+impl Tls {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    setters! {
+        server_name: &str, insecure: bool, any_name: bool, ca_file: &str, client_cert: &str, client_key: &str,
+    }
+
+    fn set(self, field: &str, value: impl Into<Value>) -> Self {
+        Self(self.0.with(field, value))
+    }
+}
+
+impl From<Tls> for Value {
+    fn from(tls: Tls) -> Self {
+        tls.0.into()
     }
 }
