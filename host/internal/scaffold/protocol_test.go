@@ -26,7 +26,7 @@ func TestProtocolSuite(t *testing.T) {
 		copyFile(t, "testdata/probe/"+ManifestFile, filepath.Join(dir, ManifestFile))
 		source := filepath.Join("testdata/probe", lang)
 		check(t, copyFiles(os.DirFS(source), ".", dir, func(name string, content []byte) (string, []byte) { return name, content }))
-		runSuite(t, build(t, dir))
+		runSuite(t, build(t, dir), streamCases(dir)...)
 	})
 }
 
@@ -36,12 +36,15 @@ func TestPluginsBuiltForVersion1KeepWorking(t *testing.T) {
 	}
 }
 
-func runSuite(t *testing.T, file string) {
+type suiteCase struct {
+	name string
+	run  func(*testing.T, *stage)
+}
+
+// runSuite runs the cases that version 1 began with, and then those for what has been added.
+func runSuite(t *testing.T, file string, added ...suiteCase) {
 	s := newStage(t, file)
-	for _, c := range []struct {
-		name string
-		run  func(*testing.T, *stage)
-	}{
+	for _, c := range append([]suiteCase{
 		{"values come back unchanged", testEcho},
 		{"functions", testFunctions},
 		{"a crash shows its message and stack", testCrash},
@@ -50,7 +53,7 @@ func runSuite(t *testing.T, file string) {
 		{"every operation and field", testEveryOperation},
 		{"results of a batch", testResults},
 		{"an instance serves many calls", testReuse},
-	} {
+	}, added...) {
 		t.Run(c.name, func(t *testing.T) {
 			s.logs, s.warnings = nil, nil
 			c.run(t, s)
@@ -181,11 +184,13 @@ const everyOperation = `{"ops": [
 	{"op": "log", "name": "n"},
 	{"op": "sleep", "timeout": 0.001}]}`
 
-func testEveryOperation(t *testing.T, s *stage) {
+func testEveryOperation(t *testing.T, s *stage) { wantOperations(t, s, "every_op", everyOperation) }
+
+func wantOperations(t *testing.T, s *stage, module, batch string) {
 	var got, want protocol.Batch
-	check(t, protocol.ParseStrict([]byte(everyOperation), &want))
+	check(t, protocol.ParseStrict([]byte(batch), &want))
 	task := catalog.Task{Target: noTarget{}, Observe: func(op protocol.Op, _ protocol.Result) { got.Ops = append(got.Ops, op) }}
-	if result := must(s.Find(protocol.KindModule, "every_op").Run(t.Context(), task)); result.Has("failed") {
+	if result := must(s.Find(protocol.KindModule, module).Run(t.Context(), task)); result.Has("failed") {
 		t.Error(result.At("msg"))
 	}
 	wantValue(t, must(manifest.ToValue(&got)), must(manifest.ToValue(&want)))

@@ -14,6 +14,10 @@ modules:
     needs:
       write: ["{dir}/**"]
       exec: [{argv: [cat, "-", /no/such/file], query: true}]
+  stream_ops: # sends every operation and field of streams, and is granted none
+  talk: # hears a byte, starts TLS if it has ca_file, sends data, hears the rest, and then tries the other address
+    options: {address: , other: , ca_file: , data: {type: raw}}
+    needs: {connect: ["{address}"], read: ["{ca_file}"]}
 filters:
   echo: {takes_undefined: true} # [args, options]
   kinds: {takes_undefined: true} # the name of each argument's type
@@ -27,3 +31,5 @@ tests:
 lookups:
   echo: # the variables that its terms name
     needs: {vars: [known, missing]}
+  greetings: # the first byte from each address, heard on the controller
+    needs: {controller: {connect: ["127.0.0.1:*"]}}

@@ -1,4 +1,4 @@
-import { Call, Http, Kind, Op, Task, Value, batch, log, warn } from "./sdk";
+import { Call, Failure, Http, Kind, Op, Stream, Task, Tls, Value, batch, log, warn } from "./sdk";
 import { registerFilter, registerLookup, registerModule, registerTest } from "./sdk";
 export { wasible_call } from "./sdk";
 
@@ -7,6 +7,11 @@ registerModule("report", report);
 registerModule("pass_on", (task: Task): void => task.handOver("describe", Value.dict().set("word", Value.text("passed"))));
 registerModule("every_op", everyOp);
 registerModule("files", files);
+registerModule("stream_ops", streamOps);
+registerModule("talk", (task: Task): void => {
+  const error = talk(task);
+  if (error) task.fail(error.message);
+});
 registerFilter("echo", (call: Call): Value => Value.list([Value.list(call.args), call.options]));
 registerFilter("kinds", (call: Call): Value => Value.text(call.args.map<string>((arg: Value) => kind(arg)).join(" ")));
 registerFilter("made", made);
@@ -15,6 +20,7 @@ registerFilter("fail", fail);
 registerFilter("crash", crash);
 registerTest("echo", (call: Call): bool => call.input.asInt() % 2 == 0);
 registerLookup("echo", variables);
+registerLookup("greetings", greetings);
 
 function describe(t: Task): void {
   t.result.set("request", Value.list([
@@ -81,6 +87,60 @@ function files(task: Task): void {
     Value.text(r[2].digest), Value.text(r[3].entries[0].path), Value.int(r[3].entries[0].size), Value.int(r[4].rc),
     Value.bytes(r[4].stdout), Value.bool(r[4].stderr.length > 0), Value.text(r[5].error!.code),
   ]));
+}
+
+function streamOps(task: Task): void {
+  const tls = new Tls().serverName("n").insecure().anyName().caFile("ca").clientCert("cert").clientKey("key");
+  batch([
+    Op.streamOpen("a").stream(1),
+    Op.streamSend().stream(2).handle(4),
+    Op.streamReceive().stream(3).limit(5),
+    Op.streamTls(tls).stream(4),
+    Op.streamClose().stream(5),
+  ]);
+}
+
+function textOf(data: Uint8Array): string {
+  return String.UTF8.decode(data.slice().buffer);
+}
+
+function talk(task: Task): Failure | null {
+  const stream = new Stream(600);
+  let error = stream.open(task.options.get("address").asText());
+  if (error) return error;
+  const greeting = stream.receive(1);
+  if (greeting.error) return greeting.error;
+  let certificate = new Uint8Array(0);
+  if (task.given("ca_file")) {
+    const secured = stream.startTls(new Tls().caFile(task.options.get("ca_file").asText()));
+    if (secured.error) return secured.error;
+    certificate = secured.data;
+  }
+  error = stream.send(task.options.get("data").asBytes());
+  if (error) return error;
+  let rest = "";
+  let part = stream.receive();
+  for (; part.data.length > 0; part = stream.receive()) rest += textOf(part.data);
+  if (part.error) return part.error;
+  task.result.set("heard", Value.list([Value.text(textOf(greeting.data)), Value.bytes(certificate), Value.text(rest)]));
+  error = stream.close();
+  if (error || !task.given("other")) return error;
+  task.result.set("other", Value.text(stream.open(task.options.get("other").asText())!.code));
+  return null;
+}
+
+function greetings(call: Call): Value[] {
+  const heard: Value[] = [];
+  for (let i = 0; i < call.args.length; i++) {
+    const stream = new Stream(600, true);
+    const error = stream.open(call.args[i].asText());
+    if (error) {
+      call.fail(error.message);
+      break;
+    }
+    heard.push(Value.text(textOf(batch([stream.op(Op.streamReceive().limit(1)), stream.op(Op.streamClose())])[0].data)));
+  }
+  return heard;
 }
 
 function kind(value: Value): string {

@@ -96,6 +96,49 @@ static wb_error *files(wb_task *task) {
     return NULL;
 }
 
+static wb_error *stream_ops(wb_task *task) {
+    const wb_tls tls = {.server_name = "n", .insecure = true, .any_name = true, .ca_file = "ca", .client_cert = "cert", .client_key = "key"};
+    const wb_op ops[] = {
+        {WB_OP_STREAM_OPEN, .stream = 1, .address = "a"},
+        {WB_OP_STREAM_SEND, .stream = 2, .handle = 4},
+        {WB_OP_STREAM_RECEIVE, .stream = 3, .limit = 5},
+        {WB_OP_STREAM_TLS, .stream = 4, .tls = &tls},
+        {WB_OP_STREAM_CLOSE, .stream = 5},
+    };
+    wb_batch(ops, 5);
+    return NULL;
+}
+
+static wb_error *talk(wb_task *task) {
+    const char *ca_file = wb_as_text(wb_get(task->options, "ca_file")), *other = wb_as_text(wb_get(task->options, "other")), *rest = "";
+    wb_stream stream = {.timeout = 600};
+    wb_error *error = wb_stream_open(&stream, wb_as_text(wb_get(task->options, "address")));
+    if (error) return error;
+    wb_result greeting = wb_stream_receive(&stream, 1), secured = {.data = wb_span_of("")}, part;
+    if (greeting.error) return greeting.error;
+    if (*ca_file) secured = wb_stream_start_tls(&stream, (wb_tls){.ca_file = ca_file});
+    if (secured.error) return secured.error;
+    if ((error = wb_stream_send(&stream, wb_as_span(wb_get(task->options, "data"))))) return error;
+    while ((part = wb_stream_receive(&stream, 0)).data.size) rest = wb_format("%s%s", rest, part.data.data);
+    if (part.error) return part.error;
+    wb_set(task->result, "heard", LIST(wb_text(greeting.data.data), wb_from_span(WB_BYTES, secured.data), wb_text(rest)));
+    if ((error = wb_stream_close(&stream)) || !*other) return error;
+    wb_set(task->result, "other", wb_text(wb_stream_open(&stream, other)->code));
+    return NULL;
+}
+
+static wb_error *greetings(wb_call *call) {
+    call->result = wb_list();
+    for (size_t i = 0; i < wb_count(call->args); i++) {
+        wb_stream stream = {.timeout = 600, .controller = true};
+        wb_error *error = wb_stream_open(&stream, wb_as_text(wb_at(call->args, i)));
+        if (error) return error;
+        const wb_op ops[] = {wb_stream_op(&stream, (wb_op){WB_OP_STREAM_RECEIVE, .limit = 1}), wb_stream_op(&stream, (wb_op){WB_OP_STREAM_CLOSE})};
+        wb_append(call->result, wb_text(wb_batch(ops, 2)->data.data));
+    }
+    return NULL;
+}
+
 static wb_error *echo(wb_call *call) {
     call->result = LIST(call->args, call->options);
     return NULL;
@@ -151,5 +194,6 @@ static wb_error *variables(wb_call *call) {
 
 WB_PLUGIN({"describe", .module = describe}, {"report", .module = report}, {"pass_on", .module = pass_on},
           {"every_op", .module = every_op}, {"files", .module = files},
+          {"stream_ops", .module = stream_ops}, {"talk", .module = talk}, {"greetings", .lookup = greetings},
           {"echo", .filter = echo}, {"kinds", .filter = kinds}, {"made", .filter = made}, {"halve", .filter = halve},
           {"fail", .filter = fail}, {"crash", .filter = crash}, {"echo", .test = even}, {"echo", .lookup = variables});

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"io"
 	"math"
 	"strings"
 
@@ -18,6 +19,8 @@ func init() {
 	plugin.Module("pass_on", func(t *plugin.Task) error { t.Handover("describe", value.NewDict("word", "passed")); return nil })
 	plugin.Module("every_op", everyOp)
 	plugin.Module("files", files)
+	plugin.Module("stream_ops", streamOps)
+	plugin.Module("talk", talk)
 	plugin.Filter("echo", func(c *plugin.Call) (value.Value, error) {
 		return value.NewList(value.NewList(c.Args...), c.Options), nil
 	})
@@ -28,6 +31,7 @@ func init() {
 	plugin.Filter("crash", crash)
 	plugin.Test("echo", func(c *plugin.Call) (value.Value, error) { return c.Args[0].(int64)%2 == 0, nil })
 	plugin.Lookup("echo", variables)
+	plugin.Lookup("greetings", greetings)
 }
 
 func describe(t *plugin.Task) error {
@@ -95,6 +99,65 @@ func files(t *plugin.Task) error {
 	t.Set("learnt", value.NewList(r[0].Error.Code, r[1].Info.Type, r[1].Info.Mode, value.Bytes(r[2].Data), r[2].Digest,
 		r[3].Entries[0].Path, r[3].Entries[0].Size, r[4].RC, value.Bytes(r[4].Stdout), len(r[4].Stderr) > 0, r[5].Error.Code))
 	return nil
+}
+
+func streamOps(t *plugin.Task) error {
+	tls := &protocol.TLS{ServerName: "n", Insecure: true, AnyName: true, CAFile: "ca", ClientCert: "cert", ClientKey: "key"}
+	t.Do(
+		protocol.Op{Op: "stream_open", Stream: 1, Address: "a"},
+		protocol.Op{Op: "stream_send", Stream: 2, Handle: 4},
+		protocol.Op{Op: "stream_receive", Stream: 3, Limit: 5},
+		protocol.Op{Op: "stream_tls", Stream: 4, TLS: tls},
+		protocol.Op{Op: "stream_close", Stream: 5},
+	)
+	return nil
+}
+
+func talk(t *plugin.Task) error {
+	s, err := t.OpenStream(t.String("address"), 600)
+	if err != nil {
+		return err
+	}
+	var socket io.ReadWriteCloser = s
+	greeting, certificate := make([]byte, 1), []byte{}
+	if _, err := socket.Read(greeting); err != nil {
+		return err
+	}
+	if t.Has("ca_file") {
+		if certificate, err = s.StartTLS(protocol.TLS{CAFile: t.String("ca_file")}); err != nil {
+			return err
+		}
+	}
+	if _, err := socket.Write(t.Options.At("data").(value.Bytes)); err != nil {
+		return err
+	}
+	rest, err := io.ReadAll(socket)
+	if err != nil {
+		return err
+	}
+	t.Set("heard", value.NewList(string(greeting), value.Bytes(certificate), string(rest)))
+	if err := socket.Close(); err != nil || !t.Has("other") {
+		return err
+	}
+	_, err = t.OpenStream(t.String("other"), 600)
+	t.Set("other", plugin.Code(err))
+	return nil
+}
+
+func greetings(c *plugin.Call) (value.Value, error) {
+	heard := value.NewList()
+	for _, address := range c.Args {
+		s, err := c.OpenControllerStream(value.Str(address), 600)
+		if err != nil {
+			return nil, err
+		}
+		r, err := c.Do(s.Op(protocol.Op{Op: protocol.OpStreamReceive, Limit: 1}), s.Op(protocol.Op{Op: protocol.OpStreamClose}))
+		if err != nil {
+			return nil, err
+		}
+		heard.Items = append(heard.Items, string(r[0].Data))
+	}
+	return heard, nil
 }
 
 func kinds(c *plugin.Call) (value.Value, error) {

@@ -1,4 +1,5 @@
-use wasible::{Call, Dict, Error, Http, Op, Result, Task, Value, host};
+use std::io::{Read, Write};
+use wasible::{Call, Dict, Error, Http, Op, Result, Stream, Task, Tls, Value, host};
 
 wasible::plugin! {
     module "describe" => describe,
@@ -6,6 +7,8 @@ wasible::plugin! {
     module "pass_on" => pass_on,
     module "every_op" => every_op,
     module "files" => files,
+    module "stream_ops" => stream_ops,
+    module "talk" => talk,
     filter "echo" => |call| Ok(Value::List(vec![call.args.clone().into(), call.options.clone().into()])),
     filter "kinds" => |call| Ok(call.args.iter().map(kind).collect::<Vec<_>>().join(" ").into()),
     filter "made" => made,
@@ -14,6 +17,7 @@ wasible::plugin! {
     filter "crash" => crash,
     test "echo" => |call| Ok(call.input().as_int().unwrap() % 2 == 0),
     lookup "echo" => variables,
+    lookup "greetings" => greetings,
 }
 
 macro_rules! list {
@@ -97,6 +101,44 @@ fn files(task: &mut Task) -> Result<()> {
     ];
     task.set("learnt", learnt);
     Ok(())
+}
+
+fn stream_ops(_: &mut Task) -> Result<()> {
+    let tls = Tls::new().server_name("n").insecure(true).any_name(true).ca_file("ca").client_cert("cert").client_key("key");
+    host::batch([
+        Op::stream_open("a").stream(1),
+        Op::stream_send().stream(2).handle(4),
+        Op::stream_receive().stream(3).limit(5),
+        Op::stream_tls(tls).stream(4),
+        Op::stream_close().stream(5),
+    ]);
+    Ok(())
+}
+
+fn talk(task: &mut Task) -> Result<()> {
+    let mut stream = Stream::open(&task.text("address")?, 600.0)?;
+    let greeting = String::from_utf8(stream.receive(1)?)?;
+    let certificate = match task.options["ca_file"].as_str() {
+        Some(file) => stream.start_tls(Tls::new().ca_file(file))?,
+        None => Vec::new(),
+    };
+    stream.write_all(task.options["data"].as_bytes().unwrap())?;
+    let mut rest = String::new();
+    stream.read_to_string(&mut rest)?;
+    task.set("heard", list![greeting, certificate, rest]);
+    stream.close()?;
+    if let Ok(other) = task.text("other") {
+        task.set("other", Stream::open(&other, 600.0).unwrap_err().code);
+    }
+    Ok(())
+}
+
+fn greetings(call: &Call) -> Result<Vec<Value>> {
+    let greet = |address: &Value| {
+        let stream = Stream::open_on_controller(address.as_str().unwrap(), 600.0)?;
+        Ok(String::from_utf8(stream.op(Op::stream_receive().limit(1)).run()?.data)?.into())
+    };
+    call.args.iter().map(greet).collect()
 }
 
 fn kind(value: &Value) -> &'static str {
