@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/plugins/internal/survey"
 	"github.com/wasible/wasible/sdk/go/plugin"
@@ -50,8 +51,9 @@ func retryConnected(t *plugin.Task, timeout int, pause float64, test func() erro
 
 func reboot(t *plugin.Task) error {
 	t.Result.Update(value.NewDict("changed", false, "elapsed", 0, "rebooted", false))
-	if connection, _ := t.Var("ansible_connection"); connection == "local" || connection == "ansible.builtin.local" {
-		return errors.New("Running reboot with local connection would reboot the control node.")
+	connection, _ := t.Var("ansible_connection")
+	if kind := fqcn.Base(value.Str(connection)); kind == "local" || kind == "chroot" {
+		return errors.New("Running reboot with " + kind + " connection would reboot the control node.")
 	}
 	if t.Check {
 		t.Result.Update(value.NewDict("changed", true, "rebooted", true))

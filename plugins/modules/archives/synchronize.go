@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/plugins/internal/program"
@@ -89,6 +90,9 @@ func (m *mirroring) findHost() error {
 	if m.Delegate == m.Hostname || m.onController && strings.HasSuffix(m.variable("ansible_connection"), "local") {
 		m.onController = false // the target is that machine, and it honours become
 		return nil
+	}
+	if kind := fqcn.Base(m.variable("ansible_connection")); kind == "chroot" || kind == "docker" || kind == "podman" {
+		return errors.New("synchronize reaches a host only over SSH, not by the " + kind + " connection: use copy")
 	}
 	m.host = host
 	if strings.Contains(host, ":") {
