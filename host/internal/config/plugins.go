@@ -15,6 +15,16 @@ var pluginSettings = []setting{
 	{"SSH_TRANSFER_METHOD", text, unset, "ANSIBLE_SSH_TRANSFER_METHOD", "ssh_connection.transfer_method"},
 	{"SSH_USE_TTY", boolean, "true", "ANSIBLE_SSH_USETTY", "ssh_connection.usetty"},
 
+	{"CHROOT_EXE", text, "chroot", "ANSIBLE_CHROOT_EXE", "chroot_connection.exe"},
+	{"CHROOT_DISABLE_ROOT_CHECK", boolean, "false", "ANSIBLE_CHROOT_DISABLE_ROOT_CHECK", "chroot_connection.disable_root_check"},
+	{"DOCKER_EXTRA_ARGS", text, "", "", "docker_connection.extra_cli_args"},
+	{"DOCKER_PRIVILEGED", boolean, "false", "ANSIBLE_DOCKER_PRIVILEGED", "docker_connection.privileged"},
+	{"DOCKER_TIMEOUT", integer, "10", "ANSIBLE_TIMEOUT ANSIBLE_DOCKER_TIMEOUT", "timeout docker_connection.timeout"},
+	{"DOCKER_WORKING_DIR", text, "", "ANSIBLE_DOCKER_WORKING_DIR", "docker_connection.working_dir"},
+	{"PODMAN_EXECUTABLE", text, "podman", "ANSIBLE_PODMAN_EXECUTABLE", "podman_executable"},
+	{"PODMAN_EXTRA_ARGS", text, "", "ANSIBLE_PODMAN_EXTRA_ARGS", "podman_extra_args"},
+	{"PODMAN_TIMEOUT", integer, "0", "ANSIBLE_PODMAN_TIMEOUT", "podman_timeout"},
+
 	{"SUDO_USER", text, "root", "ANSIBLE_BECOME_USER ANSIBLE_SUDO_USER", "privilege_escalation.become_user sudo_become_plugin.user"},
 	{"SUDO_EXE", text, "sudo", "ANSIBLE_BECOME_EXE ANSIBLE_SUDO_EXE", "privilege_escalation.become_exe sudo_become_plugin.executable"},
 	{"SUDO_FLAGS", text, "-H -S -n", "ANSIBLE_BECOME_FLAGS ANSIBLE_SUDO_FLAGS", "privilege_escalation.become_flags sudo_become_plugin.flags"},

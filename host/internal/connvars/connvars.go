@@ -1,6 +1,8 @@
 // Package connvars knows the variables that say how a host is reached and as whom tasks run.
 //
 //   - connvars.go: the table of those variables, and which names are secret or steer a connection.
+//   - kinds.go: the names of the connections.
+//   - launchers.go: the variables and settings of chroot, docker and podman.
 //   - settings.go: what the command line and the settings say where no variable or keyword does.
 //   - resolve.go: from a task's variables and keywords to a target.Endpoint and a target.Become.
 package connvars

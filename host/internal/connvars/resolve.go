@@ -27,15 +27,26 @@ type Source struct {
 func (s *Settings) Resolve(source Source) (target.Endpoint, target.Become, error) {
 	r := reader{Source: source}
 	endpoint := target.Endpoint{Name: source.Host}
-	switch kind := r.text(connection, s.connection); fqcn.Short(kind) {
+	kind, err := Kind(r.text(connection, s.connection))
+	if err != nil {
+		return endpoint, target.Become{}, err
+	}
+	endpoint.Timeout = seconds(r.number(timeout, s.timeout))
+	switch kind {
 	case "local":
 		endpoint.Local, endpoint.Dir = true, source.PlayDir
-	case "ssh", "smart", "paramiko", "paramiko_ssh":
+	case "ssh":
 		s.readSSH(&r, &endpoint)
-	default:
-		return endpoint, target.Become{}, fmt.Errorf("the connection plugin '%s' is not supported: wasible has ssh and local", kind)
+	case "chroot":
+		endpoint.Connection = kind
+		s.readChroot(&r, &endpoint)
+	case "docker":
+		endpoint.Connection = kind
+		s.readDocker(&r, &endpoint)
+	case "podman":
+		endpoint.Connection = kind
+		s.readPodman(&r, &endpoint)
 	}
-	endpoint.Timeout = time.Duration(r.number(timeout, s.timeout) * float64(time.Second))
 	endpoint.NoExecutor = !r.flag(executor, true)
 	become, err := s.readBecome(&r)
 	if become.User == endpoint.User && !become.SameUser {
@@ -43,6 +54,8 @@ func (s *Settings) Resolve(source Source) (target.Endpoint, target.Become, error
 	}
 	return endpoint, become, cmp.Or(r.err, err)
 }
+
+func seconds(n float64) time.Duration { return time.Duration(n * float64(time.Second)) }
 
 func (s *Settings) readSSH(r *reader, e *target.Endpoint) {
 	e.Host = r.text(host, e.Name)

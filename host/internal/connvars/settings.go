@@ -26,6 +26,7 @@ type Settings struct {
 	port, retries, timeout              int
 	hostKeyChecking, useTTY             bool
 	pipelining, pipeliningGiven         bool
+	launchers                           launcherSettings
 
 	becomes      bool
 	becomeMethod string
@@ -57,6 +58,7 @@ func ReadSettings(c *config.Config, login Login) *Settings {
 		useTTY:          c.Bool("SSH_USE_TTY"),
 		pipelining:      c.Bool("SSH_PIPELINING"),
 		pipeliningGiven: c.Given("SSH_PIPELINING"),
+		launchers:       readLauncherSettings(c, login),
 		becomes:         login.Become || c.Bool("DEFAULT_BECOME"),
 		becomeMethod:    cmp.Or(login.BecomeMethod, c.String("DEFAULT_BECOME_METHOD")),
 		become:          map[string]target.Become{},

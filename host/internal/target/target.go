@@ -2,6 +2,7 @@
 // host and those who do it. It holds interfaces and plain data, and does no I/O.
 //
 //   - target.go: a Pool opens a Session on an Endpoint, as a Become user.
+//   - launcher.go: the part of an Endpoint that is for chroots and containers.
 //   - op.go: the operations that a Target carries out, and which of them change something.
 //   - errors.go: how reaching a host can fail.
 //
@@ -64,6 +65,8 @@ type Endpoint struct {
 	KeyFile  string
 	// OpenSSH's command line options, quoted as for a shell. SSHArgs win over the other fields, and those over SSHExtraArgs.
 	SSHArgs, SSHExtraArgs string
+
+	Launcher Launcher // with it, Host is a chroot's folder or a container
 
 	NoExecutor      bool // put nothing on the host, and work through its shell
 	HostKeyChecking bool

@@ -27,7 +27,7 @@ func (c *Call) destination() (to destination, err error) {
 	if to.endpoint, to.become, err = c.connection(); err == nil {
 		to.environment, err = c.environment()
 	}
-	if err == nil && !to.endpoint.Local {
+	if err == nil && to.endpoint.Transport() == "ssh" {
 		to.terminal, err = c.runner.options.Connections.UsesTerminal(c.connectionSource())
 	}
 	return to, err

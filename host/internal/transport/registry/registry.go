@@ -7,6 +7,8 @@ import (
 
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/host/internal/transport"
+	"github.com/wasible/wasible/host/internal/transport/chroot"
+	"github.com/wasible/wasible/host/internal/transport/container"
 	"github.com/wasible/wasible/host/internal/transport/local"
 	"github.com/wasible/wasible/host/internal/transport/ssh"
 )
@@ -17,8 +19,11 @@ type Registry map[string]transport.Transport
 // New returns every transport. None does any work before its first use.
 func New(options transport.Options) Registry {
 	return Registry{
-		"local": local.New(),
-		"ssh":   ssh.New(options),
+		"local":  local.New(),
+		"ssh":    ssh.New(options),
+		"chroot": chroot.New(),
+		"docker": container.Docker(),
+		"podman": container.Podman(),
 	}
 }
 
