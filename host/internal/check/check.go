@@ -26,7 +26,7 @@ const (
 // Finding is one problem at one place.
 type Finding struct {
 	Level   string `json:"level"`
-	Kind    string `json:"kind"` // module, option, filter, test, lookup, plugin, syntax or include
+	Kind    string `json:"kind"` // module, option, filter, test, lookup, connection, plugin, syntax or include
 	Name    string `json:"name,omitempty"`
 	File    string `json:"file"`
 	Line    int    `json:"line"`

@@ -74,6 +74,9 @@ func (c *checker) keywords(task *playbook.Task, level string) {
 		if pos.File == "" {
 			pos = task.Pos
 		}
+		if name == "connection" {
+			c.connection(written, pos)
+		}
 		switch {
 		case slices.Contains(conditionKeywords, name):
 			c.expressions(written, pos, level)

@@ -83,6 +83,7 @@ func (c *checker) once(thing any) bool {
 func (c *checker) variables(layer *value.Dict) {
 	if c.once(layer) {
 		c.text(layer, layer.Pos(), Error)
+		c.connection(layer.At("ansible_connection"), layer.KeyPos("ansible_connection"))
 	}
 }
 

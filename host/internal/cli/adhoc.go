@@ -38,7 +38,7 @@ func newAdHocCommand(a *app) *cobra.Command {
 		RunE:  func(_ *cobra.Command, args []string) error { return c.run(args[0]) },
 	}
 	flags := cmd.Flags()
-	c.addTo(flags)
+	c.addTo(cmd)
 	flags.StringVarP(&c.module, "module-name", "m", "", "the `MODULE` to run (default command)")
 	flags.StringVarP(&c.args, "args", "a", "", "its `OPTIONS`, as key=value or JSON")
 	flags.StringVar(&c.playbookDir, "playbook-dir", "", "look for roles, variables and plugins as a playbook in `DIR` would")

@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/wasible/wasible/host/internal/config"
+	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/project"
 	"github.com/wasible/wasible/host/internal/report"
@@ -32,7 +34,8 @@ type runFlags struct {
 	flags                            *pflag.FlagSet
 }
 
-func (f *runFlags) addTo(flags *pflag.FlagSet) {
+func (f *runFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	f.flags = flags
 	f.inventory.addTo(flags)
 	f.vault.addTo(flags)
@@ -49,7 +52,8 @@ func (f *runFlags) addTo(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.profile, "profile", false, "at the end, show where the time went")
 	flags.StringVar(&f.auditLog, "audit-log", "", "append a JSON line to `FILE` for each call that a plugin makes")
 
-	flags.StringVarP(&login.Connection, "connection", "c", "", "connect by `KIND`: ssh or local")
+	flags.StringVarP(&login.Connection, "connection", "c", "", "connect by `KIND`: "+strings.Join(connvars.Kinds(), ", "))
+	_ = cmd.RegisterFlagCompletionFunc("connection", cobra.FixedCompletions(connvars.Kinds(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	flags.StringVarP(&login.User, "user", "u", "", "log in as `USER`")
 	flags.StringVar(&login.KeyFile, "private-key", "", "log in with the key in `FILE`")
 	alias(flags, "private-key", "key-file")

@@ -31,7 +31,7 @@ func newPlaybookCommand(a *app) *cobra.Command {
 		RunE:  func(_ *cobra.Command, args []string) error { return c.run(args) },
 	}
 	flags := cmd.Flags()
-	c.addTo(flags)
+	c.addTo(cmd)
 	flags.StringArrayVarP(&c.options.Tags.Only, "tags", "t", nil, "run only the tasks with these `TAGS`")
 	flags.StringArrayVar(&c.options.Tags.Skip, "skip-tags", nil, "skip the tasks with these `TAGS`")
 	flags.StringVar(&c.options.StartAt, "start-at-task", "", "start at the task of this `NAME`")
