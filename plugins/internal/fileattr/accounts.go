@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wasible/wasible/plugins/internal/hostinfo"
 	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -67,8 +68,14 @@ func lookUp(t *plugin.Task, a account) ([]string, error) {
 	}
 	result, err := t.One(program.Query("getent", database, a.name))
 	table := result.Stdout
-	if plugin.Code(err) == protocol.NotFound { // BusyBox has no getent
-		table, err = t.ReadFile("/etc/" + database)
+	if plugin.Code(err) == protocol.NotFound { // neither macOS nor BusyBox has getent
+		answers, _ := t.Do(program.Query(hostinfo.MacLookUp(database, a.name)...), program.Read("/etc/"+database))
+		if fields := hostinfo.MacEntry(database, string(answers[0].Stdout)); fields != nil {
+			return fields, nil
+		}
+		if table, err = answers[1].Data, nil; answers[1].Error != nil && answers[1].Error.Code != protocol.NotFound {
+			err = answers[1].Error
+		}
 	}
 	if err != nil {
 		return nil, err

@@ -15,6 +15,7 @@ fragments:
       exec:
         - {argv: [getent, passwd, ...], query: true}
         - {argv: [getent, group, ...], query: true}
+        - {argv: [dscacheutil, -q, ...], query: true}
         - {argv: [lsattr, -d, ...], query: true}
         - {argv: [stat, -c, "%C", ...], query: true}
         - {argv: [matchpathcon, -n, ...], query: true}

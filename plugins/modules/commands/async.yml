@@ -14,7 +14,10 @@ modules:
       erased: The file that `cleanup` removed.
     needs:
       write: ["**"] # the job folder is a setting
-      exec: [{argv: [getent, passwd, "--", "*"], query: true}, {argv: [date, "+%z"], query: true}]
+      exec:
+        - {argv: [getent, passwd, "*"], query: true}
+        - {argv: [dscacheutil, -q, user, ...], query: true}
+        - {argv: [date, "+%z"], query: true}
       env: ["*"]
       vars: [ansible_async_dir]
       controller: {env: [ANSIBLE_ASYNC_DIR]}

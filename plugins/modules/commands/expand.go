@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/plugins/internal/program"
+	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -71,9 +71,8 @@ func expandHome(t *plugin.Task, word string, env *value.Dict) string {
 	user, _, _ := strings.Cut(word[1:], "/")
 	home, _ := env.At("HOME").(string)
 	if user != "" {
-		entry, _ := t.One(program.Query("getent", "passwd", "--", user))
-		fields := strings.Split(string(entry.Stdout), ":")
-		if len(fields) < 7 || fields[0] != user {
+		fields, _ := fileattr.User(t, user)
+		if fields == nil || fields[0] != user {
 			return word
 		}
 		home = fields[5]
