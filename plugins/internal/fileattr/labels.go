@@ -71,6 +71,7 @@ func (l *labels) apply(t *plugin.Task, files []protocol.FileInfo, changes []*Cha
 	}
 	l.remember("", nil)
 	var commands []protocol.Op
+	setsFlags := l.flags != nil && hasChattr(t, results[each-1])
 	for i, file := range files {
 		seen := results[i*each:][:each]
 		if l.context != nil && seen[0].Info.Exists() {
@@ -80,7 +81,7 @@ func (l *labels) apply(t *plugin.Task, files []protocol.FileInfo, changes []*Cha
 			}
 			commands = appendCommand(commands, argv)
 		}
-		if l.flags != nil && file.Type != protocol.TypeLink {
+		if setsFlags && file.Type != protocol.TypeLink {
 			path, listed := behindLink(t, file.Path, seen[each-1])
 			commands = appendCommand(commands, l.planFlags(path, listed, changes[i]))
 		}
@@ -103,6 +104,15 @@ func (l *labels) apply(t *plugin.Task, files []protocol.FileInfo, changes []*Cha
 		}
 	}
 	return err
+}
+
+// hasChattr warns if there is none, as on macOS. Ansible then leaves the flags alone too.
+func hasChattr(t *plugin.Task, listed protocol.Result) bool {
+	if listed.Error == nil || listed.Error.Code != protocol.NotFound || program.Ask(t, program.Which("chattr")).Path != "" {
+		return true
+	}
+	t.Warn("attributes has no effect, since the host has no chattr")
+	return false
 }
 
 // behindLink asks again about the file that path leads to if lsattr has failed, since it follows no link.

@@ -221,14 +221,25 @@ func (r *Request) decompress(response *Response) error {
 	if !r.Decompress || !response.Gzipped() || len(response.Body) == 0 {
 		return nil
 	}
-	reader, err := gzip.NewReader(bytes.NewReader(response.Body))
+	body, err := Gunzip(response.Body)
 	if err == nil {
-		response.Body, err = io.ReadAll(reader)
-	}
-	if err != nil && response.Succeeded() {
-		return errors.New("cannot decompress the response: " + err.Error())
+		response.Body = body
+	} else if response.Succeeded() {
+		return err
 	}
 	return nil
+}
+
+// Gunzip decompresses a response's body.
+func Gunzip(packed []byte) (body []byte, err error) {
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err == nil {
+		body, err = io.ReadAll(reader)
+	}
+	if err != nil {
+		return nil, errors.New("cannot decompress the response: " + err.Error())
+	}
+	return body, nil
 }
 
 // follow turns the request into the one that a redirect asks for, if it may.

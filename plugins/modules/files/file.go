@@ -73,7 +73,8 @@ func (f *fileTask) look(state string) error {
 		return err
 	}
 	f.info, f.target = results[0].Info, results[1].Info
-	return f.times.learn(results[2:])
+	f.times.learn(f.Task, results[2:])
+	return nil
 }
 
 // besidePath is where a link at path would lead.
@@ -241,7 +242,11 @@ func (f *fileTask) stamp(ops []protocol.Op) error {
 	if f.Check {
 		return nil
 	}
-	results, _ := f.Do(ops...)
+	results, err := f.Do(ops...)
+	if plugin.Code(err) == protocol.NotFound {
+		ops = withoutTouch(ops)
+		results, _ = f.Do(ops...)
+	}
 	for i, result := range results {
 		if result.Error != nil {
 			return f.fail(timesFailed + fileattr.SystemError(result.Error, ops[i].Path, ops[i].Path))

@@ -7,8 +7,8 @@ modules:
     needs:
       write: ["/**"]
       links: true
+      env: ["TZ*"]
       exec:
-        - {argv: [date, -d, ...], query: true}
         - {argv: [sh, -c, "find *", sh, "*", "*"], query: true}
         - {argv: [touch, "-c*", ...]}
     options:

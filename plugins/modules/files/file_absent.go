@@ -28,8 +28,10 @@ func (f *fileTask) remove() error {
 	isDir := f.info.Type == protocol.TypeDir
 	var batch program.Batch
 	listing, removal := &program.Answer{}, &program.Answer{}
-	if isDir {
+	if isDir && f.canRunListScript() {
 		listing = batch.Add(program.Query("sh", "-c", listScript, "sh", fileattr.Operand(f.path), strconv.Itoa(maxListing)))
+	} else if isDir {
+		listing.Result = f.listWithoutPrograms()
 	}
 	if !f.Check {
 		removal = batch.Add(protocol.Op{Op: protocol.OpRemove, Path: f.path, Recursive: isDir})
@@ -49,6 +51,38 @@ func (f *fileTask) remove() error {
 		f.info, f.target = nil, nil
 	}
 	return nil
+}
+
+func (f *fileTask) canRunListScript() bool {
+	found, _ := f.Do(program.Which("sh"), program.Which("find"), program.Which("head"))
+	return !slices.ContainsFunc(found, func(result protocol.Result) bool { return result.Path == "" })
+}
+
+// listWithoutPrograms answers as listScript would.
+func (f *fileTask) listWithoutPrograms() protocol.Result {
+	listed, err := f.One(protocol.Op{Op: protocol.OpList, Path: f.path})
+	if err != nil {
+		return listed
+	}
+	var links []protocol.Op
+	for _, entry := range listed.Entries {
+		if entry.Type == protocol.TypeLink {
+			links = append(links, statOp(fileattr.Join(f.path, entry.Path)))
+		}
+	}
+	targets, _ := f.Do(links...) // a link that leads nowhere counts as a file
+	var printed []byte
+	for _, entry := range listed.Entries {
+		info, kind := &entry, "f"
+		if entry.Type == protocol.TypeLink {
+			info, targets = targets[0].Info, targets[1:]
+		}
+		if is(info, protocol.TypeDir) {
+			kind = "d"
+		}
+		printed = append(printed, kind+fileattr.Join(f.path, entry.Path)+"\x00"...)
+	}
+	return protocol.Result{Stdout: printed}
 }
 
 func pathContent(listing string) *value.Dict {

@@ -2,13 +2,14 @@ package files
 
 import (
 	"errors"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/wasible/wasible/internal/pytime"
 	"github.com/wasible/wasible/plugins/internal/fileattr"
 	"github.com/wasible/wasible/plugins/internal/program"
+	"github.com/wasible/wasible/plugins/internal/zone"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -17,8 +18,8 @@ import (
 // stamp is a time to give a file. The zero value leaves it as it is.
 type stamp struct {
 	now   bool
-	local string   // on the target's wall clock
-	epoch *float64 // what the target makes of local
+	local *time.Time // on the target's wall clock
+	epoch *float64   // what the target makes of local
 }
 
 type fileTimes struct{ access, modification stamp }
@@ -44,34 +45,29 @@ func stampFromTask(t *plugin.Task, option string) (stamp, error) {
 	if err != nil {
 		return stamp{}, errors.New("Error while obtaining timestamp for time " + text + " using format " + format + ": " + err.Error())
 	}
-	return stamp{local: clock.Format(time.DateTime)}, nil
+	return stamp{local: &clock.Time}, nil
 }
 
 func (f *fileTimes) asked() bool { return *f != fileTimes{} }
 
-// queries ask the target what the given times mean in its own time zone.
+// queries ask for the target's time zone, if a time is given in it.
 func (f *fileTimes) queries() []protocol.Op {
-	var ops []protocol.Op
-	for _, s := range []stamp{f.access, f.modification} {
-		if s.local != "" {
-			ops = append(ops, program.Query("date", "-d", s.local, "+%s"))
-		}
+	if f.access.local == nil && f.modification.local == nil {
+		return nil
 	}
-	return ops
+	return zone.Queries()
 }
 
-func (f *fileTimes) learn(answers []protocol.Result) error {
-	for _, s := range []*stamp{&f.access, &f.modification} {
-		if s.local == "" {
-			continue
-		}
-		epoch, err := strconv.ParseFloat(strings.TrimSpace(string(answers[0].Stdout)), 64)
-		if err != nil {
-			return errors.New("the host cannot place " + s.local + " in its time zone: " + string(answers[0].Stderr))
-		}
-		s.epoch, answers = &epoch, answers[1:]
+func (f *fileTimes) learn(t *plugin.Task, answers []protocol.Result) {
+	if f.queries() == nil {
+		return
 	}
-	return nil
+	location := zone.Find(t, answers)
+	for _, s := range []*stamp{&f.access, &f.modification} {
+		if s.local != nil {
+			s.epoch = new(float64(zone.Place(*s.local, location).Unix()))
+		}
+	}
 }
 
 // plan returns the operations that give a file its times, and notes what they change. A link has none of its own.
@@ -89,7 +85,7 @@ func (f *fileTimes) plan(path string, info *protocol.FileInfo, note func(name st
 	}{{f.modification, "mtime", "m", info.Mtime, &set.Mtime}, {f.access, "atime", "a", info.Atime, &set.Atime}} {
 		if each.now {
 			present += each.flag
-			note(each.name, each.old, float64(time.Now().UnixMicro())/1e6)
+			note(each.name, each.old, controllerClock())
 		} else if each.epoch != nil && *each.epoch != each.old {
 			*each.field = each.epoch
 			note(each.name, each.old, *each.epoch)
@@ -105,3 +101,24 @@ func (f *fileTimes) plan(path string, info *protocol.FileInfo, note func(name st
 	}
 	return ops
 }
+
+// withoutTouch rewrites what plan gave for a host that lacks the program. Only a file's owner may set times in this way.
+func withoutTouch(ops []protocol.Op) []protocol.Op {
+	now, rewritten := new(controllerClock()), slices.Clone(ops)
+	for i, op := range ops {
+		if op.Op != protocol.OpExec {
+			continue
+		}
+		rewritten[i] = protocol.Op{Op: protocol.OpAttrs, Path: op.Argv[2], Follow: true}
+		if strings.Contains(op.Argv[1], "m") {
+			rewritten[i].Mtime = now
+		}
+		if strings.Contains(op.Argv[1], "a") {
+			rewritten[i].Atime = now
+		}
+	}
+	return rewritten
+}
+
+// controllerClock stands in for the target's where no program can read that. On local they are the same.
+func controllerClock() float64 { return float64(time.Now().UnixMicro()) / 1e6 }

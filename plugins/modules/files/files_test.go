@@ -3,6 +3,7 @@ package files
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/value"
@@ -22,8 +23,10 @@ func TestTimeOptions(t *testing.T) {
 	} {
 		task := &plugin.Task{Options: value.NewDict("access_time", c.text, "access_time_format", c.format)}
 		parsed, err := stampFromTask(task, "access_time")
-		got := parsed.local
-		if err != nil {
+		var got string
+		if err == nil {
+			got = parsed.local.Format(time.DateTime)
+		} else {
 			_, got, _ = strings.Cut(err.Error(), c.format+": ")
 		}
 		if got != c.want {

@@ -91,6 +91,10 @@ func (s *search) list(paths []string) ([]protocol.Result, error) {
 		return results, nil
 	}
 	results, _ := s.Do(append(ops, program.Query("date", "+%s.%N"))...)
+	if failure := results[len(ops)].Error; failure != nil && failure.Code == protocol.NotFound {
+		s.filter.now = controllerClock()
+		return results, nil
+	}
 	clock := strings.TrimRight(string(results[len(ops)].Stdout), ".%N\n") // not every date knows %N
 	var err error
 	if s.filter.now, err = strconv.ParseFloat(clock, 64); err != nil {

@@ -113,8 +113,24 @@ func (d *download) decompress(response *webclient.Response) error {
 	}
 	results, err := d.Do(protocol.Op{Op: protocol.OpRename, From: d.staged, Path: d.staged + ".gz"},
 		protocol.Op{Op: protocol.OpExec, Argv: []string{"gzip", "-d", d.staged + ".gz"}})
+	if results[0].Error == nil && plugin.Code(err) == protocol.NotFound {
+		return d.decompressWithoutGzip()
+	}
 	if err == nil && results[1].RC != 0 {
 		return errors.New("cannot decompress the response: " + string(results[1].Stderr))
+	}
+	return err
+}
+
+// decompressWithoutGzip is the second choice, since the whole body passes through the plugin.
+func (d *download) decompressWithoutGzip() error {
+	packed, err := d.One(protocol.Op{Op: protocol.OpRead, Path: d.staged + ".gz"})
+	if err != nil {
+		return err
+	}
+	body, err := webclient.Gunzip(packed.Data)
+	if err == nil {
+		_, err = d.One(protocol.Op{Op: protocol.OpWrite, Path: d.staged, Data: body, Mode: &packed.Info.Mode})
 	}
 	return err
 }
