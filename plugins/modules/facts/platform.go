@@ -59,7 +59,9 @@ func user(h *host, facts *value.Dict) {
 	me, passwd := h.identity(), h.File("/etc/passwd")
 	name := cmp.Or(h.getenv("LOGNAME"), h.getenv("USER"), me.User)
 	entry := passwdEntry(passwd, name)
-	if entry == nil && !h.Waiting() {
+	if h.isMac() {
+		entry = hostinfo.MacEntry("passwd", h.Output(hostinfo.MacLookUp("passwd", name)...))
+	} else if entry == nil && !h.Waiting() {
 		entry = passwdEntry(h.Output("getent", "passwd", "--", name), name)
 	}
 	if entry == nil {
@@ -109,8 +111,10 @@ func addRepeated(d *value.Dict, name string, v value.Value) {
 	}
 }
 
-func loadAverage(h *host, facts *value.Dict) {
-	if words := strings.Fields(h.File("/proc/loadavg")); len(words) >= 3 {
+func loadAverage(h *host, facts *value.Dict) { setLoadAverage(facts, h.File("/proc/loadavg")) }
+
+func setLoadAverage(facts *value.Dict, averages string) {
+	if words := strings.Fields(averages); len(words) >= 3 {
 		load := value.NewDict()
 		for i, span := range []string{"1m", "5m", "15m"} {
 			average, _ := strconv.ParseFloat(words[i], 64)

@@ -24,11 +24,17 @@ func (h *host) pythonReport() (lines [4]string) {
 	discovered := cmp.Or(strings.Join(h.Glob(systemPython), ""), strings.Join(h.Glob("/usr/libexec/platform-python"), ""),
 		h.Which("python3"), h.Which("python"))
 	sslModules := h.Glob("/usr/lib*/python3.*/lib-dynload/_ssl.*")
+	h.uname() // asked for now, as no Python may start before the system is known
 	if h.Waiting() {
 		return lines
 	}
 	if len(words) > 0 && !strings.HasPrefix(h.interpreter, "auto") {
 		discovered = words[len(words)-1] // "/usr/bin/env python3" too
+	}
+	if h.isPythonInstaller(discovered) {
+		if discovered = h.Which("python3"); discovered == systemPython || h.Waiting() {
+			return lines
+		}
 	}
 	if discovered == systemPython && len(sslModules) > 0 {
 		// Python tells its version ten times as fast as it starts.

@@ -68,7 +68,11 @@ func setup(t *plugin.Task) error {
 	for i, c := range chosen {
 		steps[i] = func() {
 			found[i] = value.NewDict()
-			c.collect(h, found[i])
+			if collect := onMac[c.name]; collect != nil && h.isMac() {
+				collect(h, found[i])
+			} else {
+				c.collect(h, found[i])
+			}
 		}
 	}
 	if err := h.Run(steps...); err != nil {

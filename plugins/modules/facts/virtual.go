@@ -40,6 +40,10 @@ func virtualization(h *host, facts *value.Dict) {
 			add(asGuest, "container")
 		}
 	}
+	setVirtualization(facts, kind, role, techs)
+}
+
+func setVirtualization(facts *value.Dict, kind, role string, techs map[string][]string) {
 	facts.Update(value.NewDict("virtualization_type", kind, "virtualization_role", role,
 		"virtualization_tech_guest", techs[asGuest], "virtualization_tech_host", techs[asHost]))
 }
