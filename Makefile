@@ -11,8 +11,9 @@ LINKS := ansible ansible-playbook ansible-inventory ansible-vault ansible-doc an
 
 # Without cgo and paths, so that the tool and the binary share their compiled packages.
 BUILDPACKS := CGO_ENABLED=0 go run -trimpath ./plugins/internal/buildpacks
+BUILDEXECUTORS := CGO_ENABLED=0 go run -trimpath ./host/internal/executor/build
 
-.PHONY: build dist packs stale-packs plugins docs test test-lab test-long bench differ lint lint-page lint-scripts lint-sdks
+.PHONY: build dist packs executors stale-packs plugins docs test test-lab test-long bench differ lint lint-page lint-scripts lint-sdks
 
 build: stale-packs
 	CGO_ENABLED=0 go build -trimpath -o bin/wasible ./host/cmd/wasible
@@ -25,9 +26,13 @@ dist: stale-packs
 packs:
 	$(BUILDPACKS) $(PACKS)
 
-# Rebuilds only the packs whose source has changed, so a fresh clone builds none.
+executors:
+	$(BUILDEXECUTORS)
+
+# Rebuilds only the packs and executors whose source has changed, so a fresh clone builds none.
 stale-packs:
 	@$(BUILDPACKS) -stale
+	@$(BUILDEXECUTORS) -stale
 
 # The module reference comes from the manifests in the packs.
 docs: stale-packs

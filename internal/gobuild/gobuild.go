@@ -1,4 +1,4 @@
-// Package gobuild compiles a Go plugin to WebAssembly, reproducibly.
+// Package gobuild compiles Go reproducibly: plugins to WebAssembly, and the executor for Linux.
 package gobuild
 
 import (
@@ -8,34 +8,46 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // Wasm builds the main package in dir, with these build tags. The result has no manifest yet.
 func Wasm(ctx context.Context, dir string, tags ...string) ([]byte, error) {
-	scratch, err := os.MkdirTemp("", "wasible-build-")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	out := filepath.Join(scratch, "plugin.wasm")
-	_, err = Go(ctx, dir, "build", "-buildmode=c-shared", "-ldflags=-s -w -buildid=", "-tags="+strings.Join(tags, ","), "-o", out, ".")
-	if err != nil {
-		return nil, err
-	}
-	wasm, err := os.ReadFile(out)
+	wasm, err := Guest.Build(ctx, dir, "-buildmode=c-shared", "-tags="+strings.Join(tags, ","))
 	if err != nil {
 		return nil, err
 	}
 	return joinData(wasm)
 }
 
-// Go runs the go command for the guest's platform and returns its output.
-func Go(ctx context.Context, dir string, args ...string) ([]byte, error) {
+// Platform is what Go builds for.
+type Platform struct{ OS, Arch string }
+
+// Guest is the platform of plugins.
+var Guest = Platform{"wasip1", "wasm"}
+
+// Build returns the program of the main package in dir.
+func (p Platform) Build(ctx context.Context, dir string, flags ...string) ([]byte, error) {
+	scratch, err := os.MkdirTemp("", "wasible-build-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	out := filepath.Join(scratch, "program")
+	if _, err := p.Go(ctx, dir, slices.Concat([]string{"build", "-ldflags=-s -w -buildid=", "-o", out}, flags, []string{"."})...); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(out)
+}
+
+// Go runs the go command and returns its output. It builds for the oldest processors of a kind that are still in use.
+func (p Platform) Go(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir, cmd.Stderr = dir, &stderr
-	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0", "GOWASM=", "GOEXPERIMENT=", "GOFLAGS=-trimpath -buildvcs=false")
+	cmd.Env = append(os.Environ(), "GOOS="+p.OS, "GOARCH="+p.Arch, "GOAMD64=v1", "GOARM64=v8.0", "GOARM=6", "GOWASM=",
+		"CGO_ENABLED=0", "GOEXPERIMENT=", "GOFIPS140=off", "GOFLAGS=-trimpath -buildvcs=false")
 	out, err := cmd.Output()
 	if err != nil {
 		return nil, fmt.Errorf("go %s in %s: %w\n%s", args[0], dir, err, bytes.TrimSpace(stderr.Bytes()))

@@ -177,7 +177,6 @@ func (m *Manifest) fields(c *codec) {
 	c.str("version", &m.Version)
 	c.str("description", &m.Description)
 	c.str("collection", &m.Collection)
-	c.strs("plain_programs", &m.PlainPrograms)
 	table(c, "modules", &m.Modules, codeEntry)
 	table(c, "filters", &m.Filters, codeEntry)
 	table(c, "tests", &m.Tests, codeEntry)

@@ -13,9 +13,6 @@ type Manifest struct {
 	Description string `json:"description,omitempty"`
 	// Collection makes every entry answer to COLLECTION.NAME too.
 	Collection string `json:"collection,omitempty"`
-	// PlainPrograms never leave a process behind, and end with a status from 129 to 192 only through
-	// a signal, so the host need not watch a query of one. Only a built-in pack is believed.
-	PlainPrograms []string `json:"plain_programs,omitempty"`
 
 	Modules map[string]*Entry `json:"modules,omitempty"`
 	Filters map[string]*Entry `json:"filters,omitempty"`

@@ -117,7 +117,7 @@ type Op struct {
 
 	Option    string `json:"option,omitempty"`
 	Index     int    `json:"index,omitempty"`      // which item, if the option is a list
-	Raw       bool   `json:"raw,omitempty"`        // leave a vault encrypted
+	Raw       bool   `json:"raw,omitempty"`        // leave a vault encrypted; for exec, hand the line after /bin/sh -c to the login shell
 	FirstWord bool   `json:"first_word,omitempty"` // the option is a command line; its first word (shlex) names the file
 	Host      string `json:"host,omitempty"`
 

@@ -7,20 +7,16 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/wasible/wasible/host/internal/transport/ssh/sshtest"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
 func onEachSite(b *testing.B, run func(*testing.B, *site)) {
-	for _, name := range []string{"local", "ssh", "busybox"} {
+	for _, name := range []string{"local", "ssh", "fallback"} {
 		b.Run(name, func(b *testing.B) { run(b, sites[name](b)) })
 	}
-	b.Run("sftp", func(b *testing.B) {
-		run(b, newSite(b, endpointOf(sshtest.Start(b, "Subsystem sftp internal-sftp")), Become{}))
-	})
 }
 
-// BenchmarkTask is one converged task: a batch, on a shell taken from the pool.
+// BenchmarkTask is one converged task: a batch, on a connection that is up.
 func BenchmarkTask(b *testing.B) {
 	onEachSite(b, func(b *testing.B, s *site) {
 		s.write("f", "content")

@@ -17,8 +17,8 @@ type controller struct {
 	*sshtest.Server
 }
 
-func newController(b *testing.B, settings ...string) controller {
-	c := controller{b, sshtest.Start(b, settings...)}
+func newController(b *testing.B) controller {
+	c := controller{b, sshtest.Start(b)}
 	if output, err := exec.CommandContext(b.Context(), "go", "build", "-o", c.Dir, "../../cmd/wasible").CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, output)
 	}
@@ -38,7 +38,7 @@ func (c controller) run(module, options, want string) float64 {
 }
 
 func BenchmarkProgramCopiesGigabyte(b *testing.B) {
-	c := newController(b, "Subsystem sftp internal-sftp")
+	c := newController(b)
 	sshtest.Write(b, c.Dir+"/src", "")
 	must(b, os.Truncate(c.Dir+"/src", 1<<30))
 	b.SetBytes(1 << 30)
@@ -49,7 +49,7 @@ func BenchmarkProgramCopiesGigabyte(b *testing.B) {
 }
 
 func BenchmarkProgramCopies5000Files(b *testing.B) {
-	c := newController(b, "ForceCommand tee -a %DIR%/scripts | /bin/sh")
+	c := newController(b)
 	for i := range 5000 {
 		folder := fmt.Sprint(c.Dir, "/src/", i/50)
 		must(b, os.MkdirAll(folder, 0o755))
@@ -61,11 +61,7 @@ func BenchmarkProgramCopies5000Files(b *testing.B) {
 				if outcome == "CHANGED" {
 					must(b, os.RemoveAll(c.Dir+"/dest"))
 				}
-				must(b, os.Remove(c.Dir+"/scripts"))
 				c.run("copy", "src="+c.Dir+"/src/ dest="+c.Dir+"/dest", outcome)
-				scripts, err := os.ReadFile(c.Dir + "/scripts")
-				must(b, err)
-				b.ReportMetric(float64(strings.Count(string(scripts), "\n"+scriptStart)), "round-trips")
 			}
 		})
 	}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"sync"
 	"syscall"
+
+	"github.com/wasible/wasible/host/internal/clock"
 )
 
 // budget keeps the number of connections within the limit on open files, by
@@ -39,6 +41,7 @@ func (b *budget) scarce() bool {
 }
 
 func (b *budget) take(ctx context.Context) error {
+	defer clock.Queue(ctx)()
 	for {
 		b.mu.Lock()
 		if b.free > 0 {

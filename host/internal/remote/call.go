@@ -2,184 +2,100 @@ package remote
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"io"
 	"maps"
+	"path"
 	"slices"
-	"strings"
-	"time"
+	"sync"
 
-	"github.com/wasible/wasible/host/internal/target"
+	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
-// inlineLimit is the size up to which content travels inside the script.
-// Anything larger costs a round trip of its own, but is streamed.
-const inlineLimit = 256 << 10
-
-// call is an operation on its way to a result.
-type call struct {
-	*Op
-	result  *protocol.Result
-	partial bool // a read that may not have seen the whole file
-	cutOff  bool // it was sent, and nothing has told how it ended
+// allowance is the memory that a batch's output may still take. Its lock also keeps a command's two streams in turn.
+type allowance struct {
+	sync.Mutex
+	left int64
 }
 
-func (c *call) fail(code, message string) {
-	c.result.Error = &protocol.Error{Code: code, Message: message}
+// collector gathers one stream of a call's output.
+type collector struct {
+	*allowance
+	data     []byte
+	show     func(stderr bool, text string)
+	isStderr bool
 }
 
-func (c *call) is(kinds ...string) bool { return slices.Contains(kinds, c.Kind()) }
-
-func (c *call) isQuery() bool { return c.is(opHome) || target.IsQuery(&c.Op.Op) }
-
-func (c *call) isChange() bool { return !c.is(opHome) && target.IsChange(&c.Op.Op) }
-
-func (c *call) stopsBatch() bool { return c.result.Error != nil && c.isChange() }
-
-func (c *call) unrepeatable() bool { return !c.isQuery() || c.Sink != nil }
-
-func (c *call) size() int64 {
-	if c.Body != nil {
-		return c.Size
+func (c *collector) Write(p []byte) (int, error) {
+	c.Lock()
+	defer c.Unlock()
+	if c.left -= int64(len(p)); c.left < 0 {
+		return 0, operation.ErrTooLarge
 	}
-	return int64(len(c.Data))
+	if len(c.data)+len(p) > cap(c.data) {
+		c.data = slices.Grow(c.data, max(len(p), len(c.data))) // append alone would copy a large output many times over
+	}
+	c.data = append(c.data, p...)
+	if c.show != nil {
+		c.show(c.isStderr, string(p))
+	}
+	return len(p), nil
 }
 
-func (c *call) isBulk() bool {
-	return c.is(protocol.OpWrite, protocol.OpExec) && c.size() > inlineLimit
-}
-
-func (c *call) isTimed() bool { return c.is(protocol.OpExec) && c.Timeout > 0 && c.Detach == "" }
-
-// endsTrip reports whether nothing may be queued in the shell behind the call.
-func (c *call) endsTrip() bool { return c.isBulk() || c.isTimed() }
-
-func (c *call) timeout(fallback time.Duration) time.Duration {
-	if c.Timeout <= 0 {
-		return fallback
+// newCall gives an operation streams in place of its data.
+func newCall(op *Op, memory *allowance) *operation.Call {
+	c := &operation.Call{
+		Op: op.Op, Size: op.Size, Live: op.Live != nil, Subject: op.Subject,
+		Out: &collector{allowance: memory, show: op.Live}, Err: &collector{allowance: memory, show: op.Live, isStderr: true},
 	}
-	return time.Duration(min(c.Timeout, 1e9) * float64(time.Second))
-}
-
-func (c *call) open() (io.ReadCloser, error) {
-	if c.Body != nil {
-		return c.Body()
-	}
-	return io.NopCloser(bytes.NewReader(c.Data)), nil
-}
-
-// copyContent writes the call's content, and fails unless it has the stated size.
-func (c *call) copyContent(w io.Writer) error {
-	body, err := c.open()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = body.Close() }()
-	// The last byte is held back until the content is known to end there.
-	if _, err := io.CopyN(w, body, max(0, c.size()-1)); err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	last, err := io.ReadAll(io.LimitReader(body, 2))
-	if err != nil {
-		return err
-	}
-	if int64(len(last)) != min(1, c.size()) {
-		return fmt.Errorf("the content no longer has its size of %d bytes", c.size())
-	}
-	_, err = w.Write(last)
-	return err
-}
-
-// check says what is wrong with an operation, if anything.
-func (t *Target) check(op *Op) string {
-	texts := slices.Concat([]string{op.Path, op.From, op.Name, op.Owner, op.Group, op.Dir, op.Detach, op.IfDigest}, op.Argv, op.Validate)
-	if len(op.Argv)+len(op.Validate) > 0 {
-		for _, env := range []map[string]string{t.env, op.Env} {
-			for name := range env {
-				if !isName(name) {
-					return fmt.Sprintf("%q cannot be the name of an environment variable", name)
-				}
-			}
-			texts = slices.AppendSeq(texts, maps.Values(env))
-		}
-	}
+	c.Data = nil
 	switch {
-	case slices.ContainsFunc(texts, func(s string) bool { return strings.IndexByte(s, 0) >= 0 }):
-		return "embedded null byte"
-	case op.Checksum != "" && hashes[op.Checksum] == nil:
-		return fmt.Sprintf("unknown checksum %q", op.Checksum)
-	case op.Offset < 0 || op.Limit < 0 || op.Depth < 0 || op.Size < 0:
-		return "an offset, limit, depth or size is negative"
-	case op.Mode != nil && (*op.Mode < 0 || *op.Mode > 0o7777):
-		return fmt.Sprintf("%#o is not a file mode", *op.Mode)
-	case strings.Contains(op.Owner+op.Group, ":"):
-		return "the name of an owner or group cannot have a colon"
+	case op.Body != nil:
+		c.Open = func() (io.ReadCloser, error) {
+			content, err := op.Body()
+			if err != nil {
+				return nil, operation.Failf(protocol.Failed, "cannot read the content: %s", err)
+			}
+			return operation.Exactly(content, op.Size), nil
+		}
+	case len(op.Data) > 0:
+		c.Size, c.Open = int64(len(op.Data)), func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(op.Data)), nil }
 	}
-	return missingField(op)
+	if op.Sink != nil {
+		c.Out = op.Sink
+	}
+	return c
 }
 
-func missingField(op *Op) string {
-	need := func(field string, present bool) string {
-		if present {
-			return ""
-		}
-		return op.Kind() + " needs " + field
+func collected(w io.Writer) []byte {
+	if c, is := w.(*collector); is {
+		return c.data
 	}
-	switch op.Kind() {
-	case protocol.OpStat, protocol.OpRead, protocol.OpGlob, protocol.OpResolve, protocol.OpWhich, protocol.OpIdentity,
-		protocol.OpEnv, protocol.OpTemp, protocol.OpReconnect, opHome:
-		return ""
-	case protocol.OpList, protocol.OpWrite, protocol.OpMkdir, protocol.OpRemove, protocol.OpAttrs:
-		return need("a path", op.Path != "")
-	case protocol.OpLink, protocol.OpRename:
-		return need("two paths", op.Path != "" && op.From != "")
-	case protocol.OpExec:
-		return need("a command", len(op.Argv) > 0)
-	case protocol.OpHTTP:
-		return need("a request", op.HTTP != nil)
-	case protocol.OpConnect:
-		return need("an address", op.Address != "")
-	}
-	return fmt.Sprintf("%q is not an operation on a target", op.Kind())
+	return nil
 }
 
-// errnos are the system's complaints, as the utilities print them.
-var errnos = []struct {
-	text   string
-	number int
-	code   string
-}{
-	{"Permission denied", 13, protocol.Permission},
-	{"Operation not permitted", 1, protocol.Permission},
-	{"No such file or directory", 2, protocol.NotFound},
-	{"File exists", 17, protocol.Failed},
-	{"Not a directory", 20, protocol.Failed},
-	{"Is a directory", 21, protocol.Failed},
-	{"No space left on device", 28, protocol.Failed},
-	{"Read-only file system", 30, protocol.Failed},
-	{"Directory not empty", 39, protocol.Failed},
-	{"Too many levels of symbolic links", 40, protocol.Failed},
-	{"Device or resource busy", 16, protocol.Failed},
-	{"Invalid cross-device link", 18, protocol.Failed},
+// resultOf puts a call's output where the protocol has it.
+func resultOf(c *operation.Call) protocol.Result {
+	r := c.Result
+	switch out := collected(c.Out); {
+	case c.Kind() == protocol.OpExec || c.Kind() == protocol.OpWrite:
+		r.Stdout, r.Stderr = out, collected(c.Err)
+	case r.Error != nil:
+	case c.Kind() == protocol.OpEnv:
+		r.Value = matching(operation.ParseVariables(string(out)), c.Name)
+	default:
+		r.Data = out
+	}
+	return r
 }
 
-// complaint turns a utility's message about path into an error as Python words it.
-func complaint(message, path string) *protocol.Error {
-	message = strings.TrimSpace(message)
-	for _, shellWords := range []string{"Directory nonexistent", "nonexistent directory", "No such file"} {
-		if strings.HasSuffix(message, ": "+shellWords) {
-			message = ": No such file or directory"
+func matching(variables map[string]string, pattern string) *value.Dict {
+	found := value.NewDict()
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		if matches, _ := path.Match(pattern, name); matches || pattern == "" {
+			found.Set(name, variables[name])
 		}
 	}
-	if strings.HasSuffix(message, "printf: I/O error") {
-		return &protocol.Error{Code: protocol.Failed, Message: fmt.Sprintf("cannot write '%s': is the disk full?", path)}
-	}
-	for _, e := range errnos {
-		if strings.HasSuffix(message, ": "+e.text) {
-			return &protocol.Error{Code: e.code, Message: fmt.Sprintf("[Errno %d] %s: '%s'", e.number, e.text, path)}
-		}
-	}
-	return &protocol.Error{Code: protocol.Failed, Message: lastWords(message)}
+	return found
 }

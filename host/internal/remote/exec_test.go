@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -19,6 +20,7 @@ func TestCommands(t *testing.T) {
 			`printf 'a\0b'; printf c >&2; exit 3`:      "3|a\x00b|c",
 			`cat; read -r x; echo "[$x]"`:              "0|[]\n|",
 			`echo a >/dev/stdout; echo b >/dev/stderr`: "0|a\n|b\n",
+			`exit 141`:                             "141||",
 			`exit 137`:                             "137||",
 			`[ -t 0 ] || [ -t 1 ] || [ -t 2 ]`:     "1||",
 			`trap 'echo caught' INT; kill -INT $$`: "0|caught\n|",
@@ -39,35 +41,6 @@ func TestCommands(t *testing.T) {
 		s.fails(protocol.Permission, op{Op: protocol.OpExec, Argv: []string{s.path("f")}})
 		s.fails(protocol.NotFound, op{Op: protocol.OpExec, Argv: []string{"true"}, Dir: s.path("missing")})
 		s.fails(protocol.Invalid, op{Op: protocol.OpExec, Argv: []string{"true"}, Env: map[string]string{"a;b": ""}})
-	})
-}
-
-func TestUnwatchedCommandsEndAsOthersDo(t *testing.T) {
-	everywhere(t, func(s *site) {
-		s.write("f", "")
-		run := func(o op, unwatched bool) string {
-			results, err := s.try(Op{Op: o, NoWatch: unwatched})
-			must(s, err)
-			return fmt.Sprint(outcome(results[0]), results[0].Error)
-		}
-		unwatchedShell := func() string { return run(shOp("echo $PPID"), true) }
-		for _, o := range []op{
-			shOp("echo out; echo err >&2; cat; exit 3"), shOp("exit 128"), shOp("exit 255"), shOp("kill -KILL $$"), shOp("kill -PIPE $$"),
-			shOp(`echo "$0 $PATH ${LC_ALL-unset}"; for n in 3 4 5 6 7 8; do [ ! -e /dev/fd/$n ] || echo $n; done`),
-			{Op: protocol.OpExec, Argv: []string{"sh", "-c", "echo $LC_ALL"}, Env: map[string]string{"LC_ALL": "POSIX"}},
-			{Op: protocol.OpExec, Argv: []string{"true"}, Env: map[string]string{"PATH": s.dir}},
-			{Op: protocol.OpExec, Argv: []string{"cd", "/"}}, {Op: protocol.OpExec, Argv: []string{s.path("f")}},
-		} {
-			equal(s, fmt.Sprint(o.Argv), run(o, true), run(o, false))
-		}
-		before, missing := unwatchedShell(), op{Op: protocol.OpExec, Argv: []string{"no-such-program"}}
-		run(missing, true)
-		equal(s, "the shell after a missing program", unwatchedShell(), before)
-		about := shOp("echo ran")
-		about.Path = s.path("f")
-		equal(s, "a subject that exists", run(about, true), "0|ran\n|<nil>")
-		about.Path = s.path("missing")
-		equal(s, "a missing subject", strings.HasPrefix(run(about, true), "0||[Errno 2]"), true)
 	})
 }
 
@@ -117,38 +90,12 @@ func TestEnvironment(t *testing.T) {
 	})
 }
 
-func TestShellIsKept(t *testing.T) {
-	everywhere(t, func(s *site) {
-		kept := 0
-		for range 10 {
-			before := s.shellPID()
-			s.sh("ls | sort; sleep 1 >/dev/null 2>&1 &")
-			s.write("f", "")
-			if s.shellPID() == before {
-				kept++
-			}
-		}
-		// Another user's new process can make a shell retire, to be on the safe side.
-		equal(s, "shells were reused", kept > 2, true)
-	})
-}
-
-func TestShellOutlivesItsFolderNoLonger(t *testing.T) {
+func TestLocalFolderMayBeReplaced(t *testing.T) {
 	dir := t.TempDir()
 	s := newSite(t, Endpoint{Local: true, Dir: dir}, Become{})
 	s.sh("rmdir " + dir + " && mkdir " + dir)
 	s.ok(op{Op: protocol.OpWrite, Path: "-relative"})
 	equal(t, "files", s.sh("ls "+dir), "-relative\n")
-}
-
-func TestUnrulyCommands(t *testing.T) {
-	everywhere(t, func(s *site) {
-		r := s.do(shOp("(for i in $(seq 40); do echo noise; echo noise >&2; sleep 0.05; done) &"), shOp("sleep 0.3; echo quiet"))
-		equal(s, "after a daemon", outcome(r[1]), "0|quiet\n|")
-		s.fails(protocol.Failed, shOp("kill -KILL $PPID"))
-		s.fails(protocol.Failed, shOp("echo once >>"+s.path("log")+"; kill -KILL "+s.shellPID()))
-		equal(s, "runs", s.read("log"), "once\n")
-	})
 }
 
 func (s *site) isRunning(pidFile string) bool {
@@ -181,6 +128,9 @@ func TestTimeoutAndCancel(t *testing.T) {
 
 func TestDetach(t *testing.T) {
 	everywhere(t, func(s *site) {
+		if s.isEmulated {
+			s.Skip("an emulated program cannot start itself")
+		}
 		job := shOp(`until [ -e go ]; do sleep 0.05; done; cat; echo "$A" >&2; exit 4`)
 		job.Dir, job.Detach, job.Timeout, job.Data, job.Env = s.dir, s.path("job"), 600, []byte("input"), map[string]string{"A": "b"}
 		s.ok(job)
@@ -191,5 +141,94 @@ func TestDetach(t *testing.T) {
 		s.write("go", "")
 		eventually(s, "the jobs have ended", func() bool { return s.stat("job.rc").Exists() && s.stat("slow.rc").Exists() })
 		equal(s, "results", s.sh("cat job.out job.err job.rc slow.rc"), "inputb\n4\ntimeout\n")
+	})
+}
+
+func TestACommandAboutAMissingFileIsNotStarted(t *testing.T) {
+	everywhere(t, func(s *site) {
+		s.write("f", "")
+		for name, want := range map[string]string{"f": "0|ran\n|", "missing": "0||" + protocol.NotFound} {
+			about := shOp("echo ran")
+			about.Path, about.Query = s.path(name), true
+			r, err := s.try(Op{Op: about, Subject: about.Path})
+			must(s, err)
+			equal(s, name, outcome(r[0])+codeOf(r[0]), want)
+		}
+	})
+}
+
+func TestUnrulyCommands(t *testing.T) {
+	everywhere(t, func(s *site) {
+		r := s.do(shOp("(sleep 4; echo noise; echo noise >&2) &"), shOp("sleep 3; echo quiet"))
+		equal(s, "after a daemon", outcome(r[1]), "0|quiet\n|")
+		// dd leaves its output non-blocking.
+		r = s.do(shOp("/bin/dd oflag=nonblock status=none </dev/null"), shOp("head -c 3000000 /dev/zero"))
+		equal(s, "after O_NONBLOCK", fmt.Sprint(r[0].RC, r[1].RC, len(r[1].Stdout)), "0 0 3000000")
+		if s.become.Password == "" || !s.endpoint.NoExecutor {
+			equal(s, "kill 0", outcome(s.do(shOp("kill -TERM 0"), shOp("echo next"))[1]), "0|next\n|")
+		}
+		if !s.isInProcess() && !s.isEmulated {
+			s.fails(protocol.Failed, shOp("echo once >>"+s.path("log")+"; kill -KILL $PPID"))
+			equal(s, "runs", s.read("log"), "once\n")
+		}
+	})
+}
+
+func TestCommandsHaveASessionAndDefaultSignals(t *testing.T) {
+	everywhere(t, func(s *site) {
+		equal(s, "ignored signals", s.sh("exec /bin/grep SigIgn /proc/self/status"), "SigIgn:\t0000000000000000\n")
+		if s.become.Password == "" {
+			equal(s, "session", s.sh(`set -- $(cat /proc/$$/stat); [ $6 = $$ ] && echo own`), "own\n")
+		}
+		if !s.endpoint.NoExecutor {
+			equal(s, "SIGPIPE", outcome(s.ok(shOp("kill -PIPE $$"))), "-13||")
+		}
+	})
+}
+
+func TestStoppingBeginsWithTERM(t *testing.T) {
+	everywhere(t, func(s *site) {
+		polite := shOp("trap 'sleep 0.3; echo tidied; touch tidied; exit' TERM; echo $$ >polite; while :; do sleep 0.05; done")
+		deaf := shOp("trap '' TERM; echo $$ >deaf; while :; do sleep 0.05; done")
+		polite.Dir, polite.Timeout, deaf.Dir, deaf.Timeout = s.dir, 3, s.dir, 3
+		equal(s, "last words", string(s.fails(protocol.Timeout, polite).Stdout), "tidied\n")
+		s.fails(protocol.Timeout, deaf)
+		equal(s, "tidied up", s.stat("tidied").Exists(), true)
+		eventually(s, "both have ended", func() bool { return !s.isRunning("polite") && !s.isRunning("deaf") })
+	})
+}
+
+func TestAPackageManagerIsLeftToFinish(t *testing.T) {
+	everywhere(t, func(s *site) {
+		if s.become.Password != "" && s.endpoint.NoExecutor {
+			s.Skip("it has the terminal's hangup to bear, as under Ansible")
+		}
+		s.sh("cp /bin/dash dpkg")
+		install := shOp(`./dpkg -c 'touch begun; until [ -e go ]; do echo busy; echo busy >&2; sleep 0.05; done; touch done'; :`)
+		install.Dir = s.dir
+		ctx, cancel := context.WithCancel(s.Context())
+		go func() {
+			defer cancel()
+			eventually(s, "it runs", func() bool { return s.stat("begun").Exists() })
+		}()
+		target := s.target()
+		_, err := target.Do(ctx, []Op{{Op: install}})
+		equal(s, "in doubt", fmt.Sprint(err, target.InDoubt()), "context canceled true")
+		target.Close()
+		if !s.isEmulated {
+			s.pool.Reset(s.endpoint)
+		}
+		s.sh("sleep 0.3; touch go")
+		eventually(s, "it has finished", func() bool { return s.stat("done").Exists() })
+	})
+}
+
+func TestHalfAnInputIsNotTakenForTheWhole(t *testing.T) {
+	everywhere(t, func(s *site) {
+		reader := shOp("cat >/dev/null && touch whole")
+		reader.Dir = s.dir
+		r, err := s.try(Op{Op: reader, Size: 1 << 20, Body: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("half")), nil }})
+		must(s, err)
+		equal(s, "result", fmt.Sprint(codeOf(r[0]), " ", s.stat("whole").Exists()), "failed false")
 	})
 }

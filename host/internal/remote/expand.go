@@ -5,18 +5,12 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// opHome is a query of this package's own: Name, a user → Path.
-const opHome = "home of user"
-
-var (
-	variable = regexp.MustCompile(`\$(\w+|\{[^}]*\})`)
-	// userName needs no quotes, which would stop the shell from expanding it.
-	userName = regexp.MustCompile(`^[A-Za-z_][\w.@-]*$`)
-)
+var variable = regexp.MustCompile(`\$(\w+|\{[^}]*\})`)
 
 // ExpandPath expands $VAR and ${VAR}, then ~ and ~user, as the task's user sees
 // them. As in Python, what is not known stays as it is.
@@ -49,7 +43,7 @@ func (t *Target) ExpandPath(ctx context.Context, path string) (string, error) {
 }
 
 func (t *Target) variables(ctx context.Context) (*value.Dict, error) {
-	result, err := t.must(ctx, Op{Op: protocol.Op{Op: protocol.OpEnv}})
+	result, err := t.one(ctx, protocol.Op{Op: protocol.OpEnv})
 	if err != nil {
 		return nil, err
 	}
@@ -60,15 +54,19 @@ func (t *Target) home(ctx context.Context, user string) (string, error) {
 	if home, set := t.env["HOME"]; set && user == "" {
 		return home, nil
 	}
-	if user != "" && !userName.MatchString(user) {
+	if strings.ContainsRune(user, 0) {
 		return "", nil
 	}
 	if err := t.ready(ctx); err != nil {
 		return "", err
 	}
-	if user == "" && t.shell.checkedAt == t.login.machine.changes.Load() {
-		return t.shell.home, nil
+	// An executor's own stays as it is, which saves most tasks a round trip.
+	if e := t.executor; user == "" && e != nil && t.checking == nil && e.home.Load() != nil {
+		return *e.home.Load(), nil
 	}
-	result, err := t.one(ctx, Op{Op: protocol.Op{Op: opHome, Name: user}})
+	result, err := t.one(ctx, protocol.Op{Op: operation.Home, Name: user})
+	if user == "" && t.executor != nil && err == nil {
+		t.executor.home.Store(&result.Path)
+	}
 	return result.Path, err
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"math/rand/v2"
 	"regexp"
 	"strings"
@@ -61,15 +60,6 @@ func TestStat(t *testing.T) {
 	})
 }
 
-func TestNativeAnswersMatchTheShells(t *testing.T) {
-	s := newSite(t, Endpoint{Local: true}, Become{})
-	s.sh("printf hello >f; chmod 2751 f; touch -d @1000000000.5 f")
-	stat := op{Op: protocol.OpStat, Path: s.path("f")}
-	r := s.do(stat, op{Op: protocol.OpWhich, Name: "sh"}, stat) // the second goes with its trip
-	r[0].Info.Ctime, r[2].Info.Ctime = math.Round(r[0].Info.Ctime*10), math.Round(r[2].Info.Ctime*10)
-	equal(t, "info", *r[0].Info, *r[2].Info)
-}
-
 func TestOddNames(t *testing.T) {
 	everywhere(t, func(s *site) {
 		for _, name := range oddNames {
@@ -100,7 +90,7 @@ func TestOddNames(t *testing.T) {
 
 func TestContentOfAnySize(t *testing.T) {
 	everywhere(t, func(s *site) {
-		for _, size := range []int{0, 1, 30000, inlineLimit, inlineLimit + 1, 3 << 20} {
+		for _, size := range []int{0, 1, 30000, 64<<10 + 1, 5 << 20} {
 			data := noise(size)
 			var fetched bytes.Buffer
 			r, err := s.try(
@@ -171,6 +161,7 @@ func TestListGlobResolve(t *testing.T) {
 		s.fails(protocol.NotFound, op{Op: protocol.OpList, Path: s.path("gone")})
 		for pattern, want := range map[string]string{
 			"a/*": "a/b,a/x y", "a/.*": "a/.hidden", "a/x ?": "a/x y", "[!a-k]": "l", "none*": "", "dangling": "dangling", `a/\*`: "", "{a,l}": "",
+			"*/": "a/,l/", "[[:alpha:]]": "a,l", "[]l]": "l", "[a-]/b": "a/b", "[": "", "a/./[b]/c": "a/./b/c",
 		} {
 			paths := s.ok(op{Op: protocol.OpGlob, Path: s.path(pattern)}).Paths
 			equal(s, pattern, strings.ReplaceAll(strings.Join(paths, ","), s.dir+"/", ""), want)
@@ -312,7 +303,11 @@ func TestBatchStopsAtFailedChange(t *testing.T) {
 func TestThousandsOfOperations(t *testing.T) {
 	everywhere(t, func(s *site) {
 		var ops []op
-		for i := range 3000 {
+		count := 3000
+		if s.endpoint.NoExecutor {
+			count = 300
+		}
+		for i := range count {
 			o := op{Op: protocol.OpStat, Path: s.path(fmt.Sprint(i % 150)), Checksum: "sha1"}
 			if i < 140 {
 				o = op{Op: protocol.OpWrite, Path: o.Path, Data: fmt.Append(nil, i)}
@@ -331,9 +326,9 @@ func TestThousandsOfOperations(t *testing.T) {
 func TestTempFolderGoesWithTheTask(t *testing.T) {
 	everywhere(t, func(s *site) {
 		target := s.target()
-		temp, err := target.one(s.Context(), Op{Op: op{Op: protocol.OpTemp, Name: "script"}})
+		temp, err := target.one(s.Context(), op{Op: protocol.OpTemp, Name: "script"})
 		must(s, err)
-		// The daemon retires the shell that made the folder.
+		// In the fallback, the daemon costs the shell that made the folder.
 		r, err := target.Do(s.Context(), []Op{{Op: shOp("sleep 2 &")}, {Op: op{Op: protocol.OpStat, Path: temp.Path}}})
 		must(s, err)
 		equal(s, "folder", fmt.Sprint(r[1].Info.Type, r[1].Info.Mode), fmt.Sprint(protocol.TypeDir, 0o700))

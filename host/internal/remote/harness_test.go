@@ -7,10 +7,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/executor/built"
+	"github.com/wasible/wasible/host/internal/executor/link"
+	"github.com/wasible/wasible/host/internal/executor/wire"
+	"github.com/wasible/wasible/host/internal/remote/shell"
 	"github.com/wasible/wasible/host/internal/transport/ssh/sshtest"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -25,36 +30,62 @@ type site struct {
 	become   Become
 	env      map[string]string
 	dir      string
+
+	isEmulated bool
 }
 
 // sites are what the shared suite runs against. The lab's tests add more.
 var sites = map[string]func(testing.TB) *site{
-	"local": func(t testing.TB) *site { return newSite(t, Endpoint{Local: true}, Become{}) },
-	"ssh":   func(t testing.TB) *site { return newSite(t, endpointOf(sshtest.Start(t)), Become{}) },
-	"busybox": func(t testing.TB) *site {
-		return newSite(t, endpointOf(shellServer(t, "busybox", "sh")), Become{})
+	"local":    func(t testing.TB) *site { return newSite(t, Endpoint{Local: true}, Become{}) },
+	"ssh":      func(t testing.TB) *site { return newSite(t, endpointOf(sshtest.Start(t)), Become{}) },
+	"terminal": func(t testing.TB) *site { return newSite(t, endpointOf(sshtest.Start(t)), onTerminal(t)) },
+	"arm64":    func(t testing.TB) *site { return emulatedSite(t, "arm64", "qemu-aarch64-static") },
+	"arm":      func(t testing.TB) *site { return emulatedSite(t, "arm", "qemu-arm-static") },
+	"fallback": func(t testing.TB) *site { return newSite(t, withoutExecutor(sshtest.Start(t)), Become{}) },
+	"fallback busybox": func(t testing.TB) *site {
+		return newSite(t, withoutExecutor(shellServer(t, "busybox", "sh")), Become{})
 	},
-	"no perl": func(t testing.TB) *site { return siteWithoutPerl(t, t.TempDir()) },
-	"bash":    func(t testing.TB) *site { return newSite(t, endpointOf(shellServer(t, "bash", "--posix")), Become{}) },
-	"terminal": func(t testing.TB) *site {
-		return newSite(t, endpointOf(sshtest.Start(t)), Become{User: "someone", Password: "open sesame", Exe: ttySudo(t)})
+	"fallback bash": func(t testing.TB) *site {
+		return newSite(t, withoutExecutor(shellServer(t, "bash", "--posix")), Become{})
 	},
+	"fallback terminal": func(t testing.TB) *site { return newSite(t, withoutExecutor(sshtest.Start(t)), onTerminal(t)) },
+}
+
+func onTerminal(t testing.TB) Become {
+	return Become{SameUser: true, Password: "open sesame", Exe: ttySudo(t)}
+}
+
+func withoutExecutor(s *sshtest.Server) Endpoint {
+	e := endpointOf(s)
+	e.NoExecutor = true
+	return e
+}
+
+// emulatedSite is this machine, with another processor's executor in the place of a become user's.
+func emulatedSite(t testing.TB, arch, emulator string) *site {
+	if _, err := exec.LookPath(emulator); err != nil && os.Getenv("CI") == "" {
+		t.Skip(emulator, "is not installed")
+	}
+	program, err := built.All()[slices.IndexFunc(built.All(), func(e *built.Executor) bool { return e.Arch == arch })].Unpack()
+	must(t, err)
+	file := t.TempDir() + "/executor"
+	must(t, os.WriteFile(file, program, 0o700))
+	s := &site{TB: t, pool: NewPool(Options{}), endpoint: Endpoint{Local: true}, become: Become{Method: "sudo", User: "root", SameUser: true, Exe: "false"}, isEmulated: true}
+	t.Cleanup(s.pool.Close)
+	c, err := s.pool.login(s.endpoint).connect(t.Context())
+	must(t, err)
+	key := wire.NewKey()
+	line := shell.Invoke("exec", slices.Concat([]string{emulator, file, "/"}, link.Settings{Key: key.Public(), Tag: "test"}.Args())...)
+	process, err := c.start(t.Context(), Become{}, func(st shell.Starter) (*shell.Shell, error) { return st.Run(t.Context(), line) })
+	must(t, err)
+	client, err := c.greet(t.Context(), process, key)
+	must(t, err)
+	c.executors[s.become] = &running{Client: client, process: process, become: s.become}
+	return s.withFolder()
 }
 
 func endpointOf(s *sshtest.Server) Endpoint {
 	return Endpoint{Name: "test", Host: "127.0.0.1", Port: s.Port, User: s.User, KeyFile: s.KeyFile, SSHArgs: s.Args(), HostKeyChecking: true}
-}
-
-const brokenPerl = "echo broken; echo broken >&2; exit 1"
-
-func replacePerl(t testing.TB, bin, script string) {
-	must(t, os.WriteFile(bin+"/perl", []byte("#!/bin/sh\n"+script), 0o700))
-}
-
-// siteWithoutPerl has bin first on its PATH.
-func siteWithoutPerl(t testing.TB, bin string) *site {
-	replacePerl(t, bin, brokenPerl)
-	return newSite(t, endpointOf(sshtest.Start(t, "ForceCommand PATH="+bin+":$PATH exec /bin/sh")), Become{})
 }
 
 // shellServer puts another shell in the place of /bin/sh. BusyBox brings its own utilities.
@@ -66,7 +97,6 @@ func shellServer(t testing.TB, program, arg string) *sshtest.Server {
 	bin := t.TempDir()
 	if program == "busybox" {
 		must(t, exec.CommandContext(t.Context(), path, "--install", "-s", bin).Run())
-		replacePerl(t, bin, brokenPerl)
 	}
 	return sshtest.Start(t, "ForceCommand PATH="+bin+":$PATH exec "+path+" "+arg)
 }
@@ -91,13 +121,17 @@ exec "$@"
 }
 
 func newSite(t testing.TB, endpoint Endpoint, become Become) *site {
-	s := &site{TB: t, pool: NewPool(Options{}), endpoint: endpoint, become: become}
+	s := &site{TB: t, pool: NewPool(Options{Warn: func(message string) { t.Error("warning:", message) }}), endpoint: endpoint, become: become}
 	t.Cleanup(s.pool.Close)
+	return s.withFolder()
+}
+
+func (s *site) withFolder() *site {
 	s.dir = strings.TrimSpace(s.sh(`cd "$(mktemp -d)" && pwd -P`))
-	t.Cleanup(func() {
+	s.Cleanup(func() {
 		target := s.target()
 		defer target.Close()
-		_, _ = target.one(context.Background(), Op{Op: op{Op: protocol.OpRemove, Path: s.dir, Recursive: true}})
+		_, _ = target.one(context.Background(), op{Op: protocol.OpRemove, Path: s.dir, Recursive: true})
 	})
 	return s
 }
@@ -191,15 +225,13 @@ func (s *site) stat(name string) *protocol.FileInfo {
 
 func (s *site) isRoot() bool { return s.ok(op{Op: protocol.OpIdentity}).Identity.UID == 0 }
 
-// shellPID tells one kept shell from another.
-func (s *site) shellPID() string {
+// executorPID tells one executor from another.
+func (s *site) executorPID() string {
 	s.Helper()
-	target := s.target()
-	defer target.Close()
-	_, err := target.one(s.Context(), Op{Op: op{Op: protocol.OpWhich, Name: "sh"}})
-	must(s, err)
-	return target.shell.pid
+	return strings.TrimSpace(s.sh("echo $PPID"))
 }
+
+func (s *site) isInProcess() bool { return s.endpoint.Local && s.become == Become{} }
 
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
@@ -222,4 +254,10 @@ func equal[T comparable](t testing.TB, what string, got, want T) {
 	if got != want {
 		t.Errorf("%s: got %.300q, want %.300q", what, fmt.Sprint(got), fmt.Sprint(want))
 	}
+}
+
+func script(t testing.TB, text string) string {
+	path := filepath.Join(t.TempDir(), "script")
+	must(t, os.WriteFile(path, []byte(text), 0o700))
+	return path
 }

@@ -137,9 +137,9 @@ func TestLabKeptShellsDoNotShow(t *testing.T) {
 	equal(t, "groups", guest.sh("id -Gn"), "brief late\n")
 	root.sh("userdel -r brief")
 
-	before := root.shellPID()
+	before := root.executorPID()
 	root.sh("touch /etc/unrelated")
-	equal(t, "shell", root.shellPID(), before)
+	equal(t, "shell", root.executorPID(), before)
 	su := &site{TB: t, pool: root.pool, endpoint: labEndpoint(t, node2, "root"), become: Become{Method: "su", SameUser: true}}
 	su.sh("echo NOTE=new >>/etc/environment") // Debian's sudo does not read it
 	equal(t, "environment", su.sh("echo $NOTE"), "new\n")
@@ -209,7 +209,7 @@ func TestLabFullAndNoexecDisks(t *testing.T) {
 	s := newSite(t, labEndpoint(t, node2, "root"), Become{})
 	s.sh("mkdir small; mount -t tmpfs -o size=64k none small; printf old >small/f; head -c 1000000 /dev/zero >small/filler || :")
 	defer s.sh("umount small")
-	for _, size := range []int{10, 1 << 20, sftpThreshold} {
+	for _, size := range []int{10, 1 << 20, 8 << 20} {
 		r := s.fails(protocol.Failed, op{Op: protocol.OpWrite, Path: s.path("small/f"), Data: noise(size)})
 		equal(t, r.Error.Message, strings.Contains(r.Error.Message, "disk full") || strings.Contains(r.Error.Message, "No space"), true)
 		equal(t, "what is there", s.sh("ls -A small; cat small/f"), "f\nfiller\nold")

@@ -9,20 +9,23 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/executor"
+	"github.com/wasible/wasible/host/internal/remote/shell"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/host/internal/transport"
 )
 
 // login is one way into a host. It has at most one current connection.
 type login struct {
-	pool      *Pool
-	machine   *machine
-	endpoint  Endpoint
-	transport transport.Transport
-	user      string // empty if not known
-	maxShells int    // 0 for any number
-	costly    bool   // its connection counts against the pool's budget
-	warming   atomic.Bool
+	pool         *Pool
+	machine      *machine
+	endpoint     Endpoint
+	transport    transport.Transport
+	user         string         // empty if not known
+	maxProcesses int            // 0 for any number
+	costly       bool           // its connection counts against the pool's budget
+	own          *executor.Host // if the login user's operations run in this process
+	warming      atomic.Bool
 
 	mu      sync.Mutex
 	conn    *connection
@@ -38,6 +41,13 @@ type attempt struct {
 }
 
 func (l *login) timeout() time.Duration { return cmp.Or(l.endpoint.Timeout, 10*time.Second) }
+
+func (l *login) ownHost(become Become) *executor.Host {
+	if shell.Becomes(become) {
+		return nil
+	}
+	return l.own
+}
 
 func (l *login) current() *connection {
 	l.mu.Lock()
@@ -109,7 +119,7 @@ func (l *login) establish(ctx context.Context, patient bool) (*connection, error
 		}
 		return nil, err
 	}
-	return newConnection(l, link, cmp.Or(l.maxShells, math.MaxInt)), nil
+	return newConnection(l, link, cmp.Or(l.maxProcesses, math.MaxInt)), nil
 }
 
 func (l *login) open(ctx context.Context, patient bool) (transport.Conn, error) {
@@ -136,8 +146,11 @@ func (l *login) warm(become Become) {
 		return
 	}
 	defer c.leave()
-	if become.Password == "" && !isUnprivileged(become) {
-		c.prepare(ctx, become)
+	if become.Password != "" || shell.IsUnprivileged(become) || l.endpoint.NoExecutor || l.ownHost(become) != nil {
+		return
+	}
+	if e, _ := c.executor(ctx, become); e != nil {
+		c.release(e, false)
 	}
 }
 

@@ -1,8 +1,6 @@
 package remote
 
 import (
-	"bufio"
-	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
@@ -12,47 +10,27 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/wasible/wasible/host/internal/transport/ssh/sshtest"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
-// restrictedSite is a host that has no programs for the network but those named.
-func restrictedSite(t *testing.T, forwarding string, programs ...string) *site {
-	bin := t.TempDir()
-	for _, program := range programs {
-		path, err := exec.LookPath(map[bool]string{true: "busybox", false: program}[program == "nc"])
-		if err != nil {
-			t.Skip(program, "is not installed")
-		}
-		must(t, os.Symlink(path, filepath.Join(bin, program)))
-	}
-	s := newSite(t, endpointOf(sshtest.Start(t, "AllowTcpForwarding "+forwarding, "AllowStreamLocalForwarding "+forwarding)), Become{})
-	for _, program := range []string{"sh", "cat"} {
-		must(t, os.Symlink("/bin/"+program, filepath.Join(bin, program)))
-	}
-	s.env = map[string]string{"PATH": bin, "no_proxy": "*"}
-	return s
-}
-
 func everyRoute(t *testing.T, test func(*site)) {
 	t.Parallel()
-	t.Run("local", func(t *testing.T) {
-		s := newSite(t, Endpoint{Local: true}, Become{})
-		s.env = map[string]string{"no_proxy": "*"}
-		test(s)
-	})
-	t.Run("tunnel", func(t *testing.T) { test(restrictedSite(t, "yes")) })
-	for _, program := range []string{"bash", "socat", "nc", "curl"} {
-		t.Run(program, func(t *testing.T) { test(restrictedSite(t, "no", program)) })
+	for name, open := range map[string]func(testing.TB) *site{
+		"local": sites["local"], "arm": sites["arm"], "fallback": sites["fallback"],
+		"no tunnels": func(t testing.TB) *site {
+			return newSite(t, endpointOf(sshtest.Start(t, "DisableForwarding yes")), Become{})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := open(t)
+			s.env = map[string]string{"no_proxy": "*"}
+			test(s)
+		})
 	}
 }
 
@@ -112,46 +90,6 @@ func TestHTTP(t *testing.T) {
 	})
 }
 
-func TestHTTPWithoutATimeout(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c := &call{Op: &Op{Op: request("http://site.example/")}, result: new(protocol.Result)}
-		get, err := newRequest(c.HTTP)
-		must(t, err)
-		slowServer := func(context.Context, string) (net.Conn, error) {
-			client, server := net.Pipe()
-			go func() {
-				defer server.Close()
-				_, _ = http.ReadRequest(bufio.NewReader(server))
-				time.Sleep(24 * time.Hour)
-				_, _ = io.WriteString(server, "HTTP/1.0 200 OK\r\n\r\nat last")
-			}()
-			return client, nil
-		}
-		must(t, new(Target).exchangeOver(t.Context(), c, get, overOneSocket(&http.Transport{}, ""), slowServer))
-		equal(t, "answer", string(c.result.Data), "at last")
-	})
-}
-
-func TestDownloadWithWget(t *testing.T) {
-	t.Parallel()
-	s := restrictedSite(t, "no", "wget") // there is no other way to the server
-	server := httptest.NewServer(http.HandlerFunc(echoServer))
-	defer server.Close()
-	get := request(server.URL + "/moved")
-	get.Path, get.HTTP.Headers = s.path("saved"), []protocol.Header{{Name: "X-Note", Value: `"a" # \b`}}
-	head := s.ok(get).HTTP
-	equal(t, "redirect", fmt.Sprint(head.Status, slices.Contains(head.Headers, protocol.Header{Name: "Location", Value: "/"}), s.stat("saved").Exists()), "302 true false")
-	get.HTTP.URL = server.URL + "/large"
-	s.ok(get)
-	equal(t, "download", digest(s.read("saved")), digest(string(noise(1<<20))))
-	get.HTTP.URL, s.env["HTTP_PROXY"], s.env["http_proxy"], s.env["no_proxy"] = "http://site.example/", server.URL, "", "other.example"
-	s.ok(get)
-	equal(t, "through a proxy", s.read("saved"), `GET site.example "a" # \b `)
-	get.HTTP.URL = server.URL + "/cut"
-	equal(t, "a download that is cut short fails", s.do(get)[0].Error != nil, true)
-	equal(t, "afterwards", s.read("saved"), `GET site.example "a" # \b `)
-}
-
 func TestHTTPSUsesTheTargetsTrust(t *testing.T) {
 	everyRoute(t, func(s *site) {
 		server := httptest.NewUnstartedServer(http.HandlerFunc(echoServer))
@@ -186,29 +124,13 @@ func TestClientCertificates(t *testing.T) {
 		s.fails(protocol.Failed, get)
 		for _, files := range [][2]string{{s.path("a:cert"), s.path("key")}, {s.path("both"), ""}} {
 			get.HTTP.ClientCert, get.HTTP.ClientKey = files[0], files[1]
-			equal(s, "status", s.ok(get).HTTP.Status, 200)
+			if s.endpoint.NoExecutor {
+				equal(s, "without the executor", strings.Contains(s.fails(protocol.Failed, get).Error.Message, "leave the host"), true)
+			} else {
+				equal(s, "status", s.ok(get).HTTP.Status, 200)
+			}
 		}
 	})
-}
-
-// An unprivileged become user never has a tunnel to a unix socket.
-func TestUnixSocketAsAnotherUser(t *testing.T) {
-	t.Parallel()
-	for _, program := range []string{"socat", "curl"} {
-		t.Run(program, func(t *testing.T) {
-			s := restrictedSite(t, "yes", program)
-			s.become = Become{User: "someone", Password: "open sesame", Exe: ttySudo(t)}
-			get := request("http://docker/")
-			get.HTTP.Socket = s.path("a socket,with:odd!!name")
-			listener, err := net.Listen("unix", get.HTTP.Socket)
-			must(t, err)
-			go func() { _ = http.Serve(listener, http.HandlerFunc(echoServer)) }()
-			get.HTTP.Method, get.Data = "POST", noise(4096)
-			equal(t, "answer", string(s.ok(get).Data), "POST docker  "+string(get.Data))
-			must(t, listener.Close())
-			s.fails(protocol.Failed, get)
-		})
-	}
 }
 
 func TestHTTPUsesTheTargetsProxy(t *testing.T) {
@@ -234,12 +156,6 @@ func TestConnect(t *testing.T) {
 			must(s, err)
 			go func() { _ = http.Serve(listener, http.HandlerFunc(echoServer)) }()
 			probe := op{Op: protocol.OpConnect, Address: listener.Addr().String()}
-			route := filepath.Base(s.Name())
-			if route == "curl" || network == "unix" && (route == "bash" || route == "nc") {
-				equal(s, "without a program", s.do(probe)[0].Error != nil, true)
-				must(s, listener.Close())
-				continue
-			}
 			s.ok(probe)
 			talk := op{Op: protocol.OpConnect, Address: probe.Address, Data: []byte("GET / HTTP/1.0\r\n\r\n"), Limit: 12}
 			equal(s, "answer", string(s.ok(talk).Data), "HTTP/1.0 200")
@@ -252,4 +168,57 @@ func TestConnect(t *testing.T) {
 			s.fails(protocol.Failed, probe)
 		}
 	})
+}
+
+func TestStreams(t *testing.T) {
+	everyRoute(t, func(s *site) {
+		server := httptest.NewUnstartedServer(http.HandlerFunc(echoServer))
+		server.Config.ErrorLog = log.New(io.Discard, "", 0)
+		server.StartTLS()
+		defer server.Close()
+		s.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
+		on := func(kind string) op { return op{Op: kind, Stream: 1} }
+		open, send, start, wait := on(protocol.OpStreamOpen), on(protocol.OpStreamSend), on(protocol.OpStreamTLS), on(protocol.OpStreamReceive)
+		open.Address, send.Data, wait.Timeout = server.Listener.Addr().String(), []byte("HEAD / HTTP/1.0\r\n\r\n"), 0.1
+		for check, want := range map[protocol.TLS]string{
+			{}: protocol.Failed, {Insecure: true}: "", {CAFile: s.path("ca.pem")}: "", {AnyName: true}: protocol.Failed,
+			{CAFile: s.path("ca.pem"), ServerName: "other.test"}: protocol.Failed, {CAFile: s.path("ca.pem"), ServerName: "other.test", AnyName: true}: "",
+		} {
+			target := s.target()
+			do := func(o op) protocol.Result {
+				results, err := target.Do(s.Context(), []Op{{Op: o}})
+				must(s, err)
+				return results[0]
+			}
+			equal(s, "opening, twice", codeOf(do(open))+codeOf(do(open)), protocol.Invalid)
+			equal(s, "waiting for nothing", codeOf(do(wait)), protocol.Timeout)
+			start.TLS = &check
+			secured := do(start)
+			if equal(s, fmt.Sprint(check), codeOf(secured), want); want != "" {
+				equal(s, "sending in the clear", codeOf(do(send)), protocol.Invalid)
+			} else {
+				equal(s, "certificate", string(secured.Data), string(server.Certificate().Raw))
+				equal(s, "sending", codeOf(do(send)), "")
+				equal(s, "answer", string(do(op{Op: protocol.OpStreamReceive, Stream: 1, Limit: 12}).Data), "HTTP/1.0 200")
+				do(on(protocol.OpStreamReceive))
+				end := do(on(protocol.OpStreamReceive))
+				equal(s, "the end", codeOf(end)+string(end.Data), "")
+			}
+			target.Close()
+			s.fails(protocol.Invalid, send)
+		}
+	})
+}
+
+func TestTheFallbackSaysWhatItCannotReach(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(echoServer))
+	defer server.Close()
+	s := newSite(t, withoutExecutor(sshtest.Start(t, "DisableForwarding yes")), Become{})
+	s.env = map[string]string{"no_proxy": "*"}
+	equal(t, "a tunnel", strings.HasSuffix(s.fails(protocol.Failed, request(server.URL)).Error.Message, "sshd forbids tunnels"), true)
+	s.become = Become{User: "someone"}
+	refusal := s.fails(protocol.Failed, op{Op: protocol.OpConnect, Address: s.path("socket")}).Error.Message
+	equal(t, refusal, strings.Contains(refusal, "rights of the login user"), true)
+	s.become = Become{}
 }

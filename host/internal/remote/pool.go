@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/wasible/wasible/host/internal/executor"
+	"github.com/wasible/wasible/host/internal/remote/shell"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/host/internal/transport/registry"
 )
@@ -19,6 +21,9 @@ type Pool struct {
 	ctx        context.Context // ends with the pool
 	cancel     context.CancelFunc
 	budget     *budget
+	warn       func(message string)
+	warned     sync.Map
+	finishing  sync.WaitGroup // raw commands that are left to finish
 
 	mu       sync.Mutex
 	logins   map[Endpoint]*login
@@ -29,12 +34,14 @@ type Pool struct {
 type machine struct {
 	tag     string        // marks the files staged here; other machines may share the folder
 	changes atomic.Uint64 // counts batches that may have changed it
-	editing chan struct{} // held by a trip with a conditional write
+
+	// For the fallback, which keeps nothing on the host.
+	editing chan struct{} // held by a conditional write
 	swept   sync.Map      // the folders cleared of what earlier runs staged
 
-	mu           sync.Mutex
-	logins       []*login
-	becomeShells atomic.Int64 // shells of unprivileged become users
+	mu        sync.Mutex
+	logins    []*login
+	hasGuests atomic.Bool // an unprivileged become user has had an executor
 }
 
 // NewPool returns a pool with no connections yet.
@@ -42,6 +49,7 @@ func NewPool(options Options) *Pool {
 	p := &Pool{
 		transports: registry.New(options),
 		budget:     newBudget(descriptorBudget()),
+		warn:       options.Warn,
 		logins:     map[Endpoint]*login{},
 		machines:   map[string]*machine{},
 	}
@@ -49,8 +57,9 @@ func NewPool(options Options) *Pool {
 	return p
 }
 
-// Close ends every shell and connection.
+// Close ends every executor and connection.
 func (p *Pool) Close() {
+	p.finishing.Wait()
 	p.cancel()
 	p.mu.Lock()
 	logins := slices.Collect(maps.Values(p.logins))
@@ -82,7 +91,7 @@ func (p *Pool) Open(endpoint Endpoint, become Become, env map[string]string) tar
 // Target is Open with the concrete type.
 func (p *Pool) Target(endpoint Endpoint, become Become, env map[string]string) *Target {
 	l := p.login(endpoint)
-	return &Target{login: l, become: normalizeBecome(become, l.user), env: env}
+	return &Target{login: l, become: shell.Normalize(become, l.user), env: env}
 }
 
 func (p *Pool) login(endpoint Endpoint) *login {
@@ -100,7 +109,10 @@ func (p *Pool) login(endpoint Endpoint) *login {
 		m = &machine{tag: hex.EncodeToString(sum[:3]), editing: make(chan struct{}, 1)}
 		p.machines[address] = m
 	}
-	l := &login{pool: p, machine: m, endpoint: endpoint, transport: way, user: d.User, maxShells: d.MaxProcesses, costly: d.Costly}
+	l := &login{pool: p, machine: m, endpoint: endpoint, transport: way, user: d.User, maxProcesses: d.MaxProcesses, costly: d.Costly}
+	if endpoint.Local && !endpoint.NoExecutor {
+		l.own = &executor.Host{Dir: endpoint.Dir, Tag: m.tag}
+	}
 	p.logins[endpoint] = l
 	m.mu.Lock()
 	m.logins = append(m.logins, l)
@@ -108,32 +120,23 @@ func (p *Pool) login(endpoint Endpoint) *login {
 	return l
 }
 
-// lockFor lets one conditional write run at a time. The caller must have its
-// shell already, since those who wait here may be holding all the others.
-func (m *machine) lockFor(ctx context.Context, calls []*call) (unlock func(), err error) {
-	if !slices.ContainsFunc(calls, func(c *call) bool { return c.IfDigest != "" }) {
-		return func() {}, nil
-	}
-	select {
-	case m.editing <- struct{}{}:
-		return func() { <-m.editing }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
+func (p *Pool) warnOnce(message string) {
+	if _, said := p.warned.LoadOrStore(message, true); !said && p.warn != nil {
+		p.warn(message)
 	}
 }
 
-// dismissGuests ends the idle shells of unprivileged users other than the one
+// dismissGuests ends the idle executors of unprivileged users other than the one
 // given: userdel and usermod refuse a user who has a process.
 func (m *machine) dismissGuests(except string) {
-	if m.becomeShells.Load() == 0 {
+	if !m.hasGuests.Load() {
 		return
 	}
 	m.mu.Lock()
 	logins := m.logins
 	m.mu.Unlock()
 	for _, l := range logins {
-		if c := l.current(); c != nil {
-			c.dismiss(func(s *shell) bool { return isUnprivileged(s.become) && s.become.User != except })
+		for c := l.current(); c != nil && c.dismissOne(func(b Become) bool { return shell.IsUnprivileged(b) && b.User != except }); {
 		}
 	}
 }

@@ -1,14 +1,15 @@
 package remote
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"runtime"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"github.com/wasible/wasible/host/internal/clock"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/host/internal/transport/ssh/sshtest"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -16,9 +17,11 @@ import (
 
 func TestOneLoginServesManyTasks(t *testing.T) {
 	t.Parallel()
-	for _, limit := range []string{"MaxSessions 10", "MaxSessions 1"} {
+	for i, limit := range []string{"MaxSessions 10", "MaxSessions 1", "MaxSessions 10", "MaxSessions 1"} {
 		server := sshtest.Start(t, limit)
-		s := newSite(t, endpointOf(server), Become{})
+		endpoint := endpointOf(server)
+		endpoint.NoExecutor = i > 1
+		s := newSite(t, endpoint, Become{})
 		var wg sync.WaitGroup
 		for i := range 30 {
 			wg.Go(func() { equal(t, limit, s.sh(fmt.Sprint("sleep 0.02; echo ", i)), fmt.Sprintln(i)) })
@@ -42,7 +45,7 @@ func TestResetAndReconnect(t *testing.T) {
 	s.fails(protocol.Timeout, op{Op: protocol.OpReconnect, Timeout: 0.5})
 }
 
-func TestPreconnectedShellIsUsed(t *testing.T) {
+func TestPreconnectedExecutorIsUsed(t *testing.T) {
 	t.Parallel()
 	server := sshtest.Start(t, `ForceCommand echo $$ >>%DIR%/shells; eval "$SSH_ORIGINAL_COMMAND"`)
 	s := &site{TB: t, pool: NewPool(Options{}), endpoint: endpointOf(server)}
@@ -66,9 +69,11 @@ func TestLostCommandIsNotSentAgain(t *testing.T) {
 		eventually(t, "the command runs", func() bool { return s.stat("log").Size > 0 })
 		server.Drop()
 	}()
-	_, err := s.try(Op{Op: shOp("echo ran >>" + s.path("log") + "; while echo; do sleep 0.1; done")})
+	_, err := s.try(Op{Op: shOp("echo ran >>" + s.path("log") + "; until [ -e " + s.path("go") + " ]; do echo; sleep 0.1; done; touch " + s.path("done"))})
 	equal(t, fmt.Sprint("unreachable: ", err), target.IsUnreachable(err), true)
 	equal(t, "runs", s.read("log"), "ran\n")
+	s.sh("sleep 0.3; touch go")
+	eventually(t, "the command has run to its end", func() bool { return s.stat("done").Exists() })
 	server.Drop()
 	equal(t, "after a drop while idle", s.read("log"), "ran\n")
 }
@@ -77,6 +82,13 @@ func TestUnusualLogins(t *testing.T) {
 	t.Parallel()
 	chatty := sshtest.Start(t, "Banner %DIR%/known_hosts", `ForceCommand printf 'Welcome:'; printf 'Note: ' >&2; eval "$SSH_ORIGINAL_COMMAND"`)
 	equal(t, "output", outcome(newSite(t, endpointOf(chatty), Become{}).ok(shOp("echo a; echo b >&2"))), "0|a\n|b\n")
+
+	for _, describe := range []func(*sshtest.Server) Endpoint{endpointOf, withoutExecutor} {
+		logged := describe(sshtest.Start(t, `ForceCommand eval "$SSH_ORIGINAL_COMMAND" 2>&1 | tee -a %DIR%/log`))
+		for _, become := range []Become{{}, {SameUser: true, Password: "open sesame", Exe: script(t, sudoRS)}} {
+			equal(t, "with stderr joined to stdout", outcome(newSite(t, logged, become).ok(shOp("echo a; echo b >&2"))), "0|a\n|b\n")
+		}
+	}
 
 	s := &site{TB: t, pool: NewPool(Options{}), endpoint: endpointOf(sshtest.Start(t, "ForceCommand echo Please log in as admin"))}
 	defer s.pool.Close()
@@ -89,11 +101,11 @@ func TestBecomeFailures(t *testing.T) {
 	s := newSite(t, Endpoint{Local: true}, Become{})
 	sudo := ttySudo(t)
 	for become, want := range map[Become]string{
-		{User: "someone", Exe: sudo, Password: "open sesame"}: "<nil>",
-		{User: "someone", Exe: sudo, Password: "wrong"}:       "Incorrect sudo password",
-		{User: "someone", Exe: sudo}:                          "Missing sudo password",
-		{User: "someone", Exe: "/no-such-sudo"}:               "not found",
-		{User: "someone", Method: "pbrun"}:                    `"pbrun" is not supported`,
+		{SameUser: true, Exe: sudo, Password: "open sesame"}: "<nil>",
+		{User: "someone", Exe: sudo, Password: "wrong"}:      "Incorrect sudo password",
+		{User: "someone", Exe: sudo}:                         "Missing sudo password",
+		{User: "someone", Exe: "/no-such-sudo"}:              "not found",
+		{User: "someone", Method: "pbrun"}:                   `"pbrun" is not supported`,
 	} {
 		s.become = become
 		_, err := s.try(Op{Op: shOp("true")})
@@ -117,25 +129,14 @@ exec "$@"
 
 func TestBecomeWithSudoRS(t *testing.T) {
 	s := newSite(t, Endpoint{Local: true}, Become{})
-	must(t, os.WriteFile(s.path("sudo"), []byte(sudoRS), 0o700))
 	for password, want := range map[string]string{
 		"open sesame": "<nil>", "wrong": "Incorrect sudo password", "": "Missing sudo password",
 	} {
-		s.become = Become{User: "someone", Exe: s.path("sudo"), Password: password}
+		s.become = Become{SameUser: true, Exe: script(t, sudoRS), Password: password}
 		_, err := s.try(Op{Op: shOp("true")})
 		equal(t, "with "+password, fmt.Sprint(err), want)
 	}
 	s.become = Become{}
-}
-
-func TestShellIsReplacedWhenTheProfileChanges(t *testing.T) {
-	t.Parallel()
-	server := sshtest.Start(t, `ForceCommand . ~/.profile; eval "$SSH_ORIGINAL_COMMAND"`)
-	sshtest.Write(t, server.Dir+"/.profile", "export NOTE=0")
-	s := newSite(t, endpointOf(server), Become{})
-	for i := range 3 {
-		equal(t, "note", s.sh(fmt.Sprintf("echo $NOTE; printf 'export NOTE=%d' >~/.profile", i+1)), fmt.Sprintln(i))
-	}
 }
 
 func TestMoreHostsThanDescriptors(t *testing.T) {
@@ -171,57 +172,67 @@ func TestNothingIsLeftBehind(t *testing.T) {
 	for _, endpoint := range []Endpoint{{Local: true}, endpointOf(server)} {
 		s := &site{TB: t, pool: NewPool(Options{}), endpoint: endpoint}
 		for range 3 {
-			s.ok(op{Op: protocol.OpExec, Argv: []string{"cat"}, Data: noise(inlineLimit + 1)})
+			s.ok(op{Op: protocol.OpExec, Argv: []string{"cat"}, Data: noise(1 << 20)})
 			s.sh("true")
 		}
 		target := s.target()
-		temp, err := target.must(t.Context(), Op{Op: op{Op: protocol.OpTemp}})
+		temp, err := target.one(t.Context(), op{Op: protocol.OpTemp})
 		must(t, err)
-		pid := target.shell.pid
+		pid := s.executorPID()
 		s.pool.Close() // in the middle of a task, as after Ctrl-C
-		eventually(t, "the shell has tidied up and gone", func() bool {
+		if endpoint.Local {
+			target.Close()
+		}
+		eventually(t, "the executor has tidied up and gone", func() bool {
 			_, tempErr := os.Stat(temp.Path)
 			status, _ := os.ReadFile("/proc/" + pid + "/status")
-			return tempErr != nil && (status == nil || strings.Contains(string(status), "zombie"))
+			return tempErr != nil && (endpoint.Local || status == nil || strings.Contains(string(status), "zombie"))
 		})
 	}
 	eventually(t, "all is released", func() bool { return descriptors() <= files && runtime.NumGoroutine() <= goroutines })
 }
 
 func TestStagedLeftoversAreCleared(t *testing.T) {
-	s := newSite(t, Endpoint{Local: true}, Become{})
-	prefix := ".wasible-" + s.pool.login(s.endpoint).machine.tag + "-"
-	dead, living := prefix+strings.TrimSpace(s.sh("echo $$"))+"-a", fmt.Sprint(prefix, os.Getpid(), "-b")
-	s.sh("touch " + dead + " " + living)
-	s.write("f", "")
-	equal(t, "files", s.sh("LC_ALL=C ls -A"), living+"\nf\n")
-}
-
-// A controller may be killed at any byte of a script.
-func TestScriptCutShortChangesNothing(t *testing.T) {
-	s := newSite(t, Endpoint{Local: true}, Become{})
-	s.write("f", "old")
-	for cut := 1; ; cut += 7 {
-		target := s.target()
-		must(t, target.ready(t.Context()))
-		whole, script := target.shell.stdin, &scriptRecorder{}
-		target.shell.stdin = script
-		write := &call{Op: &Op{Op: op{Op: protocol.OpWrite, Path: s.path("f"), Data: []byte("new")}}}
-		(&trip{target: target, s: target.shell}).send([][]*call{{write}}, false)
-		_, err := whole.Write([]byte(script.String()[:min(cut, script.Len())]))
-		must(t, errors.Join(err, whole.Close()))
-		for target.shell.fill(t.Context()) == nil {
-		}
-		target.dropShell()
-		target.Close()
-		if cut >= script.Len()-1 {
-			equal(t, "after the whole script", s.sh("ls -A; cat f"), "f\nnew")
-			return
-		}
-		equal(t, fmt.Sprint("after ", cut, " bytes"), s.sh("ls -A; cat f"), "f\nold")
+	for _, fallback := range []bool{false, true} {
+		s := newSite(t, Endpoint{Local: true, NoExecutor: fallback}, Become{})
+		prefix := ".wasible-" + s.pool.login(s.endpoint).machine.tag + "-"
+		dead, living := prefix+strings.TrimSpace(s.sh("echo $$"))+"-a", fmt.Sprint(prefix, os.Getpid(), "-b")
+		s.sh("touch " + dead + " " + living)
+		s.write("f", "")
+		equal(t, "files", s.sh("LC_ALL=C ls -A"), living+"\nf\n")
 	}
 }
 
-type scriptRecorder struct{ strings.Builder }
+func TestTasksSeeWhatAFreshLoginWould(t *testing.T) {
+	t.Parallel()
+	server := sshtest.Start(t, `SetEnv SHELL=/bin/bash HOME=%DIR%`, `ForceCommand . ~/.bashrc; eval "$SSH_ORIGINAL_COMMAND"`)
+	sshtest.Write(t, server.Dir+"/.bashrc", ". ~/more")
+	sshtest.Write(t, server.Dir+"/more", "export NOTE=0")
+	s := newSite(t, endpointOf(server), Become{})
+	equal(t, "an executor while nothing changes", s.executorPID(), s.executorPID())
+	for _, step := range [][2]string{
+		{"echo export NOTE=1 >~/more", "1 0022"}, {"echo umask 027 >~/more", " 0027"},
+		{"echo export NOTE=2 >old; touch -d 2020-01-01 old; mv old ~/.bashrc", "2 0022"},
+	} {
+		s.sh(step[0])
+		equal(t, step[0], s.sh(`echo "$NOTE $(umask)"`), step[1]+"\n")
+	}
+}
 
-func (*scriptRecorder) Close() error { return nil }
+func TestAQueueDoesNotCountAgainstATimeout(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, withoutExecutor(sshtest.Start(t, "MaxSessions 1")), Become{})
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	wg.Go(func() { s.sh("touch begun; sleep 12") })
+	eventually(t, "the only session is taken", func() bool {
+		_, err := os.Stat(s.path("begun"))
+		return err == nil
+	})
+	ctx, cancel := clock.Limit(t.Context(), 10*time.Second)
+	defer cancel()
+	target := s.target()
+	defer target.Close()
+	_, err := target.one(ctx, shOp("true"))
+	must(t, err)
+}

@@ -1,12 +1,13 @@
-// Package remote carries out the protocol's target operations on a managed
-// host, over SSH or on this machine. A target needs only a POSIX shell and the
-// usual utilities. The package knows nothing of grants or modules.
+// Package remote gives tasks their hosts. It keeps the connections of a run, and picks who carries
+// out a batch: the executor in this process, the executor on the host, or the fallback.
+// It knows nothing of grants or modules.
 //
-//   - pool.go, login.go, connection.go, budget.go: logins, their shells, and how many stay open.
-//   - start.go, become.go, shell.go: starting a shell, as another user too, and talking to it.
-//   - target.go, call.go, trip.go, script.go: a batch of operations as one script, and its answers. sh/ is the script's library.
-//   - queries.go, changes.go, exec.go, staging.go, upload.go, sftp.go: each kind of operation. native.go does some in this process.
-//   - http.go, curl.go, wget.go, openssl.go, socket.go: HTTP and sockets from the host.
+//   - pool.go, login.go, budget.go: logins, and how many stay open.
+//   - connection.go: the processes on one connection. executors.go: those that are executors.
+//   - target.go, call.go, expand.go: one task's batches. outside.go: a connection as the fallback needs it.
+//   - raw.go: commands that go straight to the login shell.
+//
+// Below it, shell starts a shell as some user, install turns one into the executor, and fallback works with one.
 package remote
 
 import (

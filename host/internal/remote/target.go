@@ -2,16 +2,25 @@ package remote
 
 import (
 	"context"
-	"crypto/x509"
 	"errors"
+	"io"
 	"slices"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/clock"
+	"github.com/wasible/wasible/host/internal/executor/link"
+	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/host/internal/profile"
+	"github.com/wasible/wasible/host/internal/remote/fallback"
 	"github.com/wasible/wasible/host/internal/target"
-	"github.com/wasible/wasible/host/internal/transport"
 	"github.com/wasible/wasible/sdk/protocol"
 )
+
+// runner carries out one task's calls, until a change fails.
+type runner interface {
+	Run(ctx context.Context, calls []*operation.Call) error
+	Close()
+}
 
 // Target is one task's access to a host. It is not safe for concurrent use.
 type Target struct {
@@ -19,11 +28,11 @@ type Target struct {
 	become Become
 	env    map[string]string
 
-	conn  *connection
-	shell *shell
-	begun bool // the task has run something, so its shell may no longer be changed for a fresher one
-	temps []string
-	roots *x509.CertPool // the target's, once read
+	conn     *connection
+	runner   runner
+	executor *running // if the runner is a task of one
+	checking *uint64  // the count of changes as of which the next batch checks the executor's login
+	isFresh  bool     // it has been checked for this task
 
 	inDoubt bool
 }
@@ -31,99 +40,120 @@ type Target struct {
 // InDoubt reports whether the task has sent a change that may have happened, or still be going on, without an answer.
 func (t *Target) InDoubt() bool { return t.inDoubt }
 
-// Do runs a batch, in one round trip unless it holds bulk content, a command
-// with a timeout or a network operation. An operation's failure is in its result.
+// Do runs a batch, in one round trip if the host has the executor. An operation's failure is in its result.
 // The error is a *target.UnreachableError, a failure to become, or the context's.
 func (t *Target) Do(ctx context.Context, ops []Op) ([]protocol.Result, error) {
 	defer profile.Begin(ctx, profile.Hosts).End()
-	results := make([]protocol.Result, len(ops))
-	calls := make([]*call, len(ops))
-	for i := range ops {
-		calls[i] = &call{Op: &ops[i], result: &results[i]}
-	}
-	for rest := calls; len(rest) > 0; {
-		done, err := t.advance(ctx, rest)
+	results, memory := make([]protocol.Result, 0, len(ops)), &allowance{left: operation.MaxOutput}
+	for stopped := false; len(results) < len(ops); {
+		if stopped {
+			results = append(results, protocol.Result{Error: &protocol.Error{Code: protocol.Skipped, Message: "an earlier change failed"}})
+			continue
+		}
+		calls, err := t.advance(ctx, ops[len(results):], memory)
+		t.inDoubt = t.inDoubt || slices.ContainsFunc(calls, func(c *operation.Call) bool { return c.InDoubt && c.IsChange() })
+		if slices.ContainsFunc(calls, (*operation.Call).IsChange) {
+			t.login.machine.changes.Add(1)
+		}
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(rest[:done], (*call).stopsBatch) {
-			for _, c := range rest[done:] {
-				c.fail(protocol.Skipped, "an earlier change failed")
+		for _, c := range calls {
+			if c.Done {
+				results, stopped = append(results, resultOf(c)), stopped || c.StopsBatch()
 			}
-			break
 		}
-		rest = rest[done:]
 	}
-	return results, t.completeReads(ctx, calls)
+	return results, nil
 }
 
-// advance carries out some of the calls, from the first on, and says how many.
-func (t *Target) advance(ctx context.Context, calls []*call) (int, error) {
+// advance carries out some of the operations, from the first on.
+func (t *Target) advance(ctx context.Context, ops []Op, memory *allowance) (calls []*operation.Call, err error) {
 	if err := ctx.Err(); err != nil {
-		return 0, err
+		return nil, err
 	}
-	first := calls[0]
-	if problem := t.check(first.Op); problem != "" {
-		first.fail(protocol.Invalid, problem)
-		return 1, nil
+	for i := range ops {
+		c := newCall(&ops[i], memory)
+		problem := c.Check(t.env)
+		switch isPlain := problem == nil && c.Kind() != protocol.OpReconnect && !isRaw(c); {
+		case isPlain:
+			calls = append(calls, c)
+			continue
+		case i > 0:
+		case problem != nil:
+			c.Finish(problem)
+			return []*operation.Call{c}, nil
+		case isRaw(c):
+			return []*operation.Call{c}, t.raw(ctx, c, &ops[0])
+		default:
+			return []*operation.Call{c}, t.reconnect(ctx, c)
+		}
+		break
 	}
-	if t.answerNatively(first) {
-		return 1, nil
+	for hasRetried := false; ; {
+		err := t.run(ctx, calls)
+		// A link can die unnoticed while idle. Only what changes nothing is sent again.
+		if target.IsLost(err) && !hasRetried && !slices.ContainsFunc(calls, unrepeatable) {
+			hasRetried = true
+		} else if !errors.Is(err, link.ErrStale) {
+			return calls, err
+		}
+		for i := range calls {
+			calls[i] = newCall(&ops[i], memory)
+		}
 	}
-	if direct := t.direct(first); direct != nil {
-		return 1, direct(ctx, first)
-	}
-	n := 1
-	for n < len(calls) && !calls[n-1].endsTrip() && t.check(calls[n].Op) == "" && t.direct(calls[n]) == nil {
-		n++
-	}
-	done, err := t.trip(ctx, calls[:n])
-	t.inDoubt = t.inDoubt || slices.ContainsFunc(calls[:n], func(c *call) bool { return c.cutOff && c.isChange() })
-	// A link can die unnoticed while idle. Only what changes nothing is sent again.
-	if target.IsLost(err) && !slices.ContainsFunc(calls[:n], (*call).unrepeatable) {
-		return t.trip(ctx, calls[:n])
-	}
-	if err != nil {
-		return 0, err
-	}
-	// A shell that retires after a write does not stay to describe the file.
-	if last := calls[done-1]; last.wantsInfo() && last.result.Error == nil && last.result.Info == nil {
-		described, err := t.one(ctx, Op{Op: protocol.Op{Op: protocol.OpStat, Path: last.Path, Follow: last.follows(), Checksum: last.Checksum}})
-		last.result.Info = described.Info
-		return done, err
-	}
-	return done, nil
 }
 
-// direct returns the way to carry out a call that is no script for the shell.
-func (t *Target) direct(c *call) func(context.Context, *call) error {
-	switch c.Kind() {
-	case protocol.OpReconnect:
-		return t.reconnect
-	case protocol.OpHTTP:
-		return t.http
-	case protocol.OpConnect:
-		return t.connectSocket
+func unrepeatable(c *operation.Call) bool {
+	_, isCollected := c.Out.(*collector)
+	return !c.IsQuery() || !isCollected
+}
+
+// run fails the calls that the runner has left without a result, unless the fault is the link's.
+func (t *Target) run(ctx context.Context, calls []*operation.Call) error {
+	if err := t.ready(ctx); err != nil {
+		return err
+	}
+	if t.executor != nil {
+		profile.CountTrip(ctx)
+	}
+	err := t.runner.Run(ctx, calls)
+	// An executor that was never asked would be replaced for ever.
+	if errors.Is(err, link.ErrStale) && t.checking != nil {
+		t.letGo(true)
+		t.isFresh = true
+		return err
+	}
+	t.noteCheck(err == nil)
+	notStarted, _ := errors.AsType[notStartedError](err)
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return ctx.Err()
+	case notStarted.error != nil && t.conn.lost() == nil:
+		return notStarted.error
+	}
+	if lost := t.conn.probe(ctx); lost != nil {
+		return lost
+	}
+	if t.executor != nil && t.executor.Err() != nil && (errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)) {
+		err = errExecutorEnded
+	}
+	// Whatever was sent may have run, or not: none of it is sent again.
+	for _, c := range calls {
+		if !c.Done {
+			c.Finish(err)
+		}
 	}
 	return nil
 }
 
-// one runs a single operation.
-func (t *Target) one(ctx context.Context, op Op) (protocol.Result, error) {
-	results, err := t.Do(ctx, []Op{op})
-	if err != nil {
-		return protocol.Result{}, err
+func (t *Target) noteCheck(hasPassed bool) {
+	if t.checking != nil && hasPassed {
+		t.conn.mu.Lock()
+		t.executor.checkedAt, t.executor.checked = *t.checking, time.Now()
+		t.conn.mu.Unlock()
 	}
-	return results[0], nil
-}
-
-// must runs an operation that the caller cannot do without.
-func (t *Target) must(ctx context.Context, op Op) (protocol.Result, error) {
-	result, err := t.one(ctx, op)
-	if err == nil && result.Error != nil {
-		err = result.Error
-	}
-	return result, err
+	t.checking = nil
 }
 
 // attach makes sure that the task is on a live connection.
@@ -138,104 +168,104 @@ func (t *Target) attach(ctx context.Context) (err error) {
 	return err
 }
 
-// ready makes sure that the task has a shell.
+// ready makes sure that the task has a runner.
 func (t *Target) ready(ctx context.Context) error {
 	defer profile.Begin(ctx, profile.Hosts).End()
 	for retried := false; ; retried = true {
 		if err := t.attach(ctx); err != nil {
 			return err
 		}
-		if t.shell != nil && t.shell.usable() {
+		if t.executor != nil && t.executor.Err() != nil {
+			t.letGo(true)
+		}
+		if t.runner != nil {
 			return nil
 		}
-		t.dropShell()
-		var err error
-		t.shell, err = t.conn.acquire(ctx, t.become)
 		// Nothing of the task has been sent yet, so a dead link may be replaced.
-		if err == nil || retried || t.conn.lost() == nil {
+		if err := t.pickRunner(ctx); err == nil || retried || t.conn.lost() == nil {
 			return err
 		}
 	}
 }
 
-func (t *Target) dropShell() {
-	if t.shell != nil {
-		t.conn.discard(t.shell)
-		t.shell = nil
+func (t *Target) pickRunner(ctx context.Context) (err error) {
+	if own := t.login.ownHost(t.become); own != nil {
+		t.runner = own.NewTask(t.env)
+		return nil
 	}
+	changes := t.login.machine.changes.Load()
+	if !t.login.endpoint.NoExecutor {
+		if t.executor, err = t.conn.executor(ctx, t.become); err != nil {
+			return err
+		}
+	}
+	if t.executor == nil {
+		t.runner = fallback.NewTask(outside{t.conn, t.become}, t.env)
+		return nil
+	}
+	t.conn.mu.Lock()
+	if !t.isFresh && (t.executor.checkedAt < changes || time.Since(t.executor.checked) > freshFor) {
+		t.checking = &changes
+	}
+	t.conn.mu.Unlock()
+	t.runner = t.executor.NewTask(t.env, t.checking != nil)
+	return nil
+}
+
+func (t *Target) letGo(isStale bool) {
+	if t.runner != nil {
+		t.runner.Close()
+	}
+	if t.executor != nil {
+		t.conn.release(t.executor, isStale)
+	}
+	t.runner, t.executor, t.checking, t.isFresh = nil, nil, nil, false
 }
 
 func (t *Target) detach() {
-	if t.shell != nil {
-		t.conn.release(t.shell)
-	}
+	t.letGo(false)
 	if t.conn != nil {
 		t.conn.leave()
+		t.conn = nil
 	}
-	t.conn, t.shell = nil, nil
 }
 
-// Close removes the task's temporary folders and hands its shell back.
-func (t *Target) Close() {
-	if len(t.temps) > 0 && t.conn != nil && t.conn.lost() == nil {
-		ops := make([]Op, len(t.temps))
-		for i, path := range t.temps {
-			ops[i].Op = protocol.Op{Op: protocol.OpRemove, Path: path, Recursive: true}
-		}
-		ctx, cancel := context.WithTimeout(t.login.pool.ctx, time.Minute)
-		defer cancel()
-		_, _ = t.Do(ctx, ops) // the task is over, and the shell tries again when it ends
+// Close closes the task's streams, and removes its temporary folders.
+func (t *Target) Close() { t.detach() }
+
+// one runs a single operation that the caller cannot do without.
+func (t *Target) one(ctx context.Context, op protocol.Op) (protocol.Result, error) {
+	results, err := t.Do(ctx, []Op{{Op: op}})
+	if err != nil {
+		return protocol.Result{}, err
+	} else if results[0].Error != nil {
+		return results[0], results[0].Error
 	}
-	t.temps, t.begun = nil, false
-	t.detach()
+	return results[0], nil
 }
 
 // reconnect drops the login and waits until the host lets us in again.
-func (t *Target) reconnect(ctx context.Context, c *call) error {
-	limited, cancel := context.WithTimeout(ctx, c.timeout(t.login.timeout()))
+func (t *Target) reconnect(ctx context.Context, c *operation.Call) error {
+	limited, cancel := context.WithTimeout(ctx, c.Patience(t.login.timeout()))
 	defer cancel()
 	var last error
 	for pause := 100 * time.Millisecond; ; pause = min(2*pause, time.Second) {
 		t.detach()
 		t.login.retire()
 		err := t.ready(limited)
+		if _, hasNoProcess := t.runner.(*fallback.Task); hasNoProcess {
+			_, err = t.one(limited, protocol.Op{Op: operation.Home})
+		}
 		if err == nil {
+			c.Finish(nil)
 			return nil
 		}
 		if last == nil || limited.Err() == nil {
 			last = err
 		}
-		if sleep(limited, pause) != nil {
-			c.fail(protocol.Timeout, "timed out waiting for the host: "+last.Error())
+		if !clock.Sleep(limited, pause) {
+			c.Finish(operation.Failf(protocol.Timeout, "timed out waiting for the host: %s", last))
 			return ctx.Err()
 		}
 	}
-}
-
-// interrupt ends whatever the shell is running, from a second shell. Unless
-// forGood, the shell goes on. It reports whether it could.
-func (t *Target) interrupt(conn *connection, s *shell, forGood bool) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), t.login.timeout())
-	defer cancel()
-	d := dialogue{s.become, randomName(), s.stderr == nil}
-	other, err := t.login.startShell(ctx, conn.link, d)
-	if errors.Is(err, transport.ErrNoRoom) && t.login.maxShells > 0 {
-		var link transport.Conn
-		link, err = t.login.open(ctx, false)
-		if err == nil {
-			defer link.Close()
-			other, err = t.login.startShell(ctx, link, d)
-		}
-	}
-	if err != nil {
-		s.close() // all that is left is to stop waiting
-		return false
-	}
-	defer other.close()
-	if _, err := other.stdin.Write([]byte("{ " + invoke("_interrupt", s.pid, flag(forGood)) + "; _m; exit; }\n")); err != nil {
-		return false
-	}
-	_, _, err = other.section(ctx, nil)
-	other.drain(ctx, t.login.timeout())
-	return err == nil
 }

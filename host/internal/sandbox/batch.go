@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/wasible/wasible/host/internal/sandbox/grant"
@@ -127,7 +126,10 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 	if op.Op.Op == protocol.OpExec && !op.Query {
 		op.Live = b.gate.task.Output
 	}
-	op.NoWatch = op.Query && b.gate.trust().IsBelieved() && len(op.Argv) > 0 && slices.Contains(b.gate.program.plain, path.Base(op.Argv[0]))
+	if op.Query && b.gate.trust().IsBelieved() {
+		op.Subject = op.Path
+	}
+	op.Terminal, op.Secret = b.gate.task.Terminal, b.gate.task.NoLog
 	b.gate.policy.Expect(&b.ops[i])
 	b.controller = b.ops[i].Controller
 	b.queue = append(append(b.queue, plain(review.Probes)...), op)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/clock"
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/sandbox/guest"
 	"github.com/wasible/wasible/internal/pyjson"
@@ -21,7 +22,7 @@ func (g *gate) invoke(request []byte) (*protocol.Response, []byte, error) {
 	}
 	call := g.callAlone
 	// In a shared instance, the work of other tasks would count against a timeout.
-	if _, timed := g.ctx.Deadline(); !timed && d.Kind == protocol.KindModule && g.program.shared.Load() != nil {
+	if !clock.IsLimited(g.ctx) && d.Kind == protocol.KindModule && g.program.shared.Load() != nil {
 		call = g.callShared
 	}
 	response, wire, err := call(request)

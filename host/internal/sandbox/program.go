@@ -14,8 +14,7 @@ import (
 
 // A program is one .wasm file: compiled once, on first use, with its idle instances.
 type program struct {
-	digest   string   // empty for a pack
-	plain    []string // the manifest's plain_programs
+	digest   string // empty for a pack
 	start    func()
 	ready    chan struct{}
 	compiled *guest.Program
@@ -29,7 +28,7 @@ type program struct {
 }
 
 func (s *Sandbox) newProgram(code catalog.Code) *program {
-	p := &program{digest: code.Digest, plain: code.Manifest.PlainPrograms, ready: make(chan struct{}), turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	p := &program{digest: code.Digest, ready: make(chan struct{}), turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	var limits *guest.Limits
 	if l := s.options.Limits; code.Trust.IsLimited() {
 		limits = &guest.Limits{Memory: l.Memory, Time: l.GuestTime, Output: l.Output}

@@ -17,9 +17,10 @@ type Op struct {
 	Sink io.Writer
 	// Live is given a command's output as it comes. The result still has all of it.
 	Live func(stderr bool, text string)
-	// NoWatch says that a command leaves no process behind, and exits with 129 to 192 only through a signal.
-	// If Path is set and does not exist, such a command need not be started, and fails as not found.
-	NoWatch bool
+	// Subject is a file that a command only describes. If it does not exist, the command is not started, and fails as not found.
+	Subject string
+	// For a raw command: whether it gets a terminal, and whether it must stay out of what the become program logs.
+	Terminal, Secret bool
 }
 
 // Kind returns the operation's name, such as protocol.OpStat.

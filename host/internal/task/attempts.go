@@ -113,7 +113,7 @@ func (c *Call) within(ctx context.Context, limit float64, run func(context.Conte
 	limited := ctx
 	if limit > 0 {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, clock.Seconds(limit))
+		limited, cancel = clock.Limit(ctx, clock.Seconds(limit))
 		defer cancel()
 	}
 	result, err = run(limited)

@@ -76,12 +76,22 @@ type Process struct {
 	Stdout, Stderr io.Reader // Stderr is nil on a terminal
 	// Exited is closed when the process ends. Its children may keep the streams open.
 	Exited <-chan struct{}
+	// Status is its exit status once Exited is closed: minus the signal if one ended it, and NoStatus if the host does not say.
+	Status func() int
+	// Terminate sends TERM to its process group, if the transport can. It does not block.
+	Terminate func()
 	// Release closes the streams. It does not block.
 	Release func()
 }
 
+// NoStatus is what ssh exits with in that case.
+const NoStatus = 255
+
 // ErrNoRoom is a failure of Start that may pass once another process has ended.
 var ErrNoRoom = errors.New("the server refuses to open a session")
+
+// ErrNoTerminal is a failure of Start where a process can only have pipes.
+var ErrNoTerminal = errors.New("no terminal can be opened")
 
 // Dialer is a Conn that can open sockets from the host.
 type Dialer interface {

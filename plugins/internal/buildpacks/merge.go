@@ -19,7 +19,7 @@ const pluginsPackage = "github.com/wasible/wasible/plugins/"
 
 // mergeManifests joins the .yml files of every package below plugins/ that a pack imports.
 func mergeManifests(ctx context.Context, pack, dir string) (*protocol.Manifest, error) {
-	imports, err := gobuild.Go(ctx, dir, "list", "-deps", ".")
+	imports, err := gobuild.Guest.Go(ctx, dir, "list", "-deps", ".")
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,6 @@ func mergeFile(merged *protocol.Manifest, shared fragments, file string) error {
 	if err := cmp.Or(shared.expand(asDict(loaded)), manifest.FromValue(loaded, piece)); err != nil {
 		return fmt.Errorf("%s: %w", file, err)
 	}
-	merged.PlainPrograms = append(merged.PlainPrograms, piece.PlainPrograms...)
 	for _, kind := range manifest.Kinds {
 		all := manifest.Entries(merged, kind)
 		for name, entry := range *manifest.Entries(piece, kind) {

@@ -8,7 +8,7 @@ import (
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
-// Ansible runs raw and script on a terminal over SSH, and playbooks read their output accordingly:
+// Ansible runs script on a terminal over SSH, and playbooks read its output accordingly:
 // stderr is part of stdout, and lines end in CRLF.
 
 // terminalCommand runs line in a shell, with one stream if the task would have a terminal.

@@ -30,7 +30,7 @@ func New() Transport {
 	return Transport{os.Getenv("USER")}
 }
 
-// Describe drops the host's name: every local host is this machine, so they may share shells.
+// Describe drops the host's name: every local host is this machine, so they share a connection.
 func (t Transport) Describe(e target.Endpoint) transport.Description {
 	return transport.Description{Endpoint: target.Endpoint{Local: true, Dir: e.Dir, Timeout: e.Timeout, NoExecutor: e.NoExecutor}, Machine: "local", User: t.user}
 }
@@ -103,6 +103,13 @@ func (t *Processes) Start(_ context.Context, command string, terminal bool) (tra
 		stop()
 		ours.close()
 	}}
+	p.Status = func() int {
+		if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
+			return -int(status.Signal())
+		}
+		return cmd.ProcessState.ExitCode()
+	}
+	p.Terminate = func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	if !terminal {
 		p.Stderr = ours[2]
 	}

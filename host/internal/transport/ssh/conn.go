@@ -1,6 +1,7 @@
 package ssh
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -156,6 +157,7 @@ func (c *Conn) Dial(ctx context.Context, network, address string) (net.Conn, err
 type session struct {
 	ssh.Channel
 	exited chan struct{}
+	status int
 }
 
 // input is a session's, and closing it leaves the output open.
@@ -173,6 +175,10 @@ func (c *Conn) Start(ctx context.Context, command string, terminal bool) (transp
 	}
 	// Closing sends a packet, which can block on a link that has stalled.
 	p := transport.Process{Stdin: input{s}, Stdout: s, Exited: s.exited, Release: func() { go func() { _ = s.Close() }() }}
+	p.Status = func() int { return s.status }
+	p.Terminate = func() {
+		go func() { _, _ = s.SendRequest("signal", false, ssh.Marshal(struct{ Name string }{"TERM"})) }()
+	}
 	if !terminal {
 		p.Stderr = s.Stderr()
 	}
@@ -192,8 +198,8 @@ func (c *Conn) exec(ctx context.Context, command string, terminal bool) (*sessio
 				Term                         string
 				Columns, Rows, Width, Height uint32
 				Modes                        string
-			}{Term: "dumb", Modes: string([]byte{ssh.ECHO, 0, 0, 0, 0, 0})}); err != nil {
-				return err
+			}{Term: cmp.Or(os.Getenv("TERM"), "dumb"), Modes: string([]byte{ssh.ECHO, 0, 0, 0, 0, 0})}); err != nil {
+				return fmt.Errorf("%w: %w", transport.ErrNoTerminal, err)
 			}
 		}
 		// Waiting for the reply would cost a round trip, and the first output says as much.
@@ -228,7 +234,7 @@ func (c *Conn) session(ctx context.Context, start func(ssh.Channel) error) (*ses
 			failed <- err
 			return
 		}
-		s := &session{channel, make(chan struct{})}
+		s := &session{channel, make(chan struct{}), transport.NoStatus}
 		go s.watch(requests)
 		if err := start(channel); err != nil {
 			failed <- err
@@ -254,6 +260,10 @@ func (c *Conn) session(ctx context.Context, start func(ssh.Channel) error) (*ses
 func (s *session) watch(requests <-chan *ssh.Request) {
 	for request := range requests {
 		_ = request.Reply(false, nil)
+		var exit struct{ Status uint32 }
+		if request.Type == "exit-status" && ssh.Unmarshal(request.Payload, &exit) == nil {
+			s.status = int(exit.Status)
+		}
 		if strings.HasPrefix(request.Type, "exit-") {
 			break
 		}

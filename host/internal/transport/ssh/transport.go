@@ -32,6 +32,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/clock"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/host/internal/transport"
 	"github.com/wasible/wasible/host/internal/transport/ssh/filecache"
@@ -174,6 +175,8 @@ func (h *host) dialOnce(ctx context.Context) (conn *Conn, reached bool, err erro
 	if via != nil {
 		gates = append(gates, via.startups)
 	}
+	resume := clock.Queue(ctx)
+	defer resume()
 	for _, gate := range gates {
 		select {
 		case gate <- struct{}{}:
@@ -182,6 +185,7 @@ func (h *host) dialOnce(ctx context.Context) (conn *Conn, reached bool, err erro
 			return nil, false, ctx.Err()
 		}
 	}
+	resume()
 	raw, err := h.reach(ctx, via)
 	if err != nil {
 		return nil, false, fmt.Errorf("connect to host %s port %s: %w", h.HostName, h.Port, plainCause(err))
