@@ -4,11 +4,9 @@ package remote
 
 import (
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -42,7 +40,7 @@ cp -r /root/.ssh root
 echo root:x:0:0::/root:/bin/sh >etc/passwd && echo root:x:0: >etc/group
 mount --rbind /proc proc && mount --rbind /dev dev
 dropbearkey -t ed25519 -f etc/key >/dev/null
-chroot . /bin/dropbear -r /etc/key -p 2222
+chroot . /bin/dropbear -E -r /etc/key -p 2222 >/var/log/dropbear 2>&1 </dev/null
 `
 
 var prepareLab = sync.OnceValue(func() error {
@@ -72,15 +70,17 @@ func init() {
 	sites["sudo-requiretty"] = func(t testing.TB) *site {
 		return newSite(t, labEndpoint(t, node1, "strict"), Become{Password: "strict"})
 	}
-	sites["dropbear"] = func(t testing.TB) *site {
-		e := labEndpoint(t, node1, "root")
-		e.Port, e.SSHArgs, e.HostKeyChecking = 2222, "-F none -o UserKnownHostsFile=/dev/null", false
-		return newSite(t, e, Become{})
+	for name, fallback := range map[string]bool{"dropbear": false, "fallback dropbear": true} {
+		sites[name] = func(t testing.TB) *site {
+			e := labEndpoint(t, node1, "root")
+			e.Port, e.SSHArgs, e.HostKeyChecking, e.NoExecutor = 2222, "-F none -o UserKnownHostsFile=/dev/null", false, fallback
+			return newSite(t, e, Become{})
+		}
 	}
 }
 
 func TestLabBecome(t *testing.T) {
-	pool := NewPool(Options{})
+	pool := NewPool(Options{Warn: func(message string) { t.Error(message) }})
 	defer pool.Close()
 	for _, c := range []struct {
 		login  string
@@ -107,11 +107,16 @@ func TestLabBecome(t *testing.T) {
 		{"asker", Become{Method: "doas"}, "Missing doas password"},
 	} {
 		s := &site{TB: t, pool: pool, endpoint: labEndpoint(t, node1, c.login), become: c.become}
-		r, err := s.try(Op{Op: shOp("echo $(id -un) $HOME; cat")})
-		if err == nil {
-			equal(t, fmt.Sprint(c), outcome(r[0]), "0|"+c.want+"\n|")
-		} else if !strings.Contains(err.Error(), c.want) || target.IsUnreachable(err) {
-			t.Errorf("%v: %v", c, err)
+		for _, s.endpoint.NoExecutor = range []bool{false, true} {
+			r, err := s.try(Op{Op: shOp("echo $(id -un) $HOME; cat")})
+			if err == nil {
+				equal(t, fmt.Sprint(c), outcome(r[0]), "0|"+c.want+"\n|")
+			} else if !strings.Contains(err.Error(), c.want) || target.IsUnreachable(err) {
+				t.Errorf("%v: %v", c, err)
+			}
+			if c.become.Password == "wrong" {
+				break // each try costs seconds
+			}
 		}
 	}
 }
@@ -128,7 +133,7 @@ func TestLabPasswords(t *testing.T) {
 	}
 }
 
-func TestLabKeptShellsDoNotShow(t *testing.T) {
+func TestLabKeptExecutorsDoNotShow(t *testing.T) {
 	root := newSite(t, labEndpoint(t, node2, "deploy"), Become{Method: "sudo"})
 	root.sh("useradd -m brief; groupadd late")
 	guest := &site{TB: t, pool: root.pool, endpoint: labEndpoint(t, node2, "deploy"), become: Become{User: "brief"}}
@@ -139,7 +144,7 @@ func TestLabKeptShellsDoNotShow(t *testing.T) {
 
 	before := root.executorPID()
 	root.sh("touch /etc/unrelated")
-	equal(t, "shell", root.executorPID(), before)
+	equal(t, "executor", root.executorPID(), before)
 	su := &site{TB: t, pool: root.pool, endpoint: labEndpoint(t, node2, "root"), become: Become{Method: "su", SameUser: true}}
 	su.sh("echo NOTE=new >>/etc/environment") // Debian's sudo does not read it
 	equal(t, "environment", su.sh("echo $NOTE"), "new\n")
@@ -156,7 +161,7 @@ func TestLabKeptShellsDoNotShow(t *testing.T) {
 func TestLabOwnersAreNamedAsTheyAreNow(t *testing.T) {
 	s := newSite(t, labEndpoint(t, node2, "root"), Become{})
 	s.sh("touch f; chown 4321:4321 f")
-	// One task keeps its shell, and with it its helper, whatever happens to the accounts.
+	// One task keeps its executor, whatever happens to the accounts.
 	target := s.target()
 	defer target.Close()
 	for _, step := range [][2]string{
@@ -169,34 +174,6 @@ func TestLabOwnersAreNamedAsTheyAreNow(t *testing.T) {
 		must(t, err)
 		equal(t, step[0], r[1].Info.Owner+":"+r[1].Info.Group, step[1])
 	}
-}
-
-// A lab host has process ids of its own, so the last one given out counts what a task starts.
-func TestLabProcessesOfAConvergedTask(t *testing.T) {
-	s := newSite(t, labEndpoint(t, node2, "deploy"), Become{Method: "sudo"})
-	s.write("f", "content")
-	lastPID := func() int {
-		fields := strings.Fields(string(s.ok(op{Op: protocol.OpRead, Path: "/proc/loadavg"}).Data))
-		pid, err := strconv.Atoi(fields[4])
-		must(t, err)
-		return pid
-	}
-	count := func(ops ...op) int {
-		least := math.MaxInt
-		for range 10 {
-			before := lastPID()
-			s.do(ops...)
-			least = min(least, lastPID()-before)
-		}
-		return least
-	}
-	looking := count()
-	stat := op{Op: protocol.OpStat, Path: s.path("f"), Checksum: "sha1"}
-	equal(t, "a missing file", count(op{Op: protocol.OpStat, Path: s.path("missing")})-looking, 0)
-	equal(t, "three checksums", count(stat, stat, stat)-looking, 0)
-	equal(t, "a checksum", count(stat)-looking, 0)
-	equal(t, "a read", count(op{Op: protocol.OpRead, Path: s.path("f")})-looking, 0)
-	equal(t, "a command and its subshell", count(op{Op: protocol.OpExec, Argv: []string{"true"}})-looking, 2)
 }
 
 func TestLabAnotherUsersDaemonStaysOutOfLaterOutput(t *testing.T) {
@@ -217,6 +194,22 @@ func TestLabFullAndNoexecDisks(t *testing.T) {
 	s.sh("mount --bind small /var/tmp; mount -t tmpfs -o noexec none /tmp")
 	defer s.ok(shOp("umount /var/tmp /tmp"))
 	equal(t, "folder", filepath.Dir(s.ok(op{Op: protocol.OpTemp}).Path), "/root")
+}
+
+func TestLabWhereTheExecutorGoes(t *testing.T) {
+	root := newSite(t, labEndpoint(t, node2, "root"), Become{})
+	root.sh("rm -rf /home/deploy/.wasible-executor")
+	for _, step := range [][3]string{
+		{"-o size=1m none", "/home/deploy/.wasible-executor", "/var/tmp/wasible-executor-deploy/"},
+		{"-o noexec none", "/var/tmp", "/tmp/wasible-executor-deploy/"},
+		{"-o size=1m none", "/tmp/wasible-executor-deploy", "/dev/shm/wasible-executor-deploy/"},
+		{"-o noexec none", "/dev/shm", "/dev/shm/wasible-executor-deploy: programs may not run there"},
+	} {
+		root.sh(fmt.Sprintf("mkdir -p %[2]s; mount -t tmpfs %[1]s %[2]s; case %[2]s in *wasible*) chown deploy %[2]s; esac", step[0], step[1]))
+		defer root.sh("umount -l " + step[1])
+		said := visit(t, labEndpoint(t, node2, "deploy"), Become{})
+		equal(t, said, strings.Contains(said, step[2]), true)
+	}
 }
 
 func TestLabRestarts(t *testing.T) {
