@@ -166,8 +166,11 @@ func (a *app) warn(message string) {
 	}
 }
 
-// println prints text, and a line break unless it ends with one.
-func (a *app) println(text string) error {
+// println prints text, and a line break unless it ends with one. Any text may hold a manifest's, so it is made harmless.
+func (a *app) println(text string) error { return a.printExactly(report.Harmless(text)) }
+
+// printExactly is println for the content of one of the operator's own files.
+func (a *app) printExactly(text string) error {
 	release := a.takeScreen()
 	defer release()
 	_, err := fmt.Fprintln(a.stdout, strings.TrimSuffix(text, "\n"))

@@ -69,7 +69,7 @@ func (c *configCommand) view() error {
 	if err != nil {
 		return err
 	}
-	return c.app.println(string(data))
+	return c.app.printExactly(string(data))
 }
 
 func (c *configCommand) list() error {

@@ -167,7 +167,7 @@ func (c *docCommand) print(found []askedEntry) error {
 	if c.json {
 		return c.printJSON(data)
 	}
-	_, err := fmt.Fprint(c.app.stdout, strings.Join(pages, "\n"))
+	_, err := fmt.Fprint(c.app.stdout, c.app.printable(strings.Join(pages, "\n")))
 	return err
 }
 

@@ -76,7 +76,7 @@ func (a *app) closeOutputs(status int) int {
 			status = cmp.Or(status, diag.ExitInterrupted)
 		}
 		status, complaint = cmp.Or(status, diag.ExitError), "ERROR! "+name+" is incomplete: "+err.Error()
-		complaints += a.printable(a.stderr, complaint) + "\n"
+		complaints += a.printable(complaint) + "\n"
 		return complaint
 	}
 	logged := func(complaint string) {

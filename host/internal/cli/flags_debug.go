@@ -49,7 +49,7 @@ func (a *app) askOn(w io.Writer) func(context.Context, string) (string, error) {
 		if ctx.Err() != nil { // it came while the reader was behind, and the question would wait too
 			return "", context.Cause(ctx)
 		}
-		fmt.Fprint(w, a.printable(w, question))
+		fmt.Fprint(w, a.printable(question))
 		replies := make(chan reply, 1)
 		go func() {
 			text, err := a.readLine()

@@ -15,7 +15,6 @@ import (
 	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/project"
-	"github.com/wasible/wasible/host/internal/report"
 	"github.com/wasible/wasible/inventory"
 )
 
@@ -85,7 +84,7 @@ type run struct {
 func (r *run) close() {
 	r.Close()
 	if r.profile != nil {
-		fmt.Fprint(r.app.queuedStderr(), r.app.printable(r.app.stderr, r.profile.String()))
+		fmt.Fprint(r.app.queuedStderr(), r.app.printable(r.profile.String()))
 	}
 	if r.audit != nil {
 		_ = r.audit.Close() // each line was written unbuffered
@@ -178,11 +177,11 @@ func (a *app) ask(question string, secret bool) (string, error) {
 	defer release()
 	if !secret {
 		return a.untilInterrupt(func() (string, error) {
-			fmt.Fprint(a.stdout, a.printable(a.stdout, question))
+			fmt.Fprint(a.stdout, a.printable(question))
 			return a.readLine()
 		})
 	}
-	answer, err := a.askPassword(report.Harmless(a.secrets.Text(question)))
+	answer, err := a.askPassword(a.printable(question))
 	a.secrets.Add(answer)
 	return answer, err
 }

@@ -195,14 +195,8 @@ func (a *app) columns() int {
 	return 80
 }
 
-// printable makes text fit for w: without secrets and, on a terminal, without control characters.
-func (a *app) printable(w io.Writer, text string) string {
-	text = a.secrets.Text(text)
-	if isTerminal(w) {
-		return report.Harmless(text)
-	}
-	return text
-}
+// printable returns text without secrets and control characters.
+func (a *app) printable(text string) string { return report.Harmless(a.secrets.Text(text)) }
 
 // queuedStderr is standard error for whole lines. They come after the events so far, and the writer does not wait for them.
 func (a *app) queuedStderr() io.Writer {
@@ -228,7 +222,7 @@ func (a *app) takeScreen() (release func()) {
 
 // complain prints a line on standard error and in the log.
 func (a *app) complain(text string) {
-	fmt.Fprintln(a.queuedStderr(), a.printable(a.stderr, text))
+	fmt.Fprintln(a.queuedStderr(), a.printable(text))
 	a.writeLog(text)
 }
 
@@ -240,5 +234,5 @@ func (a *app) writeLog(text string) {
 	if a.output != nil {
 		log = a.output.log.Writer(log)
 	}
-	_, _ = log.Write(a.log.Entry(a.secrets.Text(text), time.Now())) // Close reports a failure
+	_, _ = log.Write(a.log.Entry(a.printable(text), time.Now())) // Close reports a failure
 }

@@ -43,7 +43,7 @@ func newPluginTestCommand(a *app) *cobra.Command {
 func (c *pluginTestCommand) run(dir string) error {
 	options := plugintest.Options{Report: c.report}
 	if c.app.verbosity >= 3 {
-		options.Log = func(_, plugin, text string) { fmt.Fprintf(c.app.stdout, "%s: %s\n", plugin, text) }
+		options.Log = func(_, plugin, text string) { c.printf("%s: %s\n", plugin, text) }
 	}
 	if !c.record && (c.host != "" || len(c.inventory.sources) > 0 || c.options.Login.Become) {
 		return usagef("--host, --inventory and --become go with --record")
@@ -54,7 +54,7 @@ func (c *pluginTestCommand) run(dir string) error {
 			return err
 		}
 		defer r.close()
-		fmt.Fprintf(c.app.stdout, "recording on %s\n", host)
+		c.printf("recording on %s\n", host)
 		options.Record = func(ctx context.Context, dir string, vars *value.Dict) (catalog.Task, func(), error) {
 			return r.Tasks.Borrow(ctx, host, config.AbsPath(dir), vars)
 		}
@@ -64,7 +64,7 @@ func (c *pluginTestCommand) run(dir string) error {
 	if err := plugintest.Run(ctx, dir, options); err != nil {
 		return err
 	}
-	fmt.Fprintf(c.app.stdout, "%d passed, %d failed\n", c.passed, c.failed)
+	c.printf("%d passed, %d failed\n", c.passed, c.failed)
 	if c.failed > 0 {
 		return exitStatus(diag.ExitError)
 	}
@@ -98,9 +98,13 @@ func (c *pluginTestCommand) recordingHost() (*run, string, error) {
 func (c *pluginTestCommand) report(file, name string, failure error) {
 	if failure == nil {
 		c.passed++
-		fmt.Fprintf(c.app.stdout, "ok    %s: %s\n", file, name)
+		c.printf("ok    %s: %s\n", file, name)
 		return
 	}
 	c.failed++
-	fmt.Fprintf(c.app.stdout, "FAIL  %s: %s\n      %s\n", file, name, strings.ReplaceAll(failure.Error(), "\n", "\n      "))
+	c.printf("FAIL  %s: %s\n      %s\n", file, name, strings.ReplaceAll(failure.Error(), "\n", "\n      "))
+}
+
+func (c *pluginTestCommand) printf(format string, args ...any) {
+	fmt.Fprint(c.app.stdout, c.app.printable(fmt.Sprintf(format, args...)))
 }

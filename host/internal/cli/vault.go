@@ -128,7 +128,7 @@ func (c *vaultCommand) view(files []string) error {
 	for _, file := range files {
 		plaintext, err := c.read(file, keys.Decrypt)
 		if err == nil {
-			err = c.app.println(string(plaintext))
+			err = c.app.printExactly(string(plaintext))
 		}
 		if err != nil {
 			return err

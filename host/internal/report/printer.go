@@ -19,7 +19,7 @@ import (
 // Stream is where a format prints.
 type Stream struct {
 	io.Writer
-	// Terminal says that a person is reading, through a device that obeys control characters.
+	// Terminal says that a person is reading.
 	Terminal bool
 	Palette  Palette
 }
@@ -57,12 +57,8 @@ func newPrinter(options Options) printer {
 	return printer{Options: options, warned: map[string]bool{}, explained: map[explanation]bool{}}
 }
 
-func (s Stream) styled(c color, text string) string {
-	if s.Terminal {
-		text = Harmless(text)
-	}
-	return s.Palette.paint(c, text)
-}
+// styled is the one way out for a format's text. A pipe or a log gets it harmless too, since tee, a pager or a CI page shows it later.
+func (s Stream) styled(c color, text string) string { return s.Palette.paint(c, Harmless(text)) }
 
 // put drops write errors, as a run must not stop half way. The owner of the writer reports them at the end.
 func (s Stream) put(styled string) { _, _ = io.WriteString(s.Writer, styled+"\n") }
