@@ -10,6 +10,7 @@ import (
 // The ids of sections.
 const (
 	Custom    = 0
+	Import    = 2
 	Table     = 4
 	Export    = 7
 	Start     = 8

@@ -1,6 +1,8 @@
 package guest
 
 import (
+	"crypto/sha256"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -25,11 +27,18 @@ type compiler func(wasm []byte, dir string) (abi, error)
 
 // throughCache compiles with the disk cache if it can be used, and else without.
 func throughCache(root string, wasm []byte, trusted bool, compile compiler) (abi, error) {
-	if root == "" || !makePrivate(root) {
-		return compile(wasm, "")
+	afresh := func(dir string) (abi, error) {
+		if !trusted {
+			if err := try(wasm, dir); err != nil {
+				return nil, err
+			}
+		}
+		return compile(wasm, dir)
 	}
-	// wazero keys its files by SHA-256. This name only keeps one program's files together.
-	entry := cacheEntry(filepath.Join(root, fmt.Sprintf("%s%08x", entryPrefix, crc32.ChecksumIEEE(wasm))))
+	if root == "" || !makePrivate(root) {
+		return afresh("")
+	}
+	entry := cacheEntry(filepath.Join(root, entryName(wasm, trusted)))
 	key := wasm
 	if trusted {
 		var err error
@@ -42,7 +51,7 @@ func throughCache(root string, wasm []byte, trusted bool, compile compiler) (abi
 	}
 	unlock, err := entry.lock()
 	if err != nil {
-		return compile(wasm, "")
+		return afresh("")
 	}
 	defer unlock()
 	if compiled := entry.load(key, compile); compiled != nil { // another run has filled it meanwhile
@@ -50,14 +59,25 @@ func throughCache(root string, wasm []byte, trusted bool, compile compiler) (abi
 	}
 	_ = os.RemoveAll(entry.code())
 	prune(root)
-	compiled, err := compile(wasm, entry.code())
-	if err != nil {
-		return compile(wasm, "")
+	compiled, err := afresh(entry.code())
+	if errors.Is(err, errTooCostly) {
+		return nil, err
+	} else if err != nil {
+		return afresh("")
 	}
 	if !trusted || entry.refile(key, compile) == nil {
 		_ = os.WriteFile(entry.sealFile(), []byte(entry.fingerprint()), 0o600)
 	}
 	return compiled, nil
+}
+
+// entryName only has to keep a trusted program's files together, as wazero keys them by SHA-256.
+// An untrusted one must not pass for another, since an intact entry spares it the trial.
+func entryName(wasm []byte, trusted bool) string {
+	if trusted {
+		return fmt.Sprintf("%s%08x", entryPrefix, crc32.ChecksumIEEE(wasm))
+	}
+	return fmt.Sprintf("%s%x", entryPrefix, sha256.Sum256(wasm))
 }
 
 // makePrivate reports whether only this user can write to dir, which will hold native code.

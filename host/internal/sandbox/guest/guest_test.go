@@ -99,12 +99,12 @@ func TestAnUnfitCacheIsNotUsed(t *testing.T) {
 func FuzzHarden(f *testing.F) {
 	f.Add([]byte(ping))
 	f.Fuzz(func(t *testing.T, wasm []byte) {
-		hardened, direct, err := harden(wasm)
+		hardened, err := harden(wasm)
 		if err != nil {
 			return
 		}
-		if _, again, err := harden(hardened); err != nil || again != direct {
-			t.Fatalf("its own output gave %v, %v", again, err)
+		if again, err := harden(hardened); err != nil || shapeOf(again).isDirect() != shapeOf(wasm).isDirect() {
+			t.Fatalf("its own output gave %+v, %v", shapeOf(again), err)
 		}
 	})
 }

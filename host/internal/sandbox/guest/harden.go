@@ -3,7 +3,6 @@ package guest
 import (
 	"encoding/binary"
 	"fmt"
-	"slices"
 
 	"github.com/wasible/wasible/internal/wasmfile"
 )
@@ -17,9 +16,8 @@ const (
 // harden closes two gaps in wazero's limits. wazero looks at the clock only at
 // the head of a loop, so every function gets an empty loop, or recursion alone
 // could run for ever; and tables live in the host's heap, so each gets a maximum.
-// It also reports whether the module uses the direct ABI.
-func harden(wasm []byte) (hardened []byte, direct bool, err error) {
-	hardened, err = wasmfile.Rewrite(wasm, func(id byte, section *wasmfile.Reader) []byte {
+func harden(wasm []byte) ([]byte, error) {
+	return wasmfile.Rewrite(wasm, func(id byte, section *wasmfile.Reader) []byte {
 		contents := section.Rest
 		switch id {
 		case wasmfile.Custom:
@@ -30,15 +28,12 @@ func harden(wasm []byte) (hardened []byte, direct bool, err error) {
 			return boundTables(section)
 		case wasmfile.Code:
 			return addLoops(section)
-		case wasmfile.Export:
-			direct = slices.Contains(exportedFunctions(section), directExport)
 		case wasmfile.Start, wasmfile.DataCount:
 		default:
 			section.Count() // wazero allocates for a count before it reads the items
 		}
 		return contents
 	})
-	return hardened, direct, err
 }
 
 func boundTables(r *wasmfile.Reader) []byte {

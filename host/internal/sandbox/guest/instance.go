@@ -21,7 +21,7 @@ type Host interface {
 }
 
 // Instance is a plugin with its own memory. It serves one call at a time, and
-// must be closed, never reused, once a call has returned an error.
+// must be closed, never reused, once a call has returned an error. That of a plain WASI program serves only one.
 type Instance struct {
 	program *Program
 	module  module
@@ -109,13 +109,15 @@ func (i *Instance) sleep(nanoseconds int64) {
 	}
 }
 
+const printedKept = 4 << 10 // enough for a panic's message and the top of its stack
+
 // console is a guest's standard output and error.
 type console struct{ owner *Instance }
 
 func (w console) Write(text []byte) (int, error) {
 	c := w.owner.current
-	const kept = 4 << 10 // enough for a panic's message and the top of its stack
-	c.printed = append(c.printed, text[:min(len(text), kept-len(c.printed))]...)
+	c.admit(uint64(len(text))) // before it is copied
+	c.printed = append(c.printed, text[:min(len(text), printedKept-len(c.printed))]...)
 	c.log(string(text))
 	return len(text), nil
 }

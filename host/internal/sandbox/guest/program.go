@@ -1,9 +1,9 @@
-// Package guest runs WebAssembly plugins on wazero, through either ABI and
+// Package guest runs WebAssembly plugins on wazero, through any ABI and
 // within limits. It passes messages as bytes and knows nothing of their meaning.
 //
-//   - program.go, engine.go, harden.go: compiling a plugin. cache.go and outline.go keep the result.
+//   - program.go, engine.go, harden.go, trial.go: compiling a plugin. cache.go and outline.go keep the result.
 //   - instance.go, memory.go, shared.go: an instance, and sharing one among tasks.
-//   - call.go, direct.go, extism.go: one call, and the two ABIs.
+//   - call.go, direct.go, extism.go, command.go: one call, and the three ABIs. exports.go tells them apart.
 package guest
 
 import (
@@ -44,38 +44,59 @@ type module interface {
 // nil limits the plugin is trusted: it must use the direct ABI, and it runs
 // several times faster because nothing can interrupt it.
 func Compile(wasm []byte, limits *Limits, cacheDir string) (*Program, error) {
-	config := wazero.NewRuntimeConfigCompiler()
 	if !runsNativeCode() {
-		config, cacheDir = wazero.NewRuntimeConfigInterpreter(), ""
+		cacheDir = ""
 	}
-	config = config.WithDebugInfoEnabled(false)
-	compile := compileDirect
+	compile := compileTrusted
 	if limits != nil {
-		hardened, direct, err := harden(wasm)
-		if err != nil {
+		var err error
+		if wasm, err = harden(wasm); err != nil {
 			return nil, err
 		}
-		if !direct {
-			compile = compileExtism
-		}
-		wasm, config = hardened, config.WithCloseOnContextDone(true)
+		compile = compileHardened
 	}
-	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
-	compiled, err := throughCache(cacheDir, wasm, limits == nil, func(wasm []byte, dir string) (_ abi, err error) {
-		defer contain(&err)
-		if dir == "" {
-			return compile(ctx, wasm, config)
-		}
-		cache, err := wazero.NewCompilationCacheWithDir(dir)
-		if err != nil {
-			return nil, err
-		}
-		return compile(ctx, wasm, config.WithCompilationCache(cache))
-	})
+	compiled, err := throughCache(cacheDir, wasm, limits == nil, compile)
 	if err != nil {
 		return nil, err
 	}
 	return &Program{limits, compiled}, nil
+}
+
+func compileTrusted(wasm []byte, dir string) (abi, error) {
+	return compileWith(compileDirect, engineConfig(), runtime.GOMAXPROCS(0), wasm, dir)
+}
+
+func compileHardened(wasm []byte, dir string) (abi, error) {
+	const workers = 4 // each has memory of its own, and a plugin must fit its limit on any machine
+	compile := compileExtism
+	switch shape := shapeOf(wasm); {
+	case shape.isDirect():
+		compile = compileDirect
+	case shape.isCommand():
+		compile = compileCommand
+	}
+	return compileWith(compile, engineConfig().WithCloseOnContextDone(true), min(workers, runtime.GOMAXPROCS(0)), wasm, dir)
+}
+
+func engineConfig() wazero.RuntimeConfig {
+	if !runsNativeCode() {
+		return wazero.NewRuntimeConfigInterpreter().WithDebugInfoEnabled(false)
+	}
+	return wazero.NewRuntimeConfigCompiler().WithDebugInfoEnabled(false)
+}
+
+func compileWith(
+	compile func(context.Context, []byte, wazero.RuntimeConfig) (abi, error), config wazero.RuntimeConfig, workers int, wasm []byte, dir string,
+) (_ abi, err error) {
+	defer contain(&err)
+	if dir != "" {
+		cache, err := wazero.NewCompilationCacheWithDir(dir)
+		if err != nil {
+			return nil, err
+		}
+		config = config.WithCompilationCache(cache)
+	}
+	return compile(experimental.WithCompilationWorkers(context.Background(), workers), wasm, config)
 }
 
 // contain turns a panic of the runtime over a strange module into an error.
