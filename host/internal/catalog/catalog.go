@@ -8,6 +8,7 @@
 //   - folders.go: where a project keeps plugins, and adding them.
 //   - approve.go: what the lock must say before an outside plugin counts.
 //   - collection.go: redirects and action groups of installed collections.
+//   - collection_plugins.go: their .wasm files.
 //   - foreign.go: what Ansible could run and wasible cannot, such as Python files.
 //
 // Packages sandbox and unsandboxed supply the runners. A test needs neither:
@@ -72,6 +73,10 @@ type Catalog struct {
 	builtin map[lock.Entry]*Definition // by every name
 	outside map[lock.Entry]*Definition
 	folders map[Folder]error
+	// playDirs are the folders of playbooks and roles, for a name that comes without a Site.
+	playDirs []string
+
+	inCollections sync.Map // collectionEntry → func() (*Definition, error)
 }
 
 // New reads the lock, the modules that it lets run unsandboxed, and the manifests of the packs. It compiles nothing.

@@ -109,6 +109,9 @@ func (c *Catalog) AddFolders(folders []Folder) error {
 
 func (c *Catalog) addFolder(folder Folder) error {
 	c.python.add(folder.Kind, folder.Dir)
+	if dir := filepath.Dir(folder.Dir); filepath.Base(folder.Dir) == FolderFor(protocol.KindFilter) && !slices.Contains(c.playDirs, dir) {
+		c.playDirs = append(c.playDirs, dir)
+	}
 	files, err := folder.Files()
 	for i := 0; err == nil && i < len(files); i++ {
 		err = c.addLoaded(files[i])
@@ -148,8 +151,15 @@ func (c *Catalog) AddLocked() error {
 // addLoaded finds corrupt code before a play has changed anything.
 func (c *Catalog) addLoaded(file string) error {
 	runner, err := c.addFile(file)
-	if err != nil || runner.Loader == nil {
+	if err != nil {
 		return err
+	}
+	return checkCode(runner, file)
+}
+
+func checkCode(runner Runner, file string) error {
+	if runner.Loader == nil {
+		return nil
 	}
 	if err := runner.Loader.Load(context.Background()); err != nil {
 		return diag.Errorf(value.Pos{File: file}, "the plugin's code is corrupt or cannot be run: %w", err)
@@ -170,18 +180,30 @@ func (c *Catalog) addFile(file string) (Runner, error) {
 	if err != nil {
 		return Runner{}, err
 	}
-	digest, definitions := lock.Digest(wasm), Describe(m, file)
+	definitions := Describe(m, file)
+	runner, err := c.openApproved(file, wasm, m, definitions)
+	if err != nil {
+		return Runner{}, err
+	}
+	for _, d := range definitions {
+		key := lock.Entry{Kind: d.Kind, Name: d.Name}
+		if first := c.outside[key]; first != nil && first.digest != d.digest {
+			c.options.Warn(fmt.Sprintf("the %s of %s hides the one of %s", key, first.File, file))
+		}
+		c.enter(d)
+	}
+	return runner, nil
+}
+
+// openApproved gives a file's definitions their grants and their runner.
+func (c *Catalog) openApproved(file string, wasm []byte, m *protocol.Manifest, definitions []*Definition) (Runner, error) {
+	digest := lock.Digest(wasm)
 	if err := c.approve(file, m.Name, digest, definitions); err != nil {
 		return Runner{}, diag.Errorf(value.Pos{File: file}, "%w", err)
 	}
 	runner := c.open(outsideCode(wasm, m, digest))
 	for _, d := range definitions {
 		d.Runner, d.digest = runner, digest
-		key := lock.Entry{Kind: d.Kind, Name: d.Name}
-		if first := c.outside[key]; first != nil && first.digest != digest {
-			c.options.Warn(fmt.Sprintf("the %s of %s hides the one of %s", key, first.File, file))
-		}
-		c.enter(d)
 	}
 	return runner, nil
 }

@@ -31,7 +31,7 @@ func (e *PythonError) Error() string {
 //
 //  1. a module that the lock lets run unsandboxed;
 //  2. for a short name, the site's collections in order;
-//  3. an outside plugin;
+//  3. an outside plugin or, for a name that nothing else has, a .wasm file in its collection;
 //  4. a Python file in a plugin folder, which is a *PythonError;
 //  5. a built-in;
 //  6. where an installed collection redirects the name.
@@ -65,12 +65,15 @@ func (c *Catalog) confinedModule(name string, at Site) (*Definition, error) {
 			if d := c.Find(protocol.KindModule, fqcn.Join(collection, name)); d != nil {
 				return d, nil
 			}
+			if d, err := c.inCollection(protocol.KindModule, fqcn.Join(collection, name), at.PlayDir); d != nil || err != nil {
+				return d, err
+			}
 			if file := c.collectionFile(collection, name, at); file != "" {
 				return nil, &PythonError{protocol.KindModule, name, file}
 			}
 		}
 	}
-	d, err := c.Function(protocol.KindModule, name)
+	d, err := c.resolve(protocol.KindModule, name, at.PlayDir)
 	if d != nil || err != nil {
 		return d, err
 	}
@@ -82,7 +85,19 @@ func (c *Catalog) confinedModule(name string, at Site) (*Definition, error) {
 
 // Function finds the filter, test or lookup that a template names, by steps 3 to 5 of Module.
 func (c *Catalog) Function(kind, name string) (*Definition, error) {
+	c.mu.RLock()
+	playDirs := c.playDirs
+	c.mu.RUnlock()
+	return c.resolve(kind, name, playDirs...)
+}
+
+func (c *Catalog) resolve(kind, name string, playDirs ...string) (*Definition, error) {
 	d := c.Find(kind, name)
+	if d == nil {
+		if d, err := c.inCollection(kind, name, playDirs...); d != nil || err != nil {
+			return d, err
+		}
+	}
 	if d != nil && d.Trust != Builtin {
 		return d, nil
 	}
