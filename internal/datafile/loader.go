@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/internal/vault"
@@ -23,6 +24,9 @@ type Loader struct {
 
 	loaded sync.Map // fileVersion → func() (value.Value, error)
 	opened sync.Map // the plaintexts of inline vaults
+
+	distrusted   sync.Map // paths without links
+	distrustsAny atomic.Bool
 }
 
 // A play may rewrite a file and load it again, so the cache notices changes.
@@ -69,6 +73,9 @@ func (l *Loader) Load(path string) (value.Value, error) {
 // LoadFresh is Load without the cache.
 func (l *Loader) LoadFresh(path string) (value.Value, error) {
 	data, secret, err := l.read(path)
+	if err == nil {
+		err = l.CheckTrusted(path) // after the reading, since a file is distrusted before it is saved
+	}
 	if err != nil {
 		return nil, err
 	}

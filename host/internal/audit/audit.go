@@ -8,6 +8,8 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"github.com/wasible/wasible/host/internal/report"
 )
 
 const version = 1
@@ -24,9 +26,13 @@ type Line struct {
 	Op         string   `json:"op"`
 	Controller bool     `json:"controller,omitempty"`
 	Subject    []string `json:"subject,omitempty"`
-	Check      bool     `json:"check,omitempty"`
-	Allowed    bool     `json:"allowed"`
-	Error      string   `json:"error,omitempty"` // the code alone
+	// Also has what the operation runs, makes or reads besides its subject, by the field that asks for it.
+	Also map[string][]string `json:"also,omitempty"`
+	// For is the outside plugin that handed the task over.
+	For     string `json:"for,omitempty"`
+	Check   bool   `json:"check,omitempty"`
+	Allowed bool   `json:"allowed"`
+	Error   string `json:"error,omitempty"` // the code alone
 }
 
 // Log is safe for concurrent use. A nil Log writes nothing.
@@ -49,9 +55,10 @@ func (l *Log) Write(line Line) error {
 		return nil
 	}
 	line.Version, line.Time = version, time.Now().UTC().Format(time.RFC3339Nano)
+	text, _ := json.Marshal(line) // text and numbers always have a form
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err := json.NewEncoder(l.out).Encode(line); err != nil {
+	if _, err := io.WriteString(l.out, report.Harmless(string(text))+"\n"); err != nil {
 		return fmt.Errorf("cannot write the audit log: %w", err)
 	}
 	return nil

@@ -22,10 +22,12 @@ type Definition struct {
 	Plugin   string // the name of the plugin or pack
 	File     string // empty for a built-in
 
-	Trust  Trust
-	Grant  protocol.Needs
-	Local  bool // the grant covers a target that is the controller
-	Runner Runner
+	Trust Trust
+	Grant protocol.Needs
+	// GrantAliases are the other names, by option, under which the lock lets a task's value bind Grant.
+	GrantAliases map[string][]string
+	Local        bool // the grant covers a target that is the controller
+	Runner       Runner
 
 	digest string // of an outside plugin's file
 }

@@ -68,6 +68,7 @@ type Task struct {
 	Delegate string      // the host that Target is, if the task is delegated
 	Action   string      // the module's name as the task wrote it, for messages; optional
 	Options  *value.Dict // rendered, without marks or omitted ones, and not yet checked
+	FreeForm bool        // the module's free_form option holds the task's bare text
 	// Dir is the playbook's folder, against which save resolves a relative path.
 	Dir string
 
@@ -117,6 +118,10 @@ type Controller interface {
 	Render(ctx context.Context, template Template) ([]byte, error)
 	// Var returns a variable, rendered. An empty host is the task's own.
 	Var(host, name string) (v value.Value, found bool, err error)
+	// Passwords returns those that log in to a host, become another user there, or open a vault.
+	Passwords(host string) []string
+	// ShapesConnection reports whether one of the host's connection variables is a template that reads this variable.
+	ShapesConnection(name string) bool
 }
 
 // Template is a file to render, and how.

@@ -8,6 +8,8 @@
 package connvars
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -101,6 +103,9 @@ func Spellings(name string) []string {
 // Passwords returns the names of the passwords that a connection can use. The caller must not change it.
 func Passwords() []string { return passwords }
 
+// Names returns every name of every variable.
+func Names() iter.Seq[string] { return maps.Keys(byName) }
+
 // secretEndings also catch the secrets of connection plugins that wasible lacks, such as ansible_winrm_password.
 var secretEndings = []string{"_pass", "_password", "_passphrase", "_private_key"}
 
@@ -122,7 +127,7 @@ func Steers(name string) bool {
 		return true
 	}
 	rest, ok := strings.CutPrefix(name, "ansible_")
-	if !ok || strings.HasPrefix(rest, "ssh_host_key_") { // these are the host's public keys
+	if !ok || strings.HasPrefix(rest, "ssh_host_key_") && strings.HasSuffix(strings.TrimSuffix(rest, "_keytype"), "_public") {
 		return false
 	}
 	family, _, _ := strings.Cut(rest, "_")

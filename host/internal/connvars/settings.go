@@ -100,6 +100,15 @@ func (s *Settings) Given(variable string) (text string, given bool) {
 	return standIn.text, standIn.given
 }
 
+// Passwords returns those that the command line and the settings give. Some may be empty.
+func (s *Settings) Passwords() []string {
+	all := []string{s.password}
+	for _, become := range s.become {
+		all = append(all, become.Password)
+	}
+	return all
+}
+
 // Shown is a variable that templates see even if nothing defines it. All its names have one value:
 // that of the strongest that is defined, or else of the keyword, or else Fallback unless that is empty.
 type Shown struct {

@@ -58,7 +58,7 @@ func (p *Plugins) openCatalog() error {
 	}
 	log, collections := audit.New(o.AuditLog), &playbook.Loader{CollectionsPath: o.Config.List("COLLECTIONS_PATHS")}
 	p.sandbox = sandbox.New(sandbox.Options{
-		Pool: o.Pool, Audit: log, Redact: o.Secrets.Text, Warn: o.warn,
+		Pool: o.Pool, Audit: log, Redact: o.Secrets.Text, Warn: o.warn, Distrust: o.Files.Distrust,
 		Log: func(host, plugin, text string) {
 			o.Sink.Emit(event.Notice{Message: fmt.Sprintf("<%s> %s: %s", host, plugin, text), Verbosity: 3})
 		},

@@ -2,8 +2,11 @@ package sandbox
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,7 +39,13 @@ func (g *gate) recordAs(op *protocol.Op, subject []string, result *protocol.Resu
 		line.Allowed = line.Error != protocol.Refused && line.Error != protocol.Skipped
 	}
 	if !g.task.NoLog {
-		line.Subject = g.redactAll(subject)
+		line.Subject, line.Also = g.redactAll(subject), sideEffects(op, result)
+		for name, texts := range line.Also {
+			line.Also[name] = g.redactAll(texts)
+		}
+	}
+	if g.caller != nil {
+		line.For = g.caller.Plugin
 	}
 	if err := s.options.Audit.Write(line); err != nil {
 		g.abort(err)
@@ -76,6 +85,45 @@ func (g *gate) subject(op *protocol.Op) []string {
 	}
 	return named
 }
+
+// sideEffects returns what an operation runs, makes or reads besides its subject.
+func sideEffects(op *protocol.Op, result *protocol.Result) map[string][]string {
+	all := map[string][]string{}
+	add := func(name string, texts ...string) {
+		if slices.ContainsFunc(texts, isSet) {
+			all[name] = texts
+		}
+	}
+	add("validate", op.Validate...)
+	add("env", slices.Sorted(maps.Keys(op.Env))...)
+	add("dir", op.Dir)
+	add("detach", op.Detach)
+	add("backup", result.Backup)
+	add("owner", op.Owner)
+	add("group", op.Group)
+	if op.Mode != nil {
+		add("mode", fmt.Sprintf("%04o", *op.Mode))
+	}
+	for name, asked := range map[string]bool{"recursive": op.Recursive, "parents": op.Parents, "hard": op.Hard} {
+		if asked {
+			add(name, "true")
+		}
+	}
+	if op.Op == protocol.OpTemp || op.Option != "" {
+		add("file", result.Path)
+	}
+	var keys []string
+	if request := op.HTTP; request != nil {
+		keys = append(keys, request.CAFile, request.ClientCert, request.ClientKey)
+	}
+	if tls := op.TLS; tls != nil {
+		keys = append(keys, tls.CAFile, tls.ClientCert, tls.ClientKey)
+	}
+	add("tls", slices.DeleteFunc(keys, func(file string) bool { return !isSet(file) })...)
+	return all
+}
+
+func isSet(text string) bool { return text != "" }
 
 func withoutCredentials(text string) string {
 	u, err := url.Parse(text)

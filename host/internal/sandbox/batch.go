@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"fmt"
 	"path"
 	"slices"
 
@@ -23,7 +22,6 @@ type batch struct {
 	waiting    []queued
 	controller bool // where the queue is bound
 	broken     bool // a change has failed
-	received   int
 }
 
 // A queued operation stands in the queue right after the probes that its result waits on.
@@ -31,9 +29,6 @@ type queued struct {
 	index, at int
 	review    *grant.Review
 }
-
-// An outside plugin's trips are short, so that its output limit is noticed in time.
-const outsideTrip = 32
 
 func (b *batch) run() {
 	for i := range b.ops {
@@ -60,8 +55,7 @@ func (b *batch) admit(i int) {
 	serve := b.gate.server(op)
 	// A file query can run before its probes are known, as withholding its result undoes it.
 	provesFirst := len(review.Probes) > 0 && !target.IsFileQuery(op)
-	tripIsFull := len(b.waiting) == outsideTrip && b.gate.trust().IsLimited()
-	if review.Refusal != nil || serve != nil || provesFirst || op.Controller != b.controller || tripIsFull {
+	if review.Refusal != nil || serve != nil || provesFirst || op.Controller != b.controller {
 		b.flush()
 	}
 	if b.broken || b.gate.fatal != nil {
@@ -99,6 +93,7 @@ func (b *batch) replay(i int) {
 func (b *batch) observe(op *protocol.Op, result *protocol.Result) {
 	b.broken = b.broken || result.Error != nil && target.IsChange(op)
 	b.gate.policy.Observe(op, result)
+	b.gate.noteLocalChange(op, result)
 }
 
 func plain(ops []protocol.Op) []target.Op {
@@ -134,14 +129,6 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 	b.waiting = append(b.waiting, queued{i, len(b.queue) - 1, review})
 }
 
-// readLimit stops an outside plugin's read just past its output limit.
-func (g *gate) readLimit(asked int64) int64 {
-	if most := int64(g.sandbox.options.Limits.Output) + 1; g.trust().IsLimited() && (asked <= 0 || asked > most) {
-		return most
-	}
-	return asked
-}
-
 func (b *batch) flush() {
 	if len(b.waiting) == 0 {
 		return
@@ -170,18 +157,14 @@ func (b *batch) finish(i int, result protocol.Result) {
 	}
 	b.observe(op, &result)
 	b.results[i] = result
-	const entrySize = 200 // about what one takes on the wire
-	b.received += len(result.Data) + len(result.Stdout) + len(result.Stderr) + entrySize*len(result.Entries)
-	if limit := b.gate.sandbox.options.Limits.Output; b.received > limit && b.gate.trust().IsLimited() {
-		b.gate.abort(fmt.Errorf("%s asked for a reply past its output limit of %d MiB", b.gate.definition, limit>>20))
-	}
+	b.gate.spend(&result)
 }
 
 func (g *gate) visibleEnv(op *protocol.Op, v value.Value) *value.Dict {
 	all, _ := v.(*value.Dict)
 	visible := &value.Dict{}
 	for name, text := range all.All() {
-		if g.policy.SeesEnv(value.Str(name), op.Controller) {
+		if g.policy.SeesEnv(value.Str(name), op.Controller) && !g.holdsPassword(value.NewDict(name, text), "") {
 			visible.Set(name, text)
 		}
 	}
@@ -193,7 +176,7 @@ func (g *gate) visibleMatches(op *protocol.Op, paths []string) []string {
 	var probes []protocol.Op
 	reviews := make([]*grant.Review, len(paths))
 	for i, path := range paths {
-		reviews[i] = g.policy.Match(op, path)
+		reviews[i] = g.policy.Shows(op, path)
 		probes = append(probes, reviews[i].Probes...)
 	}
 	var results []protocol.Result

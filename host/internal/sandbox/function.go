@@ -42,11 +42,11 @@ func (r *runner) CallFunction(
 	if d.SeesRepeats && len(args) > 0 {
 		repeats = protocol.FindRepeats(args[0])
 	}
-	request, err := encode(d, &protocol.Request{Kind: d.Kind, Name: d.Name, Args: args, Options: keywords, Repeats: repeats})
+	request, err := r.program.encode(d, &protocol.Request{Kind: d.Kind, Name: d.Name, Args: args, Options: keywords, Repeats: repeats})
 	if err != nil {
 		return nil, err
 	}
-	response, err := r.respond(ctx, d, caller, request)
+	response, err := r.respond(ctx, d, caller, request, args, keywords)
 	if err != nil {
 		return nil, err
 	}
@@ -64,17 +64,22 @@ func (r *runner) CallFunction(
 	return response.Value, nil
 }
 
-func (r *runner) respond(ctx context.Context, d *catalog.Definition, caller catalog.Caller, request []byte) (*protocol.Response, error) {
+func (r *runner) respond(
+	ctx context.Context, d *catalog.Definition, caller catalog.Caller, request []byte, args []value.Value, keywords *value.Dict,
+) (*protocol.Response, error) {
 	memoised := d.Pure && !d.Trust.IsIsolated()
 	if memoised {
 		if wire, ok := r.sandbox.memo.get(request); ok {
-			return decode(d, wire)
+			return r.program.decode(d, wire)
 		}
 	}
 	g := r.newGate(ctx, d, &catalog.Task{
 		Host: caller.Host, Check: caller.Check, NoLog: caller.NoLog, Controller: caller.Controller,
 		Observe: caller.Observe, Replay: caller.Replay,
 	})
+	if d.Trust.NeedsApproval() {
+		g.policy.Given = callersWords(d.Kind, args, keywords)
+	}
 	response, wire, err := g.invoke(request)
 	if err != nil {
 		return nil, err

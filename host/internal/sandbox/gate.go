@@ -29,11 +29,15 @@ type gate struct {
 	policy     grant.Policy
 	written    *value.Dict // the options as the task wrote them, before the target expanded any
 	secrets    []string
+	unbound    string              // the aliases that the task used and the lock lacks, as the end of a refusal
+	caller     *catalog.Definition // the outside module that handed the task over, if any
+	passwords  map[string][]string // by host
 
 	handles    []*content
 	sources    map[sourceKey]protocol.Result
 	machine    target.Session
 	operations int
+	replied    int64 // bytes in the reply that is being put together
 	logged     int
 	slept      time.Duration
 	refusals   []string
@@ -64,15 +68,15 @@ func (g *gate) close() {
 // Exchange answers a batch.
 func (g *gate) Exchange(wire []byte) ([]byte, error) {
 	defer profile.Begin(g.ctx, profile.Other).End()
+	if err := g.admitBatch(wire); err != nil {
+		return nil, err
+	}
 	var request protocol.Batch
 	if err := protocol.ParseStrict(wire, &request); err != nil {
 		return nil, fmt.Errorf("sent a malformed batch: %w", err)
 	}
-	limits := g.sandbox.options.Limits
 	g.operations += max(len(request.Ops), 1)
-	if g.operations > limits.Operations && g.trust().IsLimited() {
-		return nil, fmt.Errorf("passed its limit of %d host calls", limits.Operations)
-	}
+	g.replied = 0
 	b := batch{gate: g, ops: request.Ops, results: make([]protocol.Result, len(request.Ops)), subjects: make([][]string, len(request.Ops))}
 	b.run()
 	for i := range b.ops {
@@ -129,6 +133,9 @@ func (g *gate) home(path string, controller bool) string {
 func (g *gate) send(controller bool, ops []target.Op) []protocol.Result {
 	outcome := failed(protocol.Invalid, "a %s has no target", g.definition.Kind)
 	if host := g.target(controller); host != nil {
+		for i := range ops {
+			ops[i].Budget = g.budget()
+		}
 		results, err := host.Do(g.ctx, ops)
 		if err == nil {
 			return results
@@ -155,11 +162,15 @@ func (g *gate) refuse(op *protocol.Op, refusal *grant.Refusal) protocol.Result {
 		remedy = before + "...]" // once quoted, a secret might not be recognised
 	}
 	message := fmt.Sprintf("%s was refused %s: %s", g.definition, describe(op, shown), refusal.Reason)
-	if remedy != "" && !g.trust().NeedsApproval() {
+	if remedy != "" && !g.policy.Trust.NeedsApproval() {
 		message += "; its manifest lacks " + remedy
 	} else if remedy != "" {
 		message += "; to allow it, grant " + remedy + " in " + lock.Name
 	}
+	if g.caller != nil {
+		message += fmt.Sprintf("; %s handed the task over, so its grant must allow this too", g.caller)
+	}
+	message += g.unbound
 	if len(g.refusals) < maxRefusalsShown && !slices.Contains(g.refusals, message) {
 		g.refusals = append(g.refusals, message)
 	}

@@ -45,6 +45,16 @@ modules:
       token: {no_log: true}
       editor: {default_from: favourite_editor, default: ed}
       key: {default_from: ansible_become_password}
+  sly:
+    open: true
+    free_form: path
+    options:
+      path: {type: path, aliases: [src]}
+      validate: {aliases: [comment]}
+      mode: {type: int, aliases: [port]}
+      paths: {type: list, elements: path}
+      named: {default_from: favourite_editor}
+      opts: {type: dict, options: {file: {type: dict, default: {filename: key}}}}
   blind: {open: true}
   reader: {open: true, read_only: true}
   echo: {export: echo, open: true}
@@ -52,6 +62,8 @@ filters:
   puppet:
   echo_text: {export: echo}
   echo_json: {export: echo, input: json, output: json}
+lookups:
+  puppet:
 `
 
 var abis = []string{"direct", "extism"}
@@ -136,7 +148,11 @@ func forEachABI(t *testing.T, options Options, test func(*testing.T, stage)) {
 
 // granted returns the puppet with a grant, as if a lock had it.
 func (s stage) granted(kind, grant string) *catalog.Definition {
-	d := *s.Find(kind, "puppet")
+	return withGrant(s.Find(kind, "puppet"), grant)
+}
+
+func withGrant(original *catalog.Definition, grant string) *catalog.Definition {
+	d := *original
 	if err := manifest.FromValue(dict(grant), &d.Grant); err != nil {
 		panic(err)
 	}
@@ -210,6 +226,9 @@ func (p project) ReadFile(string) ([]byte, error) { return []byte("decrypted"), 
 func (p project) Render(_ context.Context, template catalog.Template) ([]byte, error) {
 	return fmt.Appendf(nil, "%s for %v", filepath.Base(template.Path), template.Dest), nil
 }
+
+func (project) Passwords(string) []string    { return nil }
+func (project) ShapesConnection(string) bool { return false }
 
 func (p project) Var(host, name string) (value.Value, bool, error) {
 	return name + " of " + host, name != "missing", nil

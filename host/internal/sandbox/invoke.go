@@ -4,12 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/sandbox/guest"
-	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/sdk/protocol"
-	"github.com/wasible/wasible/sdk/value"
 )
 
 // invoke runs the guest on a request. It returns the response in both forms.
@@ -46,7 +43,7 @@ func panicked(response *protocol.Response) bool {
 func (g *gate) callShared(request []byte) (response *protocol.Response, wire []byte, err error) {
 	shared := g.program.shared.Load()
 	if wire, err = shared.Call(g.ctx, request, g); err == nil {
-		response, err = decode(g.definition, wire)
+		response, err = g.program.decode(g.definition, wire)
 	}
 	if err == nil && panicked(response) {
 		shared.Discard()
@@ -69,56 +66,16 @@ func (g *gate) callAlone(request []byte) (response *protocol.Response, wire []by
 	}
 	instance := instances.take(owner, g.program.compiled)
 	if wire, err = instance.Call(g.ctx, d.Export, request, g); err == nil {
-		response, err = decode(d, wire)
+		err = g.admitMessage(wire)
+	}
+	if err == nil {
+		response, err = g.program.decode(d, wire)
 	}
 	// An outside module starts afresh for every task, which may be delegated anywhere.
-	if err != nil || panicked(response) || d.Kind == protocol.KindModule && g.trust().IsIsolated() {
+	if err != nil || panicked(response) || g.program.command || d.Kind == protocol.KindModule && g.trust().IsIsolated() {
 		instance.Close()
 	} else {
 		instances.put(owner, instance)
 	}
 	return response, wire, err
-}
-
-// encode gives a request the form that the entry reads.
-func encode(d *catalog.Definition, request *protocol.Request) ([]byte, error) {
-	if d.Export == "" {
-		return protocol.Append(make([]byte, 0, 256), request)
-	}
-	var input value.Value = request.Options
-	switch {
-	case d.Kind == protocol.KindModule:
-	case len(request.Args) != 1 || request.Options.Len() > 0:
-		return nil, fmt.Errorf("%s takes one value and no arguments", d)
-	default:
-		input = request.Args[0]
-	}
-	if data, ok := input.(value.Bytes); ok && d.Input != "json" {
-		return data, nil
-	}
-	if d.Input != "json" && d.Kind != protocol.KindModule {
-		return []byte(value.Str(input)), nil
-	}
-	text, err := pyjson.Dumps(input, pyjson.Options{Unicode: true, NoNaN: true})
-	return []byte(text), err
-}
-
-func decode(d *catalog.Definition, wire []byte) (*protocol.Response, error) {
-	var response protocol.Response
-	var err error
-	switch {
-	case d.Export == "":
-		err = protocol.ParseStrict(wire, &response)
-	case d.Output == "json" || d.Kind == protocol.KindModule:
-		response.Value, err = pyjson.Loads(string(wire))
-	default:
-		response.Value = string(wire)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("gave a malformed response: %w", err)
-	}
-	if _, isList := response.Value.(*value.List); d.Export != "" && d.Kind == protocol.KindLookup && !isList {
-		response.Value = value.NewList(response.Value)
-	}
-	return &response, nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/redact"
@@ -26,6 +25,8 @@ type run struct {
 	original *value.Dict
 	// readOnly is set once an outside module has said so of itself. It binds those that it hands over to.
 	readOnly bool
+	// callers are the outside modules that have had the task so far.
+	callers []caller
 }
 
 // RunModule implements catalog.ModuleRunner.
@@ -53,7 +54,7 @@ func (*runner) RunModule(ctx context.Context, m *catalog.Definition, task catalo
 }
 
 func (r *run) follow(ctx context.Context, m *catalog.Definition) (*value.Dict, error) {
-	options, name := r.task.Options, r.task.Action
+	first, options, name := m, r.task.Options, r.task.Action
 	for range 1 + maxHandovers {
 		result, handover, err := r.step(ctx, m, name, options)
 		if handover == nil {
@@ -63,8 +64,8 @@ func (r *run) follow(ctx context.Context, m *catalog.Definition) (*value.Dict, e
 		if next == nil || runnerOf(next) == nil {
 			return nil, fmt.Errorf("%s hands over to the module %s, which wasible does not have", m, handover.Module)
 		}
-		if !m.Trust.IsBelieved() {
-			r.original = r.task.Options.Clone()
+		if !m.Trust.IsBelieved() && r.original == nil {
+			r.original = r.asWritten(first, r.task.Options)
 		}
 		options = handover.Options
 		if r.original == nil && r.task.Defaults != nil {
@@ -105,7 +106,7 @@ func (r *run) step(ctx context.Context, m *catalog.Definition, name string, raw 
 		g.policy.Check, g.policy.ReadOnly = true, true
 	}
 	g.secrets = r.secrets
-	request, err := r.prepare(g, &checked)
+	request, err := r.prepare(g, raw, &checked)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -137,36 +138,21 @@ func validate(m *catalog.Definition, name string, raw *value.Dict) argspec.Resul
 }
 
 // prepare binds the gate to the task's options and returns the request.
-func (r *run) prepare(g *gate, checked *argspec.Result) ([]byte, error) {
+func (r *run) prepare(g *gate, raw *value.Dict, checked *argspec.Result) ([]byte, error) {
 	d, task := g.definition, r.task
-	// Only the task chooses files on the controller: not a manifest's default, nor an outside plugin's handover.
-	g.written = &value.Dict{}
-	for key, v := range checked.Options.All() {
-		given := slices.Contains(checked.Given, value.Str(key))
-		unchanged := r.original == nil || value.Equal(v, r.original.At(key))
-		if given && unchanged || !given && g.trust().IsBelieved() {
-			g.written.Set(key, v)
-		}
-	}
-	options := checked.Options.Clone()
-	for key, v := range checked.Options.All() {
-		if g.written.Has(key) {
-			option := d.Options[value.Str(key)]
-			expanded, err := g.expand(option, g.withLoginHome(option, v, checked.Options))
-			if err != nil {
-				return nil, err
-			}
-			options.Set(key, expanded)
-		}
+	own := g.answerTo(r.callers)
+	options, err := r.expandOptions(g, checked)
+	if err != nil {
+		return nil, err
 	}
 	if err := g.fillFromVariables(options, checked.Given); err != nil {
 		return nil, err
 	}
-	g.policy.Given = &value.Dict{}
-	for _, name := range checked.Given {
-		if g.trust().IsBelieved() || g.written.Has(name) {
-			g.policy.Given.Set(name, options.At(name))
-		}
+	if own.Given, err = r.bind(g, raw, checked, options); err != nil {
+		return nil, err
+	}
+	if !g.trust().IsBelieved() {
+		r.callers = append(r.callers, caller{d, *own})
 	}
 	request := protocol.Request{
 		Kind: d.Kind, Name: d.Name, Options: options, Given: checked.Given,
@@ -176,71 +162,7 @@ func (r *run) prepare(g *gate, checked *argspec.Result) ([]byte, error) {
 	if d.Detaches {
 		request.Async = task.Async
 	}
-	return encode(d, &request)
-}
-
-// fillFromVariables carries out default_from. The task did not give these values, so they bind no grant.
-func (g *gate) fillFromVariables(options *value.Dict, given []string) error {
-	if g.task.TargetVar == nil {
-		return nil
-	}
-	for name, option := range g.definition.Options {
-		if option.DefaultFrom == "" || slices.Contains(given, name) && options.At(name) != nil || !g.seesTargetVar(option.DefaultFrom) {
-			continue
-		}
-		text, err := g.task.TargetVar(option.DefaultFrom)
-		if err != nil {
-			return err
-		}
-		if text != "" {
-			options.Set(name, text)
-		}
-	}
-	return nil
-}
-
-// seesTargetVar asks for the hostvars need where an outside plugin would learn a delegate's variable.
-func (g *gate) seesTargetVar(name string) bool {
-	op := &protocol.Op{Op: protocol.OpVar, Name: name}
-	if g.trust().NeedsApproval() {
-		op.Host = g.task.Delegate
-	}
-	return g.policy.Review(op).Refusal == nil
-}
-
-// expand expands ~ and $NAME, on the target, in every path within an option.
-func (g *gate) expand(option *protocol.Option, v value.Value) (value.Value, error) {
-	if option == nil {
-		return v, nil
-	}
-	var err error
-	switch v := v.(type) {
-	case string:
-		if (option.Type == "path" || option.Elements == "path") && (strings.HasPrefix(v, "~") || strings.Contains(v, "$")) && g.reachesTarget() {
-			return g.task.Target.ExpandPath(g.ctx, v)
-		}
-	case *value.List:
-		items := slices.Clone(v.Items)
-		for i := 0; i < len(items) && err == nil; i++ {
-			items[i], err = g.expand(option, items[i])
-		}
-		return value.NewList(items...), err
-	case *value.Dict:
-		// An outside manifest's default, such as $TOKEN, could otherwise read the environment.
-		expanded := v.Clone()
-		for key, item := range v.All() {
-			if sub := option.Options[value.Str(key)]; err == nil && sub != nil && (!g.trust().MayEvadeGrant() || sub.Default == nil && len(sub.Options) == 0) {
-				item, err = g.expand(sub, item)
-				expanded.Set(key, item)
-			}
-		}
-		return expanded, err
-	}
-	return v, nil
-}
-
-func (g *gate) reachesTarget() bool {
-	return g.task.Target != nil && !g.policy.OffLimits && (!g.trust().NeedsApproval() || !g.definition.Grant.Empty())
+	return g.program.encode(d, &request)
 }
 
 func (r *run) conclude(g *gate, response *protocol.Response) (*value.Dict, *protocol.Handover, error) {

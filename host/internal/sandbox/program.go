@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -14,8 +15,10 @@ import (
 
 // A program is one .wasm file: compiled once, on first use, with its idle instances.
 type program struct {
-	digest   string   // empty for a pack
-	plain    []string // the manifest's plain_programs
+	digest   string       // empty for a pack
+	confined catalog.Code // the same file, to be run within limits
+	plain    []string     // the manifest's plain_programs
+	command  bool         // it is a plain WASI program
 	start    func()
 	ready    chan struct{}
 	compiled *guest.Program
@@ -30,10 +33,14 @@ type program struct {
 
 func (s *Sandbox) newProgram(code catalog.Code) *program {
 	p := &program{digest: code.Digest, plain: code.Manifest.PlainPrograms, ready: make(chan struct{}), turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	p.confined = code
+	p.confined.Trust, p.confined.Digest = catalog.Confined, cmp.Or(code.Digest, "the pack "+code.Manifest.Name)
 	var limits *guest.Limits
 	if l := s.options.Limits; code.Trust.IsLimited() {
 		limits = &guest.Limits{Memory: l.Memory, Time: l.GuestTime, Output: l.Output}
 		p.functions.bounded = true
+		wasm, _ := code.Read() // Load reports an error
+		p.command = guest.IsCommand(wasm)
 	}
 	p.start = sync.OnceFunc(func() {
 		go func() {

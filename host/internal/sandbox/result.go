@@ -42,7 +42,11 @@ func (g *gate) vetFacts(v value.Value) *value.Dict {
 	facts, _ := v.(*value.Dict)
 	kept := &value.Dict{}
 	for key, fact := range facts.All() {
-		if refusal := g.policy.SetsFact(value.Str(key)); refusal != nil {
+		refusal := g.policy.SetsFact(value.Str(key))
+		if refusal == nil && g.policy.Trust.MayEvadeGrant() && g.task.Controller != nil && g.task.Controller.ShapesConnection(value.Str(key)) {
+			refusal = grant.NoSteering
+		}
+		if refusal != nil {
 			g.drop("fact", value.Str(key), refusal)
 		} else {
 			kept.Set(key, fact)

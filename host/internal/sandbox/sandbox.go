@@ -2,11 +2,13 @@
 // does outside its own memory passes the gate here: grant, check mode and audit log.
 //
 //   - sandbox.go, program.go: one program for each .wasm file, compiled once, with its idle instances.
-//   - module.go, result.go: a task's way through a module: its options, handovers and result.
+//   - module.go, options.go, handover.go, result.go: a task's way through a module.
+//   - bind.go: which of the operator's words fill a grant.
 //   - function.go, memo.go: calls of filters, tests and lookups.
-//   - invoke.go: one request to a guest, and its response.
+//   - invoke.go, forms.go: one request to a guest, and its response.
 //   - gate.go, batch.go, stream.go, audit.go: the operations that a guest asks for, and their way to a target.
 //   - serve.go, source.go, save.go, template.go: the operations that the controller answers itself.
+//   - limits.go, passwords.go, trusted.go: what an outside plugin may not spend, learn or plant, whatever its grant.
 //
 // Package grant decides what is allowed, and package guest wraps wazero.
 package sandbox
@@ -17,7 +19,6 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/wasible/wasible/host/internal/audit"
 	"github.com/wasible/wasible/host/internal/catalog"
@@ -36,28 +37,14 @@ type Options struct {
 	Warn func(message string)
 	// Log takes what plugins log and print.
 	Log func(host, plugin, text string)
+	// Distrust learns of each file or folder on the controller whose content an outside plugin has chosen.
+	Distrust func(path string)
 
 	// CacheDir holds compiled code. The default is $WASIBLE_CACHE_DIR, or else wasible in the user's cache folder.
 	CacheDir string
 	// Machine stands in for the controller's own files, programs and environment.
 	Machine target.Target
 	Limits  Limits
-}
-
-// Limits bound one task or call of an outside plugin. A zero field takes its default.
-type Limits struct {
-	Memory     int           // bytes
-	GuestTime  time.Duration // not counting waits for the host
-	Output     int           // bytes in a message either way, and in all that it logs
-	Operations int
-	Sleep      time.Duration // in all its sleep operations
-}
-
-func (l Limits) withDefaults() Limits {
-	return Limits{
-		Memory: cmp.Or(l.Memory, 256<<20), GuestTime: cmp.Or(l.GuestTime, 10*time.Second), Output: cmp.Or(l.Output, 16<<20),
-		Operations: cmp.Or(l.Operations, 10000), Sleep: cmp.Or(l.Sleep, 10*time.Minute),
-	}
 }
 
 // Sandbox is the catalog.Runtime of one run. It is safe for concurrent use.
@@ -74,6 +61,9 @@ func New(options Options) *Sandbox {
 	options.Limits = options.Limits.withDefaults()
 	if options.Warn == nil {
 		options.Warn = func(string) {}
+	}
+	if options.Distrust == nil {
+		options.Distrust = func(string) {}
 	}
 	options.CacheDir = cmp.Or(options.CacheDir, os.Getenv("WASIBLE_CACHE_DIR"))
 	if dir, err := os.UserCacheDir(); err == nil && options.CacheDir == "" {

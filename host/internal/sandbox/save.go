@@ -26,6 +26,12 @@ func (g *gate) save(op *protocol.Op) protocol.Result {
 	if !filepath.IsLocal(name) {
 		return g.refuse(op, &grant.Refusal{Reason: "that leads out of the folder that the task names"})
 	}
+	if g.policy.Trust.MayEvadeGrant() {
+		if reason := g.whyTrusted(dir, name, op.From != ""); reason != "" {
+			return g.refuse(op, &grant.Refusal{Reason: reason + ", and a plugin's bytes are never trusted; name another place in the task"})
+		}
+		g.sandbox.options.Distrust(filepath.Join(dir, name))
+	}
 	result, err := g.saveBelow(dir, filepath.Clean(name), op)
 	if protocolErr, ok := errors.AsType[*protocol.Error](err); ok {
 		return protocol.Result{Error: protocolErr}

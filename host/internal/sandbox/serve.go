@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/sandbox/grant"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -55,6 +56,9 @@ func (g *gate) variable(op *protocol.Op) protocol.Result {
 	if g.task.Controller != nil {
 		v, found, err = g.task.Controller.Var(op.Host, op.Name)
 	}
+	if g.holdsPassword(v, op.Host) || err != nil && g.holdsPassword(err.Error(), op.Host) {
+		return g.refuse(op, grant.NoPasswords)
+	}
 	if _, undefined := errors.AsType[value.Undefined](err); undefined {
 		return failed(protocol.Undefined, "%s", err)
 	} else if err != nil {
@@ -71,11 +75,25 @@ func (g *gate) filter(op *protocol.Op) protocol.Result {
 	if f == nil || !f.Pure || len(op.Args) == 0 {
 		return failed(protocol.Invalid, "'%s' must be the short name of a pure built-in filter, and be given an input", op.Name)
 	}
+	if g.policy.Trust.IsLimited() {
+		f = limited(f)
+	}
 	v, err := f.Call(g.ctx, catalog.Caller{Host: g.task.Host, NoLog: g.task.NoLog}, op.Args, op.Options)
 	if err != nil {
 		return failed(protocol.Failed, "%s", err)
 	}
 	return protocol.Result{Value: v}
+}
+
+// limited returns a built-in function that is held to an outside plugin's limits, since a small input can ask for any amount of work.
+func limited(f *catalog.Definition) *catalog.Definition {
+	builtin, inSandbox := f.Runner.Function.(*runner)
+	if !inSandbox {
+		return f
+	}
+	twin := *f
+	twin.Trust, twin.Runner = catalog.Confined, builtin.sandbox.Open(builtin.program.confined, builtin.catalog)
+	return &twin
 }
 
 func (g *gate) log(op *protocol.Op) protocol.Result {

@@ -93,7 +93,7 @@ func (g *gate) named(op *protocol.Op) (string, error) {
 		}
 	}
 	if op.Index < 0 || op.Index >= len(names) || names[op.Index] == "" {
-		return "", fmt.Errorf("the task names no file in the option %s", op.Option)
+		return "", fmt.Errorf("the task names no file in the option %s%s", op.Option, g.unbound)
 	}
 	if !op.FirstWord {
 		return names[op.Index], nil

@@ -20,6 +20,9 @@ type Op struct {
 	// NoWatch says that a command leaves no process behind, and exits with 129 to 192 only through a signal.
 	// If Path is set and does not exist, such a command need not be started, and fails as not found.
 	NoWatch bool
+	// Budget is the most bytes of output, data and entries that this operation and all later ones
+	// of its batch may bring together. 0 is no limit. What goes to Sink does not count.
+	Budget int64
 }
 
 // Kind returns the operation's name, such as protocol.OpStat.

@@ -166,6 +166,7 @@ func (c *Call) prepare(
 	}
 	controller := c.runner.options.Templates.Controller(c.Scope().Evaluation())
 	request := c.request(name, controller)
+	request.FreeForm = args.Has(playbook.RawParams)
 	request.Options, err = moduleOptions(module, args)
 	if err = cmp.Or(err, c.keywords.Err()); err != nil {
 		return nil, err

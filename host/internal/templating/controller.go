@@ -17,6 +17,8 @@ type Controller struct {
 	templates  *Templates
 	evaluation *vars.Evaluation
 	failure    error
+
+	connectionWords map[string]bool
 }
 
 // Controller returns one that answers from an evaluation's scope.

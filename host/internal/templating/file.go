@@ -30,7 +30,7 @@ type file struct {
 func (t *Templates) renderFile(scope *vars.Scope, f file) (vars.Rendered, error) {
 	scope = scope.With(t.fileVariables(f)).With(f.extra)
 	return scope.Evaluate(func(e *vars.Evaluation) (value.Value, error) {
-		source, err := t.readFile(e, f.path)
+		source, err := t.readTemplate(e, f.path)
 		if err != nil {
 			return nil, err
 		}
@@ -41,6 +41,14 @@ func (t *Templates) renderFile(scope *vars.Scope, f file) (vars.Rendered, error)
 		}
 		return t.Renderer.Jinja.Render(string(source), e, f.syntax)
 	})
+}
+
+func (t *Templates) readTemplate(e *vars.Evaluation, path string) ([]byte, error) {
+	source, err := t.readFile(e, path)
+	if err != nil {
+		return nil, err
+	}
+	return source, t.options.Files.CheckTrusted(path)
 }
 
 // readFile makes the evaluation secret if the file is a vault.
@@ -58,7 +66,7 @@ func (t *Templates) readIncluded(e *vars.Evaluation, from file, name string) (st
 	}
 	for _, dir := range e.Scope.Caller.Task.Files().IncludeDirs(from.path, from.forLookup) {
 		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
-			data, err := t.readFile(e, filepath.Join(dir, name))
+			data, err := t.readTemplate(e, filepath.Join(dir, name))
 			return string(data), err
 		}
 	}

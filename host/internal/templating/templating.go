@@ -5,7 +5,7 @@
 //   - functions.go: plugins as filters and tests.
 //   - lookups.go: lookup() and with_NAME; lookup_context.go: what a built-in lookup sees.
 //   - file.go: template files, with ansible_managed and its kin.
-//   - controller.go: what a plugin may ask of the play.
+//   - controller.go: what a plugin may ask of the play; connection.go: what it must neither learn nor set.
 package templating
 
 import (

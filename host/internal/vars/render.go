@@ -118,6 +118,20 @@ func isTemplate(v value.Value) bool {
 // HasTemplate reports whether rendering v could change it.
 func HasTemplate(v value.Value) bool { return holds(v, isTemplate) }
 
+// Templates returns the templates in a definition, unrendered.
+func Templates(definition value.Value) (texts []string) {
+	if d, ok := definition.(distrusted); ok {
+		definition = d.definition
+	}
+	holds(definition, func(leaf value.Value) bool {
+		if isTemplate(leaf) {
+			texts = append(texts, leaf.(value.Text).S)
+		}
+		return false
+	})
+	return texts
+}
+
 func holds(v value.Value, wanted func(leaf value.Value) bool) bool {
 	found := errors.New("found")
 	_, err := value.Transform(v, func(leaf value.Value) (value.Value, error) {

@@ -6,35 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/wasible/wasible/sdk/protocol"
 )
-
-func (r *Review) http(op *protocol.Op) {
-	p, request := r.policy, op.HTTP
-	if request == nil {
-		r.refuse(&Refusal{Reason: "the operation has no request"})
-		return
-	}
-	address, plain := addressOf(request.URL)
-	if p.Trust.MayEvadeGrant() && (!plain || strings.Trim(request.Method, letters) != "") {
-		r.refuse(&Refusal{Reason: "it needs a plain method, and an http or https URL with a plain host and no user"})
-	}
-	r.connect(cmp.Or(request.Socket, address), slices.Contains([]string{"GET", "HEAD"}, request.Method) ||
-		request.Method == "" && len(op.Data) == 0 && op.Handle == 0 && op.From == "")
-	if request.Socket != "" && p.Trust.MayEvadeGrant() && !strings.HasPrefix(request.Socket, "/") {
-		r.refuse(&Refusal{Reason: "the path of a socket must be absolute"})
-	}
-	if op.From != "" {
-		r.access(op.From, reading|following)
-	}
-	r.tlsFiles(request.CAFile, request.ClientCert, request.ClientKey)
-	if op.Path != "" {
-		r.access(op.Path, writing|following)
-		r.validate(op)
-		r.attributes(op)
-	}
-}
 
 func (r *Review) tlsFiles(files ...string) {
 	for _, file := range files {
@@ -75,7 +47,7 @@ func (r *Review) connect(address string, readOnly bool) {
 		return slices.ContainsFunc(bind(pattern, p.Given), func(bound string) bool { return p.matchAddress(bound, address) })
 	}), "connect", address)
 	if p.Check && !p.Trust.IsBelieved() && !readOnly {
-		r.refuse(p.heldBack(", which allows only GET and HEAD"))
+		r.refuse(p.heldBack(", which allows only a GET or HEAD with no body and nothing that names another method"))
 	}
 }
 

@@ -25,7 +25,7 @@ func bind(pattern string, given *value.Dict) []string {
 	}
 	fillings := []string{"{"}
 	if closed && isOptionName(name) {
-		fillings = Texts(given.At(name))
+		fillings = words(given.At(name))
 	} else {
 		after = rest
 	}
@@ -40,6 +40,31 @@ func bind(pattern string, given *value.Dict) []string {
 		}
 	}
 	return bound
+}
+
+// words is Texts without the dicts, which name no path, word or address.
+func words(v value.Value) []string {
+	items, isList := value.AsSlice(v)
+	if !isList {
+		items = []value.Value{v}
+	}
+	var texts []string
+	for _, item := range items {
+		if _, isDict := item.(*value.Dict); !isDict && item != nil {
+			texts = append(texts, value.Str(item))
+		}
+	}
+	return texts
+}
+
+// OptionsIn returns the options that a pattern names.
+func OptionsIn(pattern string) (names []string) {
+	for _, part := range strings.Split(pattern, "{")[1:] {
+		if name, _, closed := strings.Cut(part, "}"); closed && isOptionName(name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // maxBindings keeps a pattern that names several lists from multiplying without end.

@@ -2,7 +2,7 @@
 // I/O: where a decision rests on the target's links, it says what to ask there.
 //
 //   - policy.go: a Policy, and its decision.
-//   - files.go, paths.go, exec.go, connect.go, stream.go: the rules for each kind of operation.
+//   - files.go, paths.go, exec.go, connect.go, http.go, stream.go: the rules for each kind of operation.
 //   - pattern.go: the patterns of a grant.
 package grant
 
@@ -30,6 +30,8 @@ type Policy struct {
 	OffLimits bool
 	// Home expands a pattern's leading ~ or ~user, on the target or the controller.
 	Home func(path string, controller bool) string
+	// Callee, after a handover, is the policy of the module that has the task now. Both must allow what it does.
+	Callee *Policy
 
 	temps    []string
 	programs []string          // what which has found
@@ -53,6 +55,12 @@ func outside(need string, scope any) *Refusal {
 }
 
 var onController = &Refusal{"the target is the controller itself", "local: true"}
+
+// Refusals that no grant lifts.
+var (
+	NoPasswords = &Refusal{Reason: "keys and passwords never enter a plugin"}
+	NoSteering  = &Refusal{Reason: "a fact cannot steer the connection"}
+)
 
 // heldBack refuses a change under Check.
 func (p *Policy) heldBack(detail string) *Refusal {
@@ -126,7 +134,27 @@ func (p *Policy) Review(op *protocol.Op) *Review {
 	default:
 		r.machine(op)
 	}
+	if p.Callee != nil {
+		r.and(p.Callee.Review(op))
+	}
 	return r
+}
+
+// Shows is Match, for the callee too.
+func (p *Policy) Shows(glob *protocol.Op, path string) *Review {
+	r := p.Match(glob, path)
+	if p.Callee != nil {
+		r.and(p.Callee.Shows(glob, path))
+	}
+	return r
+}
+
+// and makes a decision rest on another as well.
+func (r *Review) and(other *Review) {
+	r.refuse(other.Refusal)
+	first := len(r.Probes)
+	r.Probes = append(r.Probes, other.Probes...)
+	r.conditions = append(r.conditions, func(results []protocol.Result) *Refusal { return other.Confirm(results[first:]) })
 }
 
 func (r *Review) machine(op *protocol.Op) {
@@ -199,7 +227,7 @@ func (r *Review) variable(op *protocol.Op) {
 	case op.Name == "vars" || op.Name == "hostvars" || op.Name == "ansible_delegated_vars":
 		r.refuse(&Refusal{Reason: "it would reveal every variable"})
 	case connvars.IsSecret(op.Name):
-		r.refuse(&Refusal{Reason: "keys and passwords never enter a plugin"})
+		r.refuse(NoPasswords)
 	case op.Host == "" || op.Host == p.Host:
 		r.require(p.matchName(p.Needs.Vars, op.Name) || p.matchName(p.Needs.Hostvars, op.Name), "vars", op.Name)
 	default:
@@ -209,6 +237,9 @@ func (r *Review) variable(op *protocol.Op) {
 
 // SeesEnv reports whether the plugin may read an environment variable.
 func (p *Policy) SeesEnv(name string, controller bool) bool {
+	if p.Callee != nil && !p.Callee.SeesEnv(name, controller) {
+		return false
+	}
 	if controller {
 		return p.matchName(p.Needs.Controller.Env, name)
 	}
@@ -219,15 +250,20 @@ func (p *Policy) SeesEnv(name string, controller bool) bool {
 func (p *Policy) SetsFact(name string) *Refusal {
 	switch {
 	case connvars.Steers(name):
-		return &Refusal{Reason: "a fact cannot steer the connection"}
+		return NoSteering
 	case !p.matchName(p.Needs.Facts, name):
 		return outside("facts", name)
+	case p.Callee != nil:
+		return p.Callee.SetsFact(name)
 	}
 	return nil
 }
 
 // HandsOver decides on a handover to another module.
 func (p *Policy) HandsOver(module string) *Refusal {
+	if p.Callee != nil {
+		return p.Callee.HandsOver(module) // this grant will hold for that module too
+	}
 	short := fqcn.Short(module)
 	switch {
 	case !p.matchName(p.Needs.Handover, module) && !p.matchName(p.Needs.Handover, short):
@@ -241,6 +277,9 @@ func (p *Policy) HandsOver(module string) *Refusal {
 // Observe learns from a result: a temporary folder may be used, a program
 // that which has found goes by its name, and a stream may have ended.
 func (p *Policy) Observe(op *protocol.Op, result *protocol.Result) {
+	if p.Callee != nil {
+		p.Callee.Observe(op, result)
+	}
 	switch {
 	case IsStream(op):
 		p.streams.observe(op, result)

@@ -39,7 +39,8 @@ func (r *Review) stream(op *protocol.Op) {
 	_, known := s.addresses[id]
 	switch isOpen := slices.Contains(s.open, id); {
 	case op.Op == protocol.OpStreamOpen:
-		r.connect(op.Address, false)
+		// What a stream carries cannot be judged. A plugin that has all that its user has is taken at its word.
+		r.connect(op.Address, isTop(r.policy.Needs))
 		r.newStream(op.Stream, isOpen)
 	case !known:
 		r.refuse(&Refusal{Reason: fmt.Sprintf("it has not opened stream %d", op.Stream)})
@@ -50,6 +51,9 @@ func (r *Review) stream(op *protocol.Op) {
 		r.tlsFiles(tls.CAFile, tls.ClientCert, tls.ClientKey)
 	}
 }
+
+// isTop reports whether a grant is all that the task's user has.
+func isTop(needs *protocol.Needs) bool { return needs.Shell != "" }
 
 func (r *Review) newStream(number int, isOpen bool) {
 	switch p := r.policy; {
@@ -66,6 +70,9 @@ func (r *Review) newStream(number int, isOpen bool) {
 func (p *Policy) Expect(op *protocol.Op) {
 	if op.Op != protocol.OpStreamOpen {
 		return
+	}
+	if p.Callee != nil {
+		p.Callee.Expect(op)
 	}
 	s := &p.streams
 	if s.addresses == nil {

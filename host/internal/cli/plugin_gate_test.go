@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/internal/gobuild"
+)
+
+// These tests need a whole run around a plugin. Package sandbox has the rest, and the puppet.
+func TestAPluginInARun(t *testing.T) {
+	wasm, err := gobuild.Wasm(t.Context(), "../sandbox/testdata/puppet", "direct")
+	if err != nil {
+		t.Fatal(err)
+	}
+	inProject(t, map[string]string{
+		"raw.wasm": string(wasm), "library/.keep": "", "pw": "vault-word\n",
+		"puppet.yml": `{name: puppet, modules: {puppet: {open: true, description: "\e[2J",
+			needs: {save: [dest], vars: ["*"], hostvars: ["*"], facts: ["*"], controller: {env: ["*"]}}}}}`,
+		"hosts.yml": `{all: {hosts: {
+			a: {ansible_connection: local, ansible_become_password: "{{ sudo_word }}", sudo_word: become-word, line: "pw={{ sudo_word }}",
+				ansible_port: "{{ door }}", door: "{{ app_door | default(22) }}", all_of_b: "{{ hostvars.b }}", plain: seen},
+			b: {ansible_password: "{{ login_word }}", login_word: login-word}}}}`,
+	})
+	t.Setenv("WASIBLE_CACHE_DIR", t.TempDir())
+	expectRun(t, "wasible plugin pack raw.wasm --manifest puppet.yml -o library/puppet.wasm", "", 0, "")
+	approveLocally(t, "library/puppet.wasm")
+	play := func(tasks string, status int, want string) string {
+		t.Helper()
+		putFile(t, "site.yml", "[{hosts: a, gather_facts: false, tasks: ["+tasks+"]}]")
+		return expectRun(t, "wasible playbook -i hosts.yml site.yml -vvv --diff --vault-password-file pw", "", status, want)
+	}
+
+	t.Run("its bytes are only data", func(t *testing.T) {
+		const save = `{puppet: {dest: out/a, batches: [[{op: save, option: dest, data: !unsafe "a: '{{ 6 * 7 }}'"}]]}}, `
+		play(save+`{include_vars: out/a}`, 2, "a plugin wrote this file")
+		play(save+`{debug: {msg: "{{ lookup('template', 'out/a') }}"}}`, 2, "a plugin wrote this file")
+		putFile(t, "page.j2", "{% include 'out/a' %}")
+		play(save+`{template: {src: page.j2, dest: page}}`, 2, "a plugin wrote this file")
+		play(save+`{debug: {msg: "{{ lookup('file', 'out/a') }}"}}`, 0, `"msg": "a: '{{ 6 * 7 }}'"`)
+	})
+	t.Run("it gets no password under any name", func(t *testing.T) {
+		for name, text := range map[string]string{
+			"ANSIBLE_BECOME_PASS": "env-word", "ANSIBLE_NET_PASSWORD": "net-word", "COPY": "env-word", "OF_VAULT": "vault-word", "PLAIN": "seen",
+		} {
+			t.Setenv(name, text)
+		}
+		play(`{register: r, puppet: {batches: [[{op: env, name: "*", controller: true}, {op: var, name: plain},
+			{op: var, name: sudo_word}, {op: var, name: line}, {op: var, name: all_of_b}, {op: var, name: login_word, host: b}]]}},
+			{assert: {that: ["r.results[0].value.PLAIN == r.results[1].value == 'seen'", "r.results[2:] | selectattr('error', 'defined') | length == 4",
+				"r.results[0].value | intersect(['ANSIBLE_BECOME_PASS', 'ANSIBLE_NET_PASSWORD', 'COPY', 'OF_VAULT']) == []"]}}`, 0, "passwords never enter")
+	})
+	t.Run("no fact steers the connection", func(t *testing.T) {
+		play(`{puppet: {response: '{"value": {"ansible_facts": {"ansible_ssh_host_key_checking": false, "ansible_ssh_host_key_algorithms": "a",
+				"app_door": 1, "app_name": "n", "ansible_ssh_host_key_rsa_public": "k"} } }'}},
+			{assert: {that: "ansible_facts | list == ['app_name', 'ssh_host_key_rsa_public']"}}`, 0, `fact "app_door": a fact cannot steer`)
+	})
+	t.Run("its text steers no terminal", func(t *testing.T) {
+		output := play(`{puppet: {batches: [[{op: log, name: "\elog"}]],
+			response: '{"warnings": ["\u001bwarning"], "value": {"changed": true, "diff": {"prepared": "\u001bdiff"} } }'}}`, 0, "")
+		output += expectRun(t, "wasible doc puppet -M library", "", 0, "") + expectRun(t, "wasible doc -l -M library", "", 0, "")
+		if expectParts(t, output, `\x1blog`, `\x1bwarning`, `\x1bdiff`, `\x1b[2J`); strings.Contains(output, "\x1b") {
+			t.Errorf("an escape got through: %q", output)
+		}
+	})
+}
+
+func approveLocally(t *testing.T, file string) {
+	wasm, m, err := catalog.ReadPlugin(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	pinned := lock.Approve(wasm, m)
+	pinned.Local = true
+	if err := (&lock.File{Plugins: map[string]*lock.Plugin{m.Name: pinned}}).Save("."); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAPlainProgramFromSourceToACollection(t *testing.T) {
+	const plugins = "collections/ansible_collections/acme/tools/plugins/"
+	inProject(t, map[string]string{
+		"plain/main.go": contentOf(t, "../sandbox/testdata/command/main.go"), "plain/go.mod": "module plain\n",
+		"plain/build-wasm.sh":   `GOOS=wasip1 GOARCH=wasm go build -buildvcs=false -o "$1"`,
+		"plain/plugin.yml":      "{name: plain, modules: {plain: {open: true}}, filters: {plain: {}}}",
+		"plain/tests/cases.yml": "{version: 1, cases: [{name: fails, filter: plain, args: [fail], fails: went wrong}]}",
+		"site.yml": `[{hosts: localhost, gather_facts: false, collections: [acme.tools], tasks: [
+			{acme.tools.plain: {a: 1}, register: full}, {plain: {a: 2}, register: short},
+			{debug: {msg: "got {{ full.input.a }} {{ short.input.a }} {{ (3 | acme.tools.plain).input }}"}}]}]`,
+	})
+	t.Setenv("WASIBLE_CACHE_DIR", t.TempDir())
+	expectRun(t, "wasible plugin build plain", "", 0, "Built plain/plain.wasm")
+	expectRun(t, "wasible plugin test plain", "", 0, "1 passed")
+	for _, folder := range []string{"modules", "filter"} {
+		if err := os.MkdirAll(plugins+folder, 0o755); err != nil {
+			t.Fatal(err)
+		}
+		putFile(t, plugins+folder+"/plain.wasm", contentOf(t, "plain/plain.wasm"))
+	}
+	expectRun(t, "wasible playbook site.yml", "", 0, "got 1 2 3")
+
+	if err := os.Chtimes("plain/main.go", time.Time{}, time.Now().Add(time.Minute)); err != nil {
+		t.Fatal(err)
+	}
+	expectRun(t, "wasible plugin test plain", "", 1, "plain/plain.wasm is older than plain/main.go")
+
+	putFile(t, "plain/plugin.yml", `{name: plain, modules: {plain: {options: {a: {default: /a}}, needs: {read: ["{a}"]}}}}`)
+	expectRun(t, "wasible plugin build plain", "", 0, "whose default grants nothing")
+	putFile(t, plugins+"modules/plain.wasm", contentOf(t, "plain/plain.wasm"))
+	expectRun(t, "wasible playbook site.yml", "", 2, "has no grant in wasible.lock")
+
+	putFile(t, "plain/build-wasm.sh", "true")
+	expectRun(t, "wasible plugin build plain", "", 1, "did not write the file")
+}

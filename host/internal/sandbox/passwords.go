@@ -1,0 +1,61 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/connvars"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// A shorter password turns up by chance within other text, so it counts only as a whole value.
+const shortestInText = 4
+
+// isSecretEnv reports whether an environment variable is one of those that log in, become or open a vault.
+func isSecretEnv(name string) bool {
+	name = strings.ToLower(name)
+	return connvars.IsSecret(strings.TrimSuffix(name, "_file")) && !strings.Contains(name, "_ask_") || name == "sshpass"
+}
+
+// holdsPassword reports whether a value that an outside plugin is about to get has a connection's, become's or
+// vault's password in it, under whatever name. Host is the one whose value it is, if not the task's.
+func (g *gate) holdsPassword(v value.Value, host string) bool {
+	if !g.policy.Trust.MayEvadeGrant() {
+		return false
+	}
+	passwords := slices.Concat(g.passwordsOf(""), g.passwordsOf(cmp.Or(host, g.task.Delegate)))
+	isPassword := func(v value.Value) bool {
+		text := value.Str(v)
+		return slices.ContainsFunc(passwords, func(password string) bool {
+			return text == password || len(password) >= shortestInText && strings.Contains(text, password)
+		})
+	}
+	return !walk(v, func(key, item value.Value) bool {
+		if name, isName := key.(string); isName && (connvars.IsSecret(name) || isSecretEnv(name) || isPassword(name)) {
+			return false
+		}
+		return isCollection(item) || item == nil || !isPassword(item)
+	})
+}
+
+func (g *gate) passwordsOf(host string) []string {
+	if known, ok := g.passwords[host]; ok {
+		return known
+	}
+	var all []string
+	if g.task.Controller != nil {
+		all = g.task.Controller.Passwords(host)
+	}
+	for _, pair := range os.Environ() {
+		if name, text, _ := strings.Cut(pair, "="); isSecretEnv(name) && !strings.HasSuffix(name, "_FILE") {
+			all = append(all, text)
+		}
+	}
+	if g.passwords == nil {
+		g.passwords = map[string][]string{}
+	}
+	g.passwords[host] = slices.DeleteFunc(all, func(password string) bool { return password == "" })
+	return g.passwords[host]
+}
