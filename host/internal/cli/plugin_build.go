@@ -16,6 +16,13 @@ func pluginBuildCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			advice, err := scaffold.Advice(args[0])
+			if err != nil {
+				return err
+			}
+			for _, text := range advice {
+				a.warn(text)
+			}
 			return a.println("Built " + file)
 		},
 	}

@@ -27,6 +27,6 @@ func pluginNewCommand(a *app) *cobra.Command {
 		return a.println(fmt.Sprintf("Made the %s %s in %s.\nBuild it with \"wasible plugin build\", then run \"wasible plugin test\".", kind, names.Entry, args[0]))
 	})
 	cmd.Flags().StringVar(&lang, "lang", "", "the language: "+languages)
-	cmd.Flags().StringVar(&kind, "kind", "module", "module or filter")
+	cmd.Flags().StringVar(&kind, "kind", "module", "module, filter or lookup")
 	return cmd
 }

@@ -2,6 +2,7 @@
 // host calls that were recorded from a real one.
 //
 //   - cases.go, recording.go: the two files that a plugin's author keeps.
+//   - stale.go: whether the .wasm file is that of the source.
 //   - trial.go, replay.go, judge.go: running a case, answering its host calls, and checking its result.
 package plugintest
 
@@ -25,6 +26,8 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
+const manifestFile = "plugin.yml"
+
 // Options configure a test.
 type Options struct {
 	// Record, if set, opens a real host for one case, whose files are in dir. The cases are recorded anew.
@@ -45,6 +48,9 @@ type suite struct {
 // Run runs the cases of the plugin in dir, with all that it asks for granted. A case that fails is no error.
 func Run(ctx context.Context, dir string, options Options) error {
 	file, err := builtFile(dir)
+	if err == nil {
+		err = checkFresh(dir, file)
+	}
 	if err != nil {
 		return err
 	}
@@ -79,7 +85,7 @@ func builtFile(dir string) (string, error) {
 		return "", err
 	}
 	names := []string{filepath.Base(absolute)}
-	if m, err := manifest.Load(filepath.Join(dir, "plugin.yml")); err == nil {
+	if m, err := manifest.Load(filepath.Join(dir, manifestFile)); err == nil {
 		names = []string{m.Name, names[0]}
 	}
 	for _, name := range names {

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/sandbox/guest"
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/internal/wasmfile"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -38,6 +40,11 @@ func Build(ctx context.Context, dir string) (string, error) {
 	}
 	if err == nil {
 		wasm, err = manifest.Embed(wasm, m)
+	}
+	for _, d := range catalog.Describe(m, "") {
+		if err == nil {
+			err = guest.CheckExport(wasm, d.Export)
+		}
 	}
 	if err != nil {
 		return "", err
@@ -75,6 +82,8 @@ func (l language) lacksSDK(dir string) bool {
 		return err == nil && bytes.Contains(content, []byte(text))
 	}
 	switch l.name {
+	case scripted.name:
+		return false
 	case "go":
 		return mentions("go.mod", "=> ./"+sdkFolder)
 	case "rust":

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,7 +30,7 @@ func run(ctx context.Context, dir, program string, args ...string) ([]byte, erro
 	return out, nil
 }
 
-// runToFile runs a compiler that takes -o, and returns what it wrote there.
+// runToFile runs a compiler with the path of a file as its last argument, and returns what it wrote there.
 func runToFile(ctx context.Context, dir, program string, args ...string) ([]byte, error) {
 	scratch, err := os.MkdirTemp("", "wasible-build-")
 	if err != nil {
@@ -36,10 +38,18 @@ func runToFile(ctx context.Context, dir, program string, args ...string) ([]byte
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	out := filepath.Join(scratch, "plugin.wasm")
-	if _, err := run(ctx, dir, program, append(args, "-o", out)...); err != nil {
+	if _, err := run(ctx, dir, program, append(args, out)...); err != nil {
 		return nil, err
 	}
-	return os.ReadFile(out)
+	wasm, err := os.ReadFile(out)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s %s in %s did not write the file that its last argument names", program, args[0], dir)
+	}
+	return wasm, err
+}
+
+func compileByScript(ctx context.Context, dir string) ([]byte, error) {
+	return runToFile(ctx, dir, "sh", "./"+scriptFile)
 }
 
 func findRustTarget(ctx context.Context, dir string) error {
@@ -88,11 +98,11 @@ func compileC(ctx context.Context, dir string) ([]byte, error) {
 			args = append(args, folder+"/"+name) // never read as a flag
 		}
 	}
-	return runToFile(ctx, dir, "zig", args...)
+	return runToFile(ctx, dir, "zig", append(args, "-o")...)
 }
 
 func compileAssemblyScript(ctx context.Context, dir string) ([]byte, error) {
 	// --debug keeps the names of functions.
 	return runToFile(ctx, dir, "asc", "plugin.ts", "--debug", "--optimizeLevel", "2", "--shrinkLevel", "1", "--exportStart", "_initialize", "--stackSize", stackSize,
-		"--use", "abort=sdk/abi/reportAbort", "--use", "seed=sdk/abi/randomSeed")
+		"--use", "abort=sdk/abi/reportAbort", "--use", "seed=sdk/abi/randomSeed", "-o")
 }

@@ -48,6 +48,11 @@ var languages = []language{
 	},
 }
 
+// scriptFile builds a plugin with any other toolchain. It is given the path of the .wasm file to write.
+const scriptFile = "build-wasm.sh"
+
+var scripted = language{name: "a script", program: "sh", install: "install a POSIX shell", compile: compileByScript}
+
 // Languages lists the languages that have an SDK.
 func Languages() []string {
 	var names []string
@@ -67,12 +72,15 @@ func languageNamed(name string) (language, error) {
 }
 
 func languageOf(dir string) (language, error) {
+	if _, err := os.Stat(filepath.Join(dir, scriptFile)); err == nil {
+		return scripted, nil
+	}
 	for _, l := range languages {
 		if found, err := filesEnding(dir, l.source); err != nil || len(found) > 0 {
 			return l, err
 		}
 	}
-	return language{}, fmt.Errorf("%s has no source to build: no Cargo.toml, *.go, *.c or plugin.ts", dir)
+	return language{}, fmt.Errorf("%s has no source to build: no Cargo.toml, *.go, *.c or plugin.ts, nor a %s for another toolchain", dir, scriptFile)
 }
 
 // findToolchain looks from dir, since a folder can choose its own version of Rust.

@@ -51,8 +51,8 @@ func New(dir, lang, kind string) (Names, error) {
 	if err != nil {
 		return Names{}, err
 	}
-	if kind != protocol.KindModule && kind != protocol.KindFilter {
-		return Names{}, fmt.Errorf("there is no scaffold for a %q; choose module or filter", kind)
+	if kind != protocol.KindModule && kind != protocol.KindFilter && kind != protocol.KindLookup {
+		return Names{}, fmt.Errorf("there is no scaffold for a %q; choose module, filter or lookup", kind)
 	}
 	names, err := namesFor(dir)
 	if err == nil {

@@ -3,6 +3,7 @@ package scaffold
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,6 +80,35 @@ func TestNewFilterMakesASlug(t *testing.T) {
 	})
 }
 
+func TestNewLookupReadsTheFilesThatItIsGiven(t *testing.T) {
+	forEachLanguage(t, func(t *testing.T, lang string) {
+		dir := filepath.Join(t.TempDir(), "heads")
+		must(New(dir, lang, protocol.KindLookup))
+		s := newStage(t, build(t, dir))
+		wantValue(t, must(s.call(t, protocol.KindLookup, "heads", nil, filepath.Join(dir, ManifestFile))), wire(`["name: \"heads\""]`))
+		wantValue(t, value.Strings(must(Advice(dir))), value.NewList())
+		shell(t, dir, "wasible plugin test .")
+	})
+}
+
+func TestAdvice(t *testing.T) {
+	dir := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(dir, ManifestFile), []byte(`
+name: a
+modules:
+  a:
+    options: {path: {default: /etc/a}, text: {}, dest: {required: true}, count: {type: int}}
+    needs: {write: ["{path}", "{dest}/**", "{typo}"], exec: [{argv: [tool, "{text}", "{count}"]}]}
+filters:
+  a: {needs: {controller: {read: ["{_input}", "{_terms}"]}}}
+`), 0o644))
+	got := must(Advice(dir))
+	want := []string{"path, whose default grants nothing", "text, and an empty value", "typo, which it does not have", "_terms, which it does not list"}
+	if !slices.EqualFunc(got, want, strings.Contains) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestNames(t *testing.T) {
 	for folder, want := range map[string]Names{
 		"motd": {"motd", "motd"}, "my-plugin/": {"my-plugin", "my_plugin"}, "Café v1.2": {"Caf_v1_2", "Caf_v1_2"},
@@ -103,7 +133,7 @@ func TestNewLosesNothing(t *testing.T) {
 		{ignore, "c", "filter", "not a directory"},
 		{dir + "/日本", "c", "filter", "needs an ASCII letter"},
 		{dir + "/x", "cobol", "filter", "choose from assemblyscript, c, go, rust"},
-		{dir + "/x", "c", "lookup", "choose module or filter"},
+		{dir + "/x", "c", "callback", "choose module, filter or lookup"},
 	} {
 		_, err := New(c[0], c[1], c[2])
 		wantError(t, err, c[3])
