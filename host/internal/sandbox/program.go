@@ -17,7 +17,6 @@ import (
 type program struct {
 	digest   string       // empty for a pack
 	confined catalog.Code // the same file, to be run within limits
-	plain    []string     // the manifest's plain_programs
 	command  bool         // it is a plain WASI program
 	start    func()
 	ready    chan struct{}
@@ -32,7 +31,7 @@ type program struct {
 }
 
 func (s *Sandbox) newProgram(code catalog.Code) *program {
-	p := &program{digest: code.Digest, plain: code.Manifest.PlainPrograms, ready: make(chan struct{}), turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	p := &program{digest: code.Digest, ready: make(chan struct{}), turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	p.confined = code
 	p.confined.Trust, p.confined.Digest = catalog.Confined, cmp.Or(code.Digest, "the pack "+code.Manifest.Name)
 	var limits *guest.Limits
