@@ -17,13 +17,11 @@ func init() { registerPlugin(pluginAddCommand) }
 
 func pluginAddCommand(a *app) *cobra.Command {
 	var terms installer.Terms
-	var yes, local bool
+	var yes bool
 	cmd := &cobra.Command{
 		Use: "add [flags] FILE|URL|oci://REF", Short: "Show what a plugin asks for, install it here, and pin it in " + lock.Name, Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("local") {
-				terms.Local = &local
-			}
+			terms.Local, terms.Unconfined = givenFlag(cmd, "local"), givenFlag(cmd, "unconfined")
 			return withProject(func(project *installer.Project) error {
 				return a.addPlugin(cmd.Context(), project, args[0], terms, yes)
 			})
@@ -31,10 +29,20 @@ func pluginAddCommand(a *app) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.BoolVarP(&yes, "yes", "y", false, "approve all that is shown, without asking")
-	flags.BoolVar(&local, "local", false, "let the grant hold for tasks that run on this machine too")
+	flags.Bool("local", false, "let the grant hold for tasks that run on this machine too")
+	flags.Bool("unconfined", false, "let its commands run on hosts that cannot confine them")
+	flags.StringSliceVar(&terms.Allow, "allow", nil, "grant a `NEED` as asked, though it was withheld before")
 	flags.StringSliceVar(&terms.Deny, "deny", nil, "withhold a `NEED`, such as shell or controller.exec")
 	flags.StringArrayVar(&terms.Grant, "grant", nil, "grant other `SCOPES` than a need asks for, such as 'write: [/etc/motd]'")
 	return cmd
+}
+
+// givenFlag returns nil for a flag that was left out, so that the lock's value stands.
+func givenFlag(cmd *cobra.Command, name string) *bool {
+	if on, err := cmd.Flags().GetBool(name); err == nil && cmd.Flags().Changed(name) {
+		return &on
+	}
+	return nil
 }
 
 func withProject(use func(*installer.Project) error) error {

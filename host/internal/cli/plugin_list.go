@@ -52,9 +52,20 @@ func pinnedLines(ctx context.Context, project *installer.Project, name string) [
 		lines = append(lines, "  shadows the built-in "+entry.String())
 	}
 	for _, entry := range pinned.Granted() {
-		for _, item := range needs.Split(pinned.Grants[entry]) {
-			lines = append(lines, "  "+entry.String()+" may "+item.Line())
+		grant := needs.Split(pinned.Grants[entry])
+		for _, item := range grant {
+			lines = append(lines, "  "+entry.String()+" may "+grant.Line(item))
 		}
+		for _, alias := range installer.AliasPhrases(pinned.Aliases[entry]) {
+			lines = append(lines, "  "+entry.String()+" takes "+alias)
+		}
+		lines = append(lines, "  "+entry.String()+" has the level: "+grant.Level().String())
+	}
+	if len(pinned.Withheld) > 0 {
+		lines = append(lines, "  withheld: "+strings.Join(pinned.Withheld, ", "))
+	}
+	if pinned.Unconfined {
+		lines = append(lines, "  [!] its commands run on hosts that cannot confine them too")
 	}
 	if pinned.Local {
 		lines = append(lines, "  its grant holds on this machine too")

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/wasible/wasible/sdk/protocol"
 )
 
 const vowelsManifest = "name: vowels\nfilters:\n  count_vowels: {export: count_vowels, input: text, output: json}\n"
@@ -137,7 +139,8 @@ func TestPluginUpgradeKeepsANarrowedGrant(t *testing.T) {
 		t.Error("an upgrade that was not approved changed the project")
 	}
 	expectRun(t, "wasible plugin add p.wasm --yes", "", 0, "Installed")
-	expectParts(t, contentOf(t, "wasible.lock"), `write: ["/srv/a"]`, "docker.sock", "local: true", "not: shell", "not: /**", "not: vars")
+	expectGrant(t, protocol.Needs{Write: []string{"/srv/a"}, Connect: []string{"/var/run/docker.sock"}})
+	expectParts(t, contentOf(t, "wasible.lock"), "local: true")
 }
 
 func TestPluginApprovalInPlace(t *testing.T) {

@@ -7,22 +7,20 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/lock"
-	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/host/internal/pluginsource"
 	"github.com/wasible/wasible/internal/manifest"
-	"github.com/wasible/wasible/internal/yaml"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
 // Terms are what the operator has to say about a grant.
 type Terms struct {
-	Local *bool    // nil leaves it as it was
-	Deny  []string // needs that are withheld
-	Grant []string // YAML, as in the lock, each in place of a need's scopes
+	Local, Unconfined *bool    // nil leaves it as it was
+	Deny              []string // needs that are withheld
+	Allow             []string // needs that are granted as asked, though they were withheld
+	Grant             []string // YAML, as in the lock, each in place of a need's scopes
 }
 
 // Plan is a plugin that has been fetched, and what adding it would do.
@@ -36,12 +34,6 @@ type Plan struct {
 	entries []*entryPlan
 	old     *lock.Plugin       // nil unless it is an upgrade
 	before  *protocol.Manifest // the old one's, if its file is still as pinned
-}
-
-type entryPlan struct {
-	*catalog.Definition
-	key                        lock.Entry
-	asked, askedBefore, grants needs.List
 }
 
 // Plan fetches a plugin. It changes nothing.
@@ -63,15 +55,16 @@ func (p *Project) Plan(ctx context.Context, source string, terms Terms) (*Plan, 
 	plan := &Plan{Manifest: m, project: p, wasm: wasm, origin: origin, old: p.Lock.Plugins[m.Name]}
 	plan.Pinned = &lock.Plugin{Source: origin, Digest: lock.Digest(wasm), Shadows: p.catalog.Shadowed(m)}
 	if plan.old != nil {
-		plan.Pinned.Local = plan.old.Local
-		plan.before, _ = p.Installed(ctx, m.Name) // without it, the old grant stands for the old needs
+		plan.Pinned.Local, plan.Pinned.Unconfined = plan.old.Local, plan.old.Unconfined
+		plan.before, _ = p.Installed(ctx, m.Name) // it may be gone or overwritten
 	}
 	if terms.Local != nil {
 		plan.Pinned.Local = *terms.Local
 	}
-	for _, d := range catalog.Describe(m, origin) {
-		plan.entries = append(plan.entries, plan.planEntry(d))
+	if terms.Unconfined != nil {
+		plan.Pinned.Unconfined = *terms.Unconfined
 	}
+	plan.planEntries()
 	if len(plan.entries) == 0 {
 		return nil, fmt.Errorf("%s offers no module, filter, test or lookup", origin)
 	}
@@ -79,72 +72,6 @@ func (p *Project) Plan(ctx context.Context, source string, terms Terms) (*Plan, 
 		return nil, err
 	}
 	return plan, plan.locate()
-}
-
-// planEntry carries the operator's earlier narrowing over: only the change in needs changes the grant.
-func (p *Plan) planEntry(d *catalog.Definition) *entryPlan {
-	e := &entryPlan{Definition: d, key: lock.Entry{Kind: d.Kind, Name: d.Name}, asked: needs.Split(d.Needs)}
-	e.grants = e.asked
-	if p.old == nil {
-		return e
-	}
-	grant, granted := p.old.Grants[e.key]
-	e.askedBefore = needs.Split(grant)
-	if p.before != nil && granted {
-		if entry := (*manifest.Entries(p.before, d.Kind))[d.Name]; entry != nil {
-			e.askedBefore = needs.Split(entry.Needs)
-		}
-	}
-	kept := needs.Split(grant).Without(e.askedBefore.Without(e.asked))
-	kept = slices.DeleteFunc(kept, func(item needs.Item) bool { return !e.asked.Has(item.Need) })
-	e.grants = append(kept, e.asked.Without(e.askedBefore).Without(kept)...)
-	return e
-}
-
-func (p *Plan) narrow(terms Terms) error {
-	var given needs.List
-	for _, text := range terms.Grant {
-		items, err := parseGrant(text)
-		if err != nil {
-			return fmt.Errorf("the grant %q: %w", text, err)
-		}
-		given = append(given, items...)
-	}
-	named := slices.Clone(terms.Deny)
-	for _, item := range given {
-		named = append(named, item.Need)
-	}
-	for _, need := range named {
-		if !slices.ContainsFunc(p.entries, func(e *entryPlan) bool { return e.asked.Has(need) }) {
-			return fmt.Errorf("plugin %s does not ask for %q", p.Manifest.Name, need)
-		}
-		for _, e := range p.entries {
-			e.grants = e.grants.Drop(need)
-		}
-	}
-	for _, e := range p.entries {
-		for _, item := range given {
-			if e.asked.Has(item.Need) {
-				e.grants = append(e.grants, item)
-			}
-		}
-	}
-	return nil
-}
-
-func parseGrant(text string) (needs.List, error) {
-	v, err := yaml.Load([]byte(text), "", 0)
-	if err != nil {
-		return nil, err
-	}
-	var grant protocol.Needs
-	if err := manifest.FromValue(v, &grant); err != nil {
-		return nil, fmt.Errorf("expected a need and its scopes, such as \"write: [/etc/motd]\": %w", err)
-	}
-	if grant.Empty() {
-		return nil, errors.New("it allows nothing; withhold a need with --deny")
-	}
-	return needs.Split(grant), manifest.CheckNeeds(&grant)
 }
 
 // locate decides where the file goes. One that already lies in a plugin folder of the project stays there.
@@ -200,15 +127,12 @@ func (p *Plan) Apply(ctx context.Context) error {
 	if err := p.project.catalog.Try(ctx, p.wasm, p.Manifest, p.origin); err != nil {
 		return err
 	}
-	p.Pinned.Grants = map[lock.Entry]protocol.Needs{}
 	for _, e := range p.entries {
 		grant, err := e.grants.Join()
 		if err != nil {
 			return err
 		}
-		if len(e.asked) > 0 {
-			p.Pinned.Grants[e.key] = grant
-		}
+		p.Pinned.Grant(e.key, e.Entry, grant)
 	}
 	file := p.Pinned.File
 	previous, err := os.ReadFile(file)

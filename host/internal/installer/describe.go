@@ -2,6 +2,7 @@ package installer
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,18 +18,27 @@ func (p *Plan) String() string {
 		lines = append(lines, fmt.Sprintf("  about:  %.200s", strings.TrimSpace(m.Description)))
 	}
 	lines = append(lines, "  from:   "+p.origin, "  digest: "+p.Pinned.Digest, "")
-	risky, needy := false, false
+	level, needy, runs := needs.Nothing, false, false
 	for _, e := range p.entries {
 		lines = append(lines, e.lines()...)
+		level = max(level, e.grants.Level())
 		needy = needy || len(e.grants) > 0 && e.Kind == protocol.KindModule
-		risky = risky || slices.ContainsFunc(e.grants, func(item needs.Item) bool { return item.Risk() != "" })
+		runs = runs || e.grants.Has("exec") && e.grants.Level() != needs.Top
 	}
 	lines = append(append(lines, ""), p.upgradeLines()...)
 	for _, entry := range p.Pinned.Shadows {
 		lines = append(lines, "[!] It shadows the built-in "+entry.String()+", and so takes its place in every playbook and role.")
 	}
-	if risky {
+	if len(p.Pinned.Withheld) > 0 {
+		lines = append(lines, "Withheld, from upgrades too: "+strings.Join(p.Pinned.Withheld, ", ")+". To grant a need as asked, add --allow NEED.")
+	}
+	if level == needs.Top {
 		lines = append(lines, "[!] With the flagged needs, the sandbox does not confine this plugin. Add it only if you trust its author.")
+	}
+	if runs && p.Pinned.Unconfined {
+		lines = append(lines, "[!] On a host that cannot confine them, its commands run with all that the task's user has (--unconfined).")
+	} else if runs {
+		lines = append(lines, "The kernel holds its commands to a narrow grant. On a host that cannot, they run only if you add --unconfined.")
 	}
 	if needy && p.Pinned.Local {
 		lines = append(lines, "The grant holds on managed hosts, and on this machine too (--local).")
@@ -51,14 +61,42 @@ func (e *entryPlan) lines() []string {
 	}
 	lines := []string{title + " asks to:"}
 	withheld := e.asked.Without(e.grants)
-	lines = appendItems(lines, "  - ", e.asked.Without(withheld))
-	lines = appendItems(lines, "  - not granted: ", withheld)
-	return appendItems(lines, "  - granted in its place: ", e.grants.Without(e.asked))
+	lines = appendItems(lines, "  - ", e.asked.Without(withheld), e.grants)
+	lines = appendItems(lines, "  - not granted: ", withheld, e.asked)
+	lines = appendItems(lines, "  - granted in its place: ", e.grants.Without(e.asked), e.grants)
+	for _, alias := range AliasPhrases(needs.Aliases(e.Entry, e.grants)) {
+		lines = append(lines, "  It takes "+alias+".")
+	}
+	return append(lines, "  Level: "+e.grants.Level().String())
 }
 
-func appendItems(lines []string, prefix string, items needs.List) []string {
+// appendItems flags each item as it stands among others.
+func appendItems(lines []string, prefix string, items, among needs.List) []string {
 	for _, item := range items {
-		lines = append(lines, prefix+item.Line())
+		lines = append(lines, prefix+among.Line(item))
+	}
+	return lines
+}
+
+// AliasPhrases says in words what each alias does.
+func AliasPhrases(aliases map[string][]string) (phrases []string) {
+	for _, option := range slices.Sorted(maps.Keys(aliases)) {
+		for _, alias := range aliases[option] {
+			given := fmt.Sprintf("a task's %q", alias)
+			if alias == needs.FreeForm {
+				given = "a task's bare text"
+			}
+			phrases = append(phrases, given+" for {"+option+"}")
+		}
+	}
+	return phrases
+}
+
+func appendMissing(lines []string, prefix string, phrases, from []string) []string {
+	for _, phrase := range phrases {
+		if !slices.Contains(from, phrase) {
+			lines = append(lines, prefix+phrase)
+		}
 	}
 	return lines
 }
@@ -75,8 +113,11 @@ func (p *Plan) upgradeLines() []string {
 	}
 	var changes []string
 	for _, e := range p.entries {
-		changes = appendItems(changes, "  + "+e.key.String()+" now asks to ", e.asked.Without(e.askedBefore))
-		changes = appendItems(changes, "  - "+e.key.String()+" no longer asks to ", e.askedBefore.Without(e.asked))
+		changes = appendItems(changes, "  + "+e.key.String()+" now asks to ", e.asked.Without(e.askedBefore), e.asked)
+		changes = appendItems(changes, "  - "+e.key.String()+" no longer asks to ", e.askedBefore.Without(e.asked), e.askedBefore)
+		now, before := AliasPhrases(needs.Aliases(e.Entry, e.grants)), AliasPhrases(p.old.Aliases[e.key])
+		changes = appendMissing(changes, "  + "+e.key.String()+" now takes ", now, before)
+		changes = appendMissing(changes, "  - "+e.key.String()+" no longer takes ", before, now)
 	}
 	for _, key := range p.old.Granted() {
 		if !slices.ContainsFunc(p.entries, func(e *entryPlan) bool { return e.key == key }) {
@@ -87,6 +128,9 @@ func (p *Plan) upgradeLines() []string {
 		if !slices.Contains(p.old.Shadows, entry) {
 			changes = append(changes, "  + it now shadows the built-in "+entry.String())
 		}
+	}
+	if p.before == nil && len(p.old.Asked) < len(p.old.Grants) {
+		return append([]string{title + ". What that asked for is not known, so its grant stays as it is."}, changes...)
 	}
 	if len(changes) == 0 {
 		return []string{title + ". Its needs are the same."}

@@ -10,20 +10,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/internal/manifest"
-	"github.com/wasible/wasible/internal/yaml"
 	"github.com/wasible/wasible/sdk/protocol"
-	"github.com/wasible/wasible/sdk/value"
 )
 
 // Name is the lock's name in the operator's project folder.
 const Name = "wasible.lock"
 
-const version = 1
+// version is what is written. Version 1 has only some of its keys, with the same meaning.
+const version = 2
 
 // ErrWorldWritable says that anyone could have written the lock, so it does not count.
 var ErrWorldWritable = errors.New("anyone can write to it or its folder")
@@ -39,10 +36,20 @@ type Plugin struct {
 	File   string // where it is installed, relative to the lock
 	Source string // where it came from
 	Digest string
-	Local  bool // its target grants cover the controller too
+	// Key is the public key that must have signed it, and Artifact the digest of what was signed in the registry.
+	Key, Artifact string
+	Local         bool // its target grants cover the controller too
+	// Unconfined lets its commands run on hosts that cannot confine them.
+	Unconfined bool
 	// Shadows are the built-ins that it may replace.
 	Shadows []Entry
 	Grants  map[Entry]protocol.Needs
+	// Aliases are the other names of the options that a grant rests on, by option. A lock of version 1 has none.
+	Aliases map[Entry]map[string][]string
+	// Asked is what the manifest asked for, so that an upgrade can tell a new need from one that was taken away.
+	Asked map[Entry]protocol.Needs
+	// Withheld are the needs of which an upgrade gets nothing new.
+	Withheld []string
 }
 
 // Entry names a module, filter, test or lookup.
@@ -61,12 +68,29 @@ func Approve(wasm []byte, m *protocol.Manifest) *Plugin {
 	p := &Plugin{Digest: Digest(wasm), Grants: map[Entry]protocol.Needs{}}
 	for _, kind := range manifest.Kinds {
 		for name, entry := range *manifest.Entries(m, kind) {
-			if !entry.Needs.Empty() {
-				p.Grants[Entry{kind, name}] = entry.Needs
-			}
+			p.Grant(Entry{kind, name}, entry, entry.Needs)
 		}
 	}
 	return p
+}
+
+// Grant records an entry's grant, with all that it rests on. An entry that asks for nothing needs none.
+func (p *Plugin) Grant(key Entry, entry *protocol.Entry, grant protocol.Needs) {
+	if entry.Needs.Empty() {
+		return
+	}
+	put(&p.Grants, key, grant)
+	put(&p.Asked, key, entry.Needs)
+	if aliases := needs.Aliases(entry, needs.Split(grant)); aliases != nil {
+		put(&p.Aliases, key, aliases)
+	}
+}
+
+func put[K comparable, V any](m *map[K]V, key K, v V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = v
 }
 
 // Load reads the lock in dir. Where there is none, the File is empty.
@@ -86,101 +110,4 @@ func Load(dir string) (*File, error) {
 		}
 	}
 	return Parse(data, path)
-}
-
-// Parse reads a lock's text. It refuses whatever it does not know.
-func Parse(data []byte, path string) (*File, error) {
-	v, err := yaml.Load(data, path, 0)
-	if err != nil {
-		return nil, err
-	}
-	top, _ := v.(*value.Dict)
-	if top.At("version") != int64(version) {
-		return nil, diag.Errorf(value.Pos{File: path}, "this wasible reads a lock with \"version: %d\", not %s", version, value.Repr(top.At("version")))
-	}
-	f := &File{Plugins: map[string]*Plugin{}}
-	return f, each(top, func(key string, v value.Value) error {
-		switch key {
-		case "version":
-			return nil
-		case "unsandboxed":
-			return f.parseUnsandboxed(v)
-		case "plugins":
-			return each(v, func(name string, v value.Value) error {
-				p := &Plugin{Grants: map[Entry]protocol.Needs{}}
-				f.Plugins[name] = p
-				if err := each(v, p.set); err != nil || len(p.Digest) == len(Digest(nil)) {
-					return err
-				}
-				return errors.New("it needs a digest: sha256: and 64 hex digits")
-			})
-		}
-		return errUnknownKey
-	})
-}
-
-var errUnknownKey = errors.New("unknown key")
-
-// each visits a mapping, and gives an error the place of its key.
-func each(mapping value.Value, visit func(key string, v value.Value) error) error {
-	dict, ok := mapping.(*value.Dict)
-	if !ok && mapping != nil {
-		return errors.New("expected a mapping")
-	}
-	for key, v := range dict.All() {
-		err := visit(value.Str(key), v)
-		if _, placed := errors.AsType[*diag.Error](err); placed {
-			return err
-		} else if err != nil {
-			return diag.Errorf(dict.KeyPos(key), "%s: %w", value.Str(key), err)
-		}
-	}
-	return nil
-}
-
-func (p *Plugin) set(key string, v value.Value) error {
-	var ok bool
-	switch kind, plural := strings.CutSuffix(key, "s"); {
-	case key == "file":
-		p.File, ok = v.(string)
-	case key == "source":
-		p.Source, ok = v.(string)
-	case key == "digest":
-		p.Digest, ok = v.(string)
-	case key == "local":
-		p.Local, ok = v.(bool)
-	case key == "shadows":
-		return p.setShadows(v)
-	case plural && slices.Contains(manifest.Kinds, kind):
-		return each(v, func(name string, v value.Value) error {
-			var grant protocol.Needs
-			if err := manifest.FromValue(v, &grant); err != nil {
-				return err
-			}
-			p.Grants[Entry{kind, name}] = grant
-			return manifest.CheckNeeds(&grant)
-		})
-	default:
-		return errUnknownKey
-	}
-	if !ok {
-		return fmt.Errorf("it cannot be of type %s", value.TypeName(v))
-	}
-	return nil
-}
-
-func (p *Plugin) setShadows(v value.Value) error {
-	malformed := errors.New("expected a list such as [module copy, filter to_json]")
-	items, ok := value.AsSlice(v)
-	if !ok {
-		return malformed
-	}
-	for _, item := range items {
-		kind, name, _ := strings.Cut(value.Str(item), " ")
-		if name == "" || !slices.Contains(manifest.Kinds, kind) {
-			return malformed
-		}
-		p.Shadows = append(p.Shadows, Entry{kind, name})
-	}
-	return nil
 }

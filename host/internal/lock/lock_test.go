@@ -34,7 +34,7 @@ func TestVersion1(t *testing.T) {
 	if err := want.Save(dir); err != nil {
 		t.Fatal(err)
 	}
-	if saved, _ := os.ReadFile(filepath.Join(dir, Name)); string(saved) != string(fixture) {
+	if saved, _ := os.ReadFile(filepath.Join(dir, Name)); string(saved) != strings.Replace(string(fixture), "version: 1", "version: 2", 1) {
 		t.Errorf("Save wrote:\n%s", saved)
 	}
 	if err := os.Chmod(dir, 0o777); err != nil {
@@ -58,16 +58,44 @@ func TestVersion1WithAnUnsandboxedModule(t *testing.T) {
 	}
 }
 
+func TestVersion2(t *testing.T) {
+	fixture, err := os.ReadFile("testdata/v2/wasible.lock")
+	if err != nil {
+		t.Fatal(err)
+	}
+	motd := &Plugin{
+		File: "library/motd.wasm", Source: "oci://registry.example/motd:1.0.0", Digest: Digest(nil),
+		Key: "MFkw", Artifact: "sha256:a1", Unconfined: true, Withheld: []string{"shell"},
+	}
+	motd.Grant(Entry{"module", "motd"}, &protocol.Entry{
+		Needs: protocol.Needs{Write: []string{"{path}"}, Shell: "why"},
+		Spec:  protocol.Spec{Options: map[string]*protocol.Option{"path": {Aliases: []string{"no", "dest"}}}},
+	}, protocol.Needs{Write: []string{"{path}"}})
+	want := &File{Plugins: map[string]*Plugin{"motd": motd}}
+	want.Allow("user", &Unsandboxed{
+		Module: "acme.db.user", Digest: "sha256:b2", Local: true, CheckMode: true, Parts: map[string]string{"ansible-core": "2.17.6 c3"},
+	})
+	if got, err := Parse(fixture, Name); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("Parse gave %+v, %v", got, err)
+	}
+	if text, err := want.Format(); err != nil || string(text) != string(fixture) {
+		t.Errorf("Format gave %s, %v", text, err)
+	}
+}
+
 func TestBadLocks(t *testing.T) {
 	const head = "version: 1\nplugins:\n  p:\n"
 	for text, want := range map[string]string{
-		"version: 2":                              `"version: 1", not 2`,
-		"[]":                                      `"version: 1", not None`,
-		head + "    local: true":                  "wasible.lock:3: p: it needs a digest",
-		head + "    locale: true":                 "wasible.lock:4: locale: unknown key",
-		head + "    local: maybe":                 "wasible.lock:4: local: it cannot be of type str",
-		head + "    shadows: [copy]":              "wasible.lock:4: shadows: expected a list such as",
-		head + "    modules:\n      m: {wr: [/]}": `wasible.lock:5: m: unknown field "wr"`,
+		"version: 3":                  `up to 2, not 3`,
+		"[]":                          `up to 2, not None`,
+		head + "    withheld: shell":  "wasible.lock:4: withheld: expected a list",
+		head + "    aliases: {m: {}}": "wasible.lock:4: m: expected a key such as",
+		head + "    key: k\n    digest: " + Digest(nil): "a key and an artifact go together",
+		head + "    local: true":                        "wasible.lock:3: p: it needs a digest",
+		head + "    locale: true":                       "wasible.lock:4: locale: unknown key",
+		head + "    local: maybe":                       "wasible.lock:4: local: it cannot be of type str",
+		head + "    shadows: [copy]":                    "wasible.lock:4: shadows: expected a list such as",
+		head + "    modules:\n      m: {wr: [/]}":       `wasible.lock:5: m: unknown field "wr"`,
 	} {
 		if _, err := Parse([]byte(text), Name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v; want %s", text, err, want)

@@ -12,28 +12,47 @@ import (
 
 // Unsandboxed is an Ansible module that may run on targets as it is.
 type Unsandboxed struct {
-	File   string // relative to the lock, or absolute
-	Core   string // the folder of ansible-core, for a module that imports its module_utils
-	Digest string
+	// Module is the name under which it is installed, if tasks use another.
+	Module string
+	// File and Core, the folder of ansible-core, are where to look first. They are
+	// relative to the lock, and may be absolute in one of version 1. Only Digest binds.
+	File, Core string
+	Digest     string
+	Local      bool // it may run on the controller
+	CheckMode  bool // the operator vouches that it changes nothing in check mode
+	// Parts has the version and digest of each source of its code, to say which has changed.
+	Parts map[string]string
+}
+
+func (u *Unsandboxed) fields() []field {
+	return []field{
+		{key: "module", text: &u.Module}, {key: "file", text: &u.File}, {key: "core", text: &u.Core}, {key: "digest", text: &u.Digest},
+		{key: "local", flag: &u.Local}, {key: "check_mode", flag: &u.CheckMode},
+	}
 }
 
 func (f *File) parseUnsandboxed(modules value.Value) error {
-	f.Unsandboxed = map[string]*Unsandboxed{}
 	return each(modules, func(name string, v value.Value) error {
 		module := &Unsandboxed{}
-		f.Unsandboxed[name] = module
-		err := each(v, func(key string, v value.Value) error {
-			field := map[string]*string{"file": &module.File, "core": &module.Core, "digest": &module.Digest}[key]
-			if field == nil {
-				return errUnknownKey
-			}
-			*field = value.Str(v)
-			return nil
-		})
-		if err == nil && (module.File == "" || module.Digest == "") {
-			err = errors.New("it needs a file and a digest")
+		f.Allow(name, module)
+		err := each(v, module.set)
+		if err == nil && module.Digest == "" {
+			err = errors.New("it needs a digest")
 		}
 		return err
+	})
+}
+
+// Allow lets a module run outside the sandbox.
+func (f *File) Allow(name string, module *Unsandboxed) { put(&f.Unsandboxed, name, module) }
+
+func (u *Unsandboxed) set(key string, v value.Value) error {
+	if key != "parts" {
+		return setField(u.fields(), key, v)
+	}
+	return each(v, func(part string, v value.Value) error {
+		put(&u.Parts, part, value.Str(v))
+		return nil
 	})
 }
 
@@ -43,10 +62,13 @@ func (f *File) formatUnsandboxed(out *bytes.Buffer) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Unsandboxed)) {
 		module := f.Unsandboxed[name]
-		fmt.Fprintf(out, "  %q:\n    file: %q\n", name, module.File)
-		if module.Core != "" {
-			fmt.Fprintf(out, "    core: %q\n", module.Core)
+		fmt.Fprintf(out, "  %q:\n", name)
+		formatFields(out, module.fields())
+		if len(module.Parts) > 0 {
+			out.WriteString("    parts:\n")
 		}
-		fmt.Fprintf(out, "    digest: %q\n", module.Digest)
+		for _, part := range slices.Sorted(maps.Keys(module.Parts)) {
+			fmt.Fprintf(out, "      %q: %q\n", part, module.Parts[part])
+		}
 	}
 }

@@ -30,14 +30,7 @@ func (f *File) Format() ([]byte, error) {
 }
 
 func (p *Plugin) format(out *bytes.Buffer) error {
-	for _, field := range [][2]string{{"file", p.File}, {"source", p.Source}, {"digest", p.Digest}} {
-		if field[1] != "" {
-			fmt.Fprintf(out, "    %s: %q\n", field[0], field[1])
-		}
-	}
-	if p.Local {
-		out.WriteString("    local: true\n")
-	}
+	formatFields(out, p.fields())
 	if len(p.Shadows) > 0 {
 		out.WriteString("    shadows:\n")
 		for _, entry := range p.Shadows {
@@ -53,12 +46,49 @@ func (p *Plugin) format(out *bytes.Buffer) error {
 			return err
 		}
 	}
+	return p.formatRecord(out)
+}
+
+// formatRecord writes what the grants rest on, and what an upgrade must know.
+func (p *Plugin) formatRecord(out *bytes.Buffer) error {
+	if len(p.Aliases) > 0 {
+		out.WriteString("    aliases:\n")
+	}
+	for _, entry := range sortedEntries(p.Aliases) {
+		fmt.Fprintf(out, "      %q:\n", entry)
+		for _, option := range slices.Sorted(maps.Keys(p.Aliases[entry])) {
+			fmt.Fprintf(out, "        %q: %s\n", option, flowNames(p.Aliases[entry][option]))
+		}
+	}
+	if len(p.Withheld) > 0 {
+		fmt.Fprintf(out, "    withheld: %s\n", flowNames(p.Withheld))
+	}
+	if len(p.Asked) > 0 {
+		out.WriteString("    asked: # for upgrades; it grants nothing\n")
+	}
+	for _, entry := range sortedEntries(p.Asked) {
+		asked, err := manifest.ToValue(new(p.Asked[entry]))
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "      %q: %s\n", entry, appendFlow(nil, asked))
+	}
 	return nil
 }
 
+func flowNames(names []string) []byte {
+	list := value.NewList()
+	for _, name := range names {
+		list.Items = append(list.Items, name)
+	}
+	return appendFlow(nil, list)
+}
+
 // Granted returns the entries that have a grant, sorted.
-func (p *Plugin) Granted() []Entry {
-	return slices.SortedFunc(maps.Keys(p.Grants), func(a, b Entry) int { return cmp.Compare(a.String(), b.String()) })
+func (p *Plugin) Granted() []Entry { return sortedEntries(p.Grants) }
+
+func sortedEntries[V any](m map[Entry]V) []Entry {
+	return slices.SortedFunc(maps.Keys(m), func(a, b Entry) int { return cmp.Compare(a.String(), b.String()) })
 }
 
 func formatGrant(out *bytes.Buffer, name string, grant protocol.Needs) error {
@@ -66,12 +96,12 @@ func formatGrant(out *bytes.Buffer, name string, grant protocol.Needs) error {
 		fmt.Fprintf(out, "      %q: {}\n", name)
 		return nil
 	}
-	needs, err := manifest.ToValue(&grant)
+	all, err := manifest.ToValue(&grant)
 	if err != nil {
 		return err
 	}
 	fmt.Fprintf(out, "      %q:\n", name)
-	for need, scope := range needs.(*value.Dict).All() {
+	for need, scope := range all.(*value.Dict).All() {
 		fmt.Fprintf(out, "        %s: %s\n", need, appendFlow(nil, scope))
 	}
 	return nil

@@ -84,12 +84,16 @@ func (i Item) key() string {
 
 // Has reports whether any item is of this need.
 func (l List) Has(need string) bool {
-	return slices.ContainsFunc(l, func(item Item) bool { return item.isOf(need) })
+	return slices.ContainsFunc(l, func(item Item) bool { return item.IsOf(need) })
 }
 
 // Drop returns the items of all other needs. "controller" stands for all of the controller's.
 func (l List) Drop(need string) List {
-	return slices.DeleteFunc(slices.Clone(l), func(item Item) bool { return item.isOf(need) })
+	return slices.DeleteFunc(slices.Clone(l), func(item Item) bool { return item.IsOf(need) })
 }
 
-func (i Item) isOf(need string) bool { return strings.HasPrefix(i.Need+".", need+".") }
+// Only returns the items of one need.
+func (l List) Only(need string) List { return l.Without(l.Drop(need)) }
+
+// IsOf reports whether the item is of a need, or of one within it.
+func (i Item) IsOf(need string) bool { return strings.HasPrefix(i.Need+".", need+".") }

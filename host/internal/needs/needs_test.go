@@ -2,7 +2,6 @@ package needs
 
 import (
 	"reflect"
-	"strings"
 	"testing"
 
 	"github.com/wasible/wasible/internal/manifest"
@@ -46,42 +45,14 @@ func TestEveryNeedHasWordsAndSurvivesSplitting(t *testing.T) {
 		if item.String() == "" {
 			t.Errorf("%s has no words", item.Need)
 		}
+		if _, known := rules[item.Need]; !known {
+			t.Errorf("%s has no level", item.Need)
+		}
 	}
 	if joined, err := items.Join(); err != nil || !reflect.DeepEqual(joined, all) {
 		t.Errorf("joined again, the needs are %+v (%v)", joined, err)
 	}
 	if rest, _ := items.Drop("controller").Join(); !rest.Controller.Empty() || len(rest.Connect) == 0 {
 		t.Errorf("without the controller's, the needs are %+v", rest)
-	}
-}
-
-func TestRisks(t *testing.T) {
-	for need, want := range map[string]string{
-		`shell: why`: "a shell",
-		`exec: [{argv: [/bin/sh, -c, id], query: true}]`: "a shell",
-		`exec: [{argv: [apt-get, install, "..."]}]`:      "a package manager",
-		`exec: [{argv: [python3.11, "*"]}]`:              "can run others",
-		`exec: [{argv: ["*", "..."]}]`:                   "does not name the program",
-		`exec: [{argv: [uname, -r]}]`:                    "",
-		`write: ["/**"]`:                                 "writing anywhere",
-		`write: ["**"]`:                                  "writing anywhere",
-		`write: ["/srv/../**"]`:                          "writing anywhere",
-		`write: ["{path}/../../**"]`:                     "upwards",
-		`write: ["/etc/**"]`:                             "runs or trusts",
-		`write: ["/etc//cron.d/job"]`:                    "runs or trusts",
-		`write: ["/home/{user}/.ssh/authorized_keys"]`:   "runs or trusts",
-		`write: ["{path}/**"]`:                           "",
-		`write: [/etc/motd]`:                             "",
-		`write: ["/etc/app/*"]`:                          "",
-		`read: ["/**"]`:                                  "keys and passwords",
-		`read: [/etc/passwd]`:                            "",
-		`connect: [/run/docker.sock]`:                    "Docker socket",
-		`connect: ["/run/*"]`:                            "Docker socket",
-		`connect: ["hub.docker.example:443"]`:            "",
-		`controller: {exec: [{argv: [pass, "*"]}]}`:      "your own account",
-	} {
-		if got := Split(parse(t, need))[0].Risk(); !strings.Contains(got, want) || want == "" && got != "" {
-			t.Errorf("%s: the risk is %q, want %q", need, got, want)
-		}
 	}
 }

@@ -37,7 +37,10 @@ var phrases = map[string]string{
 	"filters":            "call the built-in filter %s",
 }
 
-var wholeOption = regexp.MustCompile(`^\{\w+\}$`)
+var (
+	wholeOption = regexp.MustCompile(`^\{\w+\}$`)
+	anyOption   = regexp.MustCompile(`\{(\w+)\}`)
+)
 
 // String says in plain words what the item allows.
 func (i Item) String() string {
@@ -79,7 +82,7 @@ func commandWords(command protocol.Command) string {
 	for i, w := range command.Argv {
 		words[i] = word(w)
 	}
-	text := "`" + strings.Join(words, " ") + "`"
+	text := "`" + strings.Join(words, " ") + "` with any input"
 	if command.Query {
 		text += ", in check mode too"
 	}
@@ -106,9 +109,9 @@ func Printable(text string) string {
 	return out.String()
 }
 
-// Line is String, with a flag if the item gives away more than it seems to.
-func (i Item) Line() string {
-	if risk := i.Risk(); risk != "" {
+// Line is an item's String, with a flag if it puts the list at the top level.
+func (l List) Line(i Item) string {
+	if risk := l.risk(i); risk != "" {
 		return i.String() + "  [!] " + risk
 	}
 	return i.String()

@@ -99,7 +99,7 @@ func (p *page) needs(e Entry) {
 		p.line("  nothing")
 	}
 	for _, item := range items {
-		p.line("  * %s", item.Line())
+		p.line("  * %s", items.Line(item))
 	}
 }
 

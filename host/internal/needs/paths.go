@@ -1,0 +1,71 @@
+package needs
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// The places that are known. Any other may hold a key, or something that the system runs or believes.
+var (
+	// dataFolders give each application an entry of its own.
+	dataFolders = strings.Fields("/srv /data /tmp /var/tmp /var/log")
+	// inertFiles are only ever shown to people.
+	inertFiles = strings.Fields("/etc/motd /etc/motd.d /etc/issue /etc/issue.d /etc/issue.net")
+	// publicPlaces can be read by every user of a stock system, and lead nowhere else.
+	publicPlaces = strings.Fields(`/bin /sbin /lib /lib64 /usr/bin /usr/sbin /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/include
+		/usr/local/bin /usr/local/sbin /usr/local/lib /usr/local/share
+		/etc/os-release /etc/lsb-release /etc/debian_version /etc/redhat-release /etc/alpine-release /etc/hostname /etc/hosts
+		/etc/resolv.conf /etc/nsswitch.conf /etc/passwd /etc/group /etc/shells /etc/services /etc/protocols /etc/timezone
+		/etc/localtime /etc/ssl/certs
+		/proc/cpuinfo /proc/meminfo /proc/loadavg /proc/uptime /proc/version /proc/stat /proc/swaps /proc/partitions /proc/diskstats
+		/proc/filesystems /proc/modules /proc/mounts /sys/block /sys/class/net /sys/devices/system`)
+)
+
+func readRisk(pattern string) string {
+	if writeRisk(pattern) == "" || !leadsUp(pattern) && isWithin(pattern, publicPlaces) {
+		return ""
+	}
+	return mayBeRoot + "keys and passwords may be there"
+}
+
+func writeRisk(pattern string) string {
+	clean := path.Clean(pattern)
+	switch {
+	case strings.HasPrefix(strings.TrimLeft(clean, "/"), "*"):
+		return isRoot + "writing anywhere"
+	case leadsUp(pattern):
+		return mayBeRoot + "the path leads upwards"
+	case strings.Contains(clean, "/."):
+		return mayBeRoot + "programs run or trust what is in hidden files"
+	case isTasksOwn(clean) || isWithin(clean, inertFiles) || isApplicationData(clean):
+		return ""
+	}
+	return mayBeRoot + "the system may run or trust what is there"
+}
+
+func leadsUp(pattern string) bool { return slices.Contains(strings.Split(pattern, "/"), "..") }
+
+func isWithin(pattern string, places []string) bool {
+	return slices.ContainsFunc(places, func(place string) bool { return strings.HasPrefix(path.Clean(pattern)+"/", place+"/") })
+}
+
+// isTasksOwn reports whether a pattern stays at or below what the task names, or beside it as {path}.bak does.
+func isTasksOwn(pattern string) bool {
+	first, _, _ := strings.Cut(pattern, "/")
+	at := anyOption.FindStringIndex(first)
+	if at == nil || at[0] != 0 {
+		return false
+	}
+	// After a value that ends in a slash, "{dir}*" would be all of the folder and "{dir}.*" its hidden files.
+	return !strings.Contains(first, "*") && strings.Trim(first[at[1]:], ".") != "" || at[1] == len(first)
+}
+
+// isApplicationData reports whether a pattern stays within one named entry of a data folder.
+func isApplicationData(pattern string) bool {
+	return slices.ContainsFunc(dataFolders, func(folder string) bool {
+		rest, within := strings.CutPrefix(pattern, folder+"/")
+		entry, _, _ := strings.Cut(rest, "/")
+		return within && !strings.Contains(entry, "*")
+	})
+}
