@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/wasible/wasible/host/internal/cosign"
 	"github.com/wasible/wasible/host/internal/installer"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/native"
@@ -18,9 +19,15 @@ func init() { registerPlugin(pluginAddCommand) }
 func pluginAddCommand(a *app) *cobra.Command {
 	var terms installer.Terms
 	var yes bool
+	var keyFile string
 	cmd := &cobra.Command{
 		Use: "add [flags] FILE|URL|oci://REF", Short: "Show what a plugin asks for, install it here, and pin it in " + lock.Name, Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if cmd.Flags().Changed("key") {
+				if terms.Key, err = readKey(keyFile, cosign.ParsePublicKey); err != nil {
+					return err
+				}
+			}
 			terms.Local, terms.Unconfined = givenFlag(cmd, "local"), givenFlag(cmd, "unconfined")
 			return withProject(func(project *installer.Project) error {
 				return a.addPlugin(cmd.Context(), project, args[0], terms, yes)
@@ -34,6 +41,9 @@ func pluginAddCommand(a *app) *cobra.Command {
 	flags.StringSliceVar(&terms.Allow, "allow", nil, "grant a `NEED` as asked, though it was withheld before")
 	flags.StringSliceVar(&terms.Deny, "deny", nil, "withhold a `NEED`, such as shell or controller.exec")
 	flags.StringArrayVar(&terms.Grant, "grant", nil, "grant other `SCOPES` than a need asks for, such as 'write: [/etc/motd]'")
+	flags.StringVar(&keyFile, "key", "", "require a cosign signature by the public key in `FILE`, and pin that key")
+	flags.BoolVar(&terms.Unsigned, "unsigned", false, "drop the pinned key, and require no signature")
+	cmd.MarkFlagsMutuallyExclusive("key", "unsigned")
 	return cmd
 }
 

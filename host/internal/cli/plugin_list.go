@@ -48,6 +48,11 @@ func pinnedLines(ctx context.Context, project *installer.Project, name string) [
 			lines = append(lines, "  "+field[0]+" "+field[1])
 		}
 	}
+	if key, err := installer.PinnedKey(pinned); err != nil {
+		lines = append(lines, "  "+err.Error())
+	} else if key != nil {
+		lines = append(lines, "  signed: by the key "+key.String())
+	}
 	for _, entry := range pinned.Shadows {
 		lines = append(lines, "  shadows the built-in "+entry.String())
 	}

@@ -13,14 +13,25 @@ import (
 	"golang.org/x/crypto/bcrypt"
 )
 
-// startRegistry runs a real registry on loopback, for the user "me" with the password "secret", and returns its address.
-func startRegistry(t *testing.T) string {
-	program, err := exec.LookPath("docker-registry")
+// needProgram skips a test whose program is not installed, except in CI.
+func needProgram(t *testing.T, name string) string {
+	program, err := exec.LookPath(name)
 	if err != nil && os.Getenv("CI") == "true" {
 		t.Fatal(err)
 	} else if err != nil {
-		t.Skip("docker-registry is not installed")
+		t.Skip(name + " is not installed")
 	}
+	return program
+}
+
+// logIn does what "docker login" would, for $DOCKER_CONFIG at the current folder.
+func logIn(t *testing.T, address string) {
+	putFile(t, "config.json", fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, address, base64.StdEncoding.EncodeToString([]byte("me:secret"))))
+}
+
+// startRegistry runs a real registry on loopback, for the user "me" with the password "secret", and returns its address.
+func startRegistry(t *testing.T) string {
+	program := needProgram(t, "docker-registry")
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -64,7 +75,7 @@ func TestPluginThroughRegistry(t *testing.T) {
 	packAs(t, "v.wasm", vowelsManifest)
 	ref := "oci://" + address + "/team/vowels:1"
 	expectRun(t, "wasible plugin push v.wasm "+ref, "", 1, "credential")
-	putFile(t, "config.json", fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, address, base64.StdEncoding.EncodeToString([]byte("me:secret"))))
+	logIn(t, address)
 	expectRun(t, "wasible plugin add --yes "+ref, "", 1, "not found")
 	expectUntouched(t)
 
@@ -76,7 +87,9 @@ func TestPluginThroughRegistry(t *testing.T) {
 
 	// A fresh clone gets the pinned bytes, though the tag has moved.
 	packAs(t, "v2.wasm", vowelsManifest+"version: '2'")
-	expectRun(t, "wasible plugin push v2.wasm "+ref, "", 0, "Pushed")
+	expectRun(t, "wasible plugin push v2.wasm "+ref, "", 1, "that version exists")
+	expectRun(t, "wasible plugin add --yes "+ref, "", 0, "installed already")
+	expectRun(t, "wasible plugin push --force v2.wasm "+ref, "", 0, "Pushed")
 	deleteAll(t, "filter_plugins")
 	expectRun(t, "wasible plugin install", "", 0, "restored")
 	if contentOf(t, "filter_plugins/vowels.wasm") != contentOf(t, "v.wasm") {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/cosign"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/pluginsource"
 	"github.com/wasible/wasible/internal/manifest"
@@ -21,6 +22,9 @@ type Terms struct {
 	Deny              []string // needs that are withheld
 	Allow             []string // needs that are granted as asked, though they were withheld
 	Grant             []string // YAML, as in the lock, each in place of a need's scopes
+
+	Key      *cosign.PublicKey // must have signed it; nil leaves the pinned one
+	Unsigned bool              // the pinned key is dropped
 }
 
 // Plan is a plugin that has been fetched, and what adding it would do.
@@ -31,6 +35,7 @@ type Plan struct {
 	project *Project
 	wasm    []byte
 	origin  string
+	key     *cosign.PublicKey // that signed it
 	entries []*entryPlan
 	old     *lock.Plugin       // nil unless it is an upgrade
 	before  *protocol.Manifest // the old one's, if its file is still as pinned
@@ -41,7 +46,12 @@ func (p *Project) Plan(ctx context.Context, source string, terms Terms) (*Plan, 
 	if info, err := p.held.Stat(); err == nil && info.Mode()&0o002 != 0 {
 		return nil, fmt.Errorf("a %s here would not count: %w", lock.Name, lock.ErrWorldWritable)
 	}
-	wasm, err := pluginsource.Fetch(ctx, source, "")
+	// The tag is read once, so that what is fetched is what is verified.
+	artifact, err := pluginsource.Resolve(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	wasm, err := pluginsource.Fetch(ctx, pluginsource.At(source, artifact), "")
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +81,10 @@ func (p *Project) Plan(ctx context.Context, source string, terms Terms) (*Plan, 
 	if err := plan.narrow(terms); err != nil {
 		return nil, err
 	}
-	return plan, plan.locate()
+	if err := plan.locate(); err != nil {
+		return nil, err
+	}
+	return plan, plan.checkSignature(ctx, artifact, terms)
 }
 
 // locate decides where the file goes. One that already lies in a plugin folder of the project stays there.

@@ -17,7 +17,8 @@ func (p *Plan) String() string {
 	if m.Description != "" {
 		lines = append(lines, fmt.Sprintf("  about:  %.200s", strings.TrimSpace(m.Description)))
 	}
-	lines = append(lines, "  from:   "+p.origin, "  digest: "+p.Pinned.Digest, "")
+	lines = append(lines, "  from:   "+p.origin, "  digest: "+p.Pinned.Digest)
+	lines = append(append(lines, p.signatureLines()...), "")
 	level, needy, runs := needs.Nothing, false, false
 	for _, e := range p.entries {
 		lines = append(lines, e.lines()...)

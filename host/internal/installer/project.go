@@ -118,7 +118,7 @@ func (p *Project) Restore(ctx context.Context, name string) (bool, error) {
 	if pinned.Source == "" {
 		return false, fmt.Errorf("%w, and %s names no source for it", err, lock.Name)
 	}
-	wasm, err := pluginsource.Fetch(ctx, pinned.Source, pinned.Digest)
+	wasm, err := fetchPinned(ctx, pinned)
 	if err != nil {
 		return false, err
 	}

@@ -13,6 +13,7 @@ import (
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2"
 	"oras.land/oras-go/v2/content"
+	"oras.land/oras-go/v2/registry"
 	"oras.land/oras-go/v2/registry/remote"
 	"oras.land/oras-go/v2/registry/remote/auth"
 	"oras.land/oras-go/v2/registry/remote/credentials"
@@ -27,14 +28,22 @@ const (
 	layerType    = "application/wasm"
 )
 
-func openRepository(source string) (*remote.Repository, error) {
-	if !strings.HasPrefix(strings.ToLower(source), ociScheme) || Public(source) != source {
-		return nil, errors.New("expected " + ociScheme + "REGISTRY/NAME:TAG, with credentials from \"docker login\"")
+func isRegistry(source string) bool { return strings.HasPrefix(strings.ToLower(source), ociScheme) }
+
+func parseReference(source string) (registry.Reference, error) {
+	if !isRegistry(source) || Public(source) != source {
+		return registry.Reference{}, errors.New("expected " + ociScheme + "REGISTRY/NAME:TAG, with credentials from \"docker login\"")
 	}
-	repository, err := remote.NewRepository(source[len(ociScheme):])
+	return registry.ParseReference(source[len(ociScheme):])
+}
+
+func openRepository(source string) (*remote.Repository, error) {
+	reference, err := parseReference(source)
 	if err != nil {
 		return nil, err
 	}
+	// Many registries refuse to delete the list of referrers that a new one replaces.
+	repository := &remote.Repository{Reference: reference, SkipReferrersGC: true}
 	store, err := credentials.NewStoreFromDocker(credentials.StoreOptions{})
 	if err != nil {
 		return nil, err
@@ -67,13 +76,9 @@ func pull(ctx context.Context, source, digest string) ([]byte, error) {
 
 // findLayer takes any artifact with one Wasm layer, or with only one layer, as "oras push" makes it.
 func findLayer(ctx context.Context, repository *remote.Repository) (ocispec.Descriptor, error) {
-	_, text, err := oras.FetchBytes(ctx, repository, repository.Reference.ReferenceOrDefault(), oras.DefaultFetchBytesOptions)
+	_, artifact, err := fetchManifest(ctx, repository, repository.Reference.ReferenceOrDefault())
 	if err != nil {
 		return ocispec.Descriptor{}, err
-	}
-	var artifact ocispec.Manifest
-	if err := json.Unmarshal(text, &artifact); err != nil {
-		return ocispec.Descriptor{}, fmt.Errorf("its manifest is malformed: %w", err)
 	}
 	layers := artifact.Layers
 	if len(layers) > 1 {
@@ -85,31 +90,48 @@ func findLayer(ctx context.Context, repository *remote.Repository) (ocispec.Desc
 	return layers[0], nil
 }
 
-// Push uploads a plugin, and returns a source that names this very upload.
-func Push(ctx context.Context, target, name string, wasm []byte) (string, error) {
+// Resolve returns the digest of the artifact that a source names now, or "" if it is not in a registry.
+func Resolve(ctx context.Context, source string) (string, error) {
+	if !isRegistry(source) {
+		return "", nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, transferLimit)
 	defer cancel()
-	repository, err := openRepository(target)
+	var artifact ocispec.Descriptor
+	repository, err := openRepository(source)
+	if err == nil {
+		artifact, _, err = fetchManifest(ctx, repository, repository.Reference.ReferenceOrDefault())
+	}
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("cannot fetch %s: %w", Public(source), err)
 	}
-	layer, err := oras.PushBytes(ctx, repository, layerType, wasm)
+	return artifact.Digest.String(), nil
+}
+
+// At returns the source of one artifact in a source's repository, wherever its tags move. Any other source stays as it is.
+func At(source, artifact string) string {
+	reference, err := parseReference(source)
 	if err != nil {
-		return "", err
+		return source
 	}
-	layer.Annotations = map[string]string{ocispec.AnnotationTitle: name + ".wasm"}
-	artifact, err := oras.PackManifest(ctx, repository, oras.PackManifestVersion1_1, artifactType, oras.PackManifestOptions{
-		Layers: []ocispec.Descriptor{layer},
-		// With a fixed time, the same plugin always gets the same digest.
-		ManifestAnnotations: map[string]string{ocispec.AnnotationCreated: "1970-01-01T00:00:00Z"},
-	})
+	reference.Reference = artifact
+	return ociScheme + reference.String()
+}
+
+// SameRepository reports whether two sources are in one repository of a registry.
+func SameRepository(a, b string) bool {
+	return isRegistry(a) && strings.EqualFold(At(a, ""), At(b, ""))
+}
+
+// fetchManifest checks the manifest against its digest.
+func fetchManifest(ctx context.Context, repository *remote.Repository, reference string) (ocispec.Descriptor, *ocispec.Manifest, error) {
+	descriptor, text, err := oras.FetchBytes(ctx, repository, reference, oras.DefaultFetchBytesOptions)
 	if err != nil {
-		return "", err
+		return descriptor, nil, err
 	}
-	if err := repository.Tag(ctx, artifact, repository.Reference.ReferenceOrDefault()); err != nil {
-		return "", err
+	var manifest ocispec.Manifest
+	if err := json.Unmarshal(text, &manifest); err != nil {
+		return descriptor, nil, fmt.Errorf("its manifest is malformed: %w", err)
 	}
-	exact := repository.Reference
-	exact.Reference = artifact.Digest.String()
-	return ociScheme + exact.String(), nil
+	return descriptor, &manifest, nil
 }

@@ -39,7 +39,7 @@ func Fetch(ctx context.Context, source, digest string) (wasm []byte, err error) 
 	switch scheme, _, _ := strings.Cut(strings.ToLower(source), "://"); {
 	case IsFile(source):
 		return readFile(source)
-	case scheme == "oci":
+	case isRegistry(source):
 		wasm, err = pull(ctx, source, digest)
 	case scheme == "http" || scheme == "https":
 		wasm, err = download(ctx, source)
