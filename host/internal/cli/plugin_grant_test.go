@@ -49,6 +49,16 @@ func TestAddShowsTheLevel(t *testing.T) {
 	expectParts(t, expectRun(t, add+" --unconfined=false", "", 0, "Installed")+contentOf(t, lock.Name), "not: unconfined: true")
 }
 
+func TestTheLockHasNoAbsoluteSource(t *testing.T) {
+	inPluginProject(t, nil)
+	outside := t.TempDir() + "/v.wasm"
+	packAs(t, outside, vowelsManifest)
+	expectRun(t, "wasible plugin add --yes "+outside, "", 0, "Installed")
+	expectParts(t, contentOf(t, lock.Name), `source: "../`)
+	deleteAll(t, "filter_plugins")
+	expectRun(t, "wasible plugin install", "", 0, "restored")
+}
+
 func TestAnUpgradeShowsANewAlias(t *testing.T) {
 	inPluginProject(t, nil)
 	releaseModule(t, `needs: {write: ["{path}"]}, options: {path: {aliases: [dest]}, text: {aliases: [words]}}`)

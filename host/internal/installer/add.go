@@ -120,7 +120,7 @@ func (p *Plan) locate() error {
 	return nil
 }
 
-// projectPath is relative if the file lies within the project, so that it holds in a clone too.
+// projectPath is relative to the project, so that it holds in a clone too.
 func projectPath(file string) (string, error) {
 	here, err := os.Getwd()
 	if err != nil {
@@ -129,10 +129,7 @@ func projectPath(file string) (string, error) {
 	if file, err = filepath.Abs(file); err != nil {
 		return "", err
 	}
-	if relative, err := filepath.Rel(here, file); err == nil && filepath.IsLocal(relative) {
-		return relative, nil
-	}
-	return file, nil
+	return filepath.Rel(here, file)
 }
 
 // Apply installs the plugin and pins it, or else leaves the project as it was.
