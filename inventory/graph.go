@@ -64,11 +64,13 @@ func (g *graph) lookup(name string) *host {
 		return h
 	}
 	if g.localhost == nil {
-		vars := value.NewDict("ansible_python_interpreter", trusted("/usr/bin/python3"), "ansible_connection", trusted("local"))
+		vars := value.NewDict("ansible_python_interpreter", trusted(g.python()), "ansible_connection", trusted("local"))
 		g.localhost = &host{name: name, implicit: true, vars: vars}
 	}
 	return g.localhost
 }
+
+func (o *Options) python() string { return cmp.Or(o.Python, "/usr/bin/python3") }
 
 func trusted(text string) value.Text { return value.Text{S: text, Marks: value.Trusted} }
 

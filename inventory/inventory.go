@@ -29,6 +29,9 @@ type Options struct {
 	// Warn is told of sources, entries and patterns that are skipped.
 	Warn func(message string)
 
+	// Python is the interpreter of the implicit localhost, if not the system's.
+	Python string
+
 	ExtraVars    *value.Dict // for the constructed plugin
 	UseExtraVars bool        // use_extra_vars, where a constructed source does not say
 
@@ -109,6 +112,9 @@ func Load(sources []string, options Options) (*Inventory, error) {
 
 // Sources returns the sources, with paths made absolute.
 func (inv *Inventory) Sources() []string { return slices.Clone(inv.sources) }
+
+// Python returns the interpreter of the implicit localhost.
+func (inv *Inventory) Python() string { return inv.options.python() }
 
 // Refresh reads the sources again. What AddHost and AddToGroup did is kept.
 func (inv *Inventory) Refresh() error {

@@ -85,7 +85,7 @@ func TestAllowedModulesRunOutsideTheSandbox(t *testing.T) {
 	})
 	p.expect(runSite, 2, "library/old_style")
 	for _, words := range []string{"old_style", "json_style", "acme.tools.greet --ansible-core core"} {
-		p.expect("plugin allow "+words, 0, "OUTSIDE the sandbox")
+		p.expect("plugin allow --local "+words, 0, "OUTSIDE the sandbox")
 	}
 	p.expect(runSite+" --check", 0, "none, none, THREE")
 	if p.has("ran") {
@@ -98,7 +98,7 @@ func TestAllowedModulesRunOutsideTheSandbox(t *testing.T) {
 	p.expect("check site.yml", 0)
 
 	p.write(collection+"module_utils/loud.py", "loud = str\n")
-	p.expect(runSite, 1, "acme.tools.greet", "changed since it was allowed")
+	p.expect(runSite, 2, "acme.tools.greet", "changed since it was allowed")
 	p.expect("plugin allow --revoke acme.tools.greet", 0)
 	p.expect(runSite, 2, "wasible plugin allow acme.tools.greet")
 }

@@ -46,8 +46,8 @@ type Options struct {
 
 	// Wasm runs packs and outside plugins. Without it, they can only be described.
 	Wasm Runtime
-	// Unsandboxed reads a module that the lock allows, and checks its digest. Without it, there are none.
-	Unsandboxed func(name string, allowed *lock.Unsandboxed, projectDir string) (ModuleRunner, error)
+	// Unsandboxed returns the runner of a module that the lock allows, which checks its digest. Without it, there are none.
+	Unsandboxed func(name string, allowed *lock.Unsandboxed) ModuleRunner
 	// Native reports whether the host itself has a module, filter, test or lookup
 	// of this name. Like a built-in, it can be shadowed only with approval, and a module not at all.
 	Native func(kind, name string) bool
@@ -74,7 +74,7 @@ type Catalog struct {
 	folders map[Folder]error
 }
 
-// New reads the lock, the modules that it lets run unsandboxed, and the manifests of the packs. It compiles nothing.
+// New reads the lock and the manifests of the packs. It compiles nothing.
 func New(options Options) (*Catalog, error) {
 	if options.Warn == nil {
 		options.Warn = func(string) {}
@@ -89,11 +89,12 @@ func New(options Options) (*Catalog, error) {
 		options: options, unconfined: map[string]*Definition{},
 		builtin: map[lock.Entry]*Definition{}, outside: map[lock.Entry]*Definition{}, folders: map[Folder]error{},
 	}
-	for _, step := range []func() error{c.readLock, c.addPacks, c.addUnconfined} {
+	for _, step := range []func() error{c.readLock, c.addPacks} {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
+	c.addUnconfined()
 	return c, nil
 }
 
@@ -163,22 +164,17 @@ func (c *Catalog) open(code Code) Runner {
 	return c.options.Wasm.Open(code, c)
 }
 
-func (c *Catalog) addUnconfined() error {
+func (c *Catalog) addUnconfined() {
 	if c.options.Unsandboxed == nil {
-		return nil
+		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.lock.Unsandboxed)) {
 		allowed := c.lock.Unsandboxed[name]
-		runner, err := c.options.Unsandboxed(name, allowed, c.options.ProjectDir)
-		if err != nil {
-			return err
-		}
 		c.unconfined[name] = &Definition{
 			Entry: &protocol.Entry{Open: true}, Kind: protocol.KindModule, Name: name, FullName: name, Plugin: name,
-			File: allowed.File, Trust: Unconfined, Runner: Runner{Module: runner},
+			File: allowed.File, Trust: Unconfined, Runner: Runner{Module: c.options.Unsandboxed(name, allowed)},
 		}
 	}
-	return nil
 }
 
 // Add makes a definition answer to its names, with no regard to the lock. It is for code of the host's own, such as a test's.

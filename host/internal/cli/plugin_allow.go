@@ -3,24 +3,24 @@ package cli
 import (
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/config"
+	"github.com/wasible/wasible/host/internal/installer"
 	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/host/internal/unsandboxed"
-	"github.com/wasible/wasible/sdk/protocol"
 )
 
 func init() { registerPlugin(newAllowCommand) }
 
 type allowCommand struct {
-	app        *app
-	file, core string
-	revoke     bool
+	app              *app
+	file, core       string
+	local, checkMode *bool
+	revoke           bool
 }
 
 func newAllowCommand(a *app) *cobra.Command {
@@ -29,78 +29,84 @@ func newAllowCommand(a *app) *cobra.Command {
 		Use:   "allow [flags] NAME",
 		Short: "Let an Ansible module run on targets as it is, outside the sandbox",
 		Args:  cobra.ExactArgs(1),
-		RunE:  func(_ *cobra.Command, args []string) error { return c.run(args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			c.local, c.checkMode = givenFlag(cmd, "local"), givenFlag(cmd, "check-mode")
+			return withProject(func(project *installer.Project) error { return c.run(project.Lock, args[0]) })
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&c.file, "file", "", "the module's `FILE`, if it is in no library folder or collection")
 	flags.StringVar(&c.core, "ansible-core", "", "the `DIR` of the Python package ansible, if it is not found")
+	flags.Bool("local", false, "let it run on this machine too")
+	flags.Bool("check-mode", false, "run it in check mode though it does not use AnsibleModule: you vouch that it changes nothing then")
 	flags.BoolVar(&c.revoke, "revoke", false, "take the permission away")
 	flags.BoolP("yes", "y", false, "no effect: naming the module is the approval")
 	return cmd
 }
 
-func (c *allowCommand) run(name string) error {
-	project, err := os.Getwd()
-	if err != nil {
-		return err
-	}
-	locked, err := lock.Load(project)
-	if err != nil {
-		return err
-	}
+func (a *app) moduleSearch() (unsandboxed.Search, error) {
+	here, err := os.Getwd()
+	return unsandboxed.Search{Project: here, Setting: a.config.List}, err
+}
+
+func (c *allowCommand) run(locked *lock.File, name string) error {
 	if c.revoke {
 		if locked.Unsandboxed[name] == nil {
 			return fmt.Errorf("%s does not allow %s", lock.Name, name)
 		}
 		delete(locked.Unsandboxed, name)
-		return locked.Save(project)
+		return locked.Save(".")
 	}
-	entry, err := c.locate(name, project)
+	search, err := c.app.moduleSearch()
 	if err != nil {
 		return err
 	}
-	module, err := unsandboxed.Read(name, entry, project)
+	for _, path := range []*string{&c.file, &c.core} {
+		if *path != "" {
+			*path = config.AbsPath(*path)
+		}
+	}
+	module, entry, err := search.Pin(name, c.file, c.core, locked.Unsandboxed)
 	if err != nil {
-		return fmt.Errorf("%s: %w", entry.File, err)
-	}
-	entry.Digest = module.Digest()
-	if locked.Unsandboxed == nil {
-		locked.Unsandboxed = map[string]*lock.Unsandboxed{}
-	}
-	locked.Unsandboxed[name] = entry
-	if err := locked.Save(project); err != nil {
 		return err
 	}
-	return c.app.println(fmt.Sprintf("%s (%s, %d files) now runs OUTSIDE the sandbox: it can do all that the task's user can.\nPinned in %s as %s",
-		name, entry.File, module.Files(), lock.Name, entry.Digest))
+	if c.local != nil {
+		entry.Local = *c.local
+	}
+	if c.checkMode != nil {
+		entry.CheckMode = *c.checkMode
+	}
+	old := locked.Unsandboxed[module.Name]
+	locked.Allow(module.Name, entry)
+	if err := locked.Save("."); err != nil {
+		return err
+	}
+	return c.app.println(needs.PrintableLines(allowedLines(module, entry, old)))
 }
 
-func (c *allowCommand) locate(name, project string) (*lock.Unsandboxed, error) {
-	packages := unsandboxed.SitePackages()
-	collections := slices.Concat([]string{filepath.Join(project, "collections")}, c.app.config.List("COLLECTIONS_PATHS"), packages)
-	library := catalog.FolderFor(protocol.KindModule)
-	libraries := append([]string{filepath.Join(project, library)}, c.app.config.List(catalog.SettingFor(protocol.KindModule))...)
-	for _, roles := range append([]string{filepath.Join(project, "roles")}, c.app.config.List("DEFAULT_ROLES_PATH")...) {
-		libraries = append(libraries, filepath.Join(roles, "*", library))
+func allowedLines(module *unsandboxed.Module, entry, old *lock.Unsandboxed) []string {
+	lines := []string{module.Name + " now runs OUTSIDE the sandbox: it can do all that the task's user can.", "  file:   " + module.File}
+	if module.Core != "" {
+		lines = append(lines, "  with:   "+strings.TrimSpace("ansible-core "+module.CoreVersion())+" in "+module.Core+" (--ansible-core picks another)")
 	}
-	entry := &lock.Unsandboxed{File: unsandboxed.Find(name, libraries, collections)}
-	if c.file != "" {
-		entry.File = config.AbsPath(c.file)
-	}
-	if entry.File == "" {
-		return nil, fmt.Errorf("the module %s is in no library folder or collection: install its collection, or name its file with --file", name)
-	}
-	source, err := os.ReadFile(entry.File)
-	if unsandboxed.NeedsCore(source) {
-		entry.Core = unsandboxed.FindCore(slices.Concat(packages, collections))
-		if c.core != "" {
-			entry.Core = config.AbsPath(c.core)
+	lines = append(lines, fmt.Sprintf("  digest: %s, of %d files, pinned in %s", entry.Digest, module.Files(), lock.Name))
+	if old != nil {
+		changes := module.Changes(old)
+		if len(changes) == 0 {
+			lines = append(lines, "Its files are the same as when it was allowed.")
+		}
+		for _, change := range changes {
+			lines = append(lines, "Since it was allowed: "+change+".")
 		}
 	}
-	for _, path := range []*string{&entry.File, &entry.Core} {
-		if relative, err := filepath.Rel(project, *path); err == nil && filepath.IsLocal(relative) {
-			*path = relative
-		}
+	if action := module.ActionPlugin(); action != "" {
+		lines = append(lines, "[!] Ansible runs it through the action plugin "+action+". wasible does not, so what that does is left undone.")
 	}
-	return entry, err
+	if entry.CheckMode {
+		lines = append(lines, "It runs in check mode too, on your word that it changes nothing then (--check-mode).")
+	}
+	if entry.Local {
+		return append(lines, "It runs on managed hosts, and on this machine too (--local).")
+	}
+	return append(lines, "It runs on managed hosts. For tasks that run on this machine, add --local.")
 }

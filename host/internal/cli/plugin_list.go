@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,19 +19,32 @@ func pluginListCommand(a *app) *cobra.Command {
 		Use: "list", Short: "List the plugins in " + lock.Name + ", with their grants", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return withProject(func(project *installer.Project) error {
-				var out strings.Builder
+				var lines []string
 				for _, name := range project.Names() {
-					for _, line := range pinnedLines(cmd.Context(), project, name) {
-						fmt.Fprintln(&out, needs.Printable(line))
-					}
+					lines = append(lines, pinnedLines(cmd.Context(), project, name)...)
 				}
 				for _, name := range project.UnsandboxedNames() {
-					fmt.Fprintf(&out, "%s\n  file:   %s\n  [!] runs outside the sandbox\n", name, project.Lock.Unsandboxed[name].File)
+					lines = append(lines, unsandboxedLines(name, project.Lock.Unsandboxed[name])...)
 				}
-				return a.println(cmp.Or(out.String(), noPlugins))
+				return a.println(cmp.Or(needs.PrintableLines(lines), noPlugins))
 			})
 		},
 	}
+}
+
+func unsandboxedLines(name string, allowed *lock.Unsandboxed) []string {
+	lines := []string{name}
+	if allowed.File != "" {
+		lines = append(lines, "  file:   "+allowed.File)
+	}
+	lines = append(lines, "  [!] runs outside the sandbox")
+	if allowed.Local {
+		lines = append(lines, "  on this machine too")
+	}
+	if allowed.CheckMode {
+		lines = append(lines, "  in check mode too")
+	}
+	return lines
 }
 
 func pinnedLines(ctx context.Context, project *installer.Project, name string) []string {

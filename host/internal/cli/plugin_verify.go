@@ -17,7 +17,11 @@ func pluginVerifyCommand(a *app) *cobra.Command {
 				if err := a.eachPlugin(project, func(name string) (string, error) { return "ok", project.Verify(cmd.Context(), name) }); err != nil {
 					return err
 				}
-				return project.VerifyRest()
+				search, err := a.moduleSearch()
+				if err != nil {
+					return err
+				}
+				return project.VerifyRest(search)
 			})
 		},
 	}

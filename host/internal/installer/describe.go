@@ -46,10 +46,7 @@ func (p *Plan) String() string {
 	} else if needy {
 		lines = append(lines, "The grant holds on managed hosts. For tasks that run on this machine, add --local.")
 	}
-	for i, line := range lines {
-		lines[i] = needs.Printable(line)
-	}
-	return strings.TrimSpace(strings.Join(lines, "\n"))
+	return strings.TrimSpace(needs.PrintableLines(lines))
 }
 
 func (e *entryPlan) lines() []string {

@@ -95,13 +95,9 @@ func (p *Project) Verify(ctx context.Context, name string) error {
 func (p *Project) UnsandboxedNames() []string { return slices.Sorted(maps.Keys(p.Lock.Unsandboxed)) }
 
 // VerifyRest reports why a run would refuse an unsandboxed module, or what lies in the project's plugin folders.
-func (p *Project) VerifyRest() error {
-	here, err := os.Getwd()
-	if err != nil {
-		return err
-	}
+func (p *Project) VerifyRest(search unsandboxed.Search) error {
 	for _, name := range p.UnsandboxedNames() {
-		if _, err := unsandboxed.ReadPinned(name, p.Lock.Unsandboxed[name], here); err != nil {
+		if _, err := search.ReadPinned(name, p.Lock.Unsandboxed[name]); err != nil {
 			return err
 		}
 	}

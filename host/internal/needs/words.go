@@ -109,6 +109,15 @@ func Printable(text string) string {
 	return out.String()
 }
 
+// PrintableLines joins lines, each of which is made Printable.
+func PrintableLines(lines []string) string {
+	printable := make([]string, len(lines))
+	for i, line := range lines {
+		printable[i] = Printable(line)
+	}
+	return strings.Join(printable, "\n")
+}
+
 // Line is an item's String, with a flag if it puts the list at the top level.
 func (l List) Line(i Item) string {
 	if risk := l.risk(i); risk != "" {

@@ -27,6 +27,7 @@ type Plugins struct {
 	options     Options
 	connections *connvars.Settings
 	sandbox     *sandbox.Sandbox
+	python      string // of Ansible's environment, if a module needs it
 }
 
 // OpenPlugins reads the lock in the working folder, and the plugins that it and the settings name. It compiles nothing.
@@ -63,14 +64,16 @@ func (p *Plugins) openCatalog() error {
 			o.Sink.Emit(event.Notice{Message: fmt.Sprintf("<%s> %s: %s", host, plugin, text), Verbosity: 3})
 		},
 	})
+	allowed := &unsandboxed.Runtime{Search: unsandboxed.Search{Project: dir, Setting: o.Config.List}, AnsibleVersion: o.AnsibleVersion, Audit: log}
 	p.Catalog, err = catalog.New(catalog.Options{
 		ProjectDir: dir, Packs: o.Packs, Native: native.Has, Warn: o.warn,
-		Wasm: p.sandbox, Unsandboxed: unsandboxed.Runtime{AnsibleVersion: o.AnsibleVersion, Audit: log}.Open,
+		Wasm: p.sandbox, Unsandboxed: allowed.Open,
 		CollectionDir: collections.CollectionDir, LoadVars: o.Files.LoadVars,
 	})
 	if err != nil {
 		return err
 	}
+	p.python = allowed.Python()
 	if err := p.Catalog.AddLocked(); err != nil {
 		return err
 	}
@@ -80,6 +83,7 @@ func (p *Plugins) openCatalog() error {
 // ForInventory returns options whose sources can render templates and read cached facts.
 func (p *Plugins) ForInventory(options inventory.Options) inventory.Options {
 	options.Render, options.CachedFacts = p.Templates.RenderWith, p.Facts.Load
+	options.Python = p.python
 	return options
 }
 

@@ -32,7 +32,7 @@ func runMagic(options Options) *value.Dict {
 		"ansible_run_tags", options.Tags,
 		"ansible_skip_tags", options.SkipTags,
 		"ansible_config_file", configFile,
-		"ansible_playbook_python", "/usr/bin/python3",
+		"ansible_playbook_python", hosts.Python(),
 	)
 	if options.Limit != "" {
 		magic.Set("ansible_limit", vars.Trusted(options.Limit))

@@ -1,60 +1,152 @@
 package unsandboxed
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/internal/fqcn"
+	"github.com/wasible/wasible/internal/yaml"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
-// Find returns the file of a module: a full name in the collections, any other in the library folders.
-func Find(name string, libraries, collections []string) string {
-	var patterns []string
-	if collection, rest := fqcn.Split(name); collection != "" {
-		for _, root := range collections {
-			dir := filepath.Join(strings.TrimSuffix(root, "ansible_collections"), "ansible_collections", strings.ReplaceAll(collection, ".", "/"), "plugins", "modules")
-			patterns = append(patterns, filepath.Join(dir, strings.ReplaceAll(rest, ".", "/")))
-		}
-	} else {
-		for _, dir := range libraries {
-			patterns = append(patterns, filepath.Join(dir, name))
-		}
-	}
-	for _, pattern := range patterns {
-		for _, extension := range []string{".py", "", ".*"} {
-			matches, _ := filepath.Glob(pattern + extension) // a bad pattern matches nothing
-			for _, path := range matches {
-				info, err := os.Stat(path)
-				if err == nil && !info.IsDir() && !slices.Contains([]string{".wasm", ".yml", ".yaml", ".md", ".pyc", ".ps1"}, filepath.Ext(path)) {
-					return path
-				}
-			}
-		}
-	}
-	return ""
+// Search finds modules on this machine, so that a lock need not say where they are.
+type Search struct {
+	Project string                     // the lock's folder
+	Setting func(name string) []string // a list from Ansible's configuration
 }
 
-// SitePackages lists the folders in which Python's packages may be, ansible-core among them.
-func SitePackages() []string {
-	dirs := filepath.SplitList(os.Getenv("PYTHONPATH"))
-	for _, bin := range filepath.SplitList(os.Getenv("PATH")) {
-		if program, err := filepath.EvalSymlinks(filepath.Join(bin, "ansible-playbook")); err == nil {
-			bin = filepath.Dir(program) // pipx links to its own environment
-		}
-		matches, _ := filepath.Glob(filepath.Join(bin, "..", "lib", "python3*", "*-packages"))
-		dirs = append(dirs, matches...)
+// collectionRoots returns the folders named ansible_collections.
+func (s Search) collectionRoots() (roots []string) {
+	for _, dir := range slices.Concat([]string{filepath.Join(s.Project, "collections")}, s.Setting("COLLECTIONS_PATHS"), sitePackages()) {
+		roots = append(roots, filepath.Join(strings.TrimSuffix(dir, "ansible_collections"), "ansible_collections"))
+	}
+	return roots
+}
+
+func (s Search) collectionDirs(collection string) []string {
+	return below(s.collectionRoots(), strings.ReplaceAll(collection, ".", "/"))
+}
+
+func (s Search) libraries() []string {
+	library := catalog.FolderFor(protocol.KindModule)
+	dirs := append([]string{filepath.Join(s.Project, library)}, s.Setting(catalog.SettingFor(protocol.KindModule))...)
+	for _, roles := range append([]string{filepath.Join(s.Project, "roles")}, s.Setting("DEFAULT_ROLES_PATH")...) {
+		dirs = append(dirs, below(children(roles), library)...)
 	}
 	return dirs
 }
 
-// FindCore returns the folder of an installed ansible-core, or "".
-func FindCore(dirs []string) string {
-	for _, dir := range dirs {
-		if core := filepath.Join(dir, "ansible"); exists(filepath.Join(core, "module_utils", "basic.py")) {
-			return core
+var notModules = strings.Fields(".wasm .yml .yaml .md .pyc .ps1")
+
+// files returns every installed file of a module, the one that Ansible would take first.
+func (s Search) files(name string, cores []string) (files []string) {
+	var dirs []string
+	collection, rest := fqcn.Split(fqcn.TrimLegacy(name))
+	switch collection {
+	case "":
+		dirs = s.libraries()
+	case fqcn.Builtin:
+		dirs = below(cores, "modules")
+	default:
+		dirs, rest = below(s.collectionDirs(collection), "plugins/modules"), strings.ReplaceAll(rest, ".", "/")
+	}
+	for _, stem := range below(dirs, rest) {
+		others := slices.DeleteFunc(children(filepath.Dir(stem)), func(file string) bool {
+			extension, ok := strings.CutPrefix(file, stem+".")
+			return !ok || extension == "py" || slices.Contains(notModules, filepath.Ext(file))
+		})
+		files = append(append(files, stem+".py", stem), others...)
+	}
+	return slices.DeleteFunc(files, func(file string) bool { return !isFile(file) })
+}
+
+// installedName follows the redirects of ansible-core and of collections to a name that has a file, or returns "".
+func (s Search) installedName(name string, cores []string) string {
+	for seen := []string{""}; !slices.Contains(seen, name); {
+		if len(s.files(name, cores)) > 0 {
+			return name
+		}
+		seen = append(seen, name)
+		switch collection, rest := fqcn.Split(fqcn.TrimLegacy(name)); collection {
+		case "":
+			name = fqcn.Join(fqcn.Builtin, rest)
+		case fqcn.Builtin:
+			name = redirect(below(cores, "config/ansible_builtin_runtime.yml"), rest)
+		default:
+			name = redirect(below(s.collectionDirs(collection), "meta/runtime.yml"), rest)
 		}
 	}
 	return ""
+}
+
+func redirect(routingFiles []string, name string) string {
+	for _, file := range routingFiles {
+		if isFile(file) {
+			return textAt(file, "plugin_routing", "modules", name, "redirect")
+		}
+	}
+	return ""
+}
+
+// fullName returns the one collection's module that a short name can mean, as under the collections keyword.
+func (s Search) fullName(short string) (string, error) {
+	var names []string
+	for _, root := range s.collectionRoots() {
+		for _, namespace := range children(root) {
+			for _, dir := range children(namespace) {
+				name := filepath.Base(namespace) + "." + filepath.Base(dir) + "." + short
+				if isFile(filepath.Join(dir, "plugins", "modules", short+".py")) && len(s.files(name, nil)) > 0 && !slices.Contains(names, name) {
+					names = append(names, name)
+				}
+			}
+		}
+	}
+	switch len(names) {
+	case 0:
+		return "", fmt.Errorf("the module %s is in no library folder or collection: install its collection, or name its file with --file", short)
+	case 1:
+		return names[0], nil
+	}
+	return "", fmt.Errorf("%s could be %s: give the full name", short, strings.Join(names, " or "))
+}
+
+// textAt returns the text under some keys of a YAML or JSON file, or "" if there is none or the file is bad.
+func textAt(file string, keys ...string) string {
+	data, readErr := os.ReadFile(file)
+	v, err := yaml.Load(data, file, 0)
+	if cmp.Or(readErr, err) != nil {
+		return ""
+	}
+	for _, key := range keys {
+		dict, _ := v.(*value.Dict)
+		v = dict.At(key)
+	}
+	text, _ := value.AsString(v)
+	return text
+}
+
+func below(dirs []string, path string) (paths []string) {
+	for _, dir := range dirs {
+		paths = append(paths, filepath.Join(dir, path))
+	}
+	return paths
+}
+
+func children(dir string) (paths []string) {
+	entries, _ := os.ReadDir(dir) // most of the places searched do not exist
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(dir, entry.Name()))
+	}
+	return paths
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }

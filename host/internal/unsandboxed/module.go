@@ -24,10 +24,14 @@ import (
 
 // Module is a module's code, read once, so that what runs is what was checked.
 type Module struct {
-	name   string
+	Name string // that tasks use
+	// File and Core are where it and its ansible-core were found. Core is empty if it needs none.
+	File, Core string
+
 	source []byte
 	// library is the Python that the module can import, by its path in the payload.
 	library map[string][]byte
+	parts   map[string]*part
 	main    string // the module's own name in Python
 	payload func() ([]byte, error)
 }
@@ -38,67 +42,53 @@ var (
 	inCollection    = regexp.MustCompile(`^(.*/ansible_collections)/(\w+)/(\w+)/plugins/modules/(.+)\.py$`)
 )
 
-// Read reads a module and, for Python, all that it can import. dir is the lock's folder.
-func Read(name string, entry *lock.Unsandboxed, dir string) (*Module, error) {
-	file := resolve(dir, entry.File)
+// read reads a module and, for Python, all that it can import.
+func (s Search) read(name, file, core string) (*Module, error) {
 	source, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{name: name, source: source}
+	m := &Module{Name: name, File: file, source: source}
 	m.payload = sync.OnceValues(m.zip)
-	if !NeedsCore(source) {
+	if isBinary(source) || !usesModuleUtils.Match(source) {
 		return m, nil
 	}
-	if entry.Core == "" {
+	if core == "" {
 		return nil, errors.New("it imports ansible.module_utils, which comes with ansible-core: install that, or name its folder with --ansible-core")
 	}
-	m.main, m.library = fqcn.Join(fqcn.Legacy, strings.TrimSuffix(filepath.Base(file), ".py")), map[string][]byte{}
-	err = m.addTree(filepath.Join(resolve(dir, entry.Core), "module_utils"), "ansible/module_utils")
-	collections := filepath.Join(dir, "collections", "ansible_collections")
+	m.Core, m.library, m.parts = core, map[string][]byte{}, map[string]*part{}
+	m.main = fqcn.Join(fqcn.Legacy, strings.TrimSuffix(filepath.Base(file), ".py"))
+	coreUtils := filepath.Join(core, "module_utils")
+	err = m.addTree(corePart, coreVersion(core), coreUtils, "ansible/module_utils")
+	collections := filepath.Join(s.Project, "collections", "ansible_collections")
 	if place := inCollection.FindStringSubmatch(file); place != nil {
 		collections = place[1]
 		m.main = strings.Join([]string{"ansible_collections", place[2], place[3], "plugins.modules", strings.ReplaceAll(place[4], "/", ".")}, ".")
 		err = errors.Join(err, m.addCollection(collections, place[2], place[3]))
-	} else if own := filepath.Join(filepath.Dir(file), "..", "module_utils"); exists(own) {
-		err = errors.Join(err, m.addTree(own, "ansible/module_utils"))
+	} else if own := filepath.Join(filepath.Dir(file), "..", "module_utils"); exists(own) && own != coreUtils {
+		err = errors.Join(err, m.addTree(ownPart, "", own, "ansible/module_utils"))
 	}
-	m.library[strings.ReplaceAll(m.main, ".", "/")+".py"] = source
+	path := strings.ReplaceAll(m.main, ".", "/") + ".py"
+	m.library[path], m.parts[modulePart] = source, &part{paths: []string{path}}
 	return m, errors.Join(err, m.addImportedCollections(collections, source))
 }
 
-// ReadPinned is Read, and refuses a module that is not as the lock pins it.
-func ReadPinned(name string, entry *lock.Unsandboxed, dir string) (*Module, error) {
-	module, err := Read(name, entry, dir)
-	if err == nil && module.Digest() != entry.Digest {
-		err = errors.New("its files have changed since it was allowed")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: the module %s: %w. To allow it as it is now: wasible plugin allow %s", lock.Name, name, err, name)
-	}
-	return module, nil
-}
-
-// NeedsCore reports whether a module is Python that imports Ansible's module_utils.
-func NeedsCore(source []byte) bool { return !isBinary(source) && usesModuleUtils.Match(source) }
+// CoreVersion is the version of the ansible-core in Core, or "".
+func (m *Module) CoreVersion() string { return coreVersion(m.Core) }
 
 func isBinary(source []byte) bool { return bytes.IndexByte(source[:min(len(source), 1024)], 0) >= 0 }
-
-func resolve(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
 
-func (m *Module) addTree(dir, prefix string) error {
+func (m *Module) addTree(name, version, dir, prefix string) error {
+	added := &part{version: version}
+	m.parts[name] = added
 	return fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() && strings.HasSuffix(path, ".py") {
+			added.paths = append(added.paths, prefix+"/"+path)
 			m.library[prefix+"/"+path], err = os.ReadFile(filepath.Join(dir, path))
 		}
 		if err != nil {
@@ -115,7 +105,8 @@ func (m *Module) addCollection(root, namespace, name string) error {
 		return nil
 	}
 	m.library[prefix+"/__init__.py"] = nil
-	err := m.addTree(dir, prefix)
+	version := textAt(filepath.Join(root, namespace, name, "MANIFEST.json"), "collection_info", "version")
+	err := m.addTree(namespace+"."+name, version, dir, prefix)
 	for _, path := range slices.Sorted(maps.Keys(m.library)) {
 		if strings.HasPrefix(path, prefix) {
 			err = errors.Join(err, m.addImportedCollections(root, m.library[path]))
@@ -136,8 +127,12 @@ func (m *Module) Digest() string {
 	if m.library == nil {
 		return lock.Digest(m.source)
 	}
+	return m.digestOf(slices.Sorted(maps.Keys(m.library)))
+}
+
+func (m *Module) digestOf(paths []string) string {
 	sum := sha256.New()
-	for _, path := range slices.Sorted(maps.Keys(m.library)) {
+	for _, path := range paths {
 		fmt.Fprintf(sum, "%x  %s\n", sha256.Sum256(m.library[path]), path)
 	}
 	return "sha256:" + hex.EncodeToString(sum.Sum(nil))

@@ -13,39 +13,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/host/internal/audit"
 	"github.com/wasible/wasible/host/internal/catalog"
-	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
-
-// Runtime makes runners of the modules that a lock allows.
-type Runtime struct {
-	AnsibleVersion string     // what modules are told
-	Audit          *audit.Log // learns that a module ran, as nothing more of it is seen
-}
-
-// Open is catalog.Options.Unsandboxed.
-func (r Runtime) Open(name string, allowed *lock.Unsandboxed, projectDir string) (catalog.ModuleRunner, error) {
-	m, err := ReadPinned(name, allowed, projectDir)
-	if err != nil {
-		return nil, err
-	}
-	return catalog.ModuleFunc(func(ctx context.Context, task catalog.Task) (*value.Dict, error) {
-		err := r.Audit.Write(audit.Line{
-			Host: task.Host, Delegate: task.Delegate, Plugin: name, Kind: protocol.KindModule, Name: name,
-			Op: "unsandboxed", Check: task.Check, Allowed: true,
-		})
-		if err != nil {
-			return nil, err
-		}
-		return m.run(ctx, task, r.AnsibleVersion)
-	}), nil
-}
 
 // launcher runs a module from the payload. Its arguments come on standard input.
 const launcher = `import runpy, sys
@@ -71,7 +45,7 @@ func (m *Module) run(ctx context.Context, task catalog.Task, version string) (*v
 	}
 	for _, result := range results {
 		if result.Error != nil {
-			return value.NewDict("failed", true, "msg", "cannot run the module "+m.name+": "+result.Error.Message), nil
+			return value.NewDict("failed", true, "msg", "cannot run the module "+m.Name+": "+result.Error.Message), nil
 		}
 	}
 	return parseResult(results[len(results)-1]), nil
@@ -82,7 +56,7 @@ func (m *Module) operations(task catalog.Task, version, dir string) ([]target.Op
 	args := task.Options.Clone()
 	args.Update(value.NewDict(
 		"_ansible_check_mode", task.Check, "_ansible_diff", task.Diff, "_ansible_no_log", task.NoLog,
-		"_ansible_verbosity", task.Verbosity, "_ansible_version", version, "_ansible_module_name", m.name,
+		"_ansible_verbosity", task.Verbosity, "_ansible_version", version, "_ansible_module_name", m.Name,
 		"_ansible_debug", false, "_ansible_tmpdir", dir, "_ansible_remote_tmp", dir, "_ansible_keep_remote_files", false,
 	))
 	write := func(name string, data []byte) target.Op {
@@ -98,10 +72,6 @@ func (m *Module) operations(task catalog.Task, version, dir string) ([]target.Op
 		return []target.Op{
 			write("payload.zip", payload), run(input, append(python, "-c", launcher, path.Join(dir, "payload.zip"), m.main)...),
 		}, errors.Join(zipErr, err, varErr)
-	}
-	// Only AnsibleModule knows to skip itself; any other module would go ahead.
-	if task.Check && !bytes.Contains(m.source, []byte("_ansible_check_mode")) {
-		return []target.Op{run(`{"skipped": true, "msg": "the module does not support check mode"}`, "cat")}, nil
 	}
 	shebang, err := m.shebang(task)
 	if err != nil {
