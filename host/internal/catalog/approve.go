@@ -27,12 +27,13 @@ func (c *Catalog) approve(file, name, digest string, definitions []*Definition) 
 		pinned = &lock.Plugin{}
 	}
 	for _, d := range definitions {
-		grant, granted := pinned.Grants[lock.Entry{Kind: d.Kind, Name: d.Name}]
+		key := lock.Entry{Kind: d.Kind, Name: d.Name}
+		grant, granted := pinned.Grants[key]
 		if !granted && !d.Needs.Empty() {
 			needs, _ := protocol.Append(nil, &d.Needs) // it was read from the same form
 			return fmt.Errorf("%s needs %s and has no grant in %s; approve it with: wasible plugin add %s", d, needs, lock.Name, file)
 		}
-		d.Grant, d.Local = grant, pinned.Local
+		d.Grant, d.GrantAliases, d.Local, d.Unconfined = grant, pinned.Aliases[key], pinned.Local, pinned.Unconfined
 		if err := c.checkNames(d); err != nil {
 			return err
 		}

@@ -27,6 +27,7 @@ type Definition struct {
 	// GrantAliases are the other names, by option, under which the lock lets a task's value bind Grant.
 	GrantAliases map[string][]string
 	Local        bool // the grant covers a target that is the controller
+	Unconfined   bool // the lock lets its commands run on a host that cannot confine them
 	Runner       Runner
 
 	digest string // of an outside plugin's file

@@ -8,8 +8,8 @@ import (
 
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/internal/argspec"
-	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -68,7 +68,7 @@ func (r *run) asWritten(d *catalog.Definition, options *value.Dict) *value.Dict 
 	options = options.Clone()
 	if r.task.FreeForm && d.FreeForm != "" {
 		text, _ := options.Delete(d.FreeForm)
-		options.Set(playbook.RawParams, text)
+		options.Set(needs.FreeForm, text)
 	}
 	return options
 }
@@ -77,9 +77,9 @@ func (r *run) asWritten(d *catalog.Definition, options *value.Dict) *value.Dict 
 // and no alias but those in the lock. It also says, for a refusal, which other aliases the task has used.
 func operatorsWords(d *catalog.Definition, task *value.Dict) (words *value.Dict, unbound string) {
 	words = task.Clone()
-	for _, name := range slices.Sorted(maps.Keys(d.Options)) {
-		option := d.Options[name]
-		for _, alias := range aliasesOf(d, name) {
+	aliases := needs.Aliases(d.Entry, needs.Split(d.Grant))
+	for _, name := range slices.Sorted(maps.Keys(aliases)) {
+		for _, alias := range aliases[name] {
 			v, used := task.Get(alias)
 			if used && slices.Contains(d.GrantAliases[name], alias) {
 				words.Set(name, v)
@@ -88,19 +88,13 @@ func operatorsWords(d *catalog.Definition, task *value.Dict) (words *value.Dict,
 					lock.Name, alias, name, d.File)
 			}
 		}
+	}
+	for name, option := range d.Options {
 		if text, isText := words.At(name).(string); isText && option.Type == "list" {
 			words.Set(name, value.Strings(strings.Split(text, ",")))
 		}
 	}
 	return words, unbound
-}
-
-// aliasesOf counts free_form as an alias, since it too gives an option what the task wrote elsewhere.
-func aliasesOf(d *catalog.Definition, name string) []string {
-	if name == d.FreeForm {
-		return append(slices.Clone(d.Options[name].Aliases), playbook.RawParams)
-	}
-	return d.Options[name].Aliases
 }
 
 // callersWords returns the values that fill a function's grant.

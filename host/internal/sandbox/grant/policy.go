@@ -28,6 +28,8 @@ type Policy struct {
 	Trust           catalog.Trust
 	// OffLimits says that the target is the controller and the grant does not cover it.
 	OffLimits bool
+	// Unconfined says that the lock lets commands run on a host that cannot confine them.
+	Unconfined bool
 	// Home expands a pattern's leading ~ or ~user, on the target or the controller.
 	Home func(path string, controller bool) string
 	// Callee, after a handover, is the policy of the module that has the task now. Both must allow what it does.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -40,7 +41,7 @@ func (r *Review) stream(op *protocol.Op) {
 	switch isOpen := slices.Contains(s.open, id); {
 	case op.Op == protocol.OpStreamOpen:
 		// What a stream carries cannot be judged. A plugin that has all that its user has is taken at its word.
-		r.connect(op.Address, isTop(r.policy.Needs))
+		r.connect(op.Address, r.policy.Check && needs.IsTop(*r.policy.Needs))
 		r.newStream(op.Stream, isOpen)
 	case !known:
 		r.refuse(&Refusal{Reason: fmt.Sprintf("it has not opened stream %d", op.Stream)})
@@ -51,9 +52,6 @@ func (r *Review) stream(op *protocol.Op) {
 		r.tlsFiles(tls.CAFile, tls.ClientCert, tls.ClientKey)
 	}
 }
-
-// isTop reports whether a grant is all that the task's user has.
-func isTop(needs *protocol.Needs) bool { return needs.Shell != "" }
 
 func (r *Review) newStream(number int, isOpen bool) {
 	switch p := r.policy; {
