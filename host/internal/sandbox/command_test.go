@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -15,10 +14,10 @@ import (
 
 func TestAPlainWASIProgram(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "plain.wasm")
-	must(gobuild.Go(t.Context(), "testdata/command", "build", "-o", file, "."))
+	wasm := must(gobuild.Guest.Build(t.Context(), "testdata/command"))
 	s := emptyStage(t, nil, Options{CacheDir: scratch, Limits: Limits{Memory: 64 << 20, Output: 1 << 20, GuestTime: 2 * time.Second}})
 	const manifest = `{name: plain, filters: {plain: {}}, modules: {plain: {check_mode: true, options: {count: {type: int, default: 2}}}}}`
-	if err := errors.Join(writePlugin(file, must(os.ReadFile(file)), manifest), s.AddFile(file)); err != nil {
+	if err := errors.Join(writePlugin(file, wasm, manifest), s.AddFile(file)); err != nil {
 		t.Fatal(err)
 	}
 	filter := func(input value.Value) (value.Value, error) {

@@ -73,7 +73,7 @@ func TestHandover(t *testing.T) {
 
 	// The plugin, not the task, chooses this path, so no grant binds to it.
 	s.Module("blind").Grant = protocol.Needs{Source: []string{"src"}, Read: []string{"{src}"}}
-	result := s.run(t, `handover: [blind], source: [src], read: ["/**"]`, `response: '{"handover": {"module": "blind", "options": {"src": "key",
+	result := s.run(t, `handover: [blind]`, `response: '{"handover": {"module": "blind", "options": {"src": "key",
 		"batches": [[{"op": "source", "option": "src"}, {"op": "read", "path": "key"}]]}}}'`, catalog.Task{Controller: project(t.TempDir())})
 	wantText(t, value.Repr(result), "the task names no file in the option src", `was refused read "key"`)
 }
