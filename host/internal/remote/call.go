@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/wasible/wasible/host/internal/operation"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -16,7 +17,15 @@ import (
 // allowance is the memory that a batch's output may still take. Its lock also keeps a command's two streams in turn.
 type allowance struct {
 	sync.Mutex
-	left int64
+	left     int64
+	isBudget bool
+}
+
+func allowanceFor(ops []Op) *allowance {
+	if len(ops) > 0 && ops[0].Budget > 0 {
+		return &allowance{left: ops[0].Budget, isBudget: true}
+	}
+	return &allowance{left: operation.MaxOutput}
 }
 
 // collector gathers one stream of a call's output.
@@ -25,13 +34,14 @@ type collector struct {
 	data     []byte
 	show     func(stderr bool, text string)
 	isStderr bool
+	isCut    bool
 }
 
 func (c *collector) Write(p []byte) (int, error) {
 	c.Lock()
 	defer c.Unlock()
-	if c.left -= int64(len(p)); c.left < 0 {
-		return 0, operation.ErrTooLarge
+	if err := c.spend(len(p)); err != nil {
+		return 0, err
 	}
 	if len(c.data)+len(p) > cap(c.data) {
 		c.data = slices.Grow(c.data, max(len(p), len(c.data))) // append alone would copy a large output many times over
@@ -41,6 +51,26 @@ func (c *collector) Write(p []byte) (int, error) {
 		c.show(c.isStderr, string(p))
 	}
 	return len(p), nil
+}
+
+// Spend counts memory that a call takes for something other than its output.
+func (c *collector) Spend(size int) error {
+	c.Lock()
+	defer c.Unlock()
+	return c.spend(size)
+}
+
+func (c *collector) spend(size int) error {
+	if c.left -= int64(size); c.left < 0 {
+		c.isCut = true
+		return operation.ErrTooLarge
+	}
+	return nil
+}
+
+func isOverBudget(w io.Writer) bool {
+	c, is := w.(*collector)
+	return is && c.isCut && c.isBudget
 }
 
 // newCall gives an operation streams in place of its data.
@@ -77,6 +107,9 @@ func collected(w io.Writer) []byte {
 
 // resultOf puts a call's output where the protocol has it.
 func resultOf(c *operation.Call) protocol.Result {
+	if isOverBudget(c.Out) || isOverBudget(c.Err) {
+		return protocol.Result{Error: &protocol.Error{Code: target.OverBudget, Message: "the output is past its budget"}}
+	}
 	r := c.Result
 	switch out := collected(c.Out); {
 	case c.Kind() == protocol.OpExec || c.Kind() == protocol.OpWrite:

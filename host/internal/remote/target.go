@@ -44,7 +44,7 @@ func (t *Target) InDoubt() bool { return t.inDoubt }
 // The error is a *target.UnreachableError, a failure to become, or the context's.
 func (t *Target) Do(ctx context.Context, ops []Op) ([]protocol.Result, error) {
 	defer profile.Begin(ctx, profile.Hosts).End()
-	results, memory := make([]protocol.Result, 0, len(ops)), &allowance{left: operation.MaxOutput}
+	results, memory := make([]protocol.Result, 0, len(ops)), allowanceFor(ops)
 	for stopped := false; len(results) < len(ops); {
 		if stopped {
 			results = append(results, protocol.Result{Error: &protocol.Error{Code: protocol.Skipped, Message: "an earlier change failed"}})

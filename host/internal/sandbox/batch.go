@@ -129,6 +129,9 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 	b.controller = b.ops[i].Controller
 	b.queue = append(append(b.queue, plain(review.Probes)...), op)
 	b.waiting = append(b.waiting, queued{i, len(b.queue) - 1, review})
+	if b.gate.endsTrip(&b.ops[i]) {
+		b.flush()
+	}
 }
 
 func (b *batch) flush() {

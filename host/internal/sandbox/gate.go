@@ -133,9 +133,7 @@ func (g *gate) home(path string, controller bool) string {
 func (g *gate) send(controller bool, ops []target.Op) []protocol.Result {
 	outcome := failed(protocol.Invalid, "a %s has no target", g.definition.Kind)
 	if host := g.target(controller); host != nil {
-		for i := range ops {
-			ops[i].Budget = g.budget()
-		}
+		ops[0].Budget = g.budget()
 		results, err := host.Do(g.ctx, ops)
 		if err == nil {
 			return results

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -96,6 +97,11 @@ func (g *gate) readLimit(asked int64) int64 {
 	return asked
 }
 
+// endsTrip reports whether a result must be counted before more is asked for: a target's budget leaves out entries, paths and headers.
+func (g *gate) endsTrip(op *protocol.Op) bool {
+	return g.budget() > 0 && (op.Op == protocol.OpList || op.Op == protocol.OpGlob || op.Op == protocol.OpHTTP)
+}
+
 // spend ends an outside plugin whose reply has grown too large, before that is encoded.
 func (g *gate) spend(result *protocol.Result) {
 	most := g.budget()
@@ -104,7 +110,7 @@ func (g *gate) spend(result *protocol.Result) {
 	}
 	size := sizeOf(result, most)
 	g.replied += size
-	if size >= most {
+	if size >= most || result.Error != nil && result.Error.Code == target.OverBudget {
 		g.abort(fmt.Errorf("%s asked for a reply past its output limit of %d MiB", g.definition, g.sandbox.options.Limits.Output>>20))
 	}
 }

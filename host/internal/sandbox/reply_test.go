@@ -53,6 +53,15 @@ func TestAReplyIsBoundedAsItGrows(t *testing.T) {
 		t.Errorf("the budgets were %s", got)
 	}
 
+	host.budgets = nil
+	s.run(t, `read: ["/**"]`, `batches: [[{op: list, path: /a}, {op: glob, path: /a}, {op: stat, path: /a}]]`, catalog.Task{Target: host})
+	if len(host.budgets) != 3 {
+		t.Errorf("a list and a glob were not counted before the next operation: %v", host.budgets)
+	}
+
+	result = s.run(t, `shell: why`, `batches: [[{op: exec, argv: ["yes"]}]]`, catalog.Task{Target: localTarget(t)})
+	wantText(t, result.At("msg"), "past its output limit")
+
 	result = s.run(t, `filters: [product]`, `batches: [[{op: filter, name: product, args: [[1, 2, 3, 4, 5, 6, 7, 8]], options: {repeat: 6}}]]`, catalog.Task{})
 	wantOutcome(t, resultsOf(t, result)[0], "limit of")
 }

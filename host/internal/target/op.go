@@ -21,10 +21,13 @@ type Op struct {
 	Subject string
 	// For a raw command: whether it gets a terminal, and whether it must stay out of what the become program logs.
 	Terminal, Secret bool
-	// Budget is the most bytes of output, data and entries that this operation and all later ones
-	// of its batch may bring together. 0 is no limit. What goes to Sink does not count.
+	// Budget is the most bytes of output and data that the whole batch may bring, or 0 for any. The first operation's
+	// counts, and one that passes it is stopped and fails as OverBudget. What goes to Sink does not count.
 	Budget int64
 }
+
+// OverBudget is an error's code. No plugin sees it.
+const OverBudget = "over_budget"
 
 // Kind returns the operation's name, such as protocol.OpStat.
 func (op *Op) Kind() string { return op.Op.Op }

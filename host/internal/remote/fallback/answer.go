@@ -12,6 +12,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/host/internal/remote/shell"
+	"github.com/wasible/wasible/sdk/protocol"
 )
 
 // linger is how long a command that has ended must be quiet, if something that it left behind holds its output open.
@@ -33,7 +34,7 @@ type contentError struct{ error }
 func (a *answer) read(ctx context.Context) (said string, _ error) {
 	c := a.call
 	for {
-		body, words, err := a.sh.Section(ctx)
+		body, words, err := a.section(ctx)
 		switch words = append(words, "", ""); {
 		case err != nil, words[0] == "":
 		case words[0] == "end":
@@ -59,6 +60,33 @@ func (a *answer) read(ctx context.Context) (said string, _ error) {
 	}
 }
 
+// spender is an Out that bounds all the memory that its call takes.
+type spender interface{ Spend(size int) error }
+
+// section counts the text of a list or a glob as it comes, since that has no bound of its own.
+func (a *answer) section(ctx context.Context) (body []byte, words []string, err error) {
+	out, counts := a.call.Out.(spender)
+	if kind := a.call.Kind(); !counts || kind != protocol.OpList && kind != protocol.OpGlob {
+		return a.sh.Section(ctx)
+	}
+	all := &counted{spender: out}
+	words, err = a.sh.Pass(ctx, shell.Flow{Out: all})
+	return all.data, words, err
+}
+
+type counted struct {
+	spender
+	data []byte
+}
+
+func (c *counted) Write(p []byte) (int, error) {
+	if err := c.Spend(len(p)); err != nil {
+		return 0, err
+	}
+	c.data = append(c.data, p...)
+	return len(p), nil
+}
+
 func (a *answer) take(ctx context.Context, words []string, body string) error {
 	c := a.call
 	switch program := slices.Concat(c.Argv, []string{""})[0]; words[0] {
@@ -75,7 +103,7 @@ func (a *answer) take(ctx context.Context, words []string, body string) error {
 	case "data":
 		return a.readData(ctx)
 	case "tree":
-		records, _, err := a.sh.Section(ctx)
+		records, _, err := a.section(ctx)
 		if err != nil {
 			return err
 		}
