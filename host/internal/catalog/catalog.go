@@ -47,8 +47,8 @@ type Options struct {
 
 	// Wasm runs packs and outside plugins. Without it, they can only be described.
 	Wasm Runtime
-	// Unsandboxed returns the runner of a module that the lock allows, which checks its digest. Without it, there are none.
-	Unsandboxed func(name string, allowed *lock.Unsandboxed) ModuleRunner
+	// Unsandboxed returns the runner of a module that the lock allows. Its Loader checks the digest. Without it, there are none.
+	Unsandboxed func(name string, allowed *lock.Unsandboxed) Runner
 	// Native reports whether the host itself has a module, filter, test or lookup
 	// of this name. Like a built-in, it can be shadowed only with approval, and a module not at all.
 	Native func(kind, name string) bool
@@ -177,7 +177,7 @@ func (c *Catalog) addUnconfined() {
 		allowed := c.lock.Unsandboxed[name]
 		c.unconfined[name] = &Definition{
 			Entry: &protocol.Entry{Open: true}, Kind: protocol.KindModule, Name: name, FullName: name, Plugin: name,
-			File: allowed.File, Trust: Unconfined, Runner: Runner{Module: c.options.Unsandboxed(name, allowed)},
+			File: allowed.File, Trust: Unconfined, Runner: c.options.Unsandboxed(name, allowed),
 		}
 	}
 }

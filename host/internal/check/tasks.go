@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -101,6 +102,11 @@ func (c *checker) module(task *playbook.Task, level string) {
 	}
 	if definition == nil {
 		return
+	}
+	if !definition.HasManifest() { // an allowed module, which this machine may lack
+		if err := definition.Runner.Loader.Load(context.Background()); err != nil {
+			c.add(level, "module", task.Action, task.Pos, "", "%v", err)
+		}
 	}
 	for key := range task.Args.All() {
 		name, pos := value.Str(key), task.Args.KeyPos(key)

@@ -112,7 +112,10 @@ func TestALockOfAllowedModulesTravels(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	putFile(t, "site.yml", "[{hosts: all, tasks: [{acme.tools.greet: }]}]")
+	expectRun(t, "wasible check site.yml", "", 0, "")
 	deleteAll(t, mine)
+	expectRun(t, "wasible check site.yml", "", 1, "it is not installed")
 	expectRun(t, localTask("ping"), "", 0, "pong")
 	expectRun(t, localTask("acme.tools.greet"), "", 2, "it is not installed")
 

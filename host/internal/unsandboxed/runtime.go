@@ -22,12 +22,12 @@ type Runtime struct {
 
 // Open is catalog.Options.Unsandboxed. A module is read when a task first needs it,
 // so one that this machine lacks stops only the tasks that use it.
-func (r *Runtime) Open(name string, allowed *lock.Unsandboxed) catalog.ModuleRunner {
+func (r *Runtime) Open(name string, allowed *lock.Unsandboxed) catalog.Runner {
 	read := sync.OnceValues(func() (*Module, error) { return r.Search.ReadPinned(name, allowed) })
 	if allowed.Local {
 		r.local = append(r.local, read)
 	}
-	return catalog.ModuleFunc(func(ctx context.Context, task catalog.Task) (*value.Dict, error) {
+	run := catalog.ModuleFunc(func(ctx context.Context, task catalog.Task) (*value.Dict, error) {
 		m, err := read()
 		if err != nil {
 			return value.NewDict("failed", true, "msg", err.Error()), nil
@@ -50,6 +50,17 @@ func (r *Runtime) Open(name string, allowed *lock.Unsandboxed) catalog.ModuleRun
 		}
 		return m.run(ctx, task, r.AnsibleVersion)
 	})
+	return catalog.Runner{Module: run, Loader: loader(read)}
+}
+
+// A loader reads a module once, and checks that it is the pinned one.
+type loader func() (*Module, error)
+
+func (loader) Preload() {} // reading is quick
+
+func (read loader) Load(context.Context) error {
+	_, err := read()
+	return err
 }
 
 // Python returns the interpreter that Ansible would run on, which has the libraries that
