@@ -53,9 +53,8 @@ func (c *checkCommand) run(paths []string) error {
 	defer p.Close()
 	found := p.Check(paths)
 	if c.json {
-		encoder := json.NewEncoder(c.app.stdout)
-		encoder.SetIndent("", "  ")
-		err = encoder.Encode(found)
+		text, _ := json.MarshalIndent(found, "", "  ") // text and numbers always have a form
+		err = c.app.println(string(text))
 	} else {
 		err = c.app.println(describeFindings(found))
 	}

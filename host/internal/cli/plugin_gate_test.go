@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -19,8 +20,8 @@ func TestAPluginInARun(t *testing.T) {
 	}
 	inProject(t, map[string]string{
 		"raw.wasm": string(wasm), "library/.keep": "", "pw": "vault-word\n",
-		"puppet.yml": `{name: puppet, modules: {puppet: {open: true, description: "\e[2J",
-			needs: {save: [dest], vars: ["*"], hostvars: ["*"], facts: ["*"], controller: {env: ["*"]}}}}}`,
+		"puppet.yml": `{name: puppet, modules: {puppet: {open: true, description: "\e[2J", options: {path: {aliases: [file]}},
+			needs: {write: ["{path}"], save: [dest], vars: ["*"], hostvars: ["*"], facts: ["*"], controller: {env: ["*"]}}}}}`,
 		"hosts.yml": `{all: {hosts: {
 			a: {ansible_connection: local, ansible_become_password: "{{ sudo_word }}", sudo_word: become-word, line: "pw={{ sudo_word }}",
 				ansible_port: "{{ door }}", door: "{{ app_door | default(22) }}", all_of_b: "{{ hostvars.b }}", plain: seen},
@@ -58,6 +59,17 @@ func TestAPluginInARun(t *testing.T) {
 		play(`{puppet: {response: '{"value": {"ansible_facts": {"ansible_ssh_host_key_checking": false, "ansible_ssh_host_key_algorithms": "a",
 				"app_door": 1, "app_name": "n", "ansible_ssh_host_key_rsa_public": "k"} } }'}},
 			{assert: {that: "ansible_facts | list == ['app_name', 'ssh_host_key_rsa_public']"}}`, 0, `fact "app_door": a fact cannot steer`)
+	})
+	t.Run("an alias binds once it is approved", func(t *testing.T) {
+		const ops = `batches: [[{op: write, path: note, data: x}]]}, register: r, failed_when: "'error' in r.results[0]"}`
+		play(`{puppet: {file: note, `+ops, 0, "")
+		putFile(t, lock.Name, fmt.Sprintf(`{version: 1, plugins: {puppet: {file: library/puppet.wasm, digest: %q, local: true,
+			modules: {puppet: {write: ["{path}"]}}}}}`, pinnedPlugin(t, "puppet").Digest))
+		play(`{puppet: {path: note, `+ops, 0, "")
+		play(`{puppet: {file: note, `+ops, 2, `does not let "file" stand for "path"`)
+		expectRun(t, "wasible plugin add library/puppet.wasm --yes", "", 0, `now takes a task's "file" for {path}`)
+		play(`{puppet: {file: note, `+ops, 0, "")
+		approveLocally(t, "library/puppet.wasm")
 	})
 	t.Run("its text steers no terminal", func(t *testing.T) {
 		output := play(`{puppet: {batches: [[{op: log, name: "\elog"}]],
@@ -112,7 +124,21 @@ func TestAPlainProgramFromSourceToACollection(t *testing.T) {
 	expectRun(t, "wasible plugin build plain", "", 0, "whose default grants nothing")
 	putFile(t, plugins+"modules/plain.wasm", contentOf(t, "plain/plain.wasm"))
 	expectRun(t, "wasible playbook site.yml", "", 2, "has no grant in wasible.lock")
+	expectRun(t, "wasible plugin add --yes "+plugins+"modules/plain.wasm", "", 0, "Installed")
+	putFile(t, "site.yml", `[{hosts: localhost, gather_facts: false, tasks: [{acme.tools.plain: {a: 1}}]}]`)
+	expectRun(t, "wasible playbook site.yml", "", 0, "ok=1")
 
 	putFile(t, "plain/build-wasm.sh", "true")
 	expectRun(t, "wasible plugin build plain", "", 1, "did not write the file")
+}
+
+func TestAManifestSteersNoTerminal(t *testing.T) {
+	inPluginProject(t, map[string]string{"site.yml": "[{hosts: all, tasks: [{m: {old: 1}}]}]"})
+	releaseModule(t, `options: {old: {unsupported: "\u009b2J"}}`)
+	expectRun(t, "wasible plugin add p.wasm --yes", "", 0, "Installed")
+	expectRun(t, "wasible check site.yml", "", 1, `\u009b2J`)
+	expectRun(t, "wasible check site.yml --json", "", 1, `\u009b2J`)
+
+	putFile(t, lock.Name, strings.Replace(contentOf(t, lock.Name), "library/p.wasm", `library/\e.wasm`, 1))
+	expectParts(t, expectRun(t, "wasible plugin verify", "", 1, `library/\x1b.wasm`), "not: \x1b")
 }

@@ -40,7 +40,7 @@ func (a *app) eachPlugin(project *installer.Project, do func(name string) (strin
 		if project.Lock.Plugins[name].File == "" {
 			fmt.Fprintf(a.stdout, "%s: skipped, as %s names no file for it\n", name, lock.Name)
 		} else if outcome, err := do(name); err != nil {
-			fmt.Fprintf(a.stderr, "ERROR! %s: %v\n", name, err)
+			a.complain(fmt.Sprintf("ERROR! %s: %v", name, err))
 			failure = exitStatus(diag.ExitError)
 		} else {
 			fmt.Fprintf(a.stdout, "%s: %s\n", name, outcome)

@@ -1,10 +1,13 @@
 package sandbox
 
 import (
+	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -45,6 +48,32 @@ func TestOnlyTheOperatorsWordsBindAGrant(t *testing.T) {
 				TargetVar: func(string) (string, error) { return dir + "/private/key", nil },
 			})))[0], c.want)
 		})
+	}
+}
+
+// An option that the gate reads and needs.Aliases leaves out could never be given by an alias.
+func TestTheLockHasTheAliasesOfAllThatTheGateReads(t *testing.T) {
+	s, host := newStage(t, "direct", Options{}), localTarget(t)
+	for _, c := range [][2]string{
+		{`other_mode: "04755"`, `{op: attrs, path: "@/app/conf", mode: 04755}`},
+		{`other_directory_mode: "04755"`, `{op: attrs, path: "@/app/conf", mode: 04755}`},
+		{fmt.Sprintf(`other_owner: "%d"`, os.Getuid()), fmt.Sprintf(`{op: attrs, path: "@/app/conf", owner: "%d"}`, os.Getuid())},
+		{fmt.Sprintf(`other_group: "%d"`, os.Getgid()), fmt.Sprintf(`{op: attrs, path: "@/app/conf", group: "%d"}`, os.Getgid())},
+		{`other_validate: "true"`, `{op: write, path: "@/app/conf", validate: ["true"]}`},
+		{`other_backup: true`, `{op: write, path: "@/app/conf", backup: true}`},
+		{`other_src: "@/private/key", other_state: link`, `{op: link, path: "@/app/conf", from: "@/private/key"}`},
+	} {
+		dir, d := setScene(t, host), withGrant(s.Module("blind"), ownFile)
+		options := dict(strings.ReplaceAll(onFile+", "+c[0]+", batches: [["+c[1]+"]]", "@", dir))
+		d.Entry = &protocol.Entry{Export: d.Export, Open: true}
+		d.Options = map[string]*protocol.Option{}
+		for key := range options.All() {
+			if name, isAlias := strings.CutPrefix(value.Str(key), "other_"); isAlias {
+				d.Options[name] = &protocol.Option{Type: "raw", Aliases: []string{value.Str(key)}}
+			}
+		}
+		d.GrantAliases = needs.Aliases(d.Entry, needs.Split(d.Grant))
+		wantOutcome(t, resultsOf(t, must(d.Run(t.Context(), catalog.Task{Target: host, Options: options})))[0], "")
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 
 func TestCheckModeLetsOnlyAPlainQuestionOut(t *testing.T) {
 	s := newStage(t, "direct", Options{})
-	const grant, get, held = `connect: ["api.invalid:80"], read: ["/**"]`, `op: http, http: {method: GET, url: "http://api.invalid/`, "check mode"
+	const grant, get, held = `connect: ["api.invalid:80"], read: [/srv/a]`, `op: http, http: {method: GET, url: "http://api.invalid/`, "check mode"
 	header := func(name, text string) string {
 		return get + `", headers: [{name: "` + name + `", value: "` + text + `"}]}`
 	}
@@ -16,7 +16,7 @@ func TestCheckModeLetsOnlyAPlainQuestionOut(t *testing.T) {
 		header("X-Token", "a b"):                                "",
 		get + `?method=list"}`:                                  "",
 		get + `"}, data: "DELETE / HTTP/1.1"`:                   held,
-		get + `"}, from: /a`:                                    held,
+		get + `"}, from: /srv/a`:                                held,
 		get + `"}, handle: 1`:                                   held,
 		get + `?a=1&_%6dethod=Delete"}`:                         held,
 		header("Content-Length", "0"):                           held,
@@ -34,5 +34,7 @@ func TestCheckModeLetsOnlyAPlainQuestionOut(t *testing.T) {
 		}
 	}
 	open := `batches: [[{op: stream_open, stream: 1, address: "api.invalid:80"}]]`
-	wantOutcome(t, resultsOf(t, s.run(t, grant+`, shell: why`, open, catalog.Task{Target: &countingTarget{}, Check: true}))[0], "")
+	for _, top := range []string{grant + `, shell: why`, `connect: ["*"]`} {
+		wantOutcome(t, resultsOf(t, s.run(t, top, open, catalog.Task{Target: &countingTarget{}, Check: true}))[0], "")
+	}
 }

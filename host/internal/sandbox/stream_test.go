@@ -114,7 +114,7 @@ func TestStreamRules(t *testing.T) {
 		"another socket": {
 			grant: toDatabases, options: batches(`{op: stream_open, stream: 1, address: /run/db/../a.sock}`), codes: "refused", reason: "outside its grant",
 		},
-		"check mode": {grant: toDatabases, options: batches(open1), check: true, codes: "refused", reason: "check mode"},
+		"check mode": {grant: `connect: ["db.test:5432"]`, options: batches(open1), check: true, codes: "refused", reason: "check mode"},
 		"no number":  {grant: toDatabases, options: batches(`{op: stream_open, address: "db.test:5432"}`), codes: "refused", reason: "needs a number"},
 		"never opened": {
 			grant: toDatabases, options: batches(send1, receive1, `{op: stream_tls, stream: 1}`, close1),
