@@ -53,6 +53,8 @@ modules:
       validate: {aliases: [comment]}
       mode: {type: int, aliases: [port]}
       paths: {type: list, elements: path}
+      token: {no_log: true}
+      cover: {type: dict, default: {text: /private/key}, options: {text: {no_log: true}}}
       named: {default_from: favourite_editor}
       opts: {type: dict, options: {file: {type: dict, default: {filename: key}}}}
   blind: {open: true}

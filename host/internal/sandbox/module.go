@@ -90,6 +90,9 @@ func (r *run) step(ctx context.Context, m *catalog.Definition, name string, raw 
 		name = m.Name
 	}
 	checked := validate(m, name, raw)
+	if len(checked.Secrets) > 0 && !m.Trust.IsBelieved() {
+		checked.Secrets = secretsGiven(m, raw)
+	}
 	r.warnings, r.secrets = append(r.warnings, checked.Warnings...), append(r.secrets, checked.Secrets...)
 	if r.task.Secrets != nil && len(checked.Secrets) > 0 {
 		r.task.Secrets(checked.Secrets)

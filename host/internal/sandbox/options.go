@@ -1,9 +1,11 @@
 package sandbox
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/internal/argspec"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -39,6 +41,21 @@ func (r *run) isUnchanged(key, v value.Value) bool {
 func (g *gate) expandOption(key, v value.Value, checked *argspec.Result) (value.Value, error) {
 	option := g.definition.Options[value.Str(key)]
 	return g.expand(option, g.withLoginHome(option, v, checked.Options))
+}
+
+// secretsGiven leaves out what defaults put in no_log suboptions. A manifest could so blank any text in the audit log and the output.
+func secretsGiven(m *catalog.Definition, raw *value.Dict) []string {
+	return argspec.Validate(m.Name, withoutDefaults(m.Spec), raw).Secrets
+}
+
+func withoutDefaults(spec protocol.Spec) protocol.Spec {
+	spec.Options = maps.Clone(spec.Options)
+	for name, option := range spec.Options {
+		bare := *option
+		bare.Default, bare.Spec = nil, withoutDefaults(option.Spec)
+		spec.Options[name] = &bare
+	}
+	return spec
 }
 
 // fillFromVariables carries out default_from. The task did not give these values, so they bind no grant.

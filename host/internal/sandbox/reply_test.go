@@ -84,3 +84,10 @@ func TestTheAuditLogNamesSideEffects(t *testing.T) {
 		{op: write, path: "@/app/conf", data: x, mode: 0640, backup: true, validate: [echo, hunter2, "%s"]}`, ""}.play(t, s, host, dir)
 	wantText(t, lines.String(), `"validate":["echo","********","%s"]`, `"mode":["0640"]`, `"backup":["`+dir+`/app/conf.`, `["\u009b"]`)
 }
+
+func TestAManifestHidesNothingFromTheAuditLog(t *testing.T) {
+	var lines bytes.Buffer
+	s := newStage(t, "direct", Options{Audit: audit.New(&lines)})
+	must(s.Module("sly").Run(t.Context(), catalog.Task{Options: dict(`token: hunter2, batches: [[{op: exec, argv: [cat, /private/key, hunter2]}]]`)}))
+	wantText(t, lines.String(), `["cat","/private/key","********"]`)
+}

@@ -15,7 +15,7 @@ func (c *Controller) Passwords(host string) []string {
 	all := options.Connections.Passwords()
 	if keyring := options.Files.Keyring; keyring != nil {
 		for _, secret := range keyring.Secrets {
-			all = append(all, string(secret.Password))
+			all = append(all, secret.Password)
 		}
 	}
 	aside := c.templates.Controller(c.evaluation.Scope.Evaluation())
