@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -39,7 +40,8 @@ func (r *Review) stream(op *protocol.Op) {
 	_, known := s.addresses[id]
 	switch isOpen := slices.Contains(s.open, id); {
 	case op.Op == protocol.OpStreamOpen:
-		r.connect(op.Address, false)
+		// What a stream carries cannot be judged. A plugin that has all that its user has is taken at its word.
+		r.connect(op.Address, r.policy.Check && needs.IsTop(*r.policy.Needs))
 		r.newStream(op.Stream, isOpen)
 	case !known:
 		r.refuse(&Refusal{Reason: fmt.Sprintf("it has not opened stream %d", op.Stream)})
@@ -66,6 +68,9 @@ func (r *Review) newStream(number int, isOpen bool) {
 func (p *Policy) Expect(op *protocol.Op) {
 	if op.Op != protocol.OpStreamOpen {
 		return
+	}
+	if p.Callee != nil {
+		p.Callee.Expect(op)
 	}
 	s := &p.streams
 	if s.addresses == nil {
