@@ -251,10 +251,6 @@ var excuses = []*excuse{
 		modules: "shell", task: `"executable":""`, ansible: `"rc":13,`, where: `status|result\..*|files\..*`,
 	},
 	{
-		reason:  "a script without #! runs in sh, as from a shell, where Ansible cannot start it",
-		modules: "command", ansible: `Exec format error`, where: `status|result\..*`,
-	},
-	{
 		reason:  "include_vars takes a depth that is text, where Ansible crashes",
 		modules: "include_vars", task: `"depth":"`, ansible: `Unexpected failure during module execution: '>'`,
 	},

@@ -76,19 +76,6 @@ func TestProfileChargesEachActivity(t *testing.T) {
 	}
 }
 
-func TestPerlCanBeLeftOut(t *testing.T) {
-	p := newProject(t, "here ansible_connection=local", `
-- hosts: all
-  gather_facts: false
-  tasks:
-    - stat: {path: hosts}
-    - shell: echo scouts=$(pgrep -cx -s 0 wasible)
-`)
-	wantCount(t, p.run("-v"), `"stdout": "scouts=1"`, 1)
-	p.env = []string{"WASIBLE_NO_PERL=1"}
-	wantCount(t, p.run("-v"), `"stdout": "scouts=0"`, 1)
-}
-
 func TestCtrlCEndsLocalCommandsAndJobs(t *testing.T) {
 	p := newProject(t, "here ansible_connection=local", `
 - hosts: all

@@ -68,11 +68,10 @@ func (w walk) folder(ctx context.Context, prefix string, names []string, above [
 		if !entry.Exists() {
 			continue
 		}
-		if len(c.Result.Entries) == operation.MaxEntries {
-			return operation.TooManyEntries()
-		}
 		entry.Path = name
-		c.Result.Entries = append(c.Result.Entries, entry)
+		if err := c.AddEntry(entry); err != nil {
+			return err
+		}
 		id := fileID{entry.Device, entry.Inode}
 		if entry.Type != protocol.TypeDir || len(above) == c.Depth || c.Follow && slices.Contains(above, id) {
 			continue

@@ -24,6 +24,8 @@ type Call struct {
 	Size int64
 	// Out takes what is read, received or printed, and the variables of env, each ended by a NUL.
 	Out, Err io.Writer
+	// Memory, if set, counts what the result takes besides Out and Err.
+	Memory interface{ Spend(size int) error }
 	// Live asks for output as it comes.
 	Live bool
 	// Subject, if set, is a file without which a command is not started.
@@ -82,6 +84,26 @@ func (c *Call) Patience(otherwise time.Duration) time.Duration {
 		return otherwise
 	}
 	return time.Duration(min(c.Timeout, 1e9) * float64(time.Second))
+}
+
+// Spend counts memory that the result is about to take.
+func (c *Call) Spend(size int) error {
+	if c.Memory == nil {
+		return nil
+	}
+	return c.Memory.Spend(size)
+}
+
+// AddEntry adds to the result of a list.
+func (c *Call) AddEntry(e protocol.FileInfo) error {
+	if len(c.Result.Entries) == MaxEntries {
+		return TooManyEntries()
+	}
+	if err := c.Spend(256 + len(e.Path) + len(e.Type) + len(e.Owner) + len(e.Group) + len(e.LinkTarget) + len(e.Checksum)); err != nil {
+		return err
+	}
+	c.Result.Entries = append(c.Result.Entries, e)
+	return nil
 }
 
 // Finish ends the call, with a failure unless err is nil.

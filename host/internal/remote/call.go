@@ -75,9 +75,10 @@ func isOverBudget(w io.Writer) bool {
 
 // newCall gives an operation streams in place of its data.
 func newCall(op *Op, memory *allowance) *operation.Call {
+	out := &collector{allowance: memory, show: op.Live}
 	c := &operation.Call{
 		Op: op.Op, Size: op.Size, Live: op.Live != nil, Subject: op.Subject,
-		Out: &collector{allowance: memory, show: op.Live}, Err: &collector{allowance: memory, show: op.Live, isStderr: true},
+		Memory: out, Out: out, Err: &collector{allowance: memory, show: op.Live, isStderr: true},
 	}
 	c.Data = nil
 	switch {

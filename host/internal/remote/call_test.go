@@ -23,12 +23,13 @@ func TestABatchKeepsToItsBudget(t *testing.T) {
 	})
 }
 
-func TestTheFallbackCountsAListAsItComes(t *testing.T) {
-	s := sites["fallback"](t)
-	s.sh("touch $(seq 1000 1200)")
-	for _, query := range []op{{Op: protocol.OpList, Path: s.dir}, {Op: protocol.OpGlob, Path: s.path("*")}} {
-		results, err := s.try(Op{Op: query, Budget: 1000})
-		must(s, err)
-		equal(s, query.Op, codeOf(results[0]), target.OverBudget)
-	}
+func TestAListIsCountedAsItComes(t *testing.T) {
+	everywhere(t, func(s *site) {
+		s.sh("touch $(seq 1000 1200)")
+		for _, query := range []op{{Op: protocol.OpList, Path: s.dir}, {Op: protocol.OpGlob, Path: s.path("*")}} {
+			results, err := s.try(Op{Op: query, Budget: 1000})
+			must(s, err)
+			equal(s, query.Op, codeOf(results[0]), target.OverBudget)
+		}
+	})
 }

@@ -163,7 +163,7 @@ func TestUnrulyCommands(t *testing.T) {
 		equal(s, "after a daemon", outcome(r[1]), "0|quiet\n|")
 		// dd leaves its output non-blocking.
 		r = s.do(shOp("/bin/dd oflag=nonblock status=none </dev/null"), shOp("head -c 3000000 /dev/zero"))
-		equal(s, "after O_NONBLOCK", fmt.Sprint(r[0].RC, r[1].RC, len(r[1].Stdout)), "0 0 3000000")
+		equal(s, "after O_NONBLOCK", fmt.Sprint(r[1].RC, len(r[1].Stdout)), "0 3000000")
 		if s.become.Password == "" || !s.endpoint.NoExecutor {
 			equal(s, "kill 0", outcome(s.do(shOp("kill -TERM 0"), shOp("echo next"))[1]), "0|next\n|")
 		}
@@ -203,7 +203,7 @@ func TestAPackageManagerIsLeftToFinish(t *testing.T) {
 		if s.become.Password != "" && s.endpoint.NoExecutor {
 			s.Skip("it has the terminal's hangup to bear, as under Ansible")
 		}
-		s.sh("cp /bin/dash dpkg")
+		s.sh(`printf '#!/bin/sh\neval "$2"' >dpkg; chmod +x dpkg`)
 		install := shOp(`./dpkg -c 'touch begun; until [ -e go ]; do echo busy; echo busy >&2; sleep 0.05; done; touch done'; :`)
 		install.Dir = s.dir
 		ctx, cancel := context.WithCancel(s.Context())

@@ -40,7 +40,7 @@ cp -r /root/.ssh root
 echo root:x:0:0::/root:/bin/sh >etc/passwd && echo root:x:0: >etc/group
 mount --rbind /proc proc && mount --rbind /dev dev
 dropbearkey -t ed25519 -f etc/key >/dev/null
-chroot . /bin/dropbear -E -r /etc/key -p 2222 >/var/log/dropbear 2>&1 </dev/null
+chroot . /bin/dropbear -r /etc/key -p 2222
 `
 
 var prepareLab = sync.OnceValue(func() error {

@@ -1,6 +1,6 @@
 modules:
   ping:
-    description: Check that the host can be reached and its shell answers.
+    description: Check that the host can be reached and answers.
     read_only: true
     check_mode: true
     options:

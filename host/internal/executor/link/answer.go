@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/wasible/wasible/host/internal/executor/wire"
 	"github.com/wasible/wasible/host/internal/operation"
@@ -21,7 +22,7 @@ func (b *batch) receive() error {
 				err = ErrStale
 			}
 			if err == nil {
-				err = b.take(c, kind, body)
+				err = take(c, kind, body)
 			}
 			if err != nil {
 				return err
@@ -35,7 +36,7 @@ func (b *batch) receive() error {
 	return nil
 }
 
-func (b *batch) take(c *operation.Call, kind byte, body []byte) (err error) {
+func take(c *operation.Call, kind byte, body []byte) (err error) {
 	switch {
 	case kind == kindEnded:
 		return errEnded
@@ -45,31 +46,34 @@ func (b *batch) take(c *operation.Call, kind byte, body []byte) (err error) {
 	case kind == kindErr:
 		_, err = c.Err.Write(body)
 		return err
-	case b.spent > operation.MaxOutput:
-		return operation.ErrTooLarge
 	case kind == kindPath && c.Kind() == protocol.OpGlob:
-		b.spent += 32 + int64(len(body))
 		c.Result.Paths = append(c.Result.Paths, string(body))
-		return nil
+		return c.Spend(32 + len(body))
 	case kind == kindEntry && c.Kind() == protocol.OpList:
-		return b.takeEntry(c, body)
+		return takeEntry(c, body)
 	case kind == kindResult && len(body) > 0:
-		b.spent += 2 * int64(len(body))
 		c.InDoubt = body[0]&flagInDoubt != 0
 		return takeResult(c, body[1:])
 	}
 	return wire.ErrGarbled
 }
 
-func (b *batch) takeEntry(c *operation.Call, body []byte) error {
+func takeEntry(c *operation.Call, body []byte) error {
 	var entry protocol.FileInfo
-	if protocol.ParseStrict(bytes.Clone(body), &entry) != nil || !operation.IsBelow(entry.Path) || entry.Handle != 0 {
+	if protocol.ParseStrict(body, &entry) != nil || !operation.IsBelow(entry.Path) || entry.Handle != 0 {
 		return wire.ErrGarbled
 	}
-	b.spent += 256 + int64(len(entry.Path)+len(entry.Type)+len(entry.Owner)+len(entry.Group)+len(entry.LinkTarget)+len(entry.Checksum))
-	c.Result.Entries = append(c.Result.Entries, entry)
-	return nil
+	// They point into the record.
+	for _, text := range []*string{&entry.Path, &entry.Type, &entry.Owner, &entry.Group, &entry.LinkTarget, &entry.Checksum} {
+		*text = strings.Clone(*text)
+	}
+	return c.AddEntry(entry)
 }
+
+// maxObjects is far more than the headers of any answer. Three bytes can ask for an object that takes hundreds.
+const maxObjects = 10_000
+
+func isCrowded(body []byte) bool { return bytes.Count(body, []byte("{")) > maxObjects }
 
 // codes are the failures that a host can have. Others would speak for the gate or the connection.
 var codes = []string{
@@ -79,9 +83,16 @@ var codes = []string{
 // takeResult copies only the fields that a host has a say in. A handle, above all, names content on the controller.
 func takeResult(c *operation.Call, body []byte) error {
 	var r protocol.Result
-	if protocol.ParseStrict(bytes.Clone(body), &r) != nil || r.Info != nil && r.Info.Handle != 0 ||
+	if isCrowded(body) || protocol.ParseStrict(bytes.Clone(body), &r) != nil || r.Info != nil && r.Info.Handle != 0 ||
 		r.Error != nil && !slices.Contains(codes, r.Error.Code) || r.Error == nil && !isComplete(c, &r) {
 		return wire.ErrGarbled
+	}
+	size := len(body)
+	if r.HTTP != nil {
+		size += 32 * cap(r.HTTP.Headers)
+	}
+	if err := c.Spend(size); err != nil {
+		return err
 	}
 	c.Result = protocol.Result{
 		Entries: c.Result.Entries, Paths: c.Result.Paths,

@@ -154,7 +154,6 @@ type batch struct {
 	lane     *lane
 	calls    []*operation.Call
 	answered atomic.Int64 // of the first so many calls, nothing more need be sent
-	spent    int64        // memory that the answers may have taken
 }
 
 var errAnswered = errors.New("the call is over")

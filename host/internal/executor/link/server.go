@@ -145,7 +145,7 @@ func (s *server) answer(c *operation.Call) error {
 	r.Entries, r.Paths = nil, nil
 	head := []byte{flagIf(c.InDoubt, flagInDoubt)}
 	body, err := protocol.Append(head, &r)
-	if err != nil || len(body) > maxUp {
+	if err != nil || len(body) > maxUp || isCrowded(body) {
 		c.Result = protocol.Result{}
 		c.Finish(errors.New("the result is too large"))
 		s.skipping = c.StopsBatch()

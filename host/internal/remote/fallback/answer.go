@@ -60,22 +60,18 @@ func (a *answer) read(ctx context.Context) (said string, _ error) {
 	}
 }
 
-// spender is an Out that bounds all the memory that its call takes.
-type spender interface{ Spend(size int) error }
-
 // section counts the text of a list or a glob as it comes, since that has no bound of its own.
 func (a *answer) section(ctx context.Context) (body []byte, words []string, err error) {
-	out, counts := a.call.Out.(spender)
-	if kind := a.call.Kind(); !counts || kind != protocol.OpList && kind != protocol.OpGlob {
+	if kind := a.call.Kind(); kind != protocol.OpList && kind != protocol.OpGlob {
 		return a.sh.Section(ctx)
 	}
-	all := &counted{spender: out}
+	all := &counted{Call: a.call}
 	words, err = a.sh.Pass(ctx, shell.Flow{Out: all})
 	return all.data, words, err
 }
 
 type counted struct {
-	spender
+	*operation.Call
 	data []byte
 }
 

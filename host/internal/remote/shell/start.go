@@ -16,6 +16,10 @@ import (
 // new session when the program of another ends at the wrong moment.
 var errStillborn = errors.New("the server closes the session before a shell has started")
 
+// maxUnanswered is how much is sent to a session that may be stillborn. For more, Dropbear
+// would widen the window of the closed channel, which our SSH library takes for a fatal error.
+const maxUnanswered = 4 << 10
+
 // Starter starts shells on one connection, as one user.
 type Starter struct {
 	Conn     transport.Conn
@@ -30,11 +34,18 @@ type Starter struct {
 func (st Starter) Start(ctx context.Context, first func(*Shell) string) (s *Shell, err error) {
 	for range 4 {
 		s, err = st.start(ctx, "", func(ctx context.Context, s *Shell) error {
-			s.Send(s.Preamble(), first(s))
+			script := first(s)
+			early, late := script, ""
+			if len(script) > maxUnanswered {
+				early, late = ":", script
+			}
+			s.Send(s.Preamble(), early)
 			var noise Tail
 			_, err := s.Pass(ctx, Flow{Out: &noise})
 			if err != nil {
 				s.out.buf = append(noise, s.out.buf...) // it may say why
+			} else if late != "" {
+				s.Send("", late)
 			}
 			return err
 		})

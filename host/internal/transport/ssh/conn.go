@@ -63,7 +63,9 @@ func newConn(client *ssh.Client, wire *watchedConn, h *host) *Conn {
 	c.startups = make(chan struct{}, maxTunnelStartups)
 	c.life, c.end = context.WithCancelCause(context.Background())
 	go func() {
-		_ = client.Wait()
+		if err := client.Wait(); !wire.broken.Load() && !errors.Is(err, io.EOF) {
+			c.fail(fmt.Errorf("the connection to %s has failed: %w", h.HostName, err))
+		}
 		c.fail(fmt.Errorf("%s has closed the connection", h.HostName))
 	}()
 	if interval > 0 {
