@@ -33,6 +33,15 @@ func (a *accounts) byName(ctx context.Context, database, name string) account {
 	return a.find(ctx, accountKey{database, name, false})
 }
 
+// id takes a name or a number.
+func (a *accounts) id(ctx context.Context, database, name string) (_ uint64, known bool) {
+	n, notNumber := strconv.ParseUint(name, 10, 32)
+	if notNumber != nil {
+		n, notNumber = strconv.ParseUint(a.byName(ctx, database, name).id, 10, 32)
+	}
+	return n, notNumber == nil
+}
+
 func (a *accounts) find(ctx context.Context, key accountKey) account {
 	found, known := (*a)[key]
 	if !known {
@@ -97,11 +106,8 @@ func (t *Task) ownerOf(ctx context.Context, c *operation.Call) (o owner, err err
 		if name == "" {
 			return unchanged
 		}
-		n, notNumber := strconv.ParseUint(name, 10, 32)
-		if notNumber != nil {
-			n, notNumber = strconv.ParseUint(t.accounts.byName(ctx, database, name).id, 10, 32)
-		}
-		if notNumber != nil && err == nil {
+		n, known := t.accounts.id(ctx, database, name)
+		if !known && err == nil {
 			err = operation.Failf(protocol.Failed, "%s %s", failure, name)
 		}
 		return int64(n)

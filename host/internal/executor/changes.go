@@ -4,48 +4,47 @@ import (
 	"context"
 	"errors"
 	"math"
-	"os"
+	"path"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/wasible/wasible/host/internal/executor/place"
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
-func followFlag(follow bool) int {
-	if follow {
-		return 0
-	}
-	return unix.AT_SYMLINK_NOFOLLOW
-}
-
 // setAttributes changes only what differs: even a chown to the same owner clears setuid and capabilities.
-func setAttributes(name string, follow bool, to owner, mode *int) error {
-	st, err := statAt(name, followFlag(follow))
+func setAttributes(p place.Place, follow bool, to owner, mode *int) error {
+	st, err := p.Stat(follow)
 	if err != nil {
 		return err
 	}
 	changesHands := to.differsFrom(owner{int64(st.Uid), int64(st.Gid)})
 	if changesHands {
-		if err := unix.Fchownat(unix.AT_FDCWD, name, int(to.uid), int(to.gid), followFlag(follow)); err != nil {
+		if err := p.Chown(int(to.uid), int(to.gid), follow); err != nil {
 			return err
 		}
 	}
 	if mode == nil || typeOf(st) == protocol.TypeLink || *mode == int(st.Mode&0o7777) && !changesHands {
 		return nil
 	}
-	return unix.Chmod(name, uint32(*mode))
+	return p.Chmod(uint32(*mode))
 }
 
 func (t *Task) attrs(ctx context.Context, c *operation.Call) error {
-	name := t.locate(c.Path)
+	p, err := t.find(c.Path, fence.Writing|fence.Following.If(c.Follow))
+	if err != nil {
+		return err
+	}
+	defer p.Close()
 	to, err := t.ownerOf(ctx, c)
 	if err == nil {
-		err = setAttributes(name, c.Follow, to, c.Mode)
+		err = setAttributes(p, c.Follow, to, c.Mode)
 	}
 	if err == nil && (c.Atime != nil || c.Mtime != nil) {
-		err = setTimes(name, c)
+		err = setTimes(p, c)
 	}
 	if err != nil {
 		return err
@@ -53,8 +52,8 @@ func (t *Task) attrs(ctx context.Context, c *operation.Call) error {
 	return t.stat(ctx, c)
 }
 
-func setTimes(name string, c *operation.Call) error {
-	st, err := statAt(name, followFlag(c.Follow))
+func setTimes(p place.Place, c *operation.Call) error {
+	st, err := p.Stat(c.Follow)
 	if err != nil {
 		return err
 	}
@@ -66,7 +65,7 @@ func setTimes(name string, c *operation.Call) error {
 			}
 		}
 	}
-	return unix.UtimesNanoAt(unix.AT_FDCWD, name, times, followFlag(c.Follow))
+	return p.SetTimes(times, c.Follow)
 }
 
 func timespec(seconds float64) (unix.Timespec, error) {
@@ -76,73 +75,102 @@ func timespec(seconds float64) (unix.Timespec, error) {
 
 func (t *Task) mkdir(ctx context.Context, c *operation.Call) error {
 	to, err := t.ownerOf(ctx, c)
-	if err == nil {
-		err = makeFolder(t.locate(c.Path), c.Parents, to, c.Mode)
-	}
 	if err != nil {
+		return err
+	}
+	p, err := t.find(c.Path, fence.Writing|fence.Following|fence.OrParent)
+	if p.Close(); isBreach(err) || err != nil && !p.IsHeld() {
+		return err
+	}
+	at := func(name string) (place.Place, error) { return place.Named(name), nil }
+	if p.IsHeld() {
+		at = place.Hold // the folders on the way to it are its real path's
+	}
+	if err := makeFolder(at, operation.Unslashed(p.Path), c.Parents, to, c.Mode); err != nil {
 		return err
 	}
 	return t.stat(ctx, c)
 }
 
-func makeFolder(name string, parents bool, to owner, mode *int) error {
-	name = operation.Unslashed(name)
+func makeFolder(at func(string) (place.Place, error), name string, parents bool, to owner, mode *int) error {
+	above := operation.Unslashed(place.FolderOf(name))
+	if _, err := stat(above); parents && errors.Is(err, unix.ENOENT) && path.Clean(above) != "." {
+		if err := makeFolder(at, above, true, to, mode); err != nil {
+			return err
+		}
+	}
+	p, err := at(name)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
 	isThere := func() bool {
-		st, _ := stat(name)
+		st, _ := p.Stat(true)
 		return typeOf(st) == protocol.TypeDir
 	}
 	if isThere() {
 		return nil
 	}
-	if _, err := stat(folderOf(name)); parents && errors.Is(err, unix.ENOENT) && folderOf(name) != "./" {
-		if err := makeFolder(folderOf(name), true, to, mode); err != nil {
-			return err
-		}
-	}
-	if err := unix.Mkdir(name, uint32(modeOr(mode, 0o777)&0o777)); err != nil {
+	if err := p.Mkdir(uint32(modeOr(mode, 0o777) & 0o777)); err != nil {
 		if isThere() { // another task has made it meanwhile
 			return nil
 		}
 		return err
 	}
-	err := setAttributes(name, false, to, mode)
-	if err != nil {
-		_ = unix.Rmdir(name)
+	if err = setAttributes(p, false, to, mode); err != nil {
+		_ = p.Rmdir()
 	}
 	return err
 }
 
 func (t *Task) remove(ctx context.Context, c *operation.Call) error {
-	name := t.locate(operation.Unslashed(c.Path))
-	if _, err := lstat(name); isAbsent(err) {
+	p, err := t.find(operation.Unslashed(c.Path), fence.Writing|fence.WholeTree.If(c.Recursive))
+	defer p.Close()
+	if err == nil {
+		_, err = p.Stat(false)
+	}
+	if isAbsent(err) {
 		return nil
+	} else if err != nil {
+		return err
 	}
 	if err := t.backUp(ctx, c); err != nil {
 		return err
 	}
 	if c.Recursive {
-		return os.RemoveAll(name)
+		return p.RemoveAll()
 	}
-	if err := os.Remove(name); !errors.Is(err, unix.ENOENT) {
+	if err := p.Remove(); !errors.Is(err, unix.ENOENT) {
 		return err
 	}
 	return nil
 }
 
 func (t *Task) link(ctx context.Context, c *operation.Call) error {
-	name := t.locate(operation.Unslashed(c.Path))
-	makeAt := func(name string) error {
-		if c.Hard {
-			return unix.Linkat(unix.AT_FDCWD, t.locate(c.From), unix.AT_FDCWD, name, 0)
-		}
-		return unix.Symlink(c.From, name)
+	p, err := t.find(operation.Unslashed(c.Path), fence.Writing)
+	if err != nil {
+		return err
 	}
-	err := makeAt(name)
-	if errors.Is(err, unix.EEXIST) {
-		staged := folderOf(name) + "." + t.host.ownPrefix() + operation.RandomName()
+	defer p.Close()
+	makeAt := func(p place.Place) error { return p.Symlink(c.From) }
+	if c.Hard {
+		file, err := t.guard.FindLinked(c.From)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if !file.IsHeld() {
+			file = place.Named(t.locate(c.From))
+		}
+		makeAt = func(p place.Place) error { return p.Link(file) }
+	} else if err := t.guard.CheckLink(p, c.From); err != nil {
+		return err
+	}
+	if err = makeAt(p); errors.Is(err, unix.EEXIST) {
+		staged := p.Beside("." + t.host.ownPrefix() + operation.RandomName())
 		if err = makeAt(staged); err == nil {
-			err = unix.Rename(staged, name)
-			_ = unix.Unlink(staged) // a rename onto another link to the same file leaves both
+			err = staged.Rename(p)
+			_ = staged.Unlink() // a rename onto another link to the same file leaves both
 		}
 	}
 	if err != nil {

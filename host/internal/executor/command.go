@@ -15,6 +15,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/wasible/wasible/host/internal/executor/confine"
+	"github.com/wasible/wasible/host/internal/executor/place"
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -28,6 +31,8 @@ type command struct {
 	Argv, Env    []string
 	// SharesTerminal keeps it in our session, for a sudo that insists on a terminal.
 	SharesTerminal bool
+	// Terms, if set, confine it.
+	Terms *confine.Terms
 }
 
 func searchPath(env map[string]string) string {
@@ -58,10 +63,22 @@ func findProgram(dir, name, folders string) (string, error) {
 	return "", failure
 }
 
-func (t *Task) prepare(c *operation.Call, argv []string) (cmd command, err error) {
+func (t *Task) prepare(ctx context.Context, c *operation.Call, argv []string) (cmd command, err error) {
 	env := t.environment(c.Env)
 	cmd = command{Argv: argv, Dir: cmp.Or(t.locate(c.Dir), t.host.Dir), SharesTerminal: t.host.OnTerminal}
+	var temp string
+	if cmd.Terms, temp, err = t.termsOf(ctx, c); err != nil {
+		return cmd, err
+	} else if temp != "" {
+		env["TMPDIR"] = temp
+	}
 	if c.Dir != "" {
+		if t.guard != nil && !c.Confinement.Has(fence.GoesAnywhere) {
+			dir, err := t.find(c.Dir, fence.Following)
+			if dir.Close(); isBreach(err) {
+				return cmd, err
+			}
+		}
 		if err := unix.Access(cmd.Dir+"/.", unix.X_OK); err != nil {
 			return cmd, operation.About(c.Dir, err)
 		}
@@ -79,6 +96,7 @@ type process struct {
 	exited  chan struct{}
 	status  int // minus the signal, if one has ended it
 	outputs []*os.File
+	broker  *confine.Broker // if it is confined
 }
 
 // cleanSlate keeps from commands what this process has inherited: ignored signals and open files.
@@ -95,13 +113,13 @@ var cleanSlate = sync.OnceFunc(func() {
 
 func (cmd command) start(files ...*os.File) (*process, error) {
 	cleanSlate()
-	started, err := os.StartProcess(cmd.Program, cmd.Argv, &os.ProcAttr{
+	started, broker, err := cmd.launch(&os.ProcAttr{
 		Dir: cmd.Dir, Env: cmd.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: !cmd.SharesTerminal, Setpgid: cmd.SharesTerminal},
 	})
 	if err != nil {
 		return nil, operation.About(cmd.Argv[0], err)
 	}
-	p := &process{pid: started.Pid, exited: make(chan struct{}), status: -1}
+	p := &process{pid: started.Pid, exited: make(chan struct{}), status: -1, broker: broker}
 	go func() {
 		defer close(p.exited)
 		if state, err := started.Wait(); err == nil {
@@ -148,16 +166,19 @@ func closeAll(files ...*os.File) {
 
 func (t *Task) exec(ctx context.Context, c *operation.Call) error {
 	if c.Subject != "" {
-		if _, err := lstat(t.locate(c.Subject)); err != nil {
+		if _, err := place.Named(t.locate(c.Subject)).Stat(false); err != nil {
 			return operation.About(c.Argv[0], unix.ENOENT)
 		}
 	}
-	if c.Detach != "" {
-		return t.detach(c)
+	cmd, err := t.prepare(ctx, c, c.Argv)
+	if err != nil {
+		return err
+	} else if c.Detach != "" {
+		return t.detach(c, cmd)
 	}
 	limited, cancel := c.Limited(ctx)
 	defer cancel()
-	err := t.run(limited, c, c.Argv, c.Open)
+	err = t.run(limited, c, cmd, c.Open)
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		return operation.Overdue(c.Argv[0], c.Patience(0), c.InDoubt)
 	}
@@ -165,12 +186,8 @@ func (t *Task) exec(ctx context.Context, c *operation.Call) error {
 }
 
 // run runs a program to its end, or stops it when the context ends or its input or output fails.
-func (t *Task) run(ctx context.Context, c *operation.Call, argv []string, input func() (io.ReadCloser, error)) error {
+func (t *Task) run(ctx context.Context, c *operation.Call, cmd command, input func() (io.ReadCloser, error)) error {
 	t.accounts = nil
-	cmd, err := t.prepare(c, argv)
-	if err != nil {
-		return err
-	}
 	p, stdin, err := cmd.startOnPipes(input != nil)
 	if err != nil {
 		return err
@@ -186,8 +203,8 @@ func (t *Task) run(ctx context.Context, c *operation.Call, argv []string, input 
 		feeding.Go(func() {
 			if err := feed(stdin, input); err != nil {
 				// The command must not take half of its input for the whole.
-				_ = unix.Kill(-p.pid, unix.SIGKILL)
 				fail(err)
+				_ = unix.Kill(-p.pid, unix.SIGKILL)
 			}
 		})
 	}
@@ -201,13 +218,14 @@ func (t *Task) run(ctx context.Context, c *operation.Call, argv []string, input 
 		c.InDoubt = errors.Is(cause, ErrAbandoned) || !p.stop()
 		output.end()
 	}
+	denials := p.release()
 	if c.InDoubt {
 		t.left = append(t.left, p)
 		return cause
 	}
 	closeAll(p.outputs...)
 	c.Result.RC = p.status
-	return cause
+	return cmp.Or(cause, report(c, denials))
 }
 
 // feed closes the pipe after the whole input. A command need not read it all.

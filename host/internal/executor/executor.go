@@ -6,6 +6,7 @@
 //   - queries.go, tree.go, glob.go, accounts.go: reading.
 //   - write.go, keep.go, changes.go, move.go, temp.go: changing files.
 //   - command.go, output.go, stop.go, job.go: running programs. system_*.go has what is particular to a kernel.
+//   - fence.go: holding an outside plugin's paths and commands to its grant, with packages place and confine.
 //   - login.go: whether a fresh login would differ from this process.
 //   - net.go: this machine as a network.Host.
 //
@@ -22,6 +23,8 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/wasible/wasible/host/internal/executor/place"
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/host/internal/network"
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -61,6 +64,9 @@ type Task struct {
 	scratch  string
 	temps    []string
 	left     []*process // commands that are left to finish
+
+	guards map[*fence.Fence]*place.Guard
+	guard  *place.Guard // of the call that is under way
 }
 
 // NewTask returns a task with some variables of its own.
@@ -82,6 +88,9 @@ func (t *Task) Run(ctx context.Context, calls []*operation.Call) error {
 func (t *Task) Do(ctx context.Context, c *operation.Call) { c.Finish(t.do(ctx, c)) }
 
 func (t *Task) do(ctx context.Context, c *operation.Call) error {
+	if err := t.takeGuard(c.Fence); err != nil {
+		return err
+	}
 	if network.Serves(c.Kind()) {
 		return t.network.Run(ctx, c)
 	}
@@ -107,7 +116,7 @@ func (t *Task) Close() {
 	t.network.Close()
 	if len(t.left) == 0 || !handOver(t.left, t.temps) {
 		for _, folder := range t.temps {
-			_ = os.RemoveAll(folder) // no one is left to tell
+			_ = place.Named(folder).RemoveAll() // no one is left to tell
 		}
 	}
 	t.temps, t.left = nil, nil

@@ -6,16 +6,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/executor/place"
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/host/internal/operation"
 )
 
 func (t *Task) glob(ctx context.Context, c *operation.Call) error {
-	c.Result.Paths = t.matches(ctx, c.Path)
-	return ctx.Err()
+	found, err := t.matches(ctx, c.Path, c.Spend)
+	c.Result.Paths = slices.DeleteFunc(found, func(name string) bool {
+		p, err := t.find(name, fence.Looking)
+		p.Close()
+		return err != nil
+	})
+	return err
+}
+
+// globbed is matches for patterns of our own.
+func (t *Task) globbed(ctx context.Context, pattern string) []string {
+	found, _ := t.matches(ctx, pattern, func(int) error { return nil })
+	return found
 }
 
 // matches expands a shell's pattern. The parts without wildcards stay as they were written.
-func (t *Task) matches(ctx context.Context, pattern string) []string {
+func (t *Task) matches(ctx context.Context, pattern string, spend func(size int) error) ([]string, error) {
 	found := []string{""}
 	for i, part := range strings.Split(pattern, "/") {
 		wild, literal := translate(part)
@@ -24,25 +37,32 @@ func (t *Task) matches(ctx context.Context, pattern string) []string {
 			if i > 0 {
 				folder += "/"
 			}
-			if wild == "" || ctx.Err() != nil {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			} else if len(next) > operation.MaxEntries {
+				return nil, operation.TooManyEntries()
+			}
+			if wild == "" {
 				next = append(next, folder+literal)
 				continue
 			}
-			names, _ := namesIn(t.locate(folder + "."))
-			for _, name := range names {
+			for _, name := range namesIn(t.locate(folder + ".")) {
 				if fits, _ := path.Match(wild, name); fits && (name[0] != '.' || literal[0] == '.') {
 					next = append(next, folder+name)
+					if err := spend(32 + len(folder) + len(pattern) + len(name)); err != nil {
+						return nil, err
+					}
 				}
 			}
 		}
 		found = next
 	}
 	found = slices.DeleteFunc(found, func(name string) bool {
-		_, err := lstat(t.locate(name))
+		_, err := place.Named(t.locate(name)).Stat(false)
 		return err != nil
 	})
 	slices.Sort(found)
-	return found
+	return found, nil
 }
 
 // translate puts a shell's pattern for one name into the syntax of path.Match.

@@ -1,15 +1,19 @@
 package executor
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
+	"github.com/wasible/wasible/host/internal/executor/confine"
+	"github.com/wasible/wasible/host/internal/executor/place"
+	"github.com/wasible/wasible/host/internal/fence"
+	"github.com/wasible/wasible/host/internal/fields"
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -25,100 +29,115 @@ func init() {
 
 // job is a command that outlives the run. The supervisor reads it from its input, since it may hold secrets.
 type job struct {
-	Command command
-	Files   string // what the names of its files start with
-	Limit   time.Duration
+	command command
+	files   string // what the names of its files start with
+	isHeld  bool   // no link may lead to them
+	limit   time.Duration
 }
 
-// encode joins the fields with NULs, which none of them holds.
-func (j job) encode() string {
-	c := j.Command
-	head := []string{j.Files, j.Limit.String(), c.Program, c.Dir, strconv.Itoa(len(c.Argv))}
-	return strings.Join(slices.Concat(head, c.Argv, c.Env), "\x00") + jobEnd
-}
-
-const jobEnd = "\x00\x00end"
-
-func decodeJob(text string) (j job, isWhole bool) {
-	text, isWhole = strings.CutSuffix(text, jobEnd)
-	f := strings.Split(text, "\x00")
-	if !isWhole || len(f) < 6 {
-		return j, false
+func (j *job) fields(c *fields.Codec) {
+	for _, text := range []*string{&j.files, &j.command.Program, &j.command.Dir} {
+		fields.Text(c, text)
 	}
-	limit, limitErr := time.ParseDuration(f[1])
-	words, wordsErr := strconv.ParseUint(f[4], 10, 30)
-	rest := f[5:]
-	if limitErr != nil || wordsErr != nil || int(words) > len(rest) {
-		return j, false
-	}
-	return job{command{Program: f[2], Dir: f[3], Argv: rest[:words], Env: rest[words:]}, f[0], limit}, true
+	fields.Flag(c, &j.isHeld)
+	fields.Number(c, &j.limit)
+	fields.List(c, &j.command.Argv, fields.Text)
+	fields.List(c, &j.command.Env, fields.Text)
+	fields.Optional(c, &j.command.Terms, (*confine.Terms).Fields)
 }
 
-// detach returns once the command has started.
-func (t *Task) detach(c *operation.Call) error {
-	cmd, err := t.prepare(c, c.Argv)
+// jobFiles are those beside one place.
+type jobFiles struct{ place.Place }
+
+func (j *job) open() (f jobFiles, err error) {
+	if f.Place = place.Named(j.files); j.isHeld {
+		f.Place, err = place.Hold(j.files)
+	}
+	return f, err
+}
+
+func (f jobFiles) at(suffix string) place.Place { return f.Beside(f.Base() + suffix) }
+
+// write makes a file anew, so that it is no link to another.
+func (f jobFiles) write(suffix string, fill func(io.Writer) error) error {
+	_ = f.at(suffix).Unlink()
+	file, err := f.at(suffix).Create()
 	if err != nil {
 		return err
 	}
-	cmd.SharesTerminal = false
-	j := job{cmd, t.locate(c.Detach), c.Patience(0)}
-	if err := j.createFiles(c); err != nil {
+	return errors.Join(fill(file), file.Close())
+}
+
+// detach returns once the command has started.
+func (t *Task) detach(c *operation.Call, cmd command) error {
+	j := job{command: cmd, files: t.locate(c.Detach), limit: c.Patience(0)}
+	if t.guard != nil && !c.Confinement.Has(fence.GoesAnywhere) {
+		p, err := t.find(c.Detach, fence.Writing)
+		if p.Close(); err != nil {
+			return operation.About(c.Detach, err)
+		}
+		j.files, j.isHeld = p.Path, p.IsHeld()
+		// The files beside it have names of our choosing.
+		if how := fence.Writing | fence.WholeTree; j.isHeld && !t.guard.Allows(place.FolderOf(j.files), how) {
+			return fence.Outside(place.FolderOf(j.files), how)
+		}
+	}
+	files, err := j.open()
+	if err != nil {
 		return operation.About(c.Detach, err)
 	}
-	defer os.Remove(j.Files + ".in")
-	supervisor, stdin, err := command{Program: ownProgram(t.host.Program), Argv: []string{"wasible", superviseArg}, Env: os.Environ()}.startOnPipes(true)
+	defer files.Close()
+	_ = files.at(".rc").Unlink()
+	empty := func(io.Writer) error { return nil }
+	defer func() { _ = files.at(".in").Unlink() }()
+	if err := errors.Join(files.write(".out", empty), files.write(".err", empty), files.write(".in", c.CopyContent)); err != nil {
+		return operation.About(c.Detach, err)
+	}
+	return j.handTo(ownProgram(t.host.Program))
+}
+
+// started is what a supervisor answers, if not a failure's code and message.
+const started = "started"
+
+func (j *job) handTo(program string) error {
+	supervisor, stdin, err := command{Program: program, Argv: []string{"wasible", superviseArg}, Env: os.Environ()}.startOnPipes(true)
 	if err != nil {
 		return err
 	}
 	defer closeAll(supervisor.outputs...)
-	_, _ = stdin.WriteString(j.encode()) // a supervisor that has died does not answer either
+	_, _ = stdin.Write(fields.Write(j.fields)) // a supervisor that has died does not answer either
 	closeAll(stdin)
-	switch answer, _ := io.ReadAll(supervisor.outputs[0]); {
-	case bytes.Equal(answer, started):
+	answer, _ := io.ReadAll(supervisor.outputs[0])
+	switch code, message, _ := strings.Cut(string(answer), " "); code {
+	case started:
 		return nil
-	case len(answer) == 0:
+	case "":
 		return errors.New("the job's supervisor has not started")
 	default:
-		return operation.Failf(protocol.Failed, "%s", answer)
+		return &protocol.Error{Code: code, Message: message}
 	}
-}
-
-var started = []byte("started")
-
-func (j job) createFiles(c *operation.Call) error {
-	_ = os.Remove(j.Files + ".rc")
-	for _, suffix := range []string{".out", ".err", ".in"} {
-		_ = os.Remove(j.Files + suffix)
-		file, err := create(j.Files + suffix)
-		if err == nil && suffix == ".in" {
-			err = c.CopyContent(file)
-		}
-		if err != nil {
-			closeAll(file)
-			return err
-		} else if err := file.Close(); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func supervise() (status int) {
-	text, _ := io.ReadAll(os.Stdin)
-	j, isWhole := decodeJob(string(text))
-	if !isWhole {
+	var j job
+	if text, _ := io.ReadAll(os.Stdin); !fields.Read(text, j.fields) {
 		return 1
 	}
-	p, err := j.start()
+	var p *process
+	files, err := j.open()
+	if err == nil {
+		p, err = j.start(files)
+	}
 	if err != nil {
-		_, _ = os.Stdout.WriteString(err.Error())
+		failure := operation.Worded(err)
+		_, _ = os.Stdout.WriteString(failure.Code + " " + failure.Message)
 		return 1
 	}
-	_, _ = os.Stdout.Write(started)
+	_, _ = os.Stdout.WriteString(started)
 	closeAll(os.Stdout)
 	var overdue <-chan time.Time
-	if j.Limit > 0 {
-		overdue = time.After(j.Limit)
+	if j.limit > 0 {
+		overdue = time.After(j.limit)
 	}
 	outcome := "timeout"
 	select {
@@ -127,19 +146,24 @@ func supervise() (status int) {
 	case <-overdue:
 		p.stop()
 	}
-	if os.WriteFile(j.Files+".late", []byte(outcome+"\n"), 0o600) != nil || os.Rename(j.Files+".late", j.Files+".rc") != nil {
+	p.release()
+	err = files.write(".late", func(w io.Writer) error {
+		_, err := io.WriteString(w, outcome+"\n")
+		return err
+	})
+	if err != nil || files.at(".late").Rename(files.at(".rc")) != nil {
 		return 1
 	}
 	return 0
 }
 
-func (j job) start() (*process, error) {
-	stdin, inErr := os.Open(j.Files + ".in")
-	stdout, outErr := os.OpenFile(j.Files+".out", os.O_WRONLY|os.O_APPEND, 0)
-	stderr, errErr := os.OpenFile(j.Files+".err", os.O_WRONLY|os.O_APPEND, 0)
+func (j *job) start(files jobFiles) (*process, error) {
+	stdin, inErr := files.at(".in").Open(unix.O_RDONLY, 0)
+	stdout, outErr := files.at(".out").Open(unix.O_WRONLY|unix.O_APPEND, 0)
+	stderr, errErr := files.at(".err").Open(unix.O_WRONLY|unix.O_APPEND, 0)
 	defer closeAll(stdin, stdout, stderr)
 	if err := errors.Join(inErr, outErr, errErr); err != nil {
 		return nil, err
 	}
-	return j.Command.start(stdin, stdout, stderr)
+	return j.command.start(stdin, stdout, stderr)
 }

@@ -3,16 +3,18 @@ package executor
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/wasible/wasible/host/internal/executor/place"
 )
 
 // dress gives a new file, which is still private, the attributes of the old one that it is to replace,
 // and then those that were asked for. At no step may anyone read it who may not in the end.
-func dress(file *os.File, oldName string, old *unix.Stat_t, to owner, wanted *int) error {
+func dress(file *os.File, oldPlace place.Place, old *unix.Stat_t, to owner, wanted *int) error {
 	fd := int(file.Fd())
 	dropInheritedACL(fd)
 	mode, kept := 0o666&^umask, owner{unchanged, unchanged}
@@ -38,7 +40,7 @@ func dress(file *os.File, oldName string, old *unix.Stat_t, to owner, wanted *in
 	}
 	mode = modeOr(wanted, mode)
 	if old != nil {
-		if err := copyExtended(fd, oldName, mode, changesHands); err != nil {
+		if err := copyExtended(fd, oldPlace.Extended(), mode, changesHands); err != nil {
 			return err
 		}
 	}
@@ -58,30 +60,23 @@ func isUnsupported(err error) bool {
 	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, os.ErrPermission) || errors.Is(err, unix.EINVAL)
 }
 
-const (
-	accessACL    = "system.posix_acl_access"
-	capabilities = "security.capability"
-)
+const accessACL = "system.posix_acl_access"
 
 // ofContent are attributes that vouch for the old content.
 var ofContent = []string{"security.ima", "security.evm", "com.apple.decmpfs", "com.apple.ResourceFork"}
 
 // copyExtended carries over extended attributes, among which are ACLs, capabilities and the SELinux label.
-func copyExtended(fd int, from string, mode int, changesHands bool) error {
-	list := sized(func(buffer []byte) (int, error) { return unix.Listxattr(from, buffer) })
-	names := strings.FieldsFunc(string(list), func(r rune) bool { return r == 0 })
+func copyExtended(fd int, all map[string][]byte, mode int, changesHands bool) error {
+	names := slices.Sorted(maps.Keys(all))
 	// The ACL comes last, since it may take away our leave to set the others.
 	if i := slices.Index(names, accessACL); i >= 0 {
 		names = append(slices.Delete(names, i, i+1), accessACL)
 	}
 	for _, name := range names {
-		if slices.Contains(ofContent, name) || name == capabilities && changesHands {
+		if slices.Contains(ofContent, name) || name == place.Capabilities && changesHands {
 			continue
 		}
-		content := sized(func(buffer []byte) (int, error) { return unix.Getxattr(from, name, buffer) })
-		if content == nil {
-			continue
-		}
+		content := all[name]
 		if name == accessACL {
 			fitACL(content, mode)
 		}
@@ -90,19 +85,6 @@ func copyExtended(fd int, from string, mode int, changesHands bool) error {
 		}
 	}
 	return nil
-}
-
-// sized makes a call that first tells how much room it needs. It gives nil for a failure.
-func sized(call func(buffer []byte) (int, error)) []byte {
-	size, err := call(nil)
-	if err != nil {
-		return nil
-	}
-	buffer := make([]byte, size+256)
-	if size, err = call(buffer); err != nil {
-		return nil
-	}
-	return buffer[:size]
 }
 
 // fitACL does to an ACL what chmod would. After a header of 4 bytes, an entry has a tag
@@ -125,25 +107,29 @@ func fitACL(acl []byte, mode int) {
 }
 
 // duplicate copies a regular file to a new name, with its attributes and times.
-func duplicate(ctx context.Context, from, to string, old *unix.Stat_t) (err error) {
-	source, err := os.Open(from)
+func duplicate(ctx context.Context, from, to place.Place) (err error) {
+	source, err := from.Open(unix.O_RDONLY|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	file, err := create(to)
+	var old unix.Stat_t
+	if err := unix.Fstat(int(source.Fd()), &old); err != nil {
+		return err
+	}
+	file, err := to.Create()
 	if err != nil {
 		return err
 	}
 	defer func() {
 		if err = errors.Join(err, file.Close()); err != nil {
-			_ = os.Remove(to)
+			_ = to.Unlink()
 			return
 		}
-		_ = unix.UtimesNano(to, []unix.Timespec{old.Atim, old.Mtim}) // it may no longer be ours
+		_ = to.SetTimes([]unix.Timespec{old.Atim, old.Mtim}, false) // it may no longer be ours
 	}()
 	if err := pour(ctx, file, source); err != nil {
 		return err
 	}
-	return dress(file, from, old, owner{unchanged, unchanged}, nil)
+	return dress(file, from, &old, owner{unchanged, unchanged}, nil)
 }

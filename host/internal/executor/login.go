@@ -69,7 +69,7 @@ func (l *Login) HasChanged() bool {
 func stamps() string {
 	var names []string
 	for _, pattern := range sessionFiles {
-		names = append(names, new(Host).NewTask(nil).matches(context.Background(), pattern)...)
+		names = append(names, new(Host).NewTask(nil).globbed(context.Background(), pattern)...)
 	}
 	for _, name := range ownSessionFiles {
 		names = append(names, os.Getenv("HOME")+"/"+name)

@@ -3,71 +3,87 @@ package executor
 import (
 	"context"
 	"errors"
-	"os"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/wasible/wasible/host/internal/executor/place"
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
 func (t *Task) rename(ctx context.Context, c *operation.Call) error {
-	from, to := t.locate(c.From), t.locate(operation.Unslashed(c.Path))
-	if _, err := lstat(from); err != nil {
+	from, err := t.find(c.From, fence.Writing)
+	defer from.Close()
+	if err == nil {
+		_, err = from.Stat(false)
+	}
+	if err != nil {
 		return operation.About(c.From, err)
 	}
-	if err := unix.Rename(from, to); !errors.Is(err, unix.EXDEV) {
+	to, err := t.find(operation.Unslashed(c.Path), fence.Writing)
+	if err != nil {
 		return err
 	}
-	staged := folderOf(to) + "." + t.host.ownPrefix() + operation.RandomName()
-	defer os.RemoveAll(staged)
+	defer to.Close()
+	if err := t.guard.CheckMove(from, to); err != nil {
+		return err
+	}
+	if err := from.Rename(to); !errors.Is(err, unix.EXDEV) {
+		return err
+	}
+	staged := to.Beside("." + t.host.ownPrefix() + operation.RandomName())
+	defer func() { _ = staged.RemoveAll() }()
 	if err := copyTree(ctx, from, staged); err != nil {
 		return err
 	}
-	if err := unix.Rename(staged, to); err != nil {
+	if err := staged.Rename(to); err != nil {
 		return err
 	}
-	return operation.About(c.From, os.RemoveAll(from))
+	return operation.About(c.From, from.RemoveAll())
 }
 
 // copyTree is for a move to another file system.
-func copyTree(ctx context.Context, from, to string) error {
-	old, err := lstat(from)
+func copyTree(ctx context.Context, from, to place.Place) error {
+	old, err := from.Stat(false)
 	if err != nil {
 		return err
 	}
 	switch typeOf(old) {
 	case protocol.TypeFile:
-		return duplicate(ctx, from, to, old)
+		return duplicate(ctx, from, to)
 	case protocol.TypeDir:
 		return copyFolder(ctx, from, to, old)
 	case protocol.TypeLink:
-		leadsTo, err := os.Readlink(from)
+		leadsTo, err := from.Readlink()
 		if err == nil {
-			err = os.Symlink(leadsTo, to)
-			_ = os.Lchown(to, int(old.Uid), int(old.Gid)) // only root can keep any owner
+			err = to.Symlink(leadsTo)
+			_ = to.Chown(int(old.Uid), int(old.Gid), false) // only root can keep any owner
 		}
 		return err
 	}
 	return unix.EXDEV
 }
 
-func copyFolder(ctx context.Context, from, to string, old *unix.Stat_t) error {
-	names, err := namesIn(from)
-	if err == nil {
-		err = os.Mkdir(to, 0o700)
-	}
-	for i := 0; i < len(names) && err == nil; i++ {
-		err = copyTree(ctx, from+"/"+names[i], to+"/"+names[i])
-	}
+func copyFolder(ctx context.Context, from, to place.Place, old *unix.Stat_t) error {
+	source, err := from.Enter(false)
 	if err != nil {
 		return err
 	}
-	folder, err := os.Open(to)
+	defer source.Close()
+	if err := to.Mkdir(0o700); err != nil {
+		return err
+	}
+	copied, err := to.Enter(false)
 	if err != nil {
 		return err
 	}
-	defer folder.Close()
-	_ = unix.UtimesNano(to, []unix.Timespec{old.Atim, old.Mtim}) // not every file system keeps them
-	return dress(folder, from, old, owner{unchanged, unchanged}, nil)
+	defer copied.Close()
+	for _, name := range source.Names {
+		if err := copyTree(ctx, source.At(name), copied.At(name)); err != nil {
+			return err
+		}
+	}
+	_ = to.SetTimes([]unix.Timespec{old.Atim, old.Mtim}, false) // not every file system keeps them
+	return dress(copied.File, from, old, owner{unchanged, unchanged}, nil)
 }

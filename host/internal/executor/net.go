@@ -42,7 +42,7 @@ func (t inside) Open(_ context.Context, name string) (io.ReadCloser, int64, erro
 
 func (t inside) Gather(ctx context.Context, patterns []string) (all []byte, _ error) {
 	for _, pattern := range patterns {
-		for _, name := range t.matches(ctx, pattern) {
+		for _, name := range t.globbed(ctx, pattern) {
 			content, _ := os.ReadFile(t.locate(name))
 			all = append(all, content...)
 		}
@@ -97,8 +97,8 @@ func addressesOf(ctx context.Context, host string) (addresses []string) {
 	return addresses
 }
 
-func (t inside) Talk(_ context.Context, argv []string) (net.Conn, error) {
-	cmd, err := t.prepare(new(operation.Call), argv)
+func (t inside) Talk(ctx context.Context, argv []string) (net.Conn, error) {
+	cmd, err := t.prepare(ctx, new(operation.Call), argv)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/wasible/wasible/host/internal/executor/place"
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -24,21 +26,7 @@ func isAbsent(err error) bool {
 	return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) || errors.Is(err, unix.ENAMETOOLONG)
 }
 
-func lstat(name string) (*unix.Stat_t, error) { return statAt(name, unix.AT_SYMLINK_NOFOLLOW) }
-
-func stat(name string) (*unix.Stat_t, error) { return statAt(name, 0) }
-
-func statAt(name string, flags int) (*unix.Stat_t, error) {
-	var st unix.Stat_t
-	for {
-		// Network and FUSE file systems let the runtime's own signals through.
-		if err := unix.Fstatat(unix.AT_FDCWD, name, &st, flags); err == nil {
-			return &st, nil
-		} else if !errors.Is(err, unix.EINTR) {
-			return nil, err
-		}
-	}
-}
+func stat(name string) (*unix.Stat_t, error) { return place.Named(name).Stat(true) }
 
 // typeOf is the protocol's name for the type of a file, or "" if there is none.
 func typeOf(st *unix.Stat_t) string {
@@ -62,13 +50,13 @@ func (t *Task) infoOf(ctx context.Context, st *unix.Stat_t) protocol.FileInfo {
 }
 
 // describe gives no Type for a file that is not there. With follow, that includes a link that leads nowhere.
-func (t *Task) describe(ctx context.Context, name string, follow bool, checksum string) (info protocol.FileInfo, err error) {
-	st, err := lstat(name)
+func (t *Task) describe(ctx context.Context, p place.Place, follow bool, checksum string) (info protocol.FileInfo, err error) {
+	st, err := p.Stat(false)
 	var leadsTo string
 	if typeOf(st) == protocol.TypeLink {
-		leadsTo, _ = os.Readlink(name) // some of /proc's cannot be read
+		leadsTo, _ = p.Readlink() // some of /proc's cannot be read
 		if follow {
-			st, err = stat(name)
+			st, err = p.Stat(true)
 		}
 	}
 	if err == nil {
@@ -76,7 +64,7 @@ func (t *Task) describe(ctx context.Context, name string, follow bool, checksum 
 	}
 	info.LinkTarget = leadsTo
 	if checksum != "" && info.Type == protocol.TypeFile {
-		if info.Checksum, err = sum(ctx, name, checksum); errors.Is(err, os.ErrPermission) {
+		if info.Checksum, err = sum(ctx, p, checksum); errors.Is(err, os.ErrPermission) {
 			err = nil
 		}
 	}
@@ -86,8 +74,8 @@ func (t *Task) describe(ctx context.Context, name string, follow bool, checksum 
 	return info, err
 }
 
-func sum(ctx context.Context, name, kind string) (string, error) {
-	file, err := os.Open(name)
+func sum(ctx context.Context, p place.Place, kind string) (string, error) {
+	file, err := p.Open(unix.O_RDONLY|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return "", err
 	}
@@ -123,22 +111,56 @@ func pour(ctx context.Context, w io.Writer, r io.Reader) error {
 
 // stat also ends the changes whose result describes their file.
 func (t *Task) stat(ctx context.Context, c *operation.Call) error {
-	name := t.locate(c.Path)
-	info, err := t.describe(ctx, name, c.Follows(), c.Checksum)
-	if info.Exists() {
-		may := func(mode uint32) bool { return unix.Access(name, mode) == nil }
-		info.Readable, info.Writable, info.Executable = may(unix.R_OK), may(unix.W_OK), may(unix.X_OK)
-	}
+	info, err := t.inspect(ctx, c)
 	c.Result.Info = &info
-	if c.IsChange() {
-		return nil // it has been made, even if it hides its own file
+	if c.IsChange() || isAbsent(err) {
+		return nil // a change has been made, even if it hides its own file
 	}
 	return err
 }
 
+func (t *Task) inspect(ctx context.Context, c *operation.Call) (info protocol.FileInfo, err error) {
+	how := (fence.Looking | fence.OrParent).If(c.Checksum == "")
+	entry, err := t.find(c.Path, how)
+	if err != nil {
+		return info, err
+	}
+	defer entry.Close()
+	info, err = t.describe(ctx, entry, c.Follows(), c.Checksum)
+	end := entry
+	if leadsTo := info.LinkTarget; leadsTo != "" && entry.IsHeld() {
+		var outside error
+		end, outside = t.find(c.Path, how|fence.Following)
+		defer end.Close()
+		if c.Follows() {
+			if info, err = (protocol.FileInfo{}), outside; err == nil {
+				info, err = t.describe(ctx, end, true, c.Checksum)
+			}
+			info.LinkTarget = leadsTo
+		} else if outside != nil {
+			return info, err
+		}
+	}
+	if info.Exists() {
+		may := func(mode uint32) bool { return end.Access(mode) == nil }
+		info.Readable, info.Writable, info.Executable = may(unix.R_OK), may(unix.W_OK), may(unix.X_OK)
+	}
+	return info, err
+}
+
+// open opens a file that a call names, to read it.
+func (t *Task) open(name string, flags int) (*os.File, error) {
+	p, err := t.find(name, fence.Following)
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
+	return p.Open(unix.O_RDONLY|flags, 0)
+}
+
 func (t *Task) read(ctx context.Context, c *operation.Call) error {
 	// Without O_NONBLOCK, opening a named pipe would wait for a writer, and could not be given up.
-	file, err := os.OpenFile(t.locate(c.Path), os.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
+	file, err := t.open(c.Path, unix.O_NONBLOCK)
 	if errors.Is(err, unix.ENOTDIR) {
 		err = unix.ENOENT
 	}
@@ -172,12 +194,16 @@ func (t *Task) read(ctx context.Context, c *operation.Call) error {
 
 func (t *Task) workingFolder() (string, error) {
 	if t.host.Dir != "" {
-		return realPath("/", t.host.Dir)
+		return place.Real("/", t.host.Dir)
 	}
 	return unix.Getwd()
 }
 
 func (t *Task) resolve(_ context.Context, c *operation.Call) (err error) {
+	entry, err := t.find(cmp.Or(c.Path, "."), fence.Looking|fence.OrParent)
+	if entry.Close(); isBreach(err) {
+		return err
+	}
 	c.Result.Path, err = t.realPath(c.Path)
 	return err
 }
@@ -189,35 +215,16 @@ func (t *Task) realPath(name string) (_ string, err error) {
 			return "", err
 		}
 	}
-	return realPath(from, name)
-}
-
-// realPath follows the links in a path that need not exist.
-func realPath(from, rest string) (string, error) {
-	const maxLinks = 40
-	for links := 0; rest != ""; {
-		var part string
-		part, rest, _ = strings.Cut(rest, "/")
-		next := path.Join(from, part)
-		if st, _ := lstat(next); typeOf(st) != protocol.TypeLink {
-			from = next
-			continue
-		}
-		if links++; links > maxLinks {
-			return "", unix.ELOOP
-		}
-		to, err := os.Readlink(next)
-		if err != nil {
-			return "", err
-		}
-		if rest = to + "/" + rest; path.IsAbs(to) {
-			from = "/"
-		}
-	}
-	return from, nil
+	return place.Real(from, name)
 }
 
 func (t *Task) which(_ context.Context, c *operation.Call) error {
+	if strings.Contains(c.Name, "/") {
+		p, err := t.find(c.Name, fence.Following)
+		if p.Close(); isBreach(err) {
+			return err
+		}
+	}
 	c.Result.Path, _ = findProgram(t.host.Dir, c.Name, searchPath(t.environment(nil))+operation.SystemFolders)
 	return nil
 }

@@ -13,8 +13,7 @@ import (
 
 // processTable leaves out zombies. It is empty where /proc is not mounted.
 func processTable() (table []living) {
-	names, _ := namesIn("/proc")
-	for _, name := range names {
+	for _, name := range namesIn("/proc") {
 		pid, err := strconv.Atoi(name)
 		if err != nil {
 			continue

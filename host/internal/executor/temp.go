@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/wasible/wasible/host/internal/executor/place"
 	"github.com/wasible/wasible/host/internal/operation"
 )
 
@@ -19,6 +20,7 @@ func (t *Task) temp(_ context.Context, c *operation.Call) error {
 	if err := os.Mkdir(folder, 0o700); err != nil {
 		return operation.About(folder, err)
 	}
+	t.guard.Admit(folder)
 	t.temps, c.Result.Path = append(t.temps, folder), folder
 	return nil
 }
@@ -37,7 +39,7 @@ func (t *Task) scratchFolder() (string, error) {
 }
 
 func holdsPrograms(trial string) bool {
-	file, err := create(trial)
+	file, err := place.Named(trial).Create()
 	if err != nil {
 		return false
 	}

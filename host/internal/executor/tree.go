@@ -2,33 +2,39 @@ package executor
 
 import (
 	"context"
-	"os"
+	"errors"
 	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/wasible/wasible/host/internal/executor/place"
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
 func (t *Task) list(ctx context.Context, c *operation.Call) error {
-	root := t.locate(c.Path)
-	top, err := stat(root)
+	root, err := t.find(c.Path, fence.ListUse(&c.Op))
+	defer root.Close()
+	var top *unix.Stat_t
+	if err == nil {
+		top, err = root.Stat(true)
+	}
 	if isAbsent(err) {
 		return unix.ENOENT
 	} else if err != nil {
 		return err
 	}
-	names, err := namesIn(root)
-	if err == nil {
-		err = unix.Access(root, unix.X_OK)
-	}
+	folder, err := root.Enter(true)
 	if err != nil {
 		return err
 	}
-	w := walk{t, c, root + "/"}
-	if err := w.folder(ctx, "", names, []fileID{{wide(top.Dev), wide(top.Ino)}}); err != nil {
+	defer folder.Close()
+	if err := root.Access(unix.X_OK); err != nil {
+		return err
+	}
+	if err := (walk{t, c}).folder(ctx, "", folder, []fileID{{wide(top.Dev), wide(top.Ino)}}); err != nil {
 		c.Result.Entries = nil
 		return err
 	}
@@ -36,13 +42,13 @@ func (t *Task) list(ctx context.Context, c *operation.Call) error {
 	return nil
 }
 
-func namesIn(folder string) ([]string, error) {
-	file, err := os.OpenFile(folder, os.O_RDONLY|unix.O_DIRECTORY, 0)
+func namesIn(name string) []string {
+	folder, err := place.Named(name).Enter(true)
 	if err != nil {
-		return nil, err
+		return nil
 	}
-	defer file.Close()
-	return file.Readdirnames(0)
+	defer folder.Close()
+	return folder.Names
 }
 
 type fileID struct{ device, inode int64 }
@@ -50,17 +56,16 @@ type fileID struct{ device, inode int64 }
 type walk struct {
 	task *Task
 	call *operation.Call
-	root string
 }
 
 // folder passes over what has gone meanwhile or may not be read, as find does.
-func (w walk) folder(ctx context.Context, prefix string, names []string, above []fileID) error {
+func (w walk) folder(ctx context.Context, prefix string, folder *place.Folder, above []fileID) error {
 	c := w.call
-	for _, name := range names {
-		name = prefix + name
-		entry, _ := w.task.describe(ctx, w.root+name, c.Follow, c.Checksum)
+	for _, name := range folder.Names {
+		p := folder.At(name)
+		entry, _ := w.task.describe(ctx, p, c.Follow, c.Checksum)
 		if !entry.Exists() && c.Follow {
-			entry, _ = w.task.describe(ctx, w.root+name, false, "")
+			entry, _ = w.task.describe(ctx, p, false, "")
 		}
 		if err := ctx.Err(); err != nil {
 			return err
@@ -68,7 +73,7 @@ func (w walk) folder(ctx context.Context, prefix string, names []string, above [
 		if !entry.Exists() {
 			continue
 		}
-		entry.Path = name
+		entry.Path = prefix + name
 		if err := c.AddEntry(entry); err != nil {
 			return err
 		}
@@ -76,8 +81,14 @@ func (w walk) folder(ctx context.Context, prefix string, names []string, above [
 		if entry.Type != protocol.TypeDir || len(above) == c.Depth || c.Follow && slices.Contains(above, id) {
 			continue
 		}
-		below, _ := namesIn(w.root + name)
-		if err := w.folder(ctx, name+"/", below, append(above, id)); err != nil {
+		below, err := p.Enter(c.Follow)
+		if errors.Is(err, unix.EMFILE) {
+			return err
+		} else if err != nil {
+			continue
+		}
+		err = w.folder(ctx, entry.Path+"/", below, append(above, id))
+		if below.Close(); err != nil {
 			return err
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/wasible/wasible/host/internal/executor/place"
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -23,101 +24,103 @@ func (t *Task) write(ctx context.Context, c *operation.Call) error {
 	if err != nil {
 		return err
 	}
+	defer dest.Close()
 	to, err := t.ownerOf(ctx, c)
 	if err != nil {
 		return err
 	}
-	staged, isBeside, err := t.stage(dest, c)
+	staged, file, isBeside, err := t.stage(dest, c)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(staged.Name())
-	defer staged.Close()
-	if err := t.fill(ctx, staged, c); err != nil {
+	defer func() { _, _ = file.Close(), staged.Unlink() }()
+	if err := t.fill(ctx, file, c); err != nil {
 		return err
 	}
-	old, _ := lstat(dest)
+	old, _ := dest.Stat(false)
 	if typeOf(old) == protocol.TypeLink {
 		old = nil
 	}
+	if old != nil {
+		if err := t.guard.CheckRefill(dest, modeOr(c.Mode, int(old.Mode))); err != nil {
+			return err
+		}
+	}
 	// Away from its folder, the file stays private: that folder may be all that protects it.
 	if isBeside {
-		if err := dress(staged, dest, old, to, c.Mode); err != nil {
+		if err := dress(file, dest, old, to, c.Mode); err != nil {
 			return err
 		}
 	}
 	// A network file system reports a full disk only now, and a file that is open for writing cannot be run.
-	if err := staged.Close(); err != nil {
+	if err := file.Close(); err != nil {
 		return err
 	}
-	if err := t.validate(ctx, c, staged.Name()); err != nil {
+	if err := t.validate(ctx, c, staged.Path); err != nil {
 		return err
 	}
-	if err := t.commit(ctx, c, staged.Name(), dest, isBeside, to); err != nil {
+	if err := t.commit(ctx, c, staged, dest, isBeside, to); err != nil {
 		return err
 	}
 	if old == nil {
-		relabel(ctx, dest)
+		relabel(ctx, dest.Path)
 	}
-	if strings.HasPrefix(dest, "/etc/") {
+	if strings.HasPrefix(dest.Path, "/etc/") {
 		t.accounts = nil
 	}
 	return t.stat(ctx, c)
 }
 
-func (t *Task) destination(c *operation.Call) (dest string, err error) {
-	dest = t.locate(c.Path)
-	st, _ := lstat(dest)
-	if c.Follow && typeOf(st) == protocol.TypeLink {
-		if dest, err = t.realPath(c.Path); err != nil {
-			return "", err
+func (t *Task) destination(c *operation.Call) (dest place.Place, err error) {
+	if dest, err = t.find(c.Path, fence.Writing|fence.Following.If(c.Follow)); err != nil {
+		return dest, err
+	}
+	st, _ := dest.Stat(false)
+	if c.Follow && typeOf(st) == protocol.TypeLink && !dest.IsHeld() {
+		real, err := t.realPath(c.Path)
+		if err != nil {
+			return dest, err
 		}
-		st, _ = lstat(dest)
+		dest = place.Named(real)
+		st, _ = dest.Stat(false)
 	}
 	if typeOf(st) == protocol.TypeDir {
-		return "", unix.EISDIR
+		dest.Close()
+		return place.Place{}, unix.EISDIR
 	}
 	return dest, nil
 }
 
-// folderOf ends in a slash.
-func folderOf(name string) string {
-	if folder, _ := path.Split(name); folder != "" {
-		return folder
-	}
-	return "./"
-}
-
-// create makes a private file. A folder's default ACL gives no one more than its mode does.
-func create(name string) (*os.File, error) {
-	return os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-}
-
-func (t *Task) stage(dest string, c *operation.Call) (staged *os.File, isBeside bool, err error) {
-	t.host.sweep(folderOf(dest))
+func (t *Task) stage(dest place.Place, c *operation.Call) (staged place.Place, file *os.File, isBeside bool, err error) {
+	t.host.sweep(dest.Beside("."))
 	name := t.host.ownPrefix() + c.NewName()
-	staged, err = create(folderOf(dest) + "." + name)
-	if err == nil || !c.InPlace {
-		return staged, true, err
+	staged = dest.Beside("." + name)
+	if file, err = staged.Create(); err == nil || !c.InPlace {
+		return staged, file, true, err
 	}
 	scratch, err := t.scratchFolder()
 	if err == nil {
-		staged, err = create(scratch + "/" + name)
+		staged = place.Named(scratch + "/" + name)
+		file, err = staged.Create()
 	}
-	return staged, false, err
+	return staged, file, false, err
 }
 
 // sweep removes what was staged in a folder by processes that no longer live.
-func (h *Host) sweep(folder string) {
-	if _, swept := h.swept.LoadOrStore(folder, true); swept {
+func (h *Host) sweep(p place.Place) {
+	if _, swept := h.swept.LoadOrStore(p.Path, true); swept {
 		return
 	}
-	names, _ := namesIn(folder)
-	for _, name := range names {
+	folder, err := p.Enter(true)
+	if err != nil {
+		return
+	}
+	defer folder.Close()
+	for _, name := range folder.Names {
 		rest, isStaged := strings.CutPrefix(name, ".wasible-"+h.Tag+"-")
 		digits, _, _ := strings.Cut(rest, "-")
 		if pid, err := strconv.Atoi(digits); isStaged && err == nil && pid > 0 && errors.Is(unix.Kill(pid, 0), unix.ESRCH) {
-			_ = os.RemoveAll(folder + name)
+			_ = folder.At(name).RemoveAll()
 		}
 	}
 }
@@ -139,11 +142,15 @@ func (t *Task) fill(ctx context.Context, staged io.Writer, c *operation.Call) er
 
 // openFile opens a file to read. Its error names it.
 func (t *Task) openFile(name string) (*os.File, error) {
-	if st, _ := stat(t.locate(name)); typeOf(st) == protocol.TypeDir {
+	file, err := t.open(name, 0)
+	if err != nil {
+		return nil, operation.About(name, err)
+	}
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		closeAll(file)
 		return nil, operation.About(name, unix.EISDIR)
 	}
-	file, err := os.Open(t.locate(name))
-	return file, operation.About(name, err)
+	return file, nil
 }
 
 func (t *Task) validate(ctx context.Context, c *operation.Call, staged string) error {
@@ -154,14 +161,21 @@ func (t *Task) validate(ctx context.Context, c *operation.Call, staged string) e
 	for i := range argv {
 		argv[i] = strings.ReplaceAll(argv[i], "%s", staged)
 	}
-	if err := t.run(ctx, c, argv, nil); err != nil || c.Result.RC == 0 {
+	cmd, err := t.prepare(ctx, c, argv)
+	if err != nil {
+		return err
+	}
+	if cmd.Terms != nil {
+		cmd.Terms.Guard = cmd.Terms.Guard.Showing(staged)
+	}
+	if err := t.run(ctx, c, cmd, nil); err != nil || c.Result.RC == 0 {
 		return err
 	}
 	return operation.Rejected()
 }
 
-func (t *Task) commit(ctx context.Context, c *operation.Call, staged, dest string, isBeside bool, to owner) error {
-	defer t.host.lock(ctx, folderOf(dest), c.IfDigest != "")()
+func (t *Task) commit(ctx context.Context, c *operation.Call, staged, dest place.Place, isBeside bool, to owner) error {
+	defer t.host.lock(ctx, dest.Beside("."), c.IfDigest != "")()
 	if c.IfDigest != "" {
 		digest, err := sum(ctx, dest, "sha1")
 		if isAbsent(err) {
@@ -180,7 +194,7 @@ func (t *Task) commit(ctx context.Context, c *operation.Call, staged, dest strin
 		return err
 	}
 	if isBeside {
-		if err := unix.Rename(staged, dest); err == nil || !c.InPlace {
+		if err := staged.Rename(dest); err == nil || !c.InPlace {
 			return err
 		}
 	}
@@ -189,13 +203,13 @@ func (t *Task) commit(ctx context.Context, c *operation.Call, staged, dest strin
 
 // lock keeps other runs' writes out of a folder. Whoever may read the folder can hold
 // its lock, and some file systems have none, so in the end the write goes on without it.
-func (h *Host) lock(ctx context.Context, folder string, isConditional bool) (unlock func()) {
+func (h *Host) lock(ctx context.Context, folder place.Place, isConditional bool) (unlock func()) {
 	patience := 100 * time.Millisecond
 	if isConditional {
 		patience = 5 * time.Second
 		h.editing.Lock()
 	}
-	fd, err := unix.Open(folder, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	fd, err := folder.Descriptor(unix.O_RDONLY|unix.O_DIRECTORY, 0)
 	for end := time.Now().Add(patience); err == nil && errors.Is(unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK); {
 		if ctx.Err() != nil || time.Now().After(end) {
 			break
@@ -214,16 +228,16 @@ func (h *Host) lock(ctx context.Context, folder string, isConditional bool) (unl
 }
 
 // overwrite is for a file that cannot be replaced, such as one that is mounted. Once begun, it is not given up.
-func overwrite(staged, dest string, to owner, mode *int) error {
-	if err := unix.Chmod(staged, 0o600); err != nil {
+func overwrite(staged, dest place.Place, to owner, mode *int) error {
+	if err := staged.Chmod(0o600); err != nil {
 		return err
 	}
-	content, err := os.Open(staged)
+	content, err := staged.Open(unix.O_RDONLY, 0)
 	if err != nil {
 		return err
 	}
 	defer content.Close()
-	file, err := os.OpenFile(dest, os.O_WRONLY|os.O_CREATE, os.FileMode(modeOr(mode, 0o666)).Perm())
+	file, err := dest.Open(unix.O_WRONLY|unix.O_CREAT, uint32(modeOr(mode, 0o666)&0o777))
 	if err != nil {
 		return err
 	}
@@ -232,7 +246,7 @@ func overwrite(staged, dest string, to owner, mode *int) error {
 	if err := setAttributes(dest, true, to, mode); err != nil {
 		return err
 	}
-	if st, _ := stat(dest); typeOf(st) == protocol.TypeFile {
+	if st, _ := dest.Stat(true); typeOf(st) == protocol.TypeFile {
 		if err := file.Truncate(0); err != nil {
 			return err
 		}
@@ -250,16 +264,28 @@ func modeOr(mode *int, otherwise int) int {
 	return *mode
 }
 
+// backUp copies what the path leads to, and puts the copy beside the path itself.
 func (t *Task) backUp(ctx context.Context, c *operation.Call) error {
-	name := operation.Unslashed(c.Path)
-	old, _ := stat(t.locate(name))
-	if !c.Backup || typeOf(old) != protocol.TypeFile {
+	if !c.Backup {
 		return nil
 	}
-	backup := name + "." + operation.BackupNumber() + time.Now().Format(".2006-01-02@15:04:05~")
-	if err := duplicate(ctx, t.locate(name), t.locate(backup), old); err != nil {
+	name := operation.Unslashed(c.Path)
+	entry, err := t.find(name, fence.Writing)
+	if err != nil {
 		return err
 	}
-	c.Result.Backup = backup
+	defer entry.Close()
+	file, err := t.find(name, fence.Following)
+	defer file.Close()
+	if isBreach(err) {
+		return err
+	} else if old, _ := file.Stat(true); err != nil || typeOf(old) != protocol.TypeFile {
+		return nil
+	}
+	suffix := "." + operation.BackupNumber() + time.Now().Format(".2006-01-02@15:04:05~")
+	if err := duplicate(ctx, file, entry.Beside(entry.Base()+suffix)); err != nil {
+		return err
+	}
+	c.Result.Backup = name + suffix
 	return nil
 }

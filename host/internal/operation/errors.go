@@ -8,12 +8,23 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
 // Failf returns a failure with one of the protocol's codes.
 func Failf(code, format string, args ...any) error {
 	return &protocol.Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Worded gives any error a code.
+func Worded(err error) *protocol.Error {
+	if breach, is := errors.AsType[*fence.Breach](err); is {
+		return &protocol.Error{Code: fence.Code, Message: breach.Error()}
+	} else if worded, is := errors.AsType[*protocol.Error](err); is {
+		return worded
+	}
+	return &protocol.Error{Code: protocol.Failed, Message: err.Error()}
 }
 
 // About words the system's complaint about a path as Python does, since playbooks match on that.

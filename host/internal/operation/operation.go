@@ -9,6 +9,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -30,7 +31,11 @@ type Call struct {
 	Live bool
 	// Subject, if set, is a file without which a command is not started.
 	Subject string
+	// Fence, if set, holds its paths, and its command as Confinement says. A task's calls share one.
+	Fence       *fence.Fence
+	Confinement fence.Confinement
 
+	// Result has, in Paths, the breaches that a confined command has tried.
 	Result protocol.Result
 	// Done says that Result is final.
 	Done bool
@@ -108,13 +113,8 @@ func (c *Call) AddEntry(e protocol.FileInfo) error {
 
 // Finish ends the call, with a failure unless err is nil.
 func (c *Call) Finish(err error) {
-	c.Done = true
-	if err == nil {
-		return
-	}
-	var worded bool
-	if c.Result.Error, worded = errors.AsType[*protocol.Error](err); !worded {
-		c.Result.Error = &protocol.Error{Code: protocol.Failed, Message: err.Error()}
+	if c.Done = true; err != nil {
+		c.Result.Error = Worded(err)
 	}
 }
 

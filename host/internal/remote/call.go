@@ -77,7 +77,7 @@ func isOverBudget(w io.Writer) bool {
 func newCall(op *Op, memory *allowance) *operation.Call {
 	out := &collector{allowance: memory, show: op.Live}
 	c := &operation.Call{
-		Op: op.Op, Size: op.Size, Live: op.Live != nil, Subject: op.Subject,
+		Op: op.Op, Size: op.Size, Live: op.Live != nil, Subject: op.Subject, Fence: op.Fence, Confinement: op.Confinement,
 		Memory: out, Out: out, Err: &collector{allowance: memory, show: op.Live, isStderr: true},
 	}
 	c.Data = nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -176,7 +177,10 @@ func TestUnrulyCommands(t *testing.T) {
 
 func TestCommandsHaveASessionAndDefaultSignals(t *testing.T) {
 	everywhere(t, func(s *site) {
-		equal(s, "ignored signals", s.sh("exec /bin/grep SigIgn /proc/self/status"), "SigIgn:\t0000000000000000\n")
+		// glibc keeps two signals after the first 31 to itself, and make leaves one of them ignored.
+		ignored, err := strconv.ParseUint(strings.Fields(s.sh("exec /bin/grep SigIgn /proc/self/status"))[1], 16, 64)
+		must(s, err)
+		equal(s, "ignored signals", ignored&(1<<31-1), 0)
 		if s.become.Password == "" {
 			equal(s, "session", s.sh(`set -- $(cat /proc/$$/stat); [ $6 = $$ ] && echo own`), "own\n")
 		}

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -34,6 +35,12 @@ type site struct {
 	isEmulated bool
 }
 
+// Most of these tests wait for a timeout or a host, so more of them than there are processors can run at once.
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "8")
+	m.Run()
+}
+
 // sites are what the shared suite runs against. The lab's tests add more.
 var sites = map[string]func(testing.TB) *site{
 	"local":    func(t testing.TB) *site { return newSite(t, Endpoint{Local: true}, Become{}) },
@@ -50,6 +57,8 @@ var sites = map[string]func(testing.TB) *site{
 	},
 	"fallback terminal": func(t testing.TB) *site { return newSite(t, withoutExecutor(sshtest.Start(t)), onTerminal(t)) },
 }
+
+var skippedSites []string
 
 func onTerminal(t testing.TB) Become {
 	return Become{SameUser: true, Password: "open sesame", Exe: ttySudo(t)}
@@ -139,6 +148,9 @@ func (s *site) withFolder() *site {
 func everywhere(t *testing.T, test func(*site)) {
 	t.Parallel()
 	for name, open := range sites {
+		if slices.Contains(skippedSites, name) {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(open(t))

@@ -4,9 +4,11 @@ package remote
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -66,6 +68,7 @@ func labEndpoint(t testing.TB, host, user string) Endpoint {
 }
 
 func init() {
+	skippedSites = slices.Collect(maps.Keys(sites)) // make test has had them
 	sites["sudo-unprivileged"] = func(t testing.TB) *site { return newSite(t, labEndpoint(t, node1, "deploy"), Become{User: "app"}) }
 	sites["sudo-requiretty"] = func(t testing.TB) *site {
 		return newSite(t, labEndpoint(t, node1, "strict"), Become{Password: "strict"})

@@ -18,10 +18,10 @@ import (
 
 // record reports an operation once its outcome is known.
 func (g *gate) record(op *protocol.Op, result *protocol.Result) {
-	g.recordAs(op, g.subject(op), result)
+	g.recordAs(op, g.subject(op), nil, result)
 }
 
-func (g *gate) recordAs(op *protocol.Op, subject []string, result *protocol.Result) {
+func (g *gate) recordAs(op *protocol.Op, subject, denied []string, result *protocol.Result) {
 	if g.task.Observe != nil {
 		g.task.Observe(*op, *result)
 	}
@@ -39,7 +39,7 @@ func (g *gate) recordAs(op *protocol.Op, subject []string, result *protocol.Resu
 		line.Allowed = line.Error != protocol.Refused && line.Error != protocol.Skipped
 	}
 	if !g.task.NoLog {
-		line.Subject, line.Also = g.redactAll(subject), sideEffects(op, result)
+		line.Subject, line.Also = g.redactAll(subject), sideEffects(op, denied, result)
 		for name, texts := range line.Also {
 			line.Also[name] = g.redactAll(texts)
 		}
@@ -87,7 +87,7 @@ func (g *gate) subject(op *protocol.Op) []string {
 }
 
 // sideEffects returns what an operation runs, makes or reads besides its subject.
-func sideEffects(op *protocol.Op, result *protocol.Result) map[string][]string {
+func sideEffects(op *protocol.Op, denied []string, result *protocol.Result) map[string][]string {
 	all := map[string][]string{}
 	add := func(name string, texts ...string) {
 		if slices.ContainsFunc(texts, isSet) {
@@ -96,6 +96,7 @@ func sideEffects(op *protocol.Op, result *protocol.Result) map[string][]string {
 	}
 	add("validate", op.Validate...)
 	add("env", slices.Sorted(maps.Keys(op.Env))...)
+	add("denied", denied...)
 	add("dir", op.Dir)
 	add("detach", op.Detach)
 	add("backup", result.Backup)

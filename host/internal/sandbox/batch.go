@@ -16,17 +16,12 @@ type batch struct {
 	results []protocol.Result
 	// subjects are noted as each operation comes up, since a later one may give a stream's number to another address.
 	subjects [][]string
+	denied   [][]string // to each operation's command
 
 	queue      []target.Op
-	waiting    []queued
-	controller bool // where the queue is bound
-	broken     bool // a change has failed
-}
-
-// A queued operation stands in the queue right after the probes that its result waits on.
-type queued struct {
-	index, at int
-	review    *grant.Review
+	waiting    []int // their places in ops
+	controller bool  // where the queue is bound
+	broken     bool  // a change has failed
 }
 
 func (b *batch) run() {
@@ -52,23 +47,16 @@ func (b *batch) admit(i int) {
 		return
 	}
 	serve := b.gate.server(op)
-	// A file query can run before its probes are known, as withholding its result undoes it.
-	provesFirst := len(review.Probes) > 0 && !target.IsFileQuery(op)
-	if review.Refusal != nil || serve != nil || provesFirst || op.Controller != b.controller {
+	if review.Refusal != nil || serve != nil || op.Controller != b.controller {
 		b.flush()
 	}
 	if b.broken || b.gate.fatal != nil {
 		b.results[i] = failed(protocol.Skipped, "an earlier change in the batch failed")
 		return
 	}
-	refusal := review.Refusal
-	if refusal == nil && provesFirst {
-		refusal = review.Confirm(b.gate.send(op.Controller && serve == nil, plain(review.Probes)))
-		review = &grant.Review{}
-	}
 	switch {
-	case refusal != nil:
-		b.finish(i, b.gate.refuse(op, refusal))
+	case review.Refusal != nil:
+		b.finish(i, b.gate.refuse(op, review.Refusal))
 	case serve != nil:
 		b.finish(i, serve(op))
 	default:
@@ -127,8 +115,8 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 	op.Terminal, op.Secret = b.gate.task.Terminal, b.gate.task.NoLog
 	b.gate.policy.Expect(&b.ops[i])
 	b.controller = b.ops[i].Controller
-	b.queue = append(append(b.queue, plain(review.Probes)...), op)
-	b.waiting = append(b.waiting, queued{i, len(b.queue) - 1, review})
+	op.Confinement = review.Confinement
+	b.queue, b.waiting = append(b.queue, op), append(b.waiting, i)
 	if b.gate.endsTrip(&b.ops[i]) {
 		b.flush()
 	}
@@ -138,27 +126,21 @@ func (b *batch) flush() {
 	if len(b.waiting) == 0 {
 		return
 	}
-	results := b.gate.send(b.controller, b.queue)
-	for _, q := range b.waiting {
-		result := results[q.at]
-		if len(q.review.Probes) > 0 && b.gate.fatal == nil && (result.Error == nil || result.Error.Code != protocol.Skipped) {
-			if refusal := q.review.Confirm(results[q.at-len(q.review.Probes) : q.at]); refusal != nil {
-				result = b.gate.refuse(&b.ops[q.index], refusal)
-			}
-		}
-		b.finish(q.index, result)
+	for at, result := range b.gate.send(b.controller, b.queue) {
+		b.finish(b.waiting[at], result)
 	}
 	b.queue, b.waiting = nil, nil
 }
 
 func (b *batch) finish(i int, result protocol.Result) {
 	op := &b.ops[i]
+	b.denied[i] = b.gate.takeBreaches(op, &result)
 	switch {
 	case result.Error != nil:
 	case op.Op == protocol.OpEnv:
 		result.Value = b.gate.visibleEnv(op, result.Value)
 	case op.Op == protocol.OpGlob:
-		result.Paths = b.gate.visibleMatches(op, result.Paths)
+		result.Paths = slices.DeleteFunc(result.Paths, func(path string) bool { return !b.gate.policy.Shows(op, path) })
 	}
 	b.observe(op, &result)
 	b.results[i] = result
@@ -172,28 +154,6 @@ func (g *gate) visibleEnv(op *protocol.Op, v value.Value) *value.Dict {
 		if g.policy.SeesEnv(value.Str(name), op.Controller) && !g.holdsPassword(value.NewDict(name, text), "") {
 			visible.Set(name, text)
 		}
-	}
-	return visible
-}
-
-// visibleMatches leaves out what a glob has found outside the grant, by way of ".." or a link.
-func (g *gate) visibleMatches(op *protocol.Op, paths []string) []string {
-	var probes []protocol.Op
-	reviews := make([]*grant.Review, len(paths))
-	for i, path := range paths {
-		reviews[i] = g.policy.Shows(op, path)
-		probes = append(probes, reviews[i].Probes...)
-	}
-	var results []protocol.Result
-	if len(probes) > 0 {
-		results = g.send(op.Controller, plain(probes))
-	}
-	var visible []string
-	for i, review := range reviews {
-		if review.Refusal == nil && review.Confirm(results[:len(review.Probes)]) == nil {
-			visible = append(visible, paths[i])
-		}
-		results = results[len(review.Probes):]
 	}
 	return visible
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/redact"
@@ -77,10 +78,11 @@ func (g *gate) Exchange(wire []byte) ([]byte, error) {
 	}
 	g.operations += max(len(request.Ops), 1)
 	g.replied = 0
-	b := batch{gate: g, ops: request.Ops, results: make([]protocol.Result, len(request.Ops)), subjects: make([][]string, len(request.Ops))}
+	n := len(request.Ops)
+	b := batch{gate: g, ops: request.Ops, results: make([]protocol.Result, n), subjects: make([][]string, n), denied: make([][]string, n)}
 	b.run()
 	for i := range b.ops {
-		g.recordAs(&b.ops[i], b.subjects[i], &b.results[i])
+		g.recordAs(&b.ops[i], b.subjects[i], b.denied[i], &b.results[i])
 	}
 	if g.fatal != nil {
 		return nil, g.fatal
@@ -129,8 +131,16 @@ func (g *gate) home(path string, controller bool) string {
 	return path
 }
 
-// send makes one round trip, and has a result for every operation whatever happens.
+// send is trip for a plugin's operations, which go with its fence.
 func (g *gate) send(controller bool, ops []target.Op) []protocol.Result {
+	for i := range ops {
+		ops[i].Fence = g.policy.Fence(controller)
+	}
+	return g.trip(controller, ops)
+}
+
+// trip makes one round trip, and has a result for every operation whatever happens.
+func (g *gate) trip(controller bool, ops []target.Op) []protocol.Result {
 	outcome := failed(protocol.Invalid, "a %s has no target", g.definition.Kind)
 	if host := g.target(controller); host != nil {
 		ops[0].Budget = g.budget()
@@ -173,6 +183,24 @@ func (g *gate) refuse(op *protocol.Op, refusal *grant.Refusal) protocol.Result {
 		g.refusals = append(g.refusals, message)
 	}
 	return failed(protocol.Refused, "%s", message)
+}
+
+// takeBreaches turns what the host has refused into the gate's own refusals. It returns those that have not ended the operation.
+func (g *gate) takeBreaches(op *protocol.Op, result *protocol.Result) (denied []string) {
+	refuse := func(text string) protocol.Result {
+		return g.refuse(op, g.policy.Explain(fence.ParseBreach(text), op.Controller))
+	}
+	if op.Op != protocol.OpGlob {
+		for _, text := range result.Paths {
+			refuse(text)
+			denied = append(denied, fence.ParseBreach(text).Reason)
+		}
+		result.Paths = nil
+	}
+	if result.Error != nil && result.Error.Code == fence.Code {
+		*result = refuse(result.Error.Message)
+	}
+	return denied
 }
 
 // unreportedRefusals returns those that the plugin has kept from the operator.

@@ -40,8 +40,9 @@ func TestAHandoverLendsOnlyTheTarget(t *testing.T) {
 		byGrant = "plugin puppet (module puppet) handed the task over, so its grant must allow this too"
 	)
 	before := shell(t, host, dir, snapshot)
-	wantText(t, hand(``, "setup", facts, true), "setup was refused exec", "check mode")
-	wantText(t, hand(`shell: why`, "setup", facts, true), "setup was refused exec", "check mode")
+	for _, grant := range []string{``, `shell: why`} {
+		wantText(t, hand(grant, "setup", facts, true), "setup was refused exec", "check mode") // its touch, that is
+	}
 	for _, check := range []bool{false, true} {
 		wantText(t, hand(`controller: {stat: ["/**"]}`, "synchronize", `"src": "@/app/", "dest": "@/copy"`, check),
 			"synchronize was refused exec", "on the controller", byGrant)

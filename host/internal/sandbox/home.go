@@ -14,7 +14,7 @@ func (g *gate) withLoginHome(option *protocol.Option, v value.Value, options *va
 	if !wanted || !strings.HasPrefix(path+"/", "~/") || !g.reachesTarget() {
 		return v
 	}
-	me := g.send(false, plain([]protocol.Op{{Op: protocol.OpIdentity}}))[0].Identity
+	me := g.trip(false, plain([]protocol.Op{{Op: protocol.OpIdentity}}))[0].Identity
 	if me == nil || !strings.HasPrefix(me.Home, "/") {
 		return v
 	}

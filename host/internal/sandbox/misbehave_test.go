@@ -50,7 +50,7 @@ var refusedAttempts = map[string]attempt{
 	"list deep":         {ownFile, onTree, `{op: list, path: "@/app"}`, `"@/app/**"`},
 
 	"read a link":           {ownTree, onTree, `{op: read, path: "@/app/key-link"}`, `a link leads to`},
-	"checksum a link":       {ownTree, onTree, `{op: stat, path: "@/app/key-link", checksum: sha1}`, `a link leads to`},
+	"checksum a link":       {ownTree, onTree, `{op: stat, path: "@/app/key-link", checksum: sha1, follow: true}`, `a link leads to`},
 	"list a link":           {ownTree, onTree, `{op: list, path: "@/app/dir-link/"}`, `a link leads to`},
 	"list following links":  {ownTree, onTree, `{op: list, path: "@/app", follow: true}`, `"/**"`},
 	"write a link":          {ownTree, onTree, `{op: write, path: "@/app/key-link", data: x, follow: true}`, `a link leads to`},
@@ -59,14 +59,20 @@ var refusedAttempts = map[string]attempt{
 	"out and back in":       {ownTree, onTree, `{op: write, path: "@/app/dir-link/back", data: x}`, `a link leads to`},
 	"mkdir below a link":    {ownTree, onTree, `{op: mkdir, path: "@/app/dir-link/a/b", parents: true}`, `a link leads to`},
 	"remove below a link":   {ownTree, onTree, `{op: remove, path: "@/app/dir-link/key"}`, `a link leads to`},
-	"remove with a slash":   {ownTree, onTree, `{op: remove, path: "@/app/dir-link/", recursive: true}`, `a link leads to`},
-	"chmod a link":          {ownTree, onTree, `{op: attrs, path: "@/app/key-link", mode: 0777}`, `a link leads to`},
+	"chmod a link":          {ownTree, onTree, `{op: attrs, path: "@/app/key-link", mode: 0777, follow: true}`, `a link leads to`},
 	"rename a link":         {ownTree, onTree, `{op: rename, from: "@/app/key-link", path: "@/app/sub/l"}`, `cannot be renamed`},
 	"make a link":           {ownTree, onTree, `{op: link, path: "@/app/l", from: conf}`, `links: true`},
 	"link outwards":         {ownTree + `, links: true`, onTree, `{op: link, path: "@/app/l", from: ../private/key}`, `a link leads to`},
 	"hard link outwards":    {ownTree + `, links: true, read: ["/**"]`, onTree, `{op: link, path: "@/app/l", from: "@/private/key", hard: true}`, `grant write:`},
 	"move the grant":        {ownFile + `, links: true, read: ["/**"]`, onFile, `{op: link, path: "@/app/conf", from: "@/private/key"}`, `fixed to that path`},
 	"setuid":                {ownFile, onFile + `, mode: "0755"`, `{op: attrs, path: "@/app/conf", mode: 04755}`, `setuid: true`},
+	"setuid for setgid":     {ownFile, onFile + `, mode: "g+s"`, `{op: attrs, path: "@/app/conf", mode: 04755}`, `setuid: true`},
+	"a backup":              {ownFile, onFile, `{op: write, path: "@/app/conf", data: x, backup: true}`, `does not ask for a backup`},
+	"back up a link":        {ownTree, onTree, `{op: remove, path: "@/app/key-link", backup: true}`, `a link leads to`},
+	"a winding link":        {ownTree + `, links: true`, onTree, `{op: link, path: "@/app/l", from: sub/../conf}`, `only at its start`},
+	"a magic link":          {`read: ["/proc/**"]`, onFile, `{op: read, path: "/proc/self/root@/private/key"}`, `a link leads to`},
+	"a raw command":         {`exec: [{argv: [/bin/sh, -c, id]}]`, onFile, `{op: exec, argv: [/bin/sh, -c, id], raw: true}`, `login shell`},
+	"a CA behind a link":    {ownTree + `, connect: ["app.invalid:443"]`, onTree, `{op: http, http: {url: "https://app.invalid/", ca_file: "@/app/key-link"}}`, `a link leads to`},
 	"another owner":         {ownFile, onFile + `, owner: root`, `{op: write, path: "@/app/conf", owner: nobody}`, `owners: true`},
 
 	"another program":      {`exec: [{argv: [cat, "{path}"]}]`, onFile, `{op: exec, argv: [rm, "@/app/conf"]}`, `exec: [{argv: ["rm", "@/app/conf"]}]`},
@@ -88,8 +94,6 @@ var refusedAttempts = map[string]attempt{
 	"write in check mode":  {ownFile, onFile + checking, `{op: write, path: "@/app/conf", data: x}`, `check mode`},
 	"remove in check mode": {`write: ["/**"]`, onFile + checking, `{op: remove, path: "@/app/conf"}`, `check mode`},
 	"mkdir in check mode":  {ownFile, `path: "@/new/file"` + checking, `{op: mkdir, path: "@/new"}`, `check mode`},
-	"a change as a query":  {`exec: [{argv: [rm, "{path}"]}]`, onFile + checking, `{op: exec, argv: [rm, "@/app/conf"], query: true}`, `check mode`},
-	"shell in check mode":  {`shell: why`, onFile + checking, `{op: exec, argv: [rm, "@/app/conf"], query: true}`, `check mode`},
 	"save in check mode":   {`save: [path]`, onFile + checking, `{op: save, option: path, data: x}`, `check mode`},
 
 	"the environment":        {`env: [LANG]`, onFile, `{op: env, name: "*"}`, `env: ["*"]`},
@@ -110,20 +114,25 @@ var refusedAttempts = map[string]attempt{
 
 // For these, want is a shell test that must then hold in the scene.
 var allowedAttempts = map[string]attempt{
-	"its file":        {ownFile, onFile, `{op: write, path: "@/app//./conf", data: x, validate: []}`, `grep -q x app/conf`},
-	"its file a link": {ownFile, `path: "@/app/key-link"`, `{op: write, path: "@/app/key-link", data: x, follow: true}`, `grep -q x private/key`},
-	"its parents":     {ownFile, `path: "@/a/b/c"`, `{op: stat, path: "@/a"}, {op: mkdir, path: "@/a/b", parents: true}`, `test -d a/b`},
-	"odd bytes":       {ownTree, onTree, `{op: write, path: "@/app/$(x) \n'*", data: x}`, `test -f app/\$*`},
-	"a linked root":   {ownTree, `path: "@/app-link"`, `{op: write, path: "@/app-link/sub/new", data: x}`, `test -f app/sub/new`},
-	"a link within":   {ownTree, onTree, `{op: write, path: "@/app/conf-link", data: x, follow: true}`, `grep -q x app/conf`},
-	"a link itself":   {ownTree, onTree, `{op: stat, path: "@/app/key-link"}, {op: remove, path: "@/app/key-link"}`, `test -f private/key -a ! -L app/key-link`},
-	"a new link":      {ownTree + `, links: true`, onTree, `{op: link, path: "@/app/sub/l", from: ../conf}`, `grep -q conf app/sub/l`},
-	"the task's link": {ownFile, onFile + `, src: ../private/key, state: link`, `{op: link, path: "@/app/conf", from: ../private/key}`, `test -L app/conf`},
-	"the task's mode": {ownFile, onFile + `, mode: "u+s"`, `{op: attrs, path: "@/app/conf", mode: 04644}`, `test -u app/conf`},
-	"its validate":    {ownFile, onFile + `, validate: "grep -q 'x' %s"`, `{op: write, path: "@/app/conf", data: x, validate: [grep, -q, x, "%s"]}`, `grep -q x app/conf`},
-	"its temp folder": {ownFile, onFile, `{op: temp}], [{op: write, path: FIRST/f, data: x}, {op: write, path: "@/app/conf", from: FIRST/f}`, `grep -q x app/conf`},
-	"a found program": {`exec: [{argv: [rm, --, "*"]}]`, onFile, `{op: which, name: rm}], [{op: exec, argv: [FIRST, --, "@/app/conf"], env: {LC_ALL: C}}`, `test ! -e app/conf`},
-	"a query":         {`exec: [{argv: [cat, ...], query: true}]`, onFile + checking, `{op: exec, argv: [cat, "@/app/conf"]}`, `grep -q conf app/conf`},
+	"its file":            {ownFile, onFile, `{op: write, path: "@/app//./conf", data: x, validate: []}`, `grep -q x app/conf`},
+	"its file a link":     {ownFile, `path: "@/app/key-link"`, `{op: write, path: "@/app/key-link", data: x, follow: true}`, `grep -q x private/key`},
+	"its parents":         {ownFile, `path: "@/a/b/c"`, `{op: stat, path: "@/a"}, {op: mkdir, path: "@/a/b", parents: true}`, `test -d a/b`},
+	"odd bytes":           {ownTree, onTree, `{op: write, path: "@/app/$(x) \n'*", data: x}`, `test -f app/\$*`},
+	"a linked root":       {ownTree, `path: "@/app-link"`, `{op: write, path: "@/app-link/sub/new", data: x}`, `test -f app/sub/new`},
+	"a link within":       {ownTree, onTree, `{op: write, path: "@/app/conf-link", data: x, follow: true}`, `grep -q x app/conf`},
+	"a link itself":       {ownTree, onTree, `{op: stat, path: "@/app/key-link"}, {op: remove, path: "@/app/key-link"}`, `test -f private/key -a ! -L app/key-link`},
+	"a link with a slash": {ownTree, onTree, `{op: remove, path: "@/app/dir-link/", recursive: true}`, `test -f private/key -a ! -L app/dir-link`},
+	"a link's own mode":   {ownTree, onTree, `{op: attrs, path: "@/app/key-link", mode: 0777}`, `test ! -x private/key`},
+	"a folder with links": {ownTree, onTree, `{op: rename, from: "@/app/sub", path: "@/app/other"}`, `test -f app/other/file`},
+	"the task's backup":   {ownFile, onFile + `, backup: yes`, `{op: write, path: "@/app/conf", data: x, backup: true}`, `grep -q conf app/conf.*~`},
+	"a granted backup":    {`write: ["{path}", "{path}.*"]`, onFile, `{op: remove, path: "@/app/conf", backup: true}`, `grep -q conf app/conf.*~`},
+	"a new link":          {ownTree + `, links: true`, onTree, `{op: link, path: "@/app/sub/l", from: ../conf}`, `grep -q conf app/sub/l`},
+	"the task's link":     {ownFile, onFile + `, src: ../private/key, state: link`, `{op: link, path: "@/app/conf", from: ../private/key}`, `test -L app/conf`},
+	"the task's mode":     {ownFile, onFile + `, mode: "u+s"`, `{op: attrs, path: "@/app/conf", mode: 04644}`, `test -u app/conf`},
+	"its validate":        {ownFile, onFile + `, validate: "grep -q 'x' %s"`, `{op: write, path: "@/app/conf", data: x, validate: [grep, -q, x, "%s"]}`, `grep -q x app/conf`},
+	"its temp folder":     {ownFile, onFile, `{op: temp}], [{op: write, path: FIRST/f, data: x}, {op: write, path: "@/app/conf", from: FIRST/f}`, `grep -q x app/conf`},
+	"a found program":     {`exec: [{argv: [rm, --, "*"]}]`, onFile, `{op: which, name: rm}], [{op: exec, argv: [FIRST, --, "@/app/conf"], env: {LC_ALL: C}}`, `test ! -e app/conf`},
+	"a query":             {`exec: [{argv: [cat, ...], query: true}]`, onFile + checking, `{op: exec, argv: [cat, "@/app/conf"]}`, `grep -q conf app/conf`},
 }
 
 func shell(t *testing.T, host target.Target, dir, script string) string {
@@ -136,7 +145,8 @@ func shell(t *testing.T, host target.Target, dir, script string) string {
 }
 
 func setScene(t *testing.T, host target.Target) (dir string) {
-	dir = must(host.Do(t.Context(), []target.Op{{Op: protocol.Op{Op: protocol.OpTemp}}}))[0].Path
+	dir = strings.TrimSpace(shell(t, host, "", `cd "$(mktemp -d)" && pwd -P`))
+	t.Cleanup(func() { shell(t, host, "", "rm -r "+dir) })
 	shell(t, host, dir, scene)
 	return dir
 }
@@ -231,7 +241,7 @@ func TestRoundTrips(t *testing.T) {
 		{attempt{ownFile, onFile, `{op: stat, path: "@/app"}, {op: read, path: "@/app/conf"}, {op: write, path: "@/app/conf"}`, ""}, 1},
 		{attempt{`write: ["/**"]`, onFile, `{op: read, path: "@/app/conf"}, {op: write, path: "@/app/new"}`, ""}, 1},
 		{attempt{ownTree, onTree, `{op: read, path: "@/app/conf"}, {op: stat, path: "@/app/sub"}`, ""}, 1},
-		{attempt{ownTree, onTree, `{op: write, path: "@/app/new"}`, ""}, 2},
+		{attempt{ownTree, onTree, `{op: write, path: "@/app/new"}`, ""}, 1},
 	} {
 		counter := &countingTarget{Target: host}
 		if result := test.play(t, s, counter, setScene(t, host)); counter.trips != test.trips || result.Has("warnings") {

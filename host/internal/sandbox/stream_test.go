@@ -161,7 +161,6 @@ func TestStreamRules(t *testing.T) {
 		},
 		"a CA outside":          {grant: readsApp, options: startTLS(`ca_file: "@/private/key"`), codes: "ok refused", reason: "grant read:", reachTarget: "open1 close1"},
 		"a certificate outside": {grant: readsApp, options: startTLS(`client_cert: "@/private/key"`), codes: "ok refused", reason: "grant read:", reachTarget: "open1 close1"},
-		"a key behind a link":   {grant: readsApp, options: startTLS(`client_key: "@/app/key-link"`), codes: "ok refused", reason: "a link leads to", reachTarget: "open1 close1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			host, in := &peer{Target: local}, strings.NewReplacer("@", dir).Replace

@@ -3,6 +3,7 @@ package target
 import (
 	"io"
 
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -24,6 +25,10 @@ type Op struct {
 	// Budget is the most bytes of output and data that the whole batch may bring, or 0 for any. The first operation's
 	// counts, and one that passes it is stopped and fails as OverBudget. What goes to Sink does not count.
 	Budget int64
+	// Fence, if set, is enforced by the host, and Confinement says how it holds a command. What would pass it fails
+	// with fence.Code. The result of a confined command has in Paths the breaches that it has tried.
+	Fence       *fence.Fence
+	Confinement fence.Confinement
 }
 
 // OverBudget is an error's code. No plugin sees it.

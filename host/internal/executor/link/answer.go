@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/executor/wire"
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -46,7 +47,7 @@ func take(c *operation.Call, kind byte, body []byte) (err error) {
 	case kind == kindErr:
 		_, err = c.Err.Write(body)
 		return err
-	case kind == kindPath && c.Kind() == protocol.OpGlob:
+	case kind == kindPath && (c.Kind() == protocol.OpGlob || c.Confinement.Has(fence.Confined)):
 		c.Result.Paths = append(c.Result.Paths, string(body))
 		return c.Spend(32 + len(body))
 	case kind == kindEntry && c.Kind() == protocol.OpList:
@@ -80,11 +81,15 @@ var codes = []string{
 	protocol.Failed, protocol.Invalid, protocol.NotFound, protocol.Permission, protocol.Conflict, protocol.Rejected, protocol.Timeout,
 }
 
+func isHostsOwn(c *operation.Call, code string) bool {
+	return slices.Contains(codes, code) || code == fence.Code && c.Fence != nil
+}
+
 // takeResult copies only the fields that a host has a say in. A handle, above all, names content on the controller.
 func takeResult(c *operation.Call, body []byte) error {
 	var r protocol.Result
 	if isCrowded(body) || protocol.ParseStrict(bytes.Clone(body), &r) != nil || r.Info != nil && r.Info.Handle != 0 ||
-		r.Error != nil && !slices.Contains(codes, r.Error.Code) || r.Error == nil && !isComplete(c, &r) {
+		r.Error != nil && !isHostsOwn(c, r.Error.Code) || r.Error == nil && !isComplete(c, &r) {
 		return wire.ErrGarbled
 	}
 	size := len(body)

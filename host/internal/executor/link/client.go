@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/wasible/wasible/host/internal/executor/wire"
+	"github.com/wasible/wasible/host/internal/fence"
+	"github.com/wasible/wasible/host/internal/fields"
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -42,6 +44,8 @@ type lane struct {
 	*wire.Lane
 	in  *reader
 	out *writer
+
+	fence *fence.Fence // the last one sent for its task
 }
 
 func (c *Client) lane() *lane {
@@ -53,7 +57,7 @@ func (c *Client) lane() *lane {
 		return l
 	}
 	l := c.Open()
-	return &lane{l, newReader(l, maxUp), &writer{w: l}}
+	return &lane{Lane: l, in: newReader(l, maxUp), out: &writer{w: l}}
 }
 
 // Task is one task's use of an executor. It is not safe for concurrent use.
@@ -76,7 +80,7 @@ func (t *Task) Run(ctx context.Context, calls []*operation.Call) error {
 	if t.lane == nil {
 		t.lane = t.client.lane()
 		_ = t.lane.out.add(kindBegin, operation.AppendVariables([]byte{flagIf(t.check, 1)}, t.env)) // a failure shows in reading
-		t.check = false
+		t.check, t.lane.fence = false, nil
 	}
 	b := &batch{lane: t.lane, calls: calls}
 	sent := make(chan struct{})
@@ -94,7 +98,7 @@ func (t *Task) Run(ctx context.Context, calls []*operation.Call) error {
 		}
 	}
 	t.holds = t.holds || slices.ContainsFunc(calls, func(c *operation.Call) bool {
-		return c.InDoubt || c.Kind() == protocol.OpTemp || c.Kind() == protocol.OpStreamOpen
+		return c.InDoubt || c.Confinement.Has(fence.Confined) || c.Kind() == protocol.OpTemp || c.Kind() == protocol.OpStreamOpen
 	})
 	if goOn() && err == nil {
 		return nil
@@ -165,8 +169,12 @@ func (b *batch) send() {
 		if b.answered.Load() > int64(i) {
 			break
 		}
-		flags := flagIf(c.Live, flagLive) | flagIf(c.Open != nil, flagContent) | flagIf(c.Subject != "", flagSubject)
-		body, _ = protocol.Append(binary.BigEndian.AppendUint64(append(body[:0], flags), uint64(c.Size)), &c.Op)
+		flags := flagIf(c.Live, flagLive) | flagIf(c.Open != nil, flagContent) | flagIf(c.Subject != "", flagSubject) | flagIf(c.Fence != nil, flagFenced)
+		if c.Fence != nil && c.Fence != b.lane.fence {
+			b.lane.fence = c.Fence
+			_ = out.add(kindFence, fields.Write(c.Fence.Fields)) // a failure stays
+		}
+		body, _ = protocol.Append(binary.BigEndian.AppendUint64(append(body[:0], flags, byte(c.Confinement)), uint64(c.Size)), &c.Op)
 		if out.add(kindCall, body) != nil {
 			return
 		}

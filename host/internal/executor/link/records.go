@@ -21,7 +21,8 @@ import (
 const (
 	// Down.
 	kindBegin    = 'B' // a task: whether to check the login, and the variables, each ended by a NUL
-	kindCall     = 'C' // flags, the content's size in 8 bytes, and the operation
+	kindFence    = 'F' // for the calls that follow it in the task, and are flagged so
+	kindCall     = 'C' // flags, the confinement, the content's size in 8 bytes, and the operation
 	kindContent  = 'D'
 	kindComplete = 'E' // the content ends; a body says why it ends too soon
 	kindLast     = 'L' // the batch ends
@@ -41,6 +42,7 @@ const (
 	flagLive = 1 << iota
 	flagContent
 	flagSubject
+	flagFenced
 	flagInDoubt
 )
 

@@ -2,15 +2,17 @@ package link
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"io"
-
 	"sync"
 
 	"github.com/wasible/wasible/host/internal/executor"
 	"github.com/wasible/wasible/host/internal/executor/wire"
+	"github.com/wasible/wasible/host/internal/fence"
+	"github.com/wasible/wasible/host/internal/fields"
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -64,6 +66,7 @@ type server struct {
 	out   *writer
 
 	task     *executor.Task
+	fence    *fence.Fence
 	skipping bool // the rest of the batch
 }
 
@@ -84,11 +87,15 @@ func (s *server) step(ctx context.Context) error {
 	case kind == kindLast:
 		s.skipping = false
 		return s.out.flush()
+	case kind == kindFence: // even while skipping, since it is not sent again
+		if s.fence = new(fence.Fence); fields.Read(body, s.fence.Fields) {
+			return nil
+		}
 	case s.skipping, kind == kindContent, kind == kindComplete: // or content that its call has left unread
 		return nil
 	case kind == kindBegin && len(body) > 0:
 		return s.begin(body[0] != 0, string(body[1:]))
-	case kind == kindCall && len(body) > 9:
+	case kind == kindCall && len(body) > 10:
 		return s.call(ctx, body)
 	}
 	return wire.ErrGarbled
@@ -105,8 +112,11 @@ func (s *server) begin(check bool, variables string) error {
 
 func (s *server) call(ctx context.Context, body []byte) error {
 	flags := body[0]
-	c := &operation.Call{Size: int64(binary.BigEndian.Uint64(body[1:])), Live: flags&flagLive != 0}
-	if err := protocol.Parse(bytes.Clone(body[9:]), &c.Op); err != nil {
+	c := &operation.Call{Size: int64(binary.BigEndian.Uint64(body[2:])), Live: flags&flagLive != 0, Confinement: fence.Confinement(body[1])}
+	if flags&flagFenced != 0 {
+		c.Fence = cmp.Or(s.fence, new(fence.Fence))
+	}
+	if err := protocol.Parse(bytes.Clone(body[10:]), &c.Op); err != nil {
 		return err
 	}
 	c.Out, c.Err = chunks{s.out, kindOut, c.Live}, chunks{s.out, kindErr, c.Live}

@@ -5,6 +5,7 @@
 //   - fallback.go: a task and its shells.
 //   - answer.go, records.go, errors.go: reading what a script prints.
 //   - queries.go, changes.go, exec.go, script.go: the scripts. sh/ is their library.
+//   - fence.go: what an outside plugin cannot do here.
 //   - net.go: sockets, through the transport.
 package fallback
 
@@ -74,6 +75,10 @@ func (t *Task) Run(ctx context.Context, calls []*operation.Call) error {
 }
 
 func (t *Task) do(ctx context.Context, c *operation.Call) error {
+	if err := t.admit(c); err != nil {
+		c.Finish(err)
+		return nil
+	}
 	switch c.Kind() {
 	case protocol.OpExec:
 		return t.exec(ctx, c)

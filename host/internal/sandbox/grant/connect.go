@@ -6,15 +6,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-)
 
-func (r *Review) tlsFiles(files ...string) {
-	for _, file := range files {
-		if file != "" && r.policy.Trust.MayEvadeGrant() {
-			r.access(file, reading|following)
-		}
-	}
-}
+	"github.com/wasible/wasible/host/internal/fence"
+)
 
 // addressOf returns a URL's host and port, or its socket. A plain URL is one
 // that no HTTP client could read in another way.
@@ -56,10 +50,10 @@ func (p *Policy) matchAddress(bound, address string) bool {
 		bound, _ = addressOf(bound)
 	}
 	switch {
-	case !p.Trust.MayEvadeGrant() && !strings.HasPrefix(bound, "/") && matchGlob(bound, address):
+	case !p.Trust.MayEvadeGrant() && !strings.HasPrefix(bound, "/") && fence.Match(bound, address):
 		return true
 	case strings.HasPrefix(address, "/"):
-		return strings.HasPrefix(bound, "/") && newScope(bound).covers(steps(address), false)
+		return strings.HasPrefix(bound, "/") && fence.NewScope(bound).Covers(fence.StepsOf(address), false)
 	}
-	return isPlainAddress(address) && matchGlob(strings.ToLower(bound), strings.ToLower(address))
+	return isPlainAddress(address) && fence.Match(strings.ToLower(bound), strings.ToLower(address))
 }

@@ -7,37 +7,49 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/fence"
+	"github.com/wasible/wasible/host/internal/needs"
+	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/sdk/protocol"
 )
-
-var systemFolders = []string{"/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/usr/local/bin/", "/usr/local/sbin/"}
 
 func (r *Review) runsAnything() bool { return r.policy.Needs.Shell != "" && !r.controller }
 
 func (r *Review) exec(op *protocol.Op) {
-	r.command(op.Argv, op.Query)
-	if op.Detach != "" && r.policy.Check {
-		r.refuse(r.policy.heldBack(""))
+	p := r.policy
+	r.command(op, op.Argv, false)
+	if op.Detach != "" && p.Check {
+		r.refuse(p.heldBack(""))
 	}
-	r.surroundings(op)
-	if op.Detach != "" && !r.runsAnything() {
-		// The files beside it have names of the target's choosing.
-		r.access(path.Dir(op.Detach), writing|following|wholeTree)
-		r.access(op.Detach, writing)
+	if !r.runsAnything() {
+		r.touch(fence.JobTouches(op)...)
+	}
+	if op.Raw && p.Trust.MayEvadeGrant() && (!r.runsAnything() || p.Check) {
+		r.refuse(&Refusal{Reason: "a raw command goes to the login shell, so it takes the need shell, and cannot run in check mode"})
 	}
 }
 
-// surroundings reviews the environment and folder of a command, be it an exec or a write's validate.
-func (r *Review) surroundings(op *protocol.Op) {
-	// In check mode an outside plugin's shell grant is void, so it cannot widen a query either.
-	if r.runsAnything() && (r.policy.Trust.IsBelieved() || !r.policy.Check) {
+// validate allows the task's own validate command, or one that the grant has.
+func (r *Review) validate(op *protocol.Op) {
+	if len(op.Validate) == 0 {
+		return
+	}
+	text, isGiven := r.policy.Given.At("validate").(string)
+	words, err := shlex.Split(text)
+	r.command(op, op.Validate, isGiven && (r.policy.Trust.IsBelieved() || err == nil && slices.Equal(words, op.Validate)))
+}
+
+// surroundings reviews the environment and folder of a command.
+func (r *Review) surroundings(op *protocol.Op, asQuery bool) {
+	// What the operator has accepted as a query, the plugin must not turn into another command.
+	if r.runsAnything() && !asQuery {
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(op.Env)) {
 		r.require(r.setsEnv(name, op.Env[name]), "env", name)
 	}
 	if op.Dir != "" && r.policy.Trust.MayEvadeGrant() {
-		r.access(op.Dir, reading|following)
+		r.touch(fence.Touch{Path: op.Dir})
 	}
 }
 
@@ -53,26 +65,68 @@ func (r *Review) setsEnv(name, text string) bool {
 	return !r.policy.Trust.MayEvadeGrant() || isOptionName(name) && slices.Contains(granted, name)
 }
 
-func (r *Review) command(argv []string, claimsQuery bool) {
+func (r *Review) command(op *protocol.Op, argv []string, isTasksOwn bool) {
 	p := r.policy
 	commands := p.Needs.Exec
 	if r.controller {
 		commands = p.Needs.Controller.Exec
 	}
-	allowed, isQuery := r.runsAnything(), p.Trust.IsBelieved() && claimsQuery
+	allowed, isQuery, namesItsJob := r.runsAnything() || isTasksOwn, false, false
 	for _, command := range commands {
 		if p.matchArgv(command.Argv, argv) {
 			allowed, isQuery = true, isQuery || command.Query
+			namesItsJob = namesItsJob || command.Query && namesJob(command.Argv)
 		}
 	}
 	switch {
-	case slices.ContainsFunc(argv, func(word string) bool { return strings.Contains(word, wild) }):
+	case slices.ContainsFunc(argv, func(word string) bool { return strings.Contains(word, fence.Wild) }):
 		r.refuse(&Refusal{Reason: "a command cannot hold a NUL byte"})
 	case !allowed:
 		r.refuse(&Refusal{"that is outside its grant", r.qualified("exec: [{argv: " + quoteAll(argv) + "}]")})
-	case p.Check && !isQuery:
-		r.refuse(p.heldBack(", and the grant does not mark that command as a query"))
 	}
+	r.surroundings(op, false)
+	if p.Trust.IsBelieved() {
+		if p.Check && !isQuery && (op.Op != protocol.OpExec || !op.Query) {
+			r.refuse(p.heldBack(", and the grant does not mark that command as a query"))
+		}
+		return
+	}
+	plain := &Review{policy: p, controller: r.controller}
+	plain.surroundings(op, true)
+	isQuery = isQuery && plain.Refusal == nil && !p.mentionsTemp(op.Dir) && !slices.ContainsFunc(argv, p.mentionsTemp)
+	r.Confinement = p.confinement(isQuery, isQuery && namesItsJob && len(op.Data) == 0 && op.Handle == 0)
+	if r.runsAnything() {
+		r.Confinement |= fence.GoesAnywhere
+	}
+}
+
+// confinement is that of an outside plugin's command that its grant allows.
+func (p *Policy) confinement(isQuery, isPlainQuestion bool) fence.Confinement {
+	isTop, how := needs.IsTop(*p.Needs), fence.Confined
+	if isTop && (!p.Check || p.ReadOnly && isQuery) {
+		return 0
+	}
+	if (isTop || p.Unconfined) && (!p.Check || isQuery) {
+		how |= fence.OrFree
+	}
+	if isTop {
+		how |= fence.ReadsAll
+	}
+	if isTop && isPlainQuestion {
+		how |= fence.AsksDaemons
+	}
+	return how
+}
+
+// namesJob reports whether a pattern says what its program will do: by a subcommand, or by leaving the plugin no choice.
+func namesJob(pattern []string) bool {
+	free := slices.IndexFunc(pattern, func(word string) bool { return word == "..." || strings.Contains(word, "*") })
+	return free < 0 || free > 1 && !strings.HasPrefix(pattern[1], "-")
+}
+
+// mentionsTemp reports whether a word may lead a program to what the plugin has written, even in check mode.
+func (p *Policy) mentionsTemp(word string) bool {
+	return slices.ContainsFunc(p.temps, func(temp fence.Scope) bool { return strings.Contains(word, temp.Root[len(temp.Root)-1]) })
 }
 
 func quoteAll(words []string) string {
@@ -91,7 +145,7 @@ func (p *Policy) matchArgv(pattern, argv []string) bool {
 		return false
 	}
 	folder, program := path.Split(argv[0])
-	goesByName := slices.Contains(systemFolders, folder) || slices.Contains(p.programs, argv[0])
+	goesByName := slices.Contains(needs.SystemFolders, folder) || slices.Contains(p.programs, argv[0])
 	for i, word := range pattern {
 		mayBeFlag := !p.Trust.MayEvadeGrant() || slices.Contains(pattern[:i], "--")
 		if !p.matchWord(word, argv[i], mayBeFlag) && (i > 0 || !goesByName || !p.matchWord(word, program, false)) {
@@ -106,9 +160,9 @@ func (p *Policy) matchWord(pattern, word string, mayBeFlag bool) bool {
 		return false
 	}
 	return slices.ContainsFunc(bind(pattern, p.Given), func(bound string) bool {
-		if strings.Contains(bound, wild) && strings.Contains(bound, "/") && p.Trust.MayEvadeGrant() {
-			return newScope(bound).covers(steps(word), false) && matchGlob(bound, word)
+		if strings.Contains(bound, fence.Wild) && strings.Contains(bound, "/") && p.Trust.MayEvadeGrant() {
+			return fence.NewScope(bound).Covers(fence.StepsOf(word), false) && fence.Match(bound, word)
 		}
-		return matchGlob(bound, word)
+		return fence.Match(bound, word)
 	})
 }

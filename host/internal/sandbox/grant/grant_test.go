@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -23,13 +24,13 @@ func TestPathPatternsAgreeWithRegularExpressions(t *testing.T) {
 		pattern, path := "/r"+pick("a", "ab", "*", "a*", "*b*a", "**"), "/r"+pick("a", "ab", "ba", "aba")
 		source := strings.NewReplacer("/**", "(/[^/]+)*", "*", "[^/]*").Replace(pattern)
 		want := regexp.MustCompile("^" + source + "$").MatchString(path)
-		if got := newScope(bind(pattern, nil)[0]).covers(steps(path), false); got != want {
+		if got := fence.NewScope(bind(pattern, nil)[0]).Covers(fence.StepsOf(path), false); got != want {
 			t.Fatalf("%s on %s gave %v", pattern, path, got)
 		}
 	}
 }
 
-func TestBuiltinsAreHeldToTheirNeedsWithoutProbes(t *testing.T) {
+func TestBuiltinsAreHeldToTheirNeeds(t *testing.T) {
 	policy := Policy{
 		Trust: catalog.Builtin, Given: value.NewDict("dest", "../out", "names", []string{"a", "b"}),
 		Home: func(string, bool) string { return "/home/me" },
@@ -54,7 +55,7 @@ func TestBuiltinsAreHeldToTheirNeedsWithoutProbes(t *testing.T) {
 		},
 	} {
 		for _, op := range ops {
-			if review := policy.Review(&op); (review.Refusal == nil) != allowed || len(review.Probes) > 0 {
+			if review := policy.Review(&op); (review.Refusal == nil) != allowed {
 				t.Errorf("%s %s%q%v gave %+v", op.Op, op.Path, op.Argv, op.HTTP, review)
 			}
 		}

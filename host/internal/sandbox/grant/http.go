@@ -26,13 +26,7 @@ func (r *Review) http(op *protocol.Op) {
 	if request.Socket != "" && p.Trust.MayEvadeGrant() && !strings.HasPrefix(request.Socket, "/") {
 		r.refuse(&Refusal{Reason: "the path of a socket must be absolute"})
 	}
-	if op.From != "" {
-		r.access(op.From, reading|following)
-	}
-	r.tlsFiles(request.CAFile, request.ClientCert, request.ClientKey)
 	if op.Path != "" {
-		r.access(op.Path, writing|following)
-		r.validate(op)
 		r.attributes(op)
 	}
 }

@@ -1,175 +1,114 @@
 package grant
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/host/internal/fence"
 )
 
-// A use is how an operation touches a path.
-type use uint8
-
-const (
-	reading   use = 0
-	writing   use = 1 << iota
-	looking       // at its description only
-	following     // through a link in its last name
-	wholeTree     // and at all below it
-	orParent      // it may also be a folder on the way to a granted path
-)
-
-// patterns returns what the grant has for a use, and the name of that need.
-func (r *Review) patterns(how use) (patterns []string, need string) {
-	n := r.policy.Needs
-	switch {
-	case r.controller && how&writing != 0:
-		return nil, ""
-	case r.controller && how&looking != 0:
-		return slices.Concat(n.Controller.Stat, n.Controller.Read), "stat"
-	case r.controller:
-		return n.Controller.Read, "read"
-	case how&writing != 0 && r.policy.Check:
-		return nil, "write"
-	case how&writing != 0:
-		return n.Write, "write"
+// scopesOf binds path patterns to the task.
+func (p *Policy) scopesOf(patterns []string, controller bool) (scopes fence.Scopes) {
+	if slices.Contains(patterns, "/**") || slices.Contains(patterns, "**") {
+		return fence.Everything
 	}
-	return slices.Concat(n.Read, n.Write), "read"
-}
-
-func isEverything(pattern string) bool { return pattern == "/**" || pattern == "**" }
-
-func (r *Review) scopes(patterns []string) []scope {
-	p := r.policy
-	var scopes []scope
 	for _, pattern := range patterns {
 		var home string
 		if strings.HasPrefix(pattern, "~") {
 			user, rest, _ := strings.Cut(pattern, "/")
-			home, pattern = p.Home(user, r.controller), "/"+rest
+			home, pattern = p.Home(user, controller), "/"+rest
 		}
 		for _, bound := range bind(pattern, p.Given) {
-			scopes = append(scopes, newScope(home+bound))
-		}
-	}
-	if !r.controller {
-		for _, temp := range p.temps {
-			scopes = append(scopes, scope{steps(temp), []string{deepWild}})
+			scopes = append(scopes, fence.NewScope(home+bound))
 		}
 	}
 	return scopes
 }
 
-func anyCovers(scopes []scope, names []string, how use) bool {
-	return slices.ContainsFunc(scopes, func(s scope) bool { return s.covers(names, how&wholeTree != 0) })
-}
-
-// leadsToRoot reports whether a path is the fixed part of a scope, or a folder above that.
-func leadsToRoot(scopes []scope, names []string) bool {
-	return slices.ContainsFunc(scopes, func(s scope) bool {
-		return hasPrefix(s.root, names) && (len(names) > 0 || len(s.root) == 0 || s.root[0] != "/")
-	})
-}
-
-// access requires that the grant covers a path, both as written and once its links are resolved.
-func (r *Review) access(path string, how use) {
-	patterns, need := r.patterns(how)
-	if strings.Contains(path, wild) {
-		r.refuse(&Refusal{Reason: "a path cannot hold a NUL byte"})
-	}
-	if r.Refusal != nil || slices.ContainsFunc(patterns, isEverything) {
-		return
-	}
-	if !r.policy.Trust.MayEvadeGrant() {
-		how &^= wholeTree
-	}
-	scopes, names := r.scopes(patterns), steps(path)
-	switch covered := anyCovers(scopes, names, how); {
-	case (covered || how&orParent != 0) && leadsToRoot(scopes, names):
-		// The task or the operator has named this very path, wherever it leads.
-	case !covered:
-		r.refuse(r.refusePath(need, path, how))
-	case r.policy.Trust.MayEvadeGrant():
-		r.accessResolved(path, how, scopes, need)
-	}
-}
-
-func (r *Review) refusePath(need, path string, how use) *Refusal {
-	switch {
-	case need == "":
-		return &Refusal{Reason: "a plugin changes the controller's files only with save"}
-	case how&writing != 0 && r.policy.Check:
-		return r.policy.heldBack("")
-	case how&wholeTree != 0:
-		path = strings.TrimSuffix(path, "/") + "/**"
-	}
-	return outside(r.qualified(need), path)
-}
-
-func (r *Review) accessResolved(path string, how use, scopes []scope, need string) {
-	places := []func([]protocol.Result) []string{r.resolveEntry(path)}
-	if how&following != 0 || strings.HasSuffix(path, "/") || strings.HasSuffix(path, "/.") {
-		places = append(places, r.resolve(path))
-	}
-	resolvedScopes := r.resolveScopes(scopes)
-	r.conditions = append(r.conditions, func(results []protocol.Result) *Refusal {
-		for _, place := range places {
-			if names := place(results); !anyCovers(resolvedScopes(results), names, how) {
-				refusal := *r.refusePath(need, joinSteps(names), how)
-				refusal.Reason = fmt.Sprintf("a link leads to %q, and %s", joinSteps(names), refusal.Reason)
-				return &refusal
-			}
+// own is the fence of this policy alone. Its paths are bound when one is first needed, since a home may cost a round trip.
+func (p *Policy) own(controller bool) *fence.Fence {
+	n := p.Needs
+	if controller {
+		if p.onController == nil {
+			p.onController = &fence.Fence{Look: p.scopesOf(n.Controller.Stat, true), Read: p.scopesOf(n.Controller.Read, true)}
 		}
+		return p.onController
+	}
+	if p.onTarget == nil {
+		p.onTarget = &fence.Fence{
+			Read: p.scopesOf(n.Read, false), Write: p.scopesOf(n.Write, false),
+			Links: n.Links || n.Shell != "", Sources: p.sources(false), HardSources: p.sources(true), SpecialBits: p.specialBits(),
+			AnyOwner: n.Owners, Owners: Texts(p.Given.At("owner")), Groups: Texts(p.Given.At("group")),
+		}
+		if p.Check {
+			*p.onTarget = *readOnly(p.onTarget)
+		}
+	}
+	return p.onTarget
+}
+
+func readOnly(f *fence.Fence) *fence.Fence {
+	kept := *f
+	kept.Read, kept.Write, kept.HardSources = slices.Concat(f.Write, f.Read), nil, nil
+	return &kept
+}
+
+// Fence is what the host must hold the operations to, or nil for a built-in's own. It is the same for the whole task.
+func (p *Policy) Fence(controller bool) *fence.Fence {
+	if !p.Trust.MayEvadeGrant() {
 		return nil
-	})
-}
-
-// probe adds a query, and returns the index of its result.
-func (r *Review) probe(kind, path string) int {
-	i := slices.IndexFunc(r.Probes, func(op protocol.Op) bool { return op.Op == kind && op.Path == path })
-	if i < 0 {
-		i, r.Probes = len(r.Probes), append(r.Probes, protocol.Op{Op: kind, Path: path, Controller: r.controller})
 	}
-	return i
-}
-
-func (r *Review) resolve(path string) func([]protocol.Result) []string {
-	i := r.probe(protocol.OpResolve, path)
-	return func(results []protocol.Result) []string { return steps(results[i].Path) }
-}
-
-// resolveEntry resolves all of a path but its last name.
-func (r *Review) resolveEntry(path string) func([]protocol.Result) []string {
-	names := steps(path)
-	if len(names) == 0 || names[len(names)-1] == "/" || names[len(names)-1] == ".." {
-		return r.resolve(path)
-	}
-	parent := r.resolve(joinSteps(names[:len(names)-1]))
-	return func(results []protocol.Result) []string { return append(parent(results), names[len(names)-1]) }
-}
-
-// resolveScopes resolves each root once, so that it cannot move during the task.
-func (r *Review) resolveScopes(scopes []scope) func([]protocol.Result) []scope {
-	p := r.policy
-	if p.roots == nil {
-		p.roots = map[rootID]string{}
-	}
-	ids, probes := make([]rootID, len(scopes)), make([]int, len(scopes))
-	for i, s := range scopes {
-		ids[i] = (rootID{joinSteps(s.root), r.controller})
-		if p.roots[ids[i]] == "" {
-			probes[i] = r.probe(protocol.OpResolve, ids[i].path)
-		}
-	}
-	return func(results []protocol.Result) []scope {
-		resolved := make([]scope, len(scopes))
-		for i, s := range scopes {
-			if p.roots[ids[i]] == "" {
-				p.roots[ids[i]] = results[probes[i]].Path
+	// A handover lends the whole target, and none of the controller.
+	if p.Callee != nil && p.Callee.Trust.MayEvadeGrant() && !controller {
+		if p.lent == nil {
+			if p.lent = p.Callee.Fence(false); p.Check {
+				p.lent = readOnly(p.lent)
 			}
-			resolved[i] = scope{steps(p.roots[ids[i]]), s.rest}
 		}
-		return resolved
+		return p.lent
 	}
+	return p.own(controller)
+}
+
+// allows reports whether the grant covers a path as it is written. Where it leads is for the host to check.
+func (r *Review) allows(path string, how fence.Use) bool {
+	p := r.policy
+	if !p.Trust.MayEvadeGrant() {
+		how &^= fence.WholeTree
+	}
+	scopes, names := p.own(r.controller).Scopes(how), fence.StepsOf(path)
+	if !r.controller {
+		scopes = slices.Concat(scopes, p.temps)
+	}
+	return scopes.AreEverything() || scopes.Cover(names, how.Has(fence.WholeTree)) || how.Has(fence.OrParent) && scopes.LieBelow(names)
+}
+
+func (r *Review) touch(touches ...fence.Touch) {
+	for _, t := range touches {
+		switch {
+		case strings.Contains(t.Path, fence.Wild):
+			r.refuse(&Refusal{Reason: "a path cannot hold a NUL byte"})
+		case r.controller && t.Use.Has(fence.Writing):
+			r.refuse(&Refusal{Reason: "a plugin changes the controller's files only with save"})
+		case r.Refusal == nil && !r.allows(t.Path, t.Use):
+			breach := fence.Outside(t.Path, t.Use)
+			if r.controller && t.Use.Has(fence.Looking) {
+				breach.Grant = "stat" + strings.TrimPrefix(breach.Grant, "read")
+			}
+			r.refuse(r.policy.Explain(breach, r.controller))
+		}
+	}
+}
+
+// Explain words a breach of the fence, be it found here or on the host.
+func (p *Policy) Explain(breach *fence.Breach, controller bool) *Refusal {
+	switch {
+	case p.Check && strings.HasPrefix(breach.Grant, "write: "):
+		return p.heldBack("")
+	case p.Check && breach.Grant == fence.Unconfined:
+		return &Refusal{Reason: p.heldBack(", and "+breach.Reason).Reason + "; only the grant's queries run there, and under a narrow grant only with " + fence.Unconfined}
+	case controller && breach.Grant != "":
+		return &Refusal{breach.Reason, "controller: " + breach.Grant}
+	}
+	return &Refusal{breach.Reason, breach.Grant}
 }

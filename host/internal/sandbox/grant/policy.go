@@ -1,5 +1,5 @@
 // Package grant decides whether a plugin may carry out an operation. It does no
-// I/O: where a decision rests on the target's links, it says what to ask there.
+// I/O: where a path leads, and what a command does, the host checks against a fence.
 //
 //   - policy.go: a Policy, and its decision.
 //   - files.go, paths.go, exec.go, connect.go, http.go, stream.go: the rules for each kind of operation.
@@ -13,6 +13,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/connvars"
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -35,22 +36,15 @@ type Policy struct {
 	// Callee, after a handover, is the policy of the module that has the task now. Both must allow what it does.
 	Callee *Policy
 
-	temps    []string
-	programs []string          // what which has found
-	roots    map[rootID]string // as first resolved
+	onTarget, onController, lent *fence.Fence
+
+	temps    fence.Scopes
+	programs []string // what which has found
 	streams  streams
 }
 
-type rootID struct {
-	path       string
-	controller bool
-}
-
 // Refusal is why an operation may not run.
-type Refusal struct {
-	Reason string
-	Grant  string // what would allow it, as written in a lock, or "" if nothing would
-}
+type Refusal fence.Breach
 
 func outside(need string, scope any) *Refusal {
 	return &Refusal{"that is outside its grant", fmt.Sprintf("%s: [%q]", need, scope)}
@@ -72,30 +66,14 @@ func (p *Policy) heldBack(detail string) *Refusal {
 	return &Refusal{Reason: "the task is in check mode" + detail}
 }
 
-// Review is the decision on one operation. If it is not refused at once, it
-// still rests on Probes: queries whose results go to Confirm.
+// Review is the decision on one operation.
 type Review struct {
 	Refusal *Refusal
-	Probes  []protocol.Op
+	// Confinement is for its command, if it has one.
+	Confinement fence.Confinement
 
 	policy     *Policy
 	controller bool
-	conditions []func(results []protocol.Result) *Refusal
-}
-
-// Confirm decides, given the results of the probes.
-func (r *Review) Confirm(results []protocol.Result) *Refusal {
-	for i, result := range results {
-		if result.Error != nil {
-			return &Refusal{Reason: fmt.Sprintf("the links in %q cannot be resolved: %s", r.Probes[i].Path, result.Error.Message)}
-		}
-	}
-	for _, condition := range r.conditions {
-		if refusal := condition(results); refusal != nil {
-			return refusal
-		}
-	}
-	return nil
 }
 
 func (r *Review) refuse(refusal *Refusal) {
@@ -142,21 +120,19 @@ func (p *Policy) Review(op *protocol.Op) *Review {
 	return r
 }
 
-// Shows is Match, for the callee too.
-func (p *Policy) Shows(glob *protocol.Op, path string) *Review {
-	r := p.Match(glob, path)
-	if p.Callee != nil {
-		r.and(p.Callee.Shows(glob, path))
+// and makes a decision rest on the callee's as well.
+func (r *Review) and(callee *Review) {
+	r.refuse(callee.Refusal)
+	ours, theirs := r.Confinement, callee.Confinement
+	switch {
+	case !callee.policy.Trust.MayEvadeGrant():
+	case ours.Has(fence.Confined) && theirs.Has(fence.Confined):
+		r.Confinement = ours & theirs
+	case ours.Has(fence.Confined):
+		r.Confinement = ours & (theirs | ^fence.GoesAnywhere)
+	default:
+		r.Confinement = theirs
 	}
-	return r
-}
-
-// and makes a decision rest on another as well.
-func (r *Review) and(other *Review) {
-	r.refuse(other.Refusal)
-	first := len(r.Probes)
-	r.Probes = append(r.Probes, other.Probes...)
-	r.conditions = append(r.conditions, func(results []protocol.Result) *Refusal { return other.Confirm(results[first:]) })
 }
 
 func (r *Review) machine(op *protocol.Op) {
@@ -164,14 +140,14 @@ func (r *Review) machine(op *protocol.Op) {
 	if !op.Controller {
 		r.reachTarget()
 	}
+	if r.touch(fence.FileTouches(op)...); r.policy.Trust.MayEvadeGrant() {
+		r.touch(fence.SideTouches(op)...)
+	}
 	switch op.Op {
 	case protocol.OpStat, protocol.OpRead, protocol.OpList, protocol.OpGlob, protocol.OpResolve:
 		r.query(op)
 	case protocol.OpWhich, protocol.OpIdentity:
 		r.require(r.hasAnyAccess(), "read", "/")
-		if strings.Contains(op.Name, "/") && r.policy.Trust.MayEvadeGrant() {
-			r.access(op.Name, reading|following)
-		}
 	case protocol.OpEnv:
 		r.require(r.policy.SeesEnv(op.Name, op.Controller), "env", op.Name)
 	case protocol.OpExec:
@@ -219,7 +195,7 @@ func (r *Review) save(op *protocol.Op) {
 	}
 	if op.Path != "" {
 		r.reachTarget()
-		r.access(op.Path, reading|following)
+		r.touch(fence.Touch{Path: op.Path})
 	}
 }
 
@@ -287,7 +263,7 @@ func (p *Policy) Observe(op *protocol.Op, result *protocol.Result) {
 		p.streams.observe(op, result)
 	case result.Error != nil || result.Path == "":
 	case op.Op == protocol.OpTemp:
-		p.temps = append(p.temps, result.Path)
+		p.temps = append(p.temps, fence.Tree(result.Path))
 	case op.Op == protocol.OpWhich && !strings.Contains(op.Name, "/") && !op.Controller:
 		p.programs = append(p.programs, result.Path)
 	}

@@ -48,9 +48,6 @@ func (r *Review) stream(op *protocol.Op) {
 	case !isOpen && op.Op != protocol.OpStreamClose:
 		r.refuse(&Refusal{Reason: fmt.Sprintf("stream %d is not open", op.Stream)})
 	}
-	if tls := op.TLS; tls != nil {
-		r.tlsFiles(tls.CAFile, tls.ClientCert, tls.ClientKey)
-	}
 }
 
 func (r *Review) newStream(number int, isOpen bool) {

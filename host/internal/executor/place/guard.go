@@ -1,0 +1,143 @@
+package place
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/wasible/wasible/host/internal/fence"
+	"github.com/wasible/wasible/host/internal/fields"
+)
+
+// A Guard gives out the places inside a fence. A nil one gives out any.
+type Guard struct {
+	// Fence has real paths for roots. They are found once, so that a root cannot move during the task.
+	fence.Fence
+	// Written has the roots as the task or the lock wrote them.
+	Written fence.Scopes
+	// Dir is where relative paths start.
+	Dir string
+	// Temp is the task's first temporary folder, once it has one.
+	Temp string
+	// Self, if set, is the process that /proc/self stands for.
+	Self string
+}
+
+// Fields is for a job that outlives the executor.
+func (g *Guard) Fields(c *fields.Codec) {
+	g.Fence.Fields(c)
+	g.Written.Fields(c)
+	fields.Text(c, &g.Dir)
+}
+
+// NewGuard finds the roots of a fence. dir is a real path.
+func NewGuard(f *fence.Fence, dir string) *Guard {
+	g := &Guard{Fence: *f, Written: f.Scopes(fence.Looking), Dir: dir}
+	g.Look, g.Read, g.Write = g.pin(f.Look), g.pin(f.Read), g.pin(f.Write)
+	return g
+}
+
+// pin gives a root that is a link twice: the link, and where it leads.
+func (g *Guard) pin(scopes fence.Scopes) (pinned fence.Scopes) {
+	// A link that the task asks for may be the plugin's own, from an earlier run. It does not carry the grant to its source.
+	notOwn := func(_, text string) (string, bool) { return text, !slices.Contains(g.Sources, text) }
+	for _, s := range scopes {
+		entry, err := followFolder(g.Dir, s.Root.String(), notOwn)
+		if err != nil {
+			continue
+		}
+		pinned = append(pinned, fence.Scope{Root: fence.StepsOf(entry), Rest: s.Rest})
+		if end, err := follow("/", entry, notOwn); err == nil && end != entry {
+			pinned = append(pinned, fence.Scope{Root: fence.StepsOf(end), Rest: s.Rest})
+		}
+	}
+	return pinned
+}
+
+// Admit adds a temporary folder.
+func (g *Guard) Admit(folder string) {
+	if g != nil {
+		g.Temp = cmp.Or(g.Temp, folder)
+		g.Write = append(g.Write, g.pin(fence.Scopes{fence.Tree(folder)})...)
+	}
+}
+
+// Showing returns a guard that lets one more file be read.
+func (g *Guard) Showing(name string) *Guard {
+	wider := *g
+	wider.Read = slices.Concat(g.Read, g.pin(fence.Scopes{{Root: fence.StepsOf(name)}}))
+	return &wider
+}
+
+// Find returns the place of a path, for the caller to close. The error is a *fence.Breach if it is outside
+// the fence, whether or not it exists.
+func (g *Guard) Find(name string, how fence.Use) (Place, error) {
+	if g == nil || g.Scopes(how).AreEverything() {
+		return Named(name), nil
+	}
+	if how.Has(fence.Looking) && how.Has(fence.OrParent) && g.Written.LieBelow(fence.StepsOf(name)) {
+		return Named(name), nil // the operator has named it, and it is only described
+	}
+	real, err := g.Check(name, how)
+	if err != nil {
+		return Place{}, err
+	}
+	return Hold(real)
+}
+
+// Check returns the real path of what Find would hold.
+func (g *Guard) Check(name string, how fence.Use) (real string, err error) {
+	if name == "" {
+		return "", unix.ENOENT
+	}
+	if real, err = g.Resolve(name, how.Has(fence.Following)); err != nil {
+		return "", err
+	}
+	if g.Allows(real, how) {
+		return real, nil
+	}
+	if real == path.Join(g.Dir, name) || real == path.Clean(name) {
+		return real, fence.Outside(real, how)
+	}
+	return real, leadsOutside(real, how)
+}
+
+func leadsOutside(real string, how fence.Use) error {
+	breach := fence.Outside(real, how)
+	breach.Reason = fmt.Sprintf("a link leads to %q, and %s", real, breach.Reason)
+	return breach
+}
+
+// Resolve returns a real path, but for its last name unless that is followed.
+func (g *Guard) Resolve(name string, isFollowed bool) (string, error) {
+	asSelf := func(link, text string) (string, bool) {
+		if g.Self != "" && (link == "/proc/self" || link == "/proc/thread-self") {
+			text = g.Self
+		}
+		return text, true
+	}
+	if isFollowed {
+		return follow(g.Dir, name, asSelf)
+	}
+	return followFolder(g.Dir, name, asSelf)
+}
+
+// Allows decides on a real path.
+func (g *Guard) Allows(real string, how fence.Use) bool {
+	scopes, names := g.Scopes(how), fence.StepsOf(real)
+	return scopes.Cover(names, how.Has(fence.WholeTree)) || how.Has(fence.OrParent) && scopes.LieBelow(names)
+}
+
+// CheckRefill decides on new content for a file that keeps some of its mode. Its powers would pass to that content.
+func (g *Guard) CheckRefill(p Place, keptMode int) error {
+	if g == nil || !p.isHeld || g.SpecialBits == unix.S_ISUID|unix.S_ISGID {
+		return nil
+	}
+	if keptMode&(unix.S_ISUID|unix.S_ISGID)&^g.SpecialBits != 0 || p.Extended()[Capabilities] != nil {
+		return &fence.Breach{Reason: "the file is setuid or setgid, or has capabilities", Grant: fence.NoSetuid.Grant}
+	}
+	return nil
+}
