@@ -65,7 +65,7 @@ func TestProfileChargesEachActivity(t *testing.T) {
     - command: sleep 0.2
     - debug: {msg: "{% for i in range(20000) %}{{ i | ternary('', i) }}{% endfor %}"}
 `).run("--profile")
-	figures := regexp.MustCompile(`(\S+) +(\S+) +(\S+) +\S+ +\S+ +2 +1  all tasks`).FindStringSubmatch(output)
+	figures := regexp.MustCompile(`(\S+) +(\S+) +(\S+) +\S+ +\S+ +2 +0  all tasks`).FindStringSubmatch(output)
 	if figures == nil {
 		t.Fatal(output)
 	}

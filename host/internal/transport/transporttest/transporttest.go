@@ -153,7 +153,9 @@ func (s suite) release() {
 }
 
 func (s suite) close() {
-	p := s.start("cat", false)
+	p := s.start("echo running; exec cat", false)
+	_, err := io.ReadFull(p.Stdout, make([]byte, len("running\n")))
+	s.must(err)
 	s.must(s.conn.Err())
 	s.conn.Close()
 	s.expect(p.Stdout, "")
