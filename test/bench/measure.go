@@ -58,6 +58,11 @@ func (b *bench) once(r row, p program) (sample, error) {
 			return sample{}, err
 		}
 	}
+	if r.reset != nil {
+		if err := r.reset(b); err != nil {
+			return sample{}, err
+		}
+	}
 	args, env := r.command(b, p)
 	args[0] = filepath.Join(p.bin, args[0])
 	if r.inLab {

@@ -16,6 +16,7 @@ type row struct {
 	cold      bool // every run starts with an empty compile cache
 	warmPeers bool // the peers get an untimed first run, as wasible always does
 	prepare   func(*bench) error
+	reset     func(*bench) error // before every run
 	command   func(*bench, program) (args, env []string)
 }
 
@@ -27,6 +28,10 @@ var rows = []row{
 	{
 		name: "delay", targets: map[string]float64{"Ansible": 40}, inLab: true, command: converge,
 		prepare: func(b *bench) error { return b.labUp(fmt.Sprintf("up %d --light", b.hosts), "delay 20") },
+	},
+	{
+		name: "first-contact", targets: map[string]float64{"Ansible": 2}, inLab: true, command: fixed("ansible all -f 10 -m ping"),
+		prepare: func(b *bench) error { return b.labUp(fmt.Sprintf("up %d --light", b.hosts)) }, reset: removeExecutors,
 	},
 	{name: "logic", targets: map[string]float64{"Ansible": 100}, command: fixed("ansible-playbook -i logic.ini logic.yml")},
 	{
@@ -56,6 +61,15 @@ func fixed(line string) func(*bench, program) (args, env []string) {
 
 func converge(b *bench, _ program) (args, env []string) {
 	return []string{"ansible-playbook", "-f", fmt.Sprint(b.hosts), "converge.yml"}, nil
+}
+
+func removeExecutors(b *bench) error {
+	for host := 1; host <= b.hosts; host++ {
+		if _, err := b.lab(b.ctx, "sh", fmt.Sprint("node", host), "rm -rf /root/.wasible-executor /home/*/.wasible-executor"); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // writeFleet writes an inventory of 50,000 hosts in 100 groups.
