@@ -49,12 +49,13 @@ func must(t *testing.T, err error) {
 type project struct {
 	*testing.T
 	dir     string
+	binary  string
 	env     []string
 	wrapper []string // a command that runs the rest of its arguments
 }
 
 func newProject(t *testing.T, inventory, playbook string) *project {
-	p := &project{T: t, dir: t.TempDir()}
+	p := &project{T: t, dir: t.TempDir(), binary: binary}
 	p.write("hosts", inventory)
 	p.write("site.yml", playbook)
 	return p
@@ -80,7 +81,7 @@ func (p *project) start(args ...string) *process {
 }
 
 func (p *project) command(args ...string) *process {
-	args = slices.Concat(p.wrapper, []string{binary}, args)
+	args = slices.Concat(p.wrapper, []string{p.binary}, args)
 	r := &process{T: p.T, cmd: exec.CommandContext(p.Context(), args[0], args[1:]...), done: make(chan struct{})}
 	r.cmd.Dir, r.cmd.Env, r.cmd.Stdout, r.cmd.Stderr = p.dir, append(os.Environ(), p.env...), r, r
 	r.cmd.SysProcAttr, r.cmd.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second

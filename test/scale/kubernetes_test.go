@@ -138,7 +138,7 @@ type cluster struct {
 func startCluster(t *testing.T) *cluster {
 	ports := freePorts(t, 3)
 	store, peer := "http://127.0.0.1:"+ports[0], "http://127.0.0.1:"+ports[1]
-	c := &cluster{project: &project{T: t, dir: t.TempDir()}, url: "https://127.0.0.1:" + ports[2], token: rand.Text()}
+	c := &cluster{project: &project{T: t, dir: t.TempDir(), binary: binary}, url: "https://127.0.0.1:" + ports[2], token: rand.Text()}
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	must(t, err)
 	der, err := x509.MarshalECPrivateKey(key)
