@@ -67,6 +67,7 @@ export class Op {
   hard(on: bool = true): Op { return this.set("hard", Value.bool(on)); }
   dir(text: string): Op { return this.set("dir", Value.text(text)); }
   query(on: bool = true): Op { return this.set("query", Value.bool(on)); }
+  carry(text: string): Op { return this.set("carry", Value.text(text)); }
   detach(text: string): Op { return this.set("detach", Value.text(text)); }
   timeout(seconds: f64): Op { return this.set("timeout", Value.float(seconds)); }
   address(text: string): Op { return this.set("address", Value.text(text)); }

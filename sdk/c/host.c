@@ -68,6 +68,7 @@ static wb_value *from_op(const wb_op *in) {
     wb_set(out, "op", wb_text(op_names[in->op]));
     COPY(path, wb_text); COPY(from, wb_text); COPY(name, wb_text); COPY(checksum, wb_text);
     COPY(owner, wb_text); COPY(group, wb_text); COPY(if_digest, wb_text); COPY(dir, wb_text);
+    COPY(carry, wb_text);
     COPY(detach, wb_text); COPY(address, wb_text); COPY(option, wb_text); COPY(host, wb_text);
     COPY(handle, wb_int); COPY(offset, wb_int); COPY(limit, wb_int); COPY(depth, wb_int); COPY(index, wb_int);
     COPY(controller, wb_bool); COPY(follow, wb_bool); COPY(backup, wb_bool); COPY(in_place, wb_bool);

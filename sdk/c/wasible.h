@@ -125,7 +125,7 @@ typedef struct {
 // One operation. The protocol's reference says which fields each kind takes.
 typedef struct {
     wb_op_kind op;
-    const char *path, *from, *name, *checksum, *owner, *group, *if_digest, *dir, *detach, *address, *option, *host;
+    const char *path, *from, *name, *checksum, *owner, *group, *if_digest, *dir, *detach, *address, *option, *host, *carry;
     wb_span data;
     int64_t handle, offset, limit, depth, index, stream;
     double timeout;

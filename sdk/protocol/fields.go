@@ -70,6 +70,7 @@ func (o *Op) fields(c *codec) {
 	table(c, "env", &o.Env, codeString)
 	c.str("dir", &o.Dir)
 	c.flag("query", &o.Query)
+	c.str("carry", &o.Carry)
 	c.str("detach", &o.Detach)
 	c.float("timeout", &o.Timeout)
 	optional(c, "http", &o.HTTP, codeMessage)

@@ -97,6 +97,7 @@ type Op struct {
 	Backup    bool     `json:"backup,omitempty"`
 	Validate  []string `json:"validate,omitempty"` // argv; %s is the staged file
 	InPlace   bool     `json:"in_place,omitempty"` // allow a non-atomic write where a rename fails
+	Carry     string   `json:"carry,omitempty"`    // what goes from From to a new file or folder: CarryAttributes or CarryAll
 	Parents   bool     `json:"parents,omitempty"`
 	Recursive bool     `json:"recursive,omitempty"`
 	Hard      bool     `json:"hard,omitempty"`
@@ -241,3 +242,9 @@ type Header struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
 }
+
+// The values of Op.Carry.
+const (
+	CarryAttributes = "attributes" // ACLs and extended attributes
+	CarryAll        = "all"        // capabilities too
+)

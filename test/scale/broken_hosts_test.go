@@ -186,8 +186,8 @@ func wantOnlyH1Lost(r *process, s shape) {
 }
 
 // While sshd answers, a command that stands still cannot be told from a slow one. Only its timeout ends it.
-func TestATimeoutEndsAStalledShell(t *testing.T) {
-	stalled := []shape{{name: "stalled", task: `shell: "{{ hang }} & [ {{ inventory_hostname }} != h1 ] || kill -STOP $PPID $$", timeout: 3, retries: 3, delay: 1`}}
+func TestATimeoutEndsAStalledCommand(t *testing.T) {
+	stalled := []shape{{name: "stalled", task: `shell: "{{ hang }} & [ {{ inventory_hostname }} != h1 ] || kill -STOP $$", timeout: 3, retries: 3, delay: 1`}}
 	compileModules(t)
 	output := startHanging(t, stalled, "")[0].expect(2)
 	wantCount(t, output, "failed to execute in the expected time frame (3)", 1)

@@ -58,7 +58,7 @@ func lab(t *testing.T, args ...string) string {
 func waitForNoShells(t *testing.T) {
 	t.Helper()
 	// The user's own systemd lingers for some seconds.
-	const leftovers = `ps -eo user=,comm= | grep -E '^deploy | (sudo|sleep|wasible)$' | grep -vE 'systemd|sd-pam' || true`
+	const leftovers = `ps -eo user=,comm= | grep -E '^deploy | (sudo|sleep|wasible.*)$' | grep -vE 'systemd|sd-pam' || true`
 	eventually(t, "no process of the run is left", func() bool { return onNode1(t, leftovers) == "" })
 }
 
@@ -94,7 +94,7 @@ func TestAConvergedTaskTakesOneRoundTrip(t *testing.T) {
 	r.wantMemoryBelow(500, fmt.Sprint(hosts, " hosts, second run"))
 	wantCount(t, output, ": ok=63   changed=0 ", hosts)
 	// Trips for each run of a task, where that is not one.
-	others := map[string]int{"Gathering Facts": 3, "Create directories": 3, "Set up each service": 0, "Stop for maintenance": 0, "Check the result": 0}
+	others := map[string]int{"Gathering Facts": 2, "Create directories": 3, "Set up each service": 0, "Stop for maintenance": 0, "Check the result": 0}
 	tasks := regexp.MustCompile(`(?m) (\d+) +(\d+)  (.+) \(\S+:\d+\)$`).FindAllStringSubmatch(output, -1)
 	if len(tasks) != 16 {
 		t.Fatalf("the profile has %d tasks:\n%s", len(tasks), output)

@@ -86,8 +86,14 @@ func (t *Task) mkdir(ctx context.Context, c *operation.Call) error {
 	if p.IsHeld() {
 		at = place.Hold // the folders on the way to it are its real path's
 	}
+	_, missing := stat(p.Path)
 	if err := makeFolder(at, operation.Unslashed(p.Path), c.Parents, to, c.Mode); err != nil {
 		return err
+	}
+	if missing != nil && c.Carry != "" {
+		if err := t.carryToFolder(c); err != nil {
+			return err
+		}
 	}
 	return t.stat(ctx, c)
 }

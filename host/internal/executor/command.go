@@ -29,8 +29,8 @@ var ErrAbandoned = errors.New("the controller has gone")
 type command struct {
 	Program, Dir string
 	Argv, Env    []string
-	// SharesTerminal keeps it in our session, for a sudo that insists on a terminal.
-	SharesTerminal bool
+	// Terminal, if set, is this process's, and keeps the command in its session.
+	Terminal *os.File
 	// Terms, if set, confine it.
 	Terms *confine.Terms
 }
@@ -65,7 +65,7 @@ func findProgram(dir, name, folders string) (string, error) {
 
 func (t *Task) prepare(ctx context.Context, c *operation.Call, argv []string) (cmd command, err error) {
 	env := t.environment(c.Env)
-	cmd = command{Argv: argv, Dir: cmp.Or(t.locate(c.Dir), t.host.Dir), SharesTerminal: t.host.OnTerminal}
+	cmd = command{Argv: argv, Dir: cmp.Or(t.locate(c.Dir), t.host.Dir), Terminal: t.host.Terminal}
 	var temp string
 	if cmd.Terms, temp, err = t.termsOf(ctx, c); err != nil {
 		return cmd, err
@@ -96,6 +96,7 @@ type process struct {
 	exited  chan struct{}
 	status  int // minus the signal, if one has ended it
 	outputs []*os.File
+	argv    []string
 	broker  *confine.Broker // if it is confined
 }
 
@@ -113,13 +114,15 @@ var cleanSlate = sync.OnceFunc(func() {
 
 func (cmd command) start(files ...*os.File) (*process, error) {
 	cleanSlate()
-	started, broker, err := cmd.launch(&os.ProcAttr{
-		Dir: cmd.Dir, Env: cmd.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: !cmd.SharesTerminal, Setpgid: cmd.SharesTerminal},
-	})
+	attr := &os.ProcAttr{Dir: cmd.Dir, Env: cmd.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}}
+	if cmd.Terminal != nil {
+		attr.Sys = &syscall.SysProcAttr{Foreground: true, Ctty: int(cmd.Terminal.Fd())}
+	}
+	started, broker, err := cmd.launch(attr)
 	if err != nil {
 		return nil, operation.About(cmd.Argv[0], err)
 	}
-	p := &process{pid: started.Pid, exited: make(chan struct{}), status: -1, broker: broker}
+	p := &process{pid: started.Pid, exited: make(chan struct{}), status: -1, broker: broker, argv: cmd.Argv}
 	go func() {
 		defer close(p.exited)
 		if state, err := started.Wait(); err == nil {

@@ -5,7 +5,7 @@
 //   - executor.go: a Host, and the Tasks on it.
 //   - queries.go, tree.go, glob.go, accounts.go: reading.
 //   - write.go, keep.go, changes.go, move.go, temp.go: changing files.
-//   - command.go, output.go, stop.go, job.go: running programs. system_*.go has what is particular to a kernel.
+//   - command.go, output.go, stop.go, job.go, terminal.go: running programs. system_*.go has what is particular to a kernel.
 //   - fence.go: holding an outside plugin's paths and commands to its grant, with packages place and confine.
 //   - login.go: whether a fresh login would differ from this process.
 //   - net.go: this machine as a network.Host.
@@ -45,8 +45,8 @@ type Host struct {
 	Tag string
 	// Program is the file of the running program, for where the kernel cannot tell.
 	Program string
-	// OnTerminal says that the login has one, which commands then keep, as under Ansible.
-	OnTerminal bool
+	// Terminal, if set, is from TakeTerminal.
+	Terminal *os.File
 
 	swept   sync.Map   // the folders cleared of what earlier runs staged
 	editing sync.Mutex // held from the check of a conditional write to its end
@@ -114,6 +114,9 @@ var operations = map[string]func(*Task, context.Context, *operation.Call) error{
 // Close closes the task's streams and removes its temporary folders.
 func (t *Task) Close() {
 	t.network.Close()
+	if len(t.left) > 0 {
+		t.host.vacateTerminal()
+	}
 	if len(t.left) == 0 || !handOver(t.left, t.temps) {
 		for _, folder := range t.temps {
 			_ = place.Named(folder).RemoveAll() // no one is left to tell

@@ -124,9 +124,10 @@ func supervise() (status int) {
 		return 1
 	}
 	var p *process
+	var printed *output
 	files, err := j.open()
 	if err == nil {
-		p, err = j.start(files)
+		p, printed, err = j.start(files)
 	}
 	if err != nil {
 		failure := operation.Worded(err)
@@ -141,10 +142,14 @@ func supervise() (status int) {
 	}
 	outcome := "timeout"
 	select {
-	case <-p.exited:
+	case <-printed.ended:
 		outcome = strconv.Itoa(p.status)
 	case <-overdue:
-		p.stop()
+		if !p.stop() {
+			defer func() { <-printed.ended }() // it would die of a pipe that no one reads
+		} else {
+			printed.end()
+		}
 	}
 	p.release()
 	err = files.write(".late", func(w io.Writer) error {
@@ -157,13 +162,18 @@ func supervise() (status int) {
 	return 0
 }
 
-func (j *job) start(files jobFiles) (*process, error) {
-	stdin, inErr := files.at(".in").Open(unix.O_RDONLY, 0)
+// start gives the command pipes, since it could truncate a file by opening /dev/stdout.
+func (j *job) start(files jobFiles) (*process, *output, error) {
+	input, inErr := files.at(".in").Open(unix.O_RDONLY, 0)
 	stdout, outErr := files.at(".out").Open(unix.O_WRONLY|unix.O_APPEND, 0)
 	stderr, errErr := files.at(".err").Open(unix.O_WRONLY|unix.O_APPEND, 0)
-	defer closeAll(stdin, stdout, stderr)
 	if err := errors.Join(inErr, outErr, errErr); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return j.command.start(stdin, stdout, stderr)
+	p, stdin, err := j.command.startOnPipes(true)
+	if err != nil {
+		return nil, nil, err
+	}
+	go func() { _ = feed(stdin, func() (io.ReadCloser, error) { return input, nil }) }()
+	return p, follow(p, func(error) { closeAll(p.outputs...) }, stdout, stderr), nil // a full disk breaks its pipes
 }

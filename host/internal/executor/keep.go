@@ -6,17 +6,23 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/wasible/wasible/host/internal/executor/place"
+	"github.com/wasible/wasible/host/internal/fence"
+	"github.com/wasible/wasible/host/internal/operation"
+	"github.com/wasible/wasible/sdk/protocol"
 )
 
 // dress gives a new file, which is still private, the attributes of the old one that it is to replace,
 // and then those that were asked for. At no step may anyone read it who may not in the end.
-func dress(file *os.File, oldPlace place.Place, old *unix.Stat_t, to owner, wanted *int) error {
+func dress(file *os.File, oldPlace place.Place, old *unix.Stat_t, to owner, wanted *int, carried map[string][]byte) error {
 	fd := int(file.Fd())
-	dropInheritedACL(fd)
+	if old != nil || carried != nil || isBesideHome(fd) {
+		dropInheritedACL(fd)
+	}
 	mode, kept := 0o666&^umask, owner{unchanged, unchanged}
 	if old != nil {
 		mode, kept = int(old.Mode&0o7777), owner{int64(old.Uid), int64(old.Gid)}
@@ -39,6 +45,9 @@ func dress(file *os.File, oldPlace place.Place, old *unix.Stat_t, to owner, want
 		mode &^= unix.S_ISUID
 	}
 	mode = modeOr(wanted, mode)
+	if err := copyExtended(fd, carried, mode, to.differsFrom(owner{int64(os.Geteuid()), int64(os.Getegid())})); err != nil {
+		return err
+	}
 	if old != nil {
 		if err := copyExtended(fd, oldPlace.Extended(), mode, changesHands); err != nil {
 			return err
@@ -47,6 +56,70 @@ func dress(file *os.File, oldPlace place.Place, old *unix.Stat_t, to owner, want
 	err := unix.Fchmod(fd, uint32(mode))
 	if wanted == nil && isUnsupported(err) {
 		return nil // such as FAT, where the mount decides
+	}
+	return err
+}
+
+// isBesideHome reports whether Ansible would move a new file here from remote_tmp, so that it inherits nothing.
+func isBesideHome(fd int) bool {
+	var st unix.Stat_t
+	home, _ := stat(os.Getenv("HOME"))
+	return home == nil || unix.Fstat(fd, &st) != nil || st.Dev == home.Dev
+}
+
+// carried returns the extended attributes that a call takes from its source, or nil if it takes none.
+func (t *Task) carried(c *operation.Call) (map[string][]byte, error) {
+	if c.Carry == "" {
+		return nil, nil
+	}
+	source, err := t.find(c.From, fence.Following)
+	if err != nil {
+		return nil, operation.About(c.From, err)
+	}
+	defer source.Close()
+	all := source.Extended()
+	maps.DeleteFunc(all, func(name string, _ []byte) bool {
+		isPlain := strings.HasPrefix(name, "user.") || strings.HasPrefix(name, "system.posix_acl_")
+		return !isPlain && (name != place.Capabilities || c.Carry != protocol.CarryAll)
+	})
+	return all, nil
+}
+
+// carryToFolder gives a new folder its source's attributes in place of those that it has inherited.
+func (t *Task) carryToFolder(c *operation.Call) error {
+	carried, err := t.carried(c)
+	if err != nil {
+		return err
+	}
+	p, err := t.find(c.Path, fence.Writing|fence.Following)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	folder, err := p.Open(unix.O_RDONLY|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return nil // its mode shuts even its owner out
+	}
+	defer folder.Close()
+	var st unix.Stat_t
+	fd := int(folder.Fd())
+	if err := unix.Fstat(fd, &st); err != nil {
+		return err
+	}
+	dropInheritedACL(fd)
+	return copyExtended(fd, carried, int(st.Mode), false)
+}
+
+// touch makes an empty file in its place, so that a default ACL decides who may use it.
+func touch(c *operation.Call, p place.Place, to owner) error {
+	file, err := p.Open(unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, uint32(modeOr(c.Mode, 0o666)&0o777))
+	if errors.Is(err, unix.EEXIST) {
+		return operation.Conflict(c.Path)
+	} else if err != nil {
+		return err
+	}
+	if err = errors.Join(file.Close(), setAttributes(p, false, to, c.Mode)); err != nil {
+		_ = p.Unlink()
 	}
 	return err
 }
@@ -131,5 +204,5 @@ func duplicate(ctx context.Context, from, to place.Place) (err error) {
 	if err := pour(ctx, file, source); err != nil {
 		return err
 	}
-	return dress(file, from, &old, owner{unchanged, unchanged}, nil)
+	return dress(file, from, &old, owner{unchanged, unchanged}, nil, nil)
 }

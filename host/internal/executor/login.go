@@ -7,7 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"slices"
 	"strconv"
+	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -66,8 +69,19 @@ func (l *Login) HasChanged() bool {
 	return stamps() != l.stamps || l.runShells() != l.printed
 }
 
+// sudoEnvFiles are those that sudo's settings name, if we may read them.
+var sudoEnvFiles = sync.OnceValue(func() (names []string) {
+	settings, _ := inside{new(Host).NewTask(nil)}.Gather(context.Background(), []string{"/etc/sudoers", "/etc/sudoers.d/*"})
+	for _, rest := range strings.Split(string(settings), "env_file")[1:] {
+		if words := strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune("=\", \t\n", r) }); len(words) > 0 {
+			names = append(names, words[0])
+		}
+	}
+	return names
+})
+
 func stamps() string {
-	var names []string
+	names := slices.Clone(sudoEnvFiles())
 	for _, pattern := range sessionFiles {
 		names = append(names, new(Host).NewTask(nil).globbed(context.Background(), pattern)...)
 	}

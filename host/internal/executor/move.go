@@ -85,5 +85,5 @@ func copyFolder(ctx context.Context, from, to place.Place, old *unix.Stat_t) err
 		}
 	}
 	_ = to.SetTimes([]unix.Timespec{old.Atim, old.Mtim}, false) // not every file system keeps them
-	return dress(copied.File, from, old, owner{unchanged, unchanged}, nil)
+	return dress(copied.File, from, old, owner{unchanged, unchanged}, nil, nil)
 }

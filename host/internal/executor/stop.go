@@ -3,6 +3,7 @@ package executor
 import (
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -38,7 +39,7 @@ func (p *process) family(known []living) (members []living) {
 // ended: a package manager is left to finish, and another user's process cannot be signalled.
 func (p *process) stop() bool {
 	members := p.family(nil)
-	if slices.ContainsFunc(members, func(l living) bool { return slices.Contains(operation.PackageManagers, l.name) }) {
+	if p.runsPackageManager(members) {
 		return false
 	}
 	for _, step := range []struct {
@@ -62,6 +63,27 @@ func (p *process) stop() bool {
 		}
 	}
 	return false
+}
+
+// packageLocks are held while packages are changed.
+var packageLocks = []string{"/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock", "/var/lib/rpm/.rpm.lock", "/usr/lib/sysimage/rpm/.rpm.lock"}
+
+func (p *process) runsPackageManager(members []living) bool {
+	if len(members) > 0 || p.hasExited() {
+		return slices.ContainsFunc(members, func(l living) bool { return slices.Contains(operation.PackageManagers, l.name) })
+	}
+	// No process can be seen, as in a chroot without /proc.
+	return operation.NamesPackageManager(strings.Join(p.argv, " ")) || slices.ContainsFunc(packageLocks, isLocked)
+}
+
+func isLocked(name string) bool {
+	file, err := os.Open(name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	lock := unix.Flock_t{Type: unix.F_WRLCK}
+	return unix.FcntlFlock(file.Fd(), unix.F_GETLK, &lock) == nil && lock.Type != unix.F_UNLCK
 }
 
 func (p *process) hasExited() bool {

@@ -40,7 +40,9 @@ func ownProgram(otherwise string) string {
 }
 
 // dropInheritedACL makes a file like Ansible's, which is made elsewhere and then moved.
-func dropInheritedACL(fd int) { _ = unix.Fremovexattr(fd, accessACL) }
+func dropInheritedACL(fd int) {
+	_, _ = unix.Fremovexattr(fd, accessACL), unix.Fremovexattr(fd, "system.posix_acl_default")
+}
 
 // relabel gives a new file the label that SELinux's policy has for its name.
 func relabel(ctx context.Context, name string) {

@@ -29,6 +29,16 @@ func (t *Task) write(ctx context.Context, c *operation.Call) error {
 	if err != nil {
 		return err
 	}
+	if st, _ := dest.Stat(false); c.Touches() && typeOf(st) != protocol.TypeLink {
+		if err := touch(c, dest, to); err != nil {
+			return err
+		}
+		return t.stat(ctx, c)
+	}
+	carried, err := t.carried(c)
+	if err != nil {
+		return err
+	}
 	staged, file, isBeside, err := t.stage(dest, c)
 	if err != nil {
 		return err
@@ -48,7 +58,7 @@ func (t *Task) write(ctx context.Context, c *operation.Call) error {
 	}
 	// Away from its folder, the file stays private: that folder may be all that protects it.
 	if isBeside {
-		if err := dress(file, dest, old, to, c.Mode); err != nil {
+		if err := dress(file, dest, old, to, c.Mode, carried); err != nil {
 			return err
 		}
 	}

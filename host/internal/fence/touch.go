@@ -66,6 +66,7 @@ func FileTouches(op *protocol.Op) (all []Touch) {
 		optional(op.From, Reading)
 	case protocol.OpMkdir:
 		touch(op.Path, Writing|OrParent)
+		optional(op.From, Reading)
 	case protocol.OpAttrs, protocol.OpLink:
 		touch(op.Path, Writing)
 	case protocol.OpRemove:

@@ -15,9 +15,31 @@ import (
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
-// trustStores are where systems keep their certificate authorities.
-var trustStores = []string{
-	"/etc/ssl/ca-bundle.pem", "/etc/ssl/certs/*.crt", "/etc/ssl/certs/*.pem", "/etc/pki/tls/certs/*.crt", "/etc/pki/tls/certs/*.pem",
+var (
+	// bundles are OpenSSL's default file on one system or another.
+	bundles = []string{"/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/cert.pem"}
+	// extraStores are the folders that Ansible adds.
+	extraStores = []string{"/etc/pki/ca-trust/extracted/pem", "/etc/pki/tls/certs", "/usr/share/ca-certificates/cacert.org", "/etc/ansible"}
+)
+
+// trustStores returns patterns for the files of authorities. As in OpenSSL, each variable
+// replaces a default, and of a folder only the names that are hashes count.
+func trustStores(env map[string]string) (patterns []string) {
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace
+	if file := env["SSL_CERT_FILE"]; file != "" {
+		patterns = append(patterns, literal(file))
+	} else {
+		patterns = append(patterns, bundles...)
+	}
+	for _, folder := range filepath.SplitList(cmp.Or(env["SSL_CERT_DIR"], "/etc/ssl/certs")) {
+		if folder != "" {
+			patterns = append(patterns, literal(folder)+"/????????.[0-9]")
+		}
+	}
+	for _, folder := range extraStores {
+		patterns = append(patterns, folder+"/*.pem", folder+"/*.crt", folder+"/*.cer")
+	}
+	return patterns
 }
 
 const maxPEM = 64 << 20
@@ -62,14 +84,7 @@ func (t *Task) authorities(ctx context.Context) (*x509.CertPool, error) {
 	if err != nil {
 		return nil, err
 	}
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace
-	patterns := append([]string{literal(cmp.Or(env["SSL_CERT_FILE"], "/etc/ssl/cert.pem"))}, trustStores...)
-	for _, folder := range filepath.SplitList(env["SSL_CERT_DIR"]) {
-		if folder != "" {
-			patterns = append(patterns, literal(folder)+"/*")
-		}
-	}
-	stores, err := t.host.Gather(ctx, patterns)
+	stores, err := t.host.Gather(ctx, trustStores(env))
 	if err != nil {
 		return nil, err
 	}

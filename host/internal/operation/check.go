@@ -45,6 +45,8 @@ func (c *Call) problem(env map[string]string) string {
 		return "embedded null byte"
 	case c.Checksum != "" && Hashes[c.Checksum] == nil:
 		return fmt.Sprintf("unknown checksum %q", c.Checksum)
+	case c.Carry != "" && (c.From == "" || c.Carry != protocol.CarryAttributes && c.Carry != protocol.CarryAll):
+		return `carry needs from, and is "attributes" or "all"`
 	case c.Offset < 0 || c.Limit < 0 || c.Depth < 0 || c.Size < 0:
 		return "an offset, limit, depth or size is negative"
 	case c.Mode != nil && (*c.Mode < 0 || *c.Mode > 0o7777):

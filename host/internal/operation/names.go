@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	mathrand "math/rand/v2"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,6 +20,12 @@ const Grace = 5 * time.Second
 var PackageManagers = []string{
 	"dpkg", "apt", "apt-get", "aptitude", "unattended-upgr", "rpm", "yum", "dnf", "dnf-3", "dnf5", "microdnf", "tdnf",
 	"zypper", "pacman", "apk", "opkg", "xbps-install", "xbps-remove", "emerge",
+}
+
+// NamesPackageManager reports whether a command line may run one, for where its processes cannot be seen.
+func NamesPackageManager(line string) bool {
+	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()'\"", r) })
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(PackageManagers, path.Base(word)) })
 }
 
 // ScratchFolders are tried in order for a task's temporary files.

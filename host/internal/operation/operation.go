@@ -52,6 +52,11 @@ func (c *Call) IsQuery() bool { return c.Kind() == Home || target.IsQuery(&c.Op)
 // IsChange reports whether the call may change something.
 func (c *Call) IsChange() bool { return c.Kind() != Home && target.IsChange(&c.Op) }
 
+// Touches reports whether it is a write that makes an empty file as touch does, with what its folder hands down.
+func (c *Call) Touches() bool {
+	return c.InPlace && c.IfDigest == protocol.Absent && c.Open == nil && c.From == "" && len(c.Validate) == 0
+}
+
 // StopsBatch reports whether the calls after this one are skipped.
 func (c *Call) StopsBatch() bool { return c.Result.Error != nil && c.IsChange() }
 

@@ -60,7 +60,36 @@ func TestAFoldersDefaultACLOpensNoSecret(t *testing.T) {
 		_, err := s.try(Op{Op: op{Op: protocol.OpWrite, Path: s.path("f"), Mode: new(0o640)}, Size: 1<<20 + 10, Body: func() (io.ReadCloser, error) { return content, nil }})
 		must(s, err)
 		wg.Wait()
-		equal(s, "ACL", s.sh("getfacl -cn f | xargs"), "user::rw- group::r-- other::---\n")
+		equal(s, "it has inherited", strings.Contains(s.sh("getfacl -cn f"), "4321"), s.sh("stat -Lc %d .") != s.sh("stat -Lc %d ~"))
+		equal(s, "mode", s.stat("f").Mode, 0o640)
+	})
+}
+
+func TestATouchedFileInheritsItsFoldersACL(t *testing.T) {
+	everywhere(t, func(s *site) {
+		s.needs("setfacl")
+		s.sh("setfacl -d -m u:4321:rw,g::-,o::- .")
+		touch := op{Op: protocol.OpWrite, Path: s.path("f"), IfDigest: protocol.Absent, InPlace: true}
+		equal(s, "mode", s.ok(touch).Info.Mode, 0o660)
+		equal(s, "ACL", s.sh("getfacl -cn f | xargs"), "user::rw- user:4321:rw- group::--- mask::rw- other::---\n")
+		s.fails(protocol.Conflict, touch)
+	})
+}
+
+func TestACopyCarriesAttributes(t *testing.T) {
+	everywhere(t, func(s *site) {
+		s.needs("setfacl", "setfattr", "setcap")
+		if !s.isRoot() {
+			s.Skip("only root sets capabilities")
+		}
+		s.sh("mkdir -m 700 d; echo x >f; chmod 600 f; setfacl -m u:4321:rw f d; setfattr -n user.note -v hi f; /sbin/setcap cap_net_raw+p f")
+		show := func(name string) string { return s.sh("getfacl -cn " + name + "; getfattr --only-values -d " + name) }
+		s.ok(op{Op: protocol.OpMkdir, Path: s.path("folder"), From: s.path("d"), Carry: protocol.CarryAttributes, Mode: new(0o760)})
+		equal(s, "a folder", show("folder"), show("d"))
+		for carry, capabilities := range map[string]string{protocol.CarryAttributes: "", protocol.CarryAll: "all cap_net_raw=p\n"} {
+			s.ok(op{Op: protocol.OpWrite, Path: s.path(carry), From: s.path("f"), Carry: carry, Mode: new(0o660)})
+			equal(s, carry, show(carry)+s.sh("/sbin/getcap "+carry), show("f")+capabilities)
+		}
 	})
 }
 
@@ -102,7 +131,7 @@ func TestRenameToAnotherFileSystem(t *testing.T) {
 	})
 }
 
-// TestLocalNeedsNoUtilities runs others again, where no program can be found.
+// TestLocalNeedsNoUtilities runs others again, where no program can be found, and where no process can be seen.
 func TestLocalNeedsNoUtilities(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, Endpoint{Local: true}, Become{})
@@ -114,6 +143,8 @@ func TestLocalNeedsNoUtilities(t *testing.T) {
 	// With cgo, as under the race detector, the tests need /lib, which may be a link into /usr.
 	output := s.sh(`unshare -m sh -c 'mount -t tmpfs none /usr/sbin && mount -t tmpfs none /usr/bin && exec "$0" -test.v -test.run "^TestWithoutUtilities$"' ` + self)
 	equal(t, output, strings.Contains(output, "--- PASS: TestWithoutUtilities"), true)
+	output = s.sh(`unshare -m sh -c 'mount -t tmpfs none /proc && exec "$0" -test.v -test.run "^TestAPackageManagerIsLeftToFinish$/^local$"' ` + self)
+	equal(t, output, strings.Contains(output, "--- PASS: TestAPackageManagerIsLeftToFinish/local"), true)
 }
 
 func TestWithoutUtilities(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -234,5 +235,40 @@ func TestHalfAnInputIsNotTakenForTheWhole(t *testing.T) {
 		r, err := s.try(Op{Op: reader, Size: 1 << 20, Body: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("half")), nil }})
 		must(s, err)
 		equal(s, "result", fmt.Sprint(codeOf(r[0]), " ", s.stat("whole").Exists()), "failed false")
+	})
+}
+
+func TestAFrozenExecutorIsReplaced(t *testing.T) {
+	t.Parallel()
+	s := sites["ssh"](t)
+	frozen := s.executorPID()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	target := s.target()
+	_, err := target.Do(ctx, []Op{{Op: shOp("kill -STOP $PPID")}})
+	target.Close()
+	equal(t, "its task", fmt.Sprint(err, target.InDoubt()), "context deadline exceeded true")
+	s.sh("kill -KILL " + frozen)
+}
+
+func TestAJobHasPipes(t *testing.T) {
+	everywhere(t, func(s *site) {
+		if s.endpoint.NoExecutor || s.isEmulated {
+			s.Skip("the fallback gives it files, and QEMU cannot start a supervisor")
+		}
+		job := shOp("echo one; cat >/dev/stdout; (sleep 0.2; echo late) &")
+		job.Detach, job.Data = s.path("job"), []byte("two\n")
+		s.ok(job)
+		eventually(s, "it has ended", func() bool { return s.stat("job.rc").Exists() })
+		equal(s, "output", s.read("job.out"), "one\ntwo\nlate\n")
+	})
+}
+
+func TestACommandMayUseItsTerminal(t *testing.T) {
+	everywhere(t, func(s *site) {
+		if s.become.Password == "" || s.endpoint.NoExecutor {
+			s.Skip("it has none of its own")
+		}
+		equal(s, "output", s.sh("stty echo </dev/tty; echo noise >/dev/tty; echo hi"), "hi\n")
 	})
 }

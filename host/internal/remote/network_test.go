@@ -101,7 +101,11 @@ func TestHTTPSUsesTheTargetsTrust(t *testing.T) {
 		for _, r := range []protocol.HTTPRequest{{URL: server.URL, Insecure: true}, {URL: server.URL, CAFile: s.path("ca.pem")}} {
 			equal(s, "status", s.ok(op{Op: protocol.OpHTTP, HTTP: &r}).HTTP.Status, 200)
 		}
-		s.env["SSL_CERT_FILE"] = s.path("ca.pem")
+		s.env["SSL_CERT_DIR"] = s.dir
+		s.fails(protocol.Failed, request(server.URL)) // its name is no hash
+		s.sh("ln -s ca.pem 0123abcd.0")
+		equal(s, "status", s.ok(request(server.URL)).HTTP.Status, 200)
+		s.env["SSL_CERT_FILE"], s.env["SSL_CERT_DIR"] = s.path("ca.pem"), "/nonexistent"
 		equal(s, "status", s.ok(request(server.URL)).HTTP.Status, 200)
 	})
 }

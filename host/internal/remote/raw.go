@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -103,8 +100,7 @@ func (t *Target) stopRaw(s *shell.Shell, line string, over <-chan struct{}) {
 		}
 		s.Close()
 	}
-	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()'\"", r) })
-	if !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(operation.PackageManagers, path.Base(word)) }) {
+	if !operation.NamesPackageManager(line) {
 		s.Terminate()
 		wait(operation.Grace)
 		return

@@ -125,6 +125,9 @@ func (t *Target) run(ctx context.Context, calls []*operation.Call) error {
 		return err
 	}
 	t.noteCheck(err == nil)
+	if task, is := t.runner.(*link.Task); is && task.IsUnanswered && ctx.Err() != nil {
+		t.letGo(true) // later tasks get a new one
+	}
 	notStarted, _ := errors.AsType[notStartedError](err)
 	switch {
 	case err == nil || ctx.Err() != nil:

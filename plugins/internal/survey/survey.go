@@ -32,6 +32,7 @@ type Survey struct {
 // bulk is a question that one program answers for many paths.
 type bulk struct {
 	argv    []string
+	folders []string // where the program is yet to be tried; "" is PATH. With none left, each path is asked for alone
 	parse   func(output string, paths []string) map[string]string
 	known   map[string]string
 	pending []string
@@ -39,11 +40,12 @@ type bulk struct {
 
 // New returns a survey that knows nothing yet.
 func New(host *plugin.Host) *Survey {
+	folders := []string{"", "/bin/", "/usr/bin/"}
 	return &Survey{
 		host:    host,
 		answers: map[string]protocol.Result{},
-		files:   bulk{argv: []string{"grep", "-saH", "^"}, parse: parseFiles, known: map[string]string{}},
-		links:   bulk{argv: []string{"ls", "-ldn"}, parse: parseLinks, known: map[string]string{}},
+		files:   bulk{argv: []string{"grep", "-saH", "^"}, folders: folders, parse: parseFiles, known: map[string]string{}},
+		links:   bulk{argv: []string{"ls", "-ldn"}, folders: folders, parse: parseLinks, known: map[string]string{}},
 	}
 }
 
@@ -81,8 +83,13 @@ func (s *Survey) send() error {
 	for _, b := range []*bulk{&s.files, &s.links} {
 		slices.Sort(b.pending)
 		for paths := range slices.Chunk(slices.Compact(b.pending), maxOperands) {
-			ops = append(ops, program.Query(slices.Concat(b.argv, paths)...))
+			folders := b.folders
+			ops = append(ops, program.Query(slices.Concat([]string{folders[0] + b.argv[0]}, b.argv[1:], paths)...))
 			receivers = append(receivers, func(result protocol.Result) {
+				if result.Error != nil {
+					b.folders = folders[1:]
+					return
+				}
 				found := b.parse(string(result.Stdout), paths)
 				for _, name := range paths {
 					b.known[name] = found[name]
@@ -95,7 +102,7 @@ func (s *Survey) send() error {
 	s.keys, s.ops = nil, nil
 	results, _ := program.Do(s.host, ops...)
 	for i, result := range results {
-		if err := result.Error; err != nil && (i >= bulkFrom || err.Code == protocol.Refused || err.Code == protocol.Invalid) {
+		if err := result.Error; err != nil && (i >= bulkFrom && err.Code != protocol.NotFound || err.Code == protocol.Refused || err.Code == protocol.Invalid) {
 			return err
 		}
 		receivers[i](result)
@@ -119,9 +126,17 @@ func (s *Survey) Ask(op protocol.Op) protocol.Result {
 
 func (s *Survey) askBulk(b *bulk, name string) string {
 	text, known := b.known[name]
-	if !known && path.IsAbs(name) && !strings.Contains(name, "\n") {
+	switch {
+	case known || !path.IsAbs(name) || strings.Contains(name, "\n"):
+	case len(b.folders) > 0:
 		s.waiting = true
 		b.pending = append(b.pending, name)
+	case b == &s.files:
+		text = string(s.Ask(program.Read(name)).Data)
+	default:
+		if info := s.Ask(protocol.Op{Op: protocol.OpStat, Path: name}).Info; info != nil {
+			text = info.LinkTarget
+		}
 	}
 	return text
 }

@@ -59,7 +59,7 @@ func copyContent(t *plugin.Task, spec *fileattr.Spec) error {
 
 func copyOnTarget(t *plugin.Task, spec *fileattr.Spec) error {
 	src := t.String("src")
-	d := newDelivery(t, spec, content{name: fileattr.Base(src), origin: src, carry: protocol.Op{From: src}})
+	d := newDelivery(t, spec, content{name: fileattr.Base(src), origin: src, carry: protocol.Op{From: src, Carry: protocol.CarryAttributes}})
 	results := spec.Inspect(d.dest, append([]protocol.Op{checksumOp(src), md5Op(src)}, d.queries()...)...)
 	source := results[0].Info
 	switch {

@@ -173,6 +173,9 @@ func (c *treeCopy) planFolder(path string, entry, old *protocol.FileInfo) error 
 	}
 	filled := isRoot && c.root == c.String("dest") && strings.HasSuffix(c.root, "/") // dest is made first
 	c.whole[entry.Path] = !filled && (!isRoot || !c.wrapped)
+	if c.onTarget && c.whole[entry.Path] {
+		mkdir.From, mkdir.Carry = fileattr.Join(c.from, entry.Path), protocol.CarryAttributes
+	}
 	if c.onTarget && filled {
 		mode = cmp.Or(mode, c.dirMode)
 	} else if c.onTarget && isRoot {
@@ -216,6 +219,11 @@ func (c *treeCopy) planFile(path string, entry, old *protocol.FileInfo) error {
 	}
 	if c.onTarget { // Ansible neither validates these nor backs them up
 		write := protocol.Op{Op: protocol.OpWrite, Path: path, From: origin, InPlace: c.Bool("unsafe_writes")}
+		if c.whole[entry.Path[:max(0, strings.LastIndexByte(entry.Path, '/'))]] {
+			write.Carry = protocol.CarryAll
+		} else if !old.Exists() {
+			write.Carry = protocol.CarryAttributes
+		}
 		err := c.spec.WithMode(mode).Stamp(&write, old)
 		c.changes = append(c.changes, write)
 		return err

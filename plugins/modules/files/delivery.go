@@ -43,7 +43,7 @@ func fromHandle(src string, held protocol.Result) content {
 }
 
 func (c *content) fill(write *protocol.Op) {
-	write.Data, write.Handle, write.From = c.carry.Data, c.carry.Handle, c.carry.From
+	write.Data, write.Handle, write.From, write.Carry = c.carry.Data, c.carry.Handle, c.carry.From, c.carry.Carry
 }
 
 func (c *content) onTarget() bool { return c.carry.From != "" }

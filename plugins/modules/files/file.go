@@ -290,7 +290,7 @@ func (f *fileTask) touch() error {
 		f.before = nil
 		return nil
 	}
-	err := f.create(protocol.Op{Op: protocol.OpWrite, Path: f.path, IfDigest: protocol.Absent})
+	err := f.create(protocol.Op{Op: protocol.OpWrite, Path: f.path, IfDigest: protocol.Absent, InPlace: true})
 	if plugin.Code(err) == protocol.Conflict {
 		err = f.look("touch") // someone else was first
 	}

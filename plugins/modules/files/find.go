@@ -195,7 +195,7 @@ func (s *search) unfollow(dir string, entries []protocol.FileInfo) {
 	}
 }
 
-// skipClosed reports the folders that showed nothing because they cannot be read.
+// skipClosed reports the folders that showed nothing because they cannot be read or entered.
 func (s *search) skipClosed(path string, entries []protocol.FileInfo) {
 	filled := map[string]bool{}
 	for _, entry := range entries {
@@ -203,7 +203,7 @@ func (s *search) skipClosed(path string, entries []protocol.FileInfo) {
 	}
 	var doubtful []protocol.Op
 	for _, entry := range entries {
-		if s.Bool("recurse") && entry.Type == protocol.TypeDir && entry.Mode&0o444 != 0o444 && !filled[entry.Path] {
+		if s.Bool("recurse") && entry.Type == protocol.TypeDir && entry.Mode&0o555 != 0o555 && !filled[entry.Path] {
 			doubtful = append(doubtful, statOp(fileattr.Join(path, entry.Path)))
 		}
 	}
@@ -211,6 +211,8 @@ func (s *search) skipClosed(path string, entries []protocol.FileInfo) {
 	for i, result := range results {
 		if result.Info.Exists() && !result.Info.Readable {
 			s.skipQuietly(doubtful[i].Path)
+		} else if result.Info.Exists() && !result.Info.Executable {
+			s.skip(doubtful[i].Path, "[Errno 13] Permission denied: '"+doubtful[i].Path+"'")
 		}
 	}
 }

@@ -88,7 +88,7 @@ impl Op {
         follow: bool, checksum: &str, offset: i64, limit: i64, depth: i64,
         mode: i64, owner: &str, group: &str, atime: f64, mtime: f64, if_digest: &str,
         backup: bool, in_place: bool, parents: bool, recursive: bool, hard: bool,
-        dir: impl Into<Value>, query: bool, detach: impl Into<Value>, timeout: f64,
+        dir: impl Into<Value>, query: bool, detach: impl Into<Value>, timeout: f64, carry: &str,
         index: i64, raw: bool, first_word: bool, host: &str, stream: i64,
     }
 

@@ -66,7 +66,9 @@ type Task struct {
 	env    map[string]string
 	check  bool
 	lane   *lane
-	holds  bool // something that the executor must let go of when the task ends
+	// IsUnanswered says that the executor has not confirmed a stop. It may be frozen.
+	IsUnanswered bool
+	holds        bool // something that the executor must let go of when the task ends
 }
 
 // NewTask costs nothing until it runs something. With check, its first batch may give ErrStale.
@@ -109,7 +111,7 @@ func (t *Task) Run(ctx context.Context, calls []*operation.Call) error {
 	// An executor that has said its last word has not begun the calls without a result.
 	untouched := errors.Is(err, ErrStale) || errors.Is(err, wire.ErrStopped) || errors.Is(err, errEnded)
 	if !errors.Is(err, errEnded) {
-		b.lane.finish()
+		t.IsUnanswered = !b.lane.finish()
 	}
 	b.lane.Close()
 	t.lane, t.holds = nil, false
@@ -128,12 +130,12 @@ func (l *lane) stop() {
 	go l.Stop()
 }
 
-// finish stops the lane's task, and waits until the executor has tidied up.
-func (l *lane) finish() {
+// finish stops the lane's task, and waits until the executor has tidied up. It reports whether it has.
+func (l *lane) finish() bool {
 	l.stop()
 	for {
 		if kind, _, err := l.in.next(); err != nil || kind == kindEnded {
-			return
+			return err == nil
 		}
 	}
 }

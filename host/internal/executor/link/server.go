@@ -20,7 +20,10 @@ import (
 // Serve is the executor. It returns when the connection or the context has ended and its tasks are tidied up.
 // Commands that are running then go on by themselves.
 func Serve(ctx context.Context, s Settings, program string, r io.Reader, w io.Writer) error {
-	host := &executor.Host{Tag: s.Tag, Program: program, OnTerminal: s.OnTerminal}
+	host := &executor.Host{Tag: s.Tag, Program: program}
+	if s.OnTerminal {
+		host.Terminal = executor.TakeTerminal()
+	}
 	login := executor.WatchLogin(s.Profiles)
 	mux, err := wire.Accept(s.Key, r, w)
 	if err != nil {

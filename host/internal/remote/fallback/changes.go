@@ -17,7 +17,14 @@ func changeScript(c *operation.Call) string {
 	file := operation.Unslashed(shellPath(c.Path))
 	switch c.Kind() {
 	case protocol.OpMkdir:
-		return invoke("_mkdir", file, flag(c.Parents), modeOf(c), ownerOf(c))
+		script := invoke("_mkdir", file, flag(c.Parents), modeOf(c), ownerOf(c))
+		if c.Carry == "" {
+			return script
+		}
+		carry := invoke("_carry", shellPath(c.From), file, c.Carry) + " && " + invoke("_set", file, modeOf(c), "")
+		return "{ " + invoke("test", "-d", file) + " || { " + script + " && " + carry + "; }; }"
+	case protocol.OpWrite:
+		return invoke("_touch", file, modeOf(c), ownerOf(c))
 	case protocol.OpRemove:
 		return backupScript(c, file) + invoke("_remove", file, flag(c.Recursive))
 	case protocol.OpLink:
@@ -97,7 +104,7 @@ func (t *Task) stageScript(c *operation.Call) (script string) {
 		fill = invoke("cat", shellPath(c.From)) + ` >>"$_tmp"`
 	}
 	return script + invoke("_stage", file, flag(c.Follow), c.NewName(), flag(c.InPlace)) + " && " + fill + " && " +
-		invoke("_dress", modeOf(c), ownerOf(c), fmt.Sprintf("%o", 0o666&^t.sh.umask))
+		invoke("_dress", modeOf(c), ownerOf(c), fmt.Sprintf("%o", 0o666&^t.sh.umask), shellPath(c.From), c.Carry)
 }
 
 // validate stages the file and runs the command, which may cost the shell. It returns the script that goes on from there.

@@ -83,7 +83,9 @@ func (t *Task) do(ctx context.Context, c *operation.Call) error {
 	case protocol.OpExec:
 		return t.exec(ctx, c)
 	case protocol.OpWrite:
-		return t.write(ctx, c)
+		if !c.Touches() {
+			return t.write(ctx, c)
+		}
 	}
 	if network.Serves(c.Kind()) {
 		return t.useNetwork(ctx, c)

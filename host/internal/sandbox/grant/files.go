@@ -64,6 +64,9 @@ func (r *Review) attributes(op *protocol.Op) {
 	if op.Mode != nil && *op.Mode&(setuid|setgid)&^p.specialBits() != 0 {
 		r.refuse((*Refusal)(fence.NoSetuid))
 	}
+	if op.Carry == protocol.CarryAll && !p.Needs.Setuid && p.Trust.MayEvadeGrant() {
+		r.refuse(&Refusal{"that would copy a program's capabilities", fence.NoSetuid.Grant})
+	}
 	if !p.Needs.Owners && (op.Owner != "" && !p.asks("owner", op.Owner) || op.Group != "" && !p.asks("group", op.Group)) {
 		r.refuse((*Refusal)(fence.NoOwner))
 	}

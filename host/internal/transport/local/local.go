@@ -15,6 +15,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/wasible/wasible/host/internal/pty"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/host/internal/transport"
 )
@@ -136,4 +137,9 @@ func openPipes() (ours, theirs stdio, err error) {
 	}
 	ours[2], theirs[2], err = os.Pipe()
 	return ours, theirs, err
+}
+
+func openTerminal() (ours, theirs stdio, err error) {
+	end, terminal, err := pty.Open()
+	return stdio{end, end}, stdio{terminal, terminal, terminal}, err
 }

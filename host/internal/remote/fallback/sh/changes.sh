@@ -50,10 +50,33 @@ _receive() {
 	_deaf=
 }
 
-# _dress MODE OWNER DEFAULT-MODE gives the staged file its attributes. Only root can keep any owner.
+# _extended FROM TO. BusyBox has no program for extended attributes, among which are ACLs, but the host may.
+_extended() {
+	{ echo "# file: ${2##*/}"; getfattr -d -m - -e hex "$1" | grep -v -e '^#' -e '^security.ima=' -e '^security.evm='; } |
+		(cd "${2%/*}/" && setfattr --restore=-)
+	getfacl "$1" | setfacl --set-file=- "$2"
+} 2>/dev/null
+
+# _carry FROM TO WHAT copies ACLs and extended attributes, as far as the host has the programs.
+_carry() {
+	setfacl -b "$2"
+	{ [ ! -d "$1" ] && cp --attributes-only --preserve=mode,xattr "$1" "$2"; } || _extended "$1" "$2"
+	[ "$3" = all ] || setcap -r "$2"
+	return 0
+} 2>/dev/null
+
+# _touch PATH MODE OWNER makes a file in its place, so that a default ACL decides who may use it.
+_touch() {
+	[ ! -e "$1" ] || _no conflict 'the file has changed since it was read' || return
+	touch "$1" && { _set "$1" "$2" "$3" || { rm -f "$1"; false; }; }
+}
+
+# _dress MODE OWNER DEFAULT-MODE FROM CARRY gives the staged file its attributes. Only root can keep any owner.
+# A new file inherits an ACL only where Ansible's does: away from the file system of its remote_tmp.
 _dress() {
-	setfacl -b "$_tmp" 2>/dev/null
+	if [ -e "$_dest" ] || [ ! -d "$HOME" ] || [ "$(stat -c %d "$_tmp")" = "$(stat -Lc %d "$HOME")" ]; then setfacl -b "$_tmp"; fi 2>/dev/null
 	if [ ! -e "$_dest" ] || [ -L "$_dest" ]; then
+		[ -z "$5" ] || _carry "$4" "$_tmp" "$5"
 		_set "$_tmp" "${1:-$3}" "$2"
 		return
 	fi
@@ -63,10 +86,7 @@ _dress() {
 	fi
 	_old=$(stat -c '%u:%g %a' "$_dest") || return
 	chown "${_old% *}" "$_tmp" 2>/dev/null || chown ":$(stat -c %g "$_dest")" "$_tmp" 2>/dev/null
-	# BusyBox has no program for extended attributes, among which are ACLs, but the host may.
-	{ echo "# file: ${_tmp##*/}"; getfattr -d -m - -e hex "$_dest" | grep -v -e '^#' -e '^security.ima=' -e '^security.evm='; } 2>/dev/null |
-		(cd "$_staging" && setfattr --restore=-) 2>/dev/null
-	getfacl "$_dest" 2>/dev/null | setfacl --set-file=- "$_tmp" 2>/dev/null
+	_extended "$_dest" "$_tmp"
 	chmod "${_old#* }" "$_tmp" && _set "$_tmp" "$1" "$2"
 }
 
@@ -93,6 +113,7 @@ _backup() {
 	[ -f "$1" ] || return 0
 	_c=$1.$2.$(date +%Y-%m-%d@%H:%M:%S)~
 	_create "$_c" && cp -p "$1" "$_c" || { rm -f "$_c"; return 1; }
+	cp --attributes-only --preserve=all "$1" "$_c" 2>/dev/null
 	_m
 	printf %s "$_c"
 	_m backup
