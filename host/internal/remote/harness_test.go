@@ -8,8 +8,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -44,8 +47,8 @@ func TestMain(m *testing.M) {
 // sites are what the shared suite runs against. The lab's tests add more.
 var sites = map[string]func(testing.TB) *site{
 	"local":    func(t testing.TB) *site { return newSite(t, Endpoint{Local: true}, Become{}) },
-	"ssh":      func(t testing.TB) *site { return newSite(t, endpointOf(sshtest.Start(t)), Become{}) },
-	"terminal": func(t testing.TB) *site { return newSite(t, endpointOf(sshtest.Start(t)), onTerminal(t)) },
+	"ssh":      func(t testing.TB) *site { return newSite(t, visited(t), Become{}) },
+	"terminal": func(t testing.TB) *site { return newSite(t, visited(t), onTerminal(t)) },
 	"arm64":    func(t testing.TB) *site { return emulatedSite(t, "arm64", "qemu-aarch64-static") },
 	"arm":      func(t testing.TB) *site { return emulatedSite(t, "arm", "qemu-arm-static") },
 	"fallback": func(t testing.TB) *site { return newSite(t, withoutExecutor(sshtest.Start(t)), Become{}) },
@@ -59,6 +62,22 @@ var sites = map[string]func(testing.TB) *site{
 }
 
 var skippedSites []string
+
+var ownExecutor = built.All()[slices.IndexFunc(built.All(), func(e *built.Executor) bool { return e.Arch == runtime.GOARCH })]
+
+var unpacked = sync.OnceValues(ownExecutor.Unpack)
+
+// visited is a server that has the executor already. The upload has tests of its own.
+func visited(t testing.TB) Endpoint {
+	server := sshtest.Start(t)
+	program, err := unpacked()
+	must(t, err)
+	must(t, os.Mkdir(server.Dir+"/.wasible-executor", 0o700))
+	syscall.ForkLock.RLock() // a child that held it open for writing would keep it from running
+	defer syscall.ForkLock.RUnlock()
+	must(t, os.WriteFile(fmt.Sprintf("%s/.wasible-executor/executor-%.16s", server.Dir, ownExecutor.SHA256), program, 0o500))
+	return endpointOf(server)
+}
 
 func onTerminal(t testing.TB) Become {
 	return Become{SameUser: true, Password: "open sesame", Exe: ttySudo(t)}
