@@ -53,8 +53,9 @@ test-lab: stale-packs
 	test/lab/with-lab go test -count=1 -timeout 20m -p 1 -tags lab $(TESTFLAGS) \
 		$$(grep -rlE --include='*_test.go' '^//go:build (.* )?lab\b' . | xargs -n1 dirname | sort -u)
 
-# The fault and scale tests at full size, on 200 hosts.
+# The fault and scale tests at full size, on 200 hosts, after 100,000 random sequences against the gate.
 test-long: stale-packs
+	go test -count=1 -timeout 60m $(TESTFLAGS) ./host/internal/sandbox -run PlayOnALocalTarget -long
 	LAB_UP="200 --light" test/lab/with-lab go test -count=1 -timeout 60m -tags lab $(TESTFLAGS) ./test/scale -long
 
 # BENCHFLAGS chooses rows and runs, such as "-rows ping,logic -runs 1". See docs/performance.md.
