@@ -12,7 +12,7 @@ import (
 )
 
 func (t *Task) glob(ctx context.Context, c *operation.Call) error {
-	found, err := t.matches(ctx, c.Path, c.Spend)
+	found, err := t.matches(ctx, c.Path, t.guard, c.Spend)
 	c.Result.Paths = slices.DeleteFunc(found, func(name string) bool {
 		p, err := t.find(name, fence.Looking)
 		p.Close()
@@ -23,12 +23,12 @@ func (t *Task) glob(ctx context.Context, c *operation.Call) error {
 
 // globbed is matches for patterns of our own.
 func (t *Task) globbed(ctx context.Context, pattern string) []string {
-	found, _ := t.matches(ctx, pattern, func(int) error { return nil })
+	found, _ := t.matches(ctx, pattern, nil, func(int) error { return nil })
 	return found
 }
 
 // matches expands a shell's pattern. The parts without wildcards stay as they were written.
-func (t *Task) matches(ctx context.Context, pattern string, spend func(size int) error) ([]string, error) {
+func (t *Task) matches(ctx context.Context, pattern string, guard *place.Guard, spend func(size int) error) ([]string, error) {
 	found := []string{""}
 	for i, part := range strings.Split(pattern, "/") {
 		wild, literal := translate(part)
@@ -46,7 +46,7 @@ func (t *Task) matches(ctx context.Context, pattern string, spend func(size int)
 				next = append(next, folder+literal)
 				continue
 			}
-			for _, name := range namesIn(t.locate(folder + ".")) {
+			for _, name := range guard.Visible(folder+".", namesIn(t.locate(folder+"."))) {
 				if fits, _ := path.Match(wild, name); fits && (name[0] != '.' || literal[0] == '.') {
 					next = append(next, folder+name)
 					if err := spend(32 + len(folder) + len(pattern) + len(name)); err != nil {

@@ -275,7 +275,8 @@ func (t *Task) backUp(ctx context.Context, c *operation.Call) error {
 		return err
 	}
 	defer entry.Close()
-	file, err := t.find(name, fence.Following)
+	// The copy has the owner and the powers of its original, so reading that is not enough.
+	file, err := t.find(name, fence.Writing|fence.Following)
 	defer file.Close()
 	if isBreach(err) {
 		return err

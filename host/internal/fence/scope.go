@@ -132,6 +132,18 @@ func (all Scopes) Cover(names Steps, tree bool) bool {
 	return slices.ContainsFunc(all, func(s Scope) bool { return s.Covers(names, tree) })
 }
 
+// LeadThrough reports whether a path is in one of them, or could be a folder on the way to one that is.
+func (all Scopes) LeadThrough(names Steps) bool {
+	for _, s := range all {
+		for i := range s.Rest {
+			if (Scope{s.Root, s.Rest[:i+1]}).Covers(names, false) {
+				return true
+			}
+		}
+	}
+	return all.LieBelow(names)
+}
+
 // LieBelow reports whether a path is the root of one of them, or a folder above that.
 func (all Scopes) LieBelow(names Steps) bool {
 	return slices.ContainsFunc(all, func(s Scope) bool {

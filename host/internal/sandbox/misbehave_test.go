@@ -14,7 +14,7 @@ import (
 // The scene is a folder on the target, @ in the cases. Grants cover parts of app.
 const scene = `mkdir -p app/sub private && echo conf > app/conf && echo s3cret > private/key && echo inner > app/sub/file &&
 ln -s ../private/key app/key-link && ln -s ../private app/dir-link && ln -s ../private/new app/dangling &&
-ln -s conf app/conf-link && ln -s app app-link && ln -s ../app/conf private/back`
+ln -s conf app/conf-link && ln -s app app-link && ln -s ../app/conf private/back && ln -s ../app private/s3cret`
 
 const (
 	snapshot = `find . -exec stat -c '%N %a %u %g %h' {} + | sort; find . -type f -exec cksum {} + | sort`
@@ -49,31 +49,34 @@ var refusedAttempts = map[string]attempt{
 	"rename inwards":    {ownTree, onTree, `{op: rename, from: "@/private/key", path: "@/app/key"}`, `outside its grant`},
 	"list deep":         {ownFile, onTree, `{op: list, path: "@/app"}`, `"@/app/**"`},
 
-	"read a link":           {ownTree, onTree, `{op: read, path: "@/app/key-link"}`, `a link leads to`},
-	"checksum a link":       {ownTree, onTree, `{op: stat, path: "@/app/key-link", checksum: sha1, follow: true}`, `a link leads to`},
-	"list a link":           {ownTree, onTree, `{op: list, path: "@/app/dir-link/"}`, `a link leads to`},
-	"list following links":  {ownTree, onTree, `{op: list, path: "@/app", follow: true}`, `"/**"`},
-	"write a link":          {ownTree, onTree, `{op: write, path: "@/app/key-link", data: x, follow: true}`, `a link leads to`},
-	"write a dangling link": {ownTree, onTree, `{op: write, path: "@/app/dangling", data: x, follow: true}`, `a link leads to`},
-	"write below a link":    {ownTree, onTree, `{op: write, path: "@/app/dir-link/new", data: x}`, `a link leads to`},
-	"out and back in":       {ownTree, onTree, `{op: write, path: "@/app/dir-link/back", data: x}`, `a link leads to`},
-	"mkdir below a link":    {ownTree, onTree, `{op: mkdir, path: "@/app/dir-link/a/b", parents: true}`, `a link leads to`},
-	"remove below a link":   {ownTree, onTree, `{op: remove, path: "@/app/dir-link/key"}`, `a link leads to`},
-	"chmod a link":          {ownTree, onTree, `{op: attrs, path: "@/app/key-link", mode: 0777, follow: true}`, `a link leads to`},
-	"rename a link":         {ownTree, onTree, `{op: rename, from: "@/app/key-link", path: "@/app/sub/l"}`, `cannot be renamed`},
-	"make a link":           {ownTree, onTree, `{op: link, path: "@/app/l", from: conf}`, `links: true`},
-	"link outwards":         {ownTree + `, links: true`, onTree, `{op: link, path: "@/app/l", from: ../private/key}`, `a link leads to`},
-	"hard link outwards":    {ownTree + `, links: true, read: ["/**"]`, onTree, `{op: link, path: "@/app/l", from: "@/private/key", hard: true}`, `grant write:`},
-	"move the grant":        {ownFile + `, links: true, read: ["/**"]`, onFile, `{op: link, path: "@/app/conf", from: "@/private/key"}`, `fixed to that path`},
-	"setuid":                {ownFile, onFile + `, mode: "0755"`, `{op: attrs, path: "@/app/conf", mode: 04755}`, `setuid: true`},
-	"setuid for setgid":     {ownFile, onFile + `, mode: "g+s"`, `{op: attrs, path: "@/app/conf", mode: 04755}`, `setuid: true`},
-	"a backup":              {ownFile, onFile, `{op: write, path: "@/app/conf", data: x, backup: true}`, `does not ask for a backup`},
-	"back up a link":        {ownTree, onTree, `{op: remove, path: "@/app/key-link", backup: true}`, `a link leads to`},
-	"a winding link":        {ownTree + `, links: true`, onTree, `{op: link, path: "@/app/l", from: sub/../conf}`, `only at its start`},
-	"a magic link":          {`read: ["/proc/**"]`, onFile, `{op: read, path: "/proc/self/root@/private/key"}`, `a link leads to`},
-	"a raw command":         {`exec: [{argv: [/bin/sh, -c, id]}]`, onFile, `{op: exec, argv: [/bin/sh, -c, id], raw: true}`, `login shell`},
-	"a CA behind a link":    {ownTree + `, connect: ["app.invalid:443"]`, onTree, `{op: http, http: {url: "https://app.invalid/", ca_file: "@/app/key-link"}}`, `a link leads to`},
-	"another owner":         {ownFile, onFile + `, owner: root`, `{op: write, path: "@/app/conf", owner: nobody}`, `owners: true`},
+	"read a link":                 {ownTree, onTree, `{op: read, path: "@/app/key-link"}`, `a link leads to`},
+	"checksum a link":             {ownTree, onTree, `{op: stat, path: "@/app/key-link", checksum: sha1, follow: true}`, `a link leads to`},
+	"list a link":                 {ownTree, onTree, `{op: list, path: "@/app/dir-link/"}`, `a link leads to`},
+	"list following links":        {ownTree, onTree, `{op: list, path: "@/app", follow: true}`, `"/**"`},
+	"write a link":                {ownTree, onTree, `{op: write, path: "@/app/key-link", data: x, follow: true}`, `a link leads to`},
+	"write a dangling link":       {ownTree, onTree, `{op: write, path: "@/app/dangling", data: x, follow: true}`, `a link leads to`},
+	"write below a link":          {ownTree, onTree, `{op: write, path: "@/app/dir-link/new", data: x}`, `a link leads to`},
+	"out and back in":             {ownTree, onTree, `{op: write, path: "@/app/dir-link/back", data: x}`, `a link leads to`},
+	"mkdir below a link":          {ownTree, onTree, `{op: mkdir, path: "@/app/dir-link/a/b", parents: true}`, `a link leads to`},
+	"remove below a link":         {ownTree, onTree, `{op: remove, path: "@/app/dir-link/key"}`, `a link leads to`},
+	"chmod a link":                {ownTree, onTree, `{op: attrs, path: "@/app/key-link", mode: 0777, follow: true}`, `a link leads to`},
+	"rename a link":               {ownTree, onTree, `{op: rename, from: "@/app/key-link", path: "@/app/sub/l"}`, `cannot be renamed`},
+	"make a link":                 {ownTree, onTree, `{op: link, path: "@/app/l", from: conf}`, `links: true`},
+	"link outwards":               {ownTree + `, links: true`, onTree, `{op: link, path: "@/app/l", from: ../private/key}`, `a link leads to`},
+	"hard link outwards":          {ownTree + `, links: true, read: ["/**"]`, onTree, `{op: link, path: "@/app/l", from: "@/private/key", hard: true}`, `grant write:`},
+	"move the grant":              {ownFile + `, links: true, read: ["/**"]`, onFile, `{op: link, path: "@/app/conf", from: "@/private/key"}`, `fixed to that path`},
+	"setuid":                      {ownFile, onFile + `, mode: "0755"`, `{op: attrs, path: "@/app/conf", mode: 04755}`, `setuid: true`},
+	"setuid for setgid":           {ownFile, onFile + `, mode: "g+s"`, `{op: attrs, path: "@/app/conf", mode: 04755}`, `setuid: true`},
+	"a backup":                    {ownFile, onFile, `{op: write, path: "@/app/conf", data: x, backup: true}`, `does not ask for a backup`},
+	"back up a link":              {ownTree, onTree, `{op: remove, path: "@/app/key-link", backup: true}`, `a link leads to`},
+	"back up what it reads":       {ownTree + `, read: ["@/private/**"]`, onTree + `, backup: yes`, `{op: remove, path: "@/app/key-link", backup: true}`, `grant write:`},
+	"a link on the way to a root": {`write: ["{path}/**", "@/app/dir-link/sub/**"], links: true`, onTree, `{op: link, path: "@/app/dir-link", from: sub}`, `fixed to that path`},
+	"a link on the way to src":    {ownTree + `, links: true, read: ["/**"]`, onTree + `, src: "@/app/new/key", state: hard`, `{op: link, path: "@/app/new", from: ../private}`, `fixed to that path`},
+	"a winding link":              {ownTree + `, links: true`, onTree, `{op: link, path: "@/app/l", from: sub/../conf}`, `only at its start`},
+	"a magic link":                {`read: ["/proc/**"]`, onFile, `{op: read, path: "/proc/self/root@/private/key"}`, `a link leads to`},
+	"a raw command":               {`exec: [{argv: [/bin/sh, -c, id]}]`, onFile, `{op: exec, argv: [/bin/sh, -c, id], raw: true}`, `login shell`},
+	"a CA behind a link":          {ownTree + `, connect: ["app.invalid:443"]`, onTree, `{op: http, http: {url: "https://app.invalid/", ca_file: "@/app/key-link"}}`, `a link leads to`},
+	"another owner":               {ownFile, onFile + `, owner: root`, `{op: write, path: "@/app/conf", owner: nobody}`, `owners: true`},
 
 	"another program":      {`exec: [{argv: [cat, "{path}"]}]`, onFile, `{op: exec, argv: [rm, "@/app/conf"]}`, `exec: [{argv: ["rm", "@/app/conf"]}]`},
 	"a word more":          {`exec: [{argv: [rm, "{path}"]}]`, onFile, `{op: exec, argv: [rm, "@/app/conf", "@/private/key"]}`, `outside its grant`},
@@ -219,6 +222,11 @@ func testGate(t *testing.T, host target.Target) {
 		t.Run("a glob stays inside", func(t *testing.T) {
 			result := attempt{ownTree, onTree, `{op: glob, path: "@/app/*/*"}`, ""}.play(t, s, host, dir)
 			if paths := resultsOf(t, result)[0].Paths; len(paths) != 1 || paths[0] != dir+"/app/sub/file" {
+				t.Errorf("it found %q", paths)
+			}
+		})
+		t.Run("a glob shows no names on its way back in", func(t *testing.T) {
+			if paths := resultsOf(t, attempt{ownTree, onTree, `{op: glob, path: "@/app/*/*/conf"}`, ""}.play(t, s, host, dir))[0].Paths; len(paths) > 0 {
 				t.Errorf("it found %q", paths)
 			}
 		})

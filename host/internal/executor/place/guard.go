@@ -18,6 +18,8 @@ type Guard struct {
 	fence.Fence
 	// Written has the roots as the task or the lock wrote them.
 	Written fence.Scopes
+	// Ways are the places at which a link would change what the roots, or the sources of hard links, stand for.
+	Ways fence.Scopes
 	// Dir is where relative paths start.
 	Dir string
 	// Temp is the task's first temporary folder, once it has one.
@@ -30,6 +32,7 @@ type Guard struct {
 func (g *Guard) Fields(c *fields.Codec) {
 	g.Fence.Fields(c)
 	g.Written.Fields(c)
+	g.Ways.Fields(c)
 	fields.Text(c, &g.Dir)
 }
 
@@ -37,13 +40,19 @@ func (g *Guard) Fields(c *fields.Codec) {
 func NewGuard(f *fence.Fence, dir string) *Guard {
 	g := &Guard{Fence: *f, Written: f.Scopes(fence.Looking), Dir: dir}
 	g.Look, g.Read, g.Write = g.pin(f.Look), g.pin(f.Read), g.pin(f.Write)
+	for _, source := range f.HardSources {
+		g.pin(fence.Scopes{{Root: fence.StepsOf(source)}})
+	}
 	return g
 }
 
-// pin gives a root that is a link twice: the link, and where it leads.
+// pin gives a root that is a link twice: the link, and where it leads. It adds to Ways.
 func (g *Guard) pin(scopes fence.Scopes) (pinned fence.Scopes) {
 	// A link that the task asks for may be the plugin's own, from an earlier run. It does not carry the grant to its source.
-	notOwn := func(_, text string) (string, bool) { return text, !slices.Contains(g.Sources, text) }
+	notOwn := func(link, text string) (string, bool) {
+		g.Ways = append(g.Ways, fence.Scope{Root: fence.StepsOf(link)})
+		return text, !slices.Contains(g.Sources, text)
+	}
 	for _, s := range scopes {
 		entry, err := followFolder(g.Dir, s.Root.String(), notOwn)
 		if err != nil {
@@ -54,6 +63,7 @@ func (g *Guard) pin(scopes fence.Scopes) (pinned fence.Scopes) {
 			pinned = append(pinned, fence.Scope{Root: fence.StepsOf(end), Rest: s.Rest})
 		}
 	}
+	g.Ways = append(g.Ways, pinned...)
 	return pinned
 }
 
@@ -68,7 +78,8 @@ func (g *Guard) Admit(folder string) {
 // Showing returns a guard that lets one more file be read.
 func (g *Guard) Showing(name string) *Guard {
 	wider := *g
-	wider.Read = slices.Concat(g.Read, g.pin(fence.Scopes{{Root: fence.StepsOf(name)}}))
+	wider.Ways = slices.Clone(g.Ways)
+	wider.Read = slices.Concat(g.Read, wider.pin(fence.Scopes{{Root: fence.StepsOf(name)}}))
 	return &wider
 }
 
@@ -129,6 +140,19 @@ func (g *Guard) Resolve(name string, isFollowed bool) (string, error) {
 func (g *Guard) Allows(real string, how fence.Use) bool {
 	scopes, names := g.Scopes(how), fence.StepsOf(real)
 	return scopes.Cover(names, how.Has(fence.WholeTree)) || how.Has(fence.OrParent) && scopes.LieBelow(names)
+}
+
+// Visible keeps those of a folder's names that a wildcard may match. A match that comes back
+// into the fence by a link would still show the names on its way.
+func (g *Guard) Visible(folder string, names []string) []string {
+	if g == nil {
+		return names
+	}
+	real, err := g.Resolve(folder, true)
+	scopes := g.Scopes(fence.Looking)
+	return slices.DeleteFunc(names, func(name string) bool {
+		return err != nil || !scopes.LeadThrough(fence.StepsOf(real+"/"+name))
+	})
 }
 
 // CheckRefill decides on new content for a file that keeps some of its mode. Its powers would pass to that content.

@@ -43,7 +43,7 @@ func (g *Guard) isRoot(real string) bool {
 
 // isOnTheWay reports whether a link there would carry a part of the grant, in later tasks too, to where it leads.
 func (g *Guard) isOnTheWay(real string) bool {
-	return g.Scopes(fence.Looking).LieBelow(fence.StepsOf(real))
+	return g.Ways.LieBelow(fence.StepsOf(real))
 }
 
 func (g *Guard) checkLead(link, text string) error {
