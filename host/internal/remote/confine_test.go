@@ -113,6 +113,16 @@ func TestAConfinedCommandGetsNoFurther(t *testing.T) {
 	})
 }
 
+func TestAConfinedCommandCannotRefillAPrivilegedFile(t *testing.T) {
+	whereConfining(t, func(s *site) {
+		s.sh("chmod 4755 own/file")
+		for _, script := range []string{"echo x >>own/file", perl(`truncate "own/file", 1`)} {
+			s.confined(0, script)
+			equal(s, script, s.read("own/file"), "old\n")
+		}
+	})
+}
+
 func TestAConfinedCommandReachesADaemonOnlyByLeave(t *testing.T) {
 	whereConfining(t, func(s *site) {
 		s.sh(perl(`socket S, AF_UNIX, SOCK_STREAM, 0; bind S, pack_sockaddr_un "own/socket"; listen S, 5; fork and exit; close STDOUT; close STDERR; alarm 60; accept C, S`))
@@ -182,6 +192,51 @@ func TestALinkThatIsSwappedInGainsNothing(t *testing.T) {
 	})
 }
 
+func TestATemporaryFolderCannotTakeThePlaceOfOneFile(t *testing.T) {
+	everywhere(t, func(s *site) {
+		host, f := s.pool.Open(s.endpoint, s.become, nil), s.ownFence()
+		defer host.Close()
+		do := func(o op) protocol.Result {
+			results, err := host.Do(s.Context(), []Op{{Op: o, Fence: f}})
+			must(s, err)
+			return results[0]
+		}
+		temp := do(op{Op: protocol.OpTemp}).Path
+		equal(s, "mkdir", codeOf(do(op{Op: protocol.OpMkdir, Path: temp + "/a/b", Parents: true})), "")
+		equal(s, "for one file", codeOf(do(op{Op: protocol.OpRename, From: temp + "/a", Path: s.path("single")})), fence.Code)
+		equal(s, "for a tree", codeOf(do(op{Op: protocol.OpRename, From: temp + "/a", Path: s.path("own")})), "")
+	})
+}
+
+// Above these is the gate, which refuses most of them first.
+func TestEachOperationIsHeldToItsFence(t *testing.T) {
+	whereConfining(t, func(s *site) {
+		s.sh("ln -s ../shown own/shown; ln -s ../private/key own/key; mkdir -p new.d/sub; touch own/suid; chmod 4755 own/suid")
+		before, shown := s.sh(outsideState), s.path("own/shown/file")
+		for name, o := range map[string]op{
+			"attrs":             {Op: protocol.OpAttrs, Path: shown, Mode: new(0o600)},
+			"mkdir":             {Op: protocol.OpMkdir, Path: s.path("own/shown/d")},
+			"remove":            {Op: protocol.OpRemove, Path: shown},
+			"remove a tree":     {Op: protocol.OpRemove, Path: s.path("new.d"), Recursive: true},
+			"link":              {Op: protocol.OpLink, Path: s.path("own/shown/l"), From: "file"},
+			"rename from":       {Op: protocol.OpRename, From: shown, Path: s.path("own/x")},
+			"rename to":         {Op: protocol.OpRename, From: s.path("own/file"), Path: shown},
+			"write":             {Op: protocol.OpWrite, Path: shown},
+			"refill":            {Op: protocol.OpWrite, Path: s.path("own/suid")},
+			"a parent's digest": {Op: protocol.OpStat, Path: s.dir, Checksum: "sha1"},
+			"resolve":           {Op: protocol.OpResolve, Path: s.path("own/out/key")},
+			"which":             {Op: protocol.OpWhich, Name: s.path("own/out/key")},
+			"list deep":         {Op: protocol.OpList, Path: s.path("new.d")},
+			"a job's files":     {Op: protocol.OpExec, Argv: []string{"true"}, Detach: s.path("single")},
+		} {
+			equal(s, name, codeOf(s.fenced(o, 0)), fence.Code)
+		}
+		equal(s, "outside", s.sh(outsideState), before)
+		equal(s, "a glob", fmt.Sprint(s.fenced(op{Op: protocol.OpGlob, Path: s.path("own/o*/key")}, 0).Paths), "[]")
+		equal(s, "access behind a link", s.fenced(op{Op: protocol.OpStat, Path: s.path("own/key")}, 0).Info.Readable, false)
+	})
+}
+
 func TestTheFallbackRefusesWhatItCannotConfine(t *testing.T) {
 	everywhere(t, func(s *site) {
 		s.sh(fencedScene)
@@ -190,8 +245,18 @@ func TestTheFallbackRefusesWhatItCannotConfine(t *testing.T) {
 		for _, o := range []op{
 			{Op: protocol.OpRead, Path: s.path("own/file")}, {Op: protocol.OpList, Path: s.path("own")},
 			{Op: protocol.OpRename, From: s.path("single"), Path: s.path("own/moved")},
+			{Op: protocol.OpMkdir, Path: s.path("own/d")}, {Op: protocol.OpWhich, Name: s.path("own/file")},
+			{Op: protocol.OpExec, Argv: []string{"true"}, Dir: s.path("own/sub")}, {Op: protocol.OpExec, Argv: []string{"true"}, Detach: s.path("own/job")},
 		} {
 			equal(s, o.Op+" is refused", codeOf(s.fenced(o, 0)) == fence.Code, s.endpoint.NoExecutor)
+		}
+		equal(s, "a link", codeOf(s.fenced(op{Op: protocol.OpLink, Path: s.path("single"), From: "private/key"}, 0)), fence.Code)
+		equal(s, "a folder for a file", codeOf(s.fenced(op{Op: protocol.OpRename, From: s.path("own"), Path: s.path("single")}, 0)), fence.Code)
+		if s.endpoint.NoExecutor {
+			s.sh("ln -sf own/file single")
+			equal(s, "moving a link", codeOf(s.fenced(op{Op: protocol.OpRename, From: s.path("single"), Path: s.path("own")}, 0)), fence.Code)
+		} else {
+			eventually(s, "the job has ended", func() bool { return s.stat("own/job.rc").Exists() })
 		}
 	})
 }

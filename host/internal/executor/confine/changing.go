@@ -85,6 +85,12 @@ func (r *request) unlink(a args) error {
 
 func (r *request) truncate(a args) error {
 	return r.subject(cwd, a[0], 0, func(p place.Place) error {
+		st, err := p.Stat(false)
+		if err != nil {
+			return err
+		} else if err := r.Guard.CheckRefill(p, int(st.Mode)); err != nil {
+			return err
+		}
 		file, err := p.Open(unix.O_WRONLY|unix.O_NONBLOCK, 0)
 		if err != nil {
 			return err

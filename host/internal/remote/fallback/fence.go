@@ -33,11 +33,15 @@ func (t *Task) admit(c *operation.Call) error {
 			return errUnconfined
 		}
 	}
-	mayMoveLink := c.Kind() == protocol.OpLink || c.Kind() == protocol.OpRename && !t.isTemporary(c.From)
-	if mayMoveLink && !c.Fence.Write.AreEverything() {
+	if !c.Fence.Write.AreEverything() && (c.Kind() == protocol.OpLink || c.Kind() == protocol.OpRename && !t.movesSafely(c)) {
 		return errUnconfined
 	}
 	return nil
+}
+
+// movesSafely allows for the worst: what is not temporary may be a link, and anything may be a full folder.
+func (t *Task) movesSafely(c *operation.Call) bool {
+	return t.isTemporary(c.From) && (t.isTemporary(c.Path) || c.Fence.Write.Cover(fence.StepsOf(c.Path), true))
 }
 
 func (t *Task) isTemporary(path string) bool {
