@@ -186,6 +186,9 @@ func TestALinkThatIsSwappedInGainsNothing(t *testing.T) {
 				}
 			}
 		}
+		for i := range 100 { // the depth leaves time for a swap
+			s.fenced(op{Op: protocol.OpMkdir, Path: s.path(fmt.Sprint("own/d/", i, strings.Repeat("/a", 60))), Parents: true}, 0)
+		}
 		r := s.confined(0, "for i in $(seq 300); do read x <own/d/key; echo $x; echo >>own/d/key; done 2>/dev/null")
 		equal(s, "a command's leak", strings.Contains(string(r.Stdout), "s3cret"), false)
 		equal(s, "outside", s.sh(outsideState), before)

@@ -98,16 +98,20 @@ func verdicts(how fence.Confinement) map[uint32]verdict {
 	return all
 }
 
-// installFilter forbids the calls that it does not know. It answers those since Linux 5.1 as an
+// filterFor forbids the calls that it does not know. It answers those since Linux 5.1 as an
 // older kernel would, so that libraries fall back on one that it knows.
-func installFilter(how fence.Confinement) (listener int, err error) {
+func filterFor(how fence.Confinement) verdict {
 	program := slices.Concat(load(archField), verdict{{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: auditArch, Jt: 1}},
 		give(unix.SECCOMP_RET_KILL_PROCESS), load(numberField))
 	all := verdicts(how)
 	for _, number := range slices.Sorted(maps.Keys(all)) {
 		program = append(program, when(unix.BPF_JEQ, number, all[number])...)
 	}
-	program = slices.Concat(program, when(unix.BPF_JGE, unix.SYS_PIDFD_SEND_SIGNAL, fail(unix.ENOSYS)), fail(unix.EPERM))
+	return slices.Concat(program, when(unix.BPF_JGE, unix.SYS_PIDFD_SEND_SIGNAL, fail(unix.ENOSYS)), fail(unix.EPERM))
+}
+
+func installFilter(how fence.Confinement) (listener int, err error) {
+	program := filterFor(how)
 	filter := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
 	// Before Linux 5.19, a signal can make a command repeat a call that the broker has carried out.
 	for _, flag := range []uintptr{unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, 0} {

@@ -62,7 +62,7 @@ func (r *request) signal(a args) error {
 	session, err := unix.Getsid(max(pid, -pid)) // a group has the number of its leader
 	if err != nil {
 		return err
-	} else if session != r.session || pid == -1 {
+	} else if session != r.session { // for -1, which is all, that of init
 		r.note(&fence.Breach{Reason: "a confined command can signal only its own processes"}, false)
 		return unix.EPERM
 	}

@@ -1,0 +1,134 @@
+package place
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"runtime"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/wasible/wasible/host/internal/fence"
+)
+
+const scene = `mkdir -p own/a/b own/box/sub own/wind/sub flat/d shown private && touch own/file shown/file private/key &&
+ln -s ../private own/out && ln -s ../private/key own/key && ln -s file own/near && ln -s ../../file own/a/b/up &&
+ln -s ../../file own/box/sub/root && ln -s sub/../../file own/wind/l`
+
+// guarded may change the tree own and the entries of flat, and read the tree shown.
+func guarded(t *testing.T, adjust func(f *fence.Fence, dir string)) (*Guard, string) {
+	dir, err := Real("/", t.TempDir())
+	build := exec.CommandContext(t.Context(), "sh", "-c", scene)
+	build.Dir = dir
+	if err := errors.Join(err, build.Run()); err != nil {
+		t.Fatal(err)
+	}
+	f := &fence.Fence{
+		Write: fence.Scopes{fence.Tree(dir + "/own"), fence.NewScope(dir + "/flat/" + fence.Wild)},
+		Read:  fence.Scopes{fence.Tree(dir + "/shown"), fence.NewScope(dir + "/own/new/sub/root")}, Links: true,
+	}
+	if adjust != nil {
+		adjust(f, dir)
+	}
+	return NewGuard(f, dir), dir
+}
+
+func held(t *testing.T, real string) Place {
+	p, err := Hold(real)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(p.Close)
+	return p
+}
+
+func wantBreach(t *testing.T, what string, err error) {
+	t.Helper()
+	if _, is := errors.AsType[*fence.Breach](err); !is {
+		t.Errorf("%s gave %v", what, err)
+	}
+}
+
+func TestAHeldPlaceFollowsNoLink(t *testing.T) {
+	_, dir := guarded(t, nil)
+	link := held(t, dir+"/own/key")
+	_, through := Hold(dir + "/own/out/key")
+	_, opened := link.Open(unix.O_RDONLY, 0)
+	_, created := held(t, dir+"/own/file").Create()
+	_, entered := Named(dir + "/own/out").Enter(false)
+	for what, err := range map[string]error{"Hold": through, "Open": opened, "Create": created, "Enter": entered} {
+		if err == nil {
+			t.Errorf("%s has succeeded", what)
+		}
+	}
+	if st, _ := link.Stat(true); !Is(st, unix.S_IFLNK) {
+		t.Error("Stat has followed it")
+	}
+	_ = link.Chmod(0o777)
+	if st, _ := Named(dir + "/private/key").Stat(false); st.Mode&0o111 != 0 {
+		t.Error("Chmod has followed it")
+	}
+	if unix.Setxattr(dir+"/private/key", "user.a", []byte("b"), 0) == nil && len(link.Extended()) > 0 {
+		t.Error("Extended has followed it")
+	}
+}
+
+func TestWhatAGuardFinds(t *testing.T) {
+	g, dir := guarded(t, func(f *fence.Fence, dir string) {
+		f.Sources = []string{"../private"}
+		f.Write = append(f.Write, fence.Tree(dir+"/own/out"))
+	})
+	for name, how := range map[string]fence.Use{
+		"own/out/key": fence.Reading, // a root that is the task's link carries no grant
+		"own/out":     fence.Writing | fence.Following | fence.OrParent,
+		"own/out/.":   fence.Looking,
+		"private":     fence.Looking | fence.OrParent,
+		"flat/d":      fence.Writing | fence.WholeTree,
+		".":           fence.Writing,
+	} {
+		_, err := g.Find(dir+"/"+name, how)
+		wantBreach(t, name, err)
+	}
+	if _, err := g.Find("", fence.Writing|fence.OrParent); !errors.Is(err, unix.ENOENT) {
+		t.Errorf("no name gave %v", err)
+	}
+	g.Self = "1"
+	if real, _ := g.Resolve("/proc/self/stat", false); real != "/proc/1/stat" && runtime.GOOS == "linux" {
+		t.Errorf("a command's /proc/self is %s", real)
+	}
+}
+
+func TestTheLinksThatAGuardRefuses(t *testing.T) {
+	g, dir := guarded(t, func(f *fence.Fence, _ string) { f.Sources = []string{"../private/key"} })
+	for at, text := range map[string]string{"own/l": "../private/key", "own/m": "../flat/d"} {
+		wantBreach(t, at, g.CheckLink(held(t, dir+"/"+at), text))
+	}
+	for _, name := range []string{"own/near", "shown/file"} {
+		_, err := g.FindLinked(name)
+		wantBreach(t, "a hard link to "+name, err)
+	}
+	g.Links = false
+	wantBreach(t, "without links", g.CheckLink(held(t, dir+"/own/l"), "file"))
+	_, err := g.FindLinked("own/file")
+	wantBreach(t, "a hard link without links", err)
+}
+
+func TestTheMovesThatAGuardRefuses(t *testing.T) {
+	g, dir := guarded(t, nil)
+	for from, to := range map[string]string{
+		"own/a/b/up": "own/up", "own/a/b": "own/b", "own/wind": "own/a/wind", "own/box": "own/new", "flat/d": "own/d", "own/box/sub": "flat/e",
+	} {
+		wantBreach(t, from, g.CheckMove(held(t, dir+"/"+from), held(t, dir+"/"+to)))
+	}
+}
+
+func TestAFileWithPowersIsNotRefilled(t *testing.T) {
+	g, dir := guarded(t, nil)
+	file := held(t, dir+"/own/file")
+	wantBreach(t, "setgid", g.CheckRefill(file, 0o2755))
+	netRaw := []byte{1, 0, 0, 2, 0, 0x20, 19: 0}
+	if unix.Setxattr(file.Path, Capabilities, netRaw, 0) == nil && os.Getuid() == 0 {
+		wantBreach(t, "capabilities", g.CheckRefill(file, 0o755))
+	}
+}

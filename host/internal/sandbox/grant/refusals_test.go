@@ -1,0 +1,82 @@
+package grant
+
+import (
+	"testing"
+
+	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/fence"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// The host refuses many of these too, which hides from tests on a host whether the policy does.
+func TestWhatThePolicyRefusesByItself(t *testing.T) {
+	type op = protocol.Op
+	const temp = "/tmp/its-own"
+	id, shell := []string{"id"}, &protocol.Needs{Shell: "why"}
+	narrow := &protocol.Needs{
+		Write: []string{"/srv/a/file", "/srv/a/*", "/srv/b/**"}, Env: []string{"A=B"},
+		Exec: []protocol.Command{{Argv: id, Query: true}, {Argv: []string{"cat", "/srv/b/**"}}},
+	}
+	linking := &protocol.Needs{Write: narrow.Write, Links: true}
+	given := func(pairs ...value.Value) Policy {
+		return Policy{Needs: &protocol.Needs{Write: []string{"/srv/file"}}, Given: value.NewDict(pairs...)}
+	}
+	checking := given("backup", "yes")
+	checking.Check = true
+	for name, c := range map[string]struct {
+		policy Policy
+		op     op
+	}{
+		"a tree for a wildcard":         {Policy{Needs: narrow}, op{Op: protocol.OpRemove, Path: "/srv/a/x", Recursive: true}},
+		"a parent's mode":               {Policy{Needs: narrow}, op{Op: protocol.OpAttrs, Path: "/srv"}},
+		"temp's name on controller":     {Policy{Needs: narrow}, op{Op: protocol.OpRead, Path: temp + "/x", Controller: true}},
+		"temp on the controller":        {Policy{Needs: narrow}, op{Op: protocol.OpTemp, Controller: true}},
+		"a path as temp's name":         {Policy{Needs: narrow}, op{Op: protocol.OpTemp, Name: "a/b"}},
+		"a backup on removal":           {given(), op{Op: protocol.OpRemove, Path: "/srv/file", Backup: true}},
+		"another group":                 {given("group", "a"), op{Op: protocol.OpAttrs, Path: "/srv/file", Group: "b"}},
+		"a link":                        {given(), op{Op: protocol.OpLink, Path: "/srv/file", From: "x"}},
+		"a link for a copy":             {given("src", "x"), op{Op: protocol.OpLink, Path: "/srv/file", From: "x"}},
+		"a hard link for a soft one":    {given("src", "x", "state", "link"), op{Op: protocol.OpLink, Path: "/srv/file", From: "x", Hard: true}},
+		"a link in check mode":          {Policy{Needs: linking, Check: true}, op{Op: protocol.OpLink, Path: temp + "/l", From: "x"}},
+		"a backup beside temp":          {checking, op{Op: protocol.OpRemove, Path: temp, Backup: true}},
+		"a job in check mode":           {Policy{Needs: shell, Check: true}, op{Op: protocol.OpExec, Argv: id, Detach: temp + "/job"}},
+		"a job elsewhere":               {Policy{Needs: narrow}, op{Op: protocol.OpExec, Argv: id, Detach: "/srv/a/job"}},
+		"a built-in's change, checking": {Policy{Needs: shell, Check: true, Trust: catalog.Builtin}, op{Op: protocol.OpExec, Argv: id}},
+		"raw in check mode":             {Policy{Needs: shell, Check: true}, op{Op: protocol.OpExec, Argv: id, Raw: true}},
+		"a folder elsewhere":            {Policy{Needs: narrow}, op{Op: protocol.OpExec, Argv: id, Dir: "/root"}},
+		"a locale from a file":          {Policy{Needs: narrow}, op{Op: protocol.OpExec, Argv: id, Env: map[string]string{"LANG": "/srv/b/x"}}},
+		"an odd locale variable":        {Policy{Needs: narrow}, op{Op: protocol.OpExec, Argv: id, Env: map[string]string{"LC_A=1\nPATH": "x"}}},
+		"an odd granted variable":       {Policy{Needs: narrow}, op{Op: protocol.OpExec, Argv: id, Env: map[string]string{"A=B": "x"}}},
+		"a NUL in a word":               {Policy{Needs: shell}, op{Op: protocol.OpExec, Argv: []string{"id", "a\x00b"}}},
+		"a word that leaves its tree":   {Policy{Needs: narrow}, op{Op: protocol.OpExec, Argv: []string{"cat", "/srv/b/../c"}}},
+	} {
+		c.policy.Observe(&op{Op: protocol.OpTemp}, &protocol.Result{Path: temp})
+		if c.policy.Review(&c.op).Refusal == nil {
+			t.Errorf("%s was allowed", name)
+		}
+	}
+}
+
+func TestAQueryInOtherSurroundingsIsNone(t *testing.T) {
+	p := Policy{Check: true, Needs: &protocol.Needs{Shell: "why", Exec: []protocol.Command{{Argv: []string{"id"}, Query: true}}}}
+	review := p.Review(&protocol.Op{Op: protocol.OpExec, Argv: []string{"id"}, Env: map[string]string{"LD_PRELOAD": "x"}})
+	if review.Refusal != nil || review.Confinement.Has(fence.OrFree|fence.AsksDaemons) {
+		t.Errorf("got %+v", review)
+	}
+}
+
+func TestWhatACalleeLends(t *testing.T) {
+	callee := &Policy{Needs: &protocol.Needs{Write: []string{"/srv/a/**"}}}
+	p := &Policy{Check: true, Callee: callee, Needs: &protocol.Needs{Read: []string{"/srv/**"}}}
+	if f := p.Fence(false); len(f.Write) > 0 {
+		t.Errorf("in check mode it may write %v", f.Write)
+	}
+	if f := p.Fence(true); len(f.Scopes(fence.Looking)) > 0 {
+		t.Errorf("on the controller it has %+v", f)
+	}
+	glob := &protocol.Op{Op: protocol.OpGlob}
+	if !p.Shows(glob, "/srv/a/x") || p.Shows(glob, "/srv/b") || callee.Shows(glob, "/srv/b") {
+		t.Error("a glob must show only what both may see")
+	}
+}
