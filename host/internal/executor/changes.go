@@ -125,7 +125,7 @@ func makeFolder(at func(string) (place.Place, error), name string, parents bool,
 
 func (t *Task) remove(ctx context.Context, c *operation.Call) error {
 	p, err := t.find(operation.Unslashed(c.Path), fence.Writing|fence.WholeTree.If(c.Recursive))
-	defer p.Close()
+	defer p.Close() //nolint:staticcheck // a place that was not found can be closed too
 	if err == nil {
 		_, err = p.Stat(false)
 	}

@@ -14,7 +14,7 @@ import (
 
 func (t *Task) rename(ctx context.Context, c *operation.Call) error {
 	from, err := t.find(c.From, fence.Writing)
-	defer from.Close()
+	defer from.Close() //nolint:staticcheck // a place that was not found can be closed too
 	if err == nil {
 		_, err = from.Stat(false)
 	}

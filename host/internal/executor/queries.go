@@ -131,7 +131,7 @@ func (t *Task) inspect(ctx context.Context, c *operation.Call) (info protocol.Fi
 	if leadsTo := info.LinkTarget; leadsTo != "" && entry.IsHeld() {
 		var outside error
 		end, outside = t.find(c.Path, how|fence.Following)
-		defer end.Close()
+		defer end.Close() //nolint:staticcheck // a place that was not found can be closed too
 		if c.Follows() {
 			if info, err = (protocol.FileInfo{}), outside; err == nil {
 				info, err = t.describe(ctx, end, true, c.Checksum)

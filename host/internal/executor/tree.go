@@ -16,7 +16,7 @@ import (
 
 func (t *Task) list(ctx context.Context, c *operation.Call) error {
 	root, err := t.find(c.Path, fence.ListUse(&c.Op))
-	defer root.Close()
+	defer root.Close() //nolint:staticcheck // a place that was not found can be closed too
 	var top *unix.Stat_t
 	if err == nil {
 		top, err = root.Stat(true)

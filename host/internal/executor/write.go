@@ -277,7 +277,7 @@ func (t *Task) backUp(ctx context.Context, c *operation.Call) error {
 	defer entry.Close()
 	// The copy has the owner and the powers of its original, so reading that is not enough.
 	file, err := t.find(name, fence.Writing|fence.Following)
-	defer file.Close()
+	defer file.Close() //nolint:staticcheck // a place that was not found can be closed too
 	if isBreach(err) {
 		return err
 	} else if old, _ := file.Stat(true); err != nil || typeOf(old) != protocol.TypeFile {
