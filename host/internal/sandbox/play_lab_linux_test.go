@@ -33,7 +33,7 @@ func TestPlayOnLabHosts(t *testing.T) {
 			must(0, s.prepare())
 
 			// A server of its own puts the tasks' temporary folders in the scratch folder.
-			shell(t, admin, "", fmt.Sprintf("/usr/sbin/sshd -p 2216 -o PidFile=%[1]s/pid -o SetEnv=TMPDIR=%s && until [ -s %[1]s/pid ]; do sleep 0.1; done", s.base, s.temp()))
+			shell(t, admin, "", fmt.Sprintf("systemd-run -q /usr/sbin/sshd -D -p 2216 -o PidFile=%[1]s/pid -o SetEnv=TMPDIR=%s && until [ -s %[1]s/pid ]; do sleep 0.1; done", s.base, s.temp()))
 			t.Cleanup(func() { shell(t, admin, s.base, "kill $(cat pid)") })
 			endpoint := labEndpoint(t, c.host, c.user)
 			endpoint.Port, endpoint.NoExecutor = 2216, c.fallback

@@ -137,9 +137,9 @@ func (p player) perform(q *sequence) (ops []protocol.Op, results []protocol.Resu
 	puppet.Grant = q.grant
 	host := p.pool.Open(p.endpoint, target.Become{}, nil)
 	defer host.Close()
-	result := must(puppet.Run(p.Context(), catalog.Task{Host: "web", Target: host, Controller: project(p.site.base), Check: q.check, Options: options}))
-	if !result.Has("results") {
-		p.Errorf("the task failed: %s", value.Repr(result))
+	result, err := puppet.Run(p.Context(), catalog.Task{Host: "web", Target: host, Controller: project(p.site.base), Check: q.check, Options: options})
+	if err != nil || !result.Has("results") {
+		p.Errorf("the task failed: %v, %v", err, result)
 		return ops, nil, ""
 	}
 	results = resultsOf(p.T, result)
