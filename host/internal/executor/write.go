@@ -285,8 +285,9 @@ func (t *Task) backUp(ctx context.Context, c *operation.Call) error {
 		return err
 	}
 	defer entry.Close()
-	file, err := t.find(name, fence.Following)
-	defer file.Close()
+	// The copy has the owner and the powers of its original, so reading that is not enough.
+	file, err := t.find(name, fence.Writing|fence.Following)
+	defer file.Close() //nolint:staticcheck // a place that was not found can be closed too
 	if isBreach(err) {
 		return err
 	} else if old, _ := file.Stat(true); err != nil || typeOf(old) != protocol.TypeFile {
