@@ -41,6 +41,9 @@ func (f *Fence) Fields(c *fields.Codec) {
 	fields.Number(c, &f.SpecialBits)
 }
 
+// MayRefillAnything reports whether a file's setuid, setgid or capabilities may pass to new content.
+func (f *Fence) MayRefillAnything() bool { return f.SpecialBits == 0o6000 || f.Write.AreEverything() }
+
 // Scopes returns what the fence has for a use.
 func (f *Fence) Scopes(how Use) Scopes {
 	switch {
@@ -99,9 +102,10 @@ func Outside(path string, how Use) *Breach {
 
 // The breaches that are always the same.
 var (
-	NoLinks  = &Breach{"the task does not ask for that link", "links: true"}
-	NoSetuid = &Breach{"the task does not ask for a setuid or setgid mode", "setuid: true"}
-	NoOwner  = &Breach{"the task does not ask for that owner or group", "owners: true"}
+	NoLinks   = &Breach{"the task does not ask for that link", "links: true"}
+	NoSetuid  = &Breach{"the task does not ask for a setuid or setgid mode", "setuid: true"}
+	HasPowers = &Breach{"the file is setuid or setgid, or has capabilities", "setuid: true"}
+	NoOwner   = &Breach{"the task does not ask for that owner or group", "owners: true"}
 )
 
 // CannotConfine is the breach of a command on a host that cannot hold it.

@@ -263,3 +263,11 @@ func TestTheFallbackRefusesWhatItCannotConfine(t *testing.T) {
 		}
 	})
 }
+
+func TestNewContentInheritsNoPowers(t *testing.T) {
+	everywhere(t, func(s *site) {
+		s.sh("echo old >single; chmod 4755 single")
+		equal(s, "a write", codeOf(s.fenced(op{Op: protocol.OpWrite, Path: s.path("single"), Data: []byte("new")}, 0)), fence.Code)
+		equal(s, "what is left", s.sh("ls -A; cat single"), "single\nold\n")
+	})
+}

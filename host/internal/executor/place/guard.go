@@ -157,11 +157,11 @@ func (g *Guard) Visible(folder string, names []string) []string {
 
 // CheckRefill decides on new content for a file that keeps some of its mode. Its powers would pass to that content.
 func (g *Guard) CheckRefill(p Place, keptMode int) error {
-	if g == nil || !p.isHeld || g.SpecialBits == unix.S_ISUID|unix.S_ISGID {
+	if g == nil || !p.isHeld || g.MayRefillAnything() {
 		return nil
 	}
 	if keptMode&(unix.S_ISUID|unix.S_ISGID)&^g.SpecialBits != 0 || p.Extended()[Capabilities] != nil {
-		return &fence.Breach{Reason: "the file is setuid or setgid, or has capabilities", Grant: fence.NoSetuid.Grant}
+		return fence.HasPowers
 	}
 	return nil
 }

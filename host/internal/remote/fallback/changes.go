@@ -103,6 +103,9 @@ func (t *Task) stageScript(c *operation.Call) (script string) {
 	if c.From != "" {
 		fill = invoke("cat", shellPath(c.From)) + ` >>"$_tmp"`
 	}
+	if c.Fence != nil && !c.Fence.MayRefillAnything() {
+		fill += " && _powerless"
+	}
 	return script + invoke("_stage", file, flag(c.Follow), c.NewName(), flag(c.InPlace)) + " && " + fill + " && " +
 		invoke("_dress", modeOf(c), ownerOf(c), fmt.Sprintf("%o", 0o666&^t.sh.umask), shellPath(c.From), c.Carry)
 }

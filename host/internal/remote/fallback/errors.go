@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -54,6 +55,8 @@ func failure(c *operation.Call, status, said string) error {
 		return nil
 	case protocol.Conflict:
 		return operation.Conflict(c.Path)
+	case "powers":
+		return fence.HasPowers
 	case "scratch":
 		return operation.NoScratch()
 	}

@@ -19,6 +19,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/host/internal/network"
 	"github.com/wasible/wasible/host/internal/operation"
 	"github.com/wasible/wasible/host/internal/profile"
@@ -49,7 +50,8 @@ type Task struct {
 	network *network.Task
 	sh      *session
 	temps   []string
-	broken  error // why a network operation has lost its way to the host
+	fence   *fence.Fence // of the network operation that is under way
+	broken  error        // why a network operation has lost its way to the host
 }
 
 // NewTask returns a task with some variables of its own.

@@ -14,7 +14,7 @@ import (
 )
 
 func (t *Task) useNetwork(ctx context.Context, c *operation.Call) error {
-	t.broken = nil
+	t.broken, t.fence = nil, c.Fence
 	err := t.network.Run(ctx, c)
 	if err != nil && t.broken == nil && ctx.Err() == nil && t.host.Ping(ctx) != nil {
 		t.broken = err
@@ -96,7 +96,7 @@ func (t outside) Write(ctx context.Context, c *operation.Call) error {
 		return err
 	}
 	defer func() { _ = content.Close() }()
-	c.Size, c.Open = size, func() (io.ReadCloser, error) { return io.NopCloser(content), nil }
+	c.Fence, c.Size, c.Open = t.fence, size, func() (io.ReadCloser, error) { return io.NopCloser(content), nil }
 	return t.must(ctx, c)
 }
 

@@ -42,6 +42,9 @@ _stage() {
 	_create "$_tmp"
 }
 
+# _powerless fails if new content would inherit powers from the file that it replaces.
+_powerless() { [ ! -u "$_dest" ] && [ ! -g "$_dest" ] && [ -z "$(getcap "$_dest" 2>/dev/null)" ] || _no powers ''; }
+
 # _receive SIZE FILE
 _receive() {
 	_deaf=deaf
