@@ -74,7 +74,7 @@ func (b *bench) run(bin string, names []string) (err error) {
 	b.ctx, stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	fmt.Printf("%-10s %-8s %10s %10s %8s %8s %7s\n", "row", "program", "time", "CPU", "memory", "ratio", "target")
+	fmt.Printf("%-13s %-8s %10s %10s %8s %8s %7s\n", "row", "program", "time", "CPU", "memory", "ratio", "target")
 	for _, r := range rows {
 		if slices.Contains(names, r.name) && b.ctx.Err() == nil {
 			if failure := b.runRow(r); failure != nil {
@@ -115,7 +115,7 @@ func findPrograms(bin string) (programs []program, err error) {
 // runRow prints a line for each program. A peer that fails, or whose outcome differs, gets no ratio.
 func (b *bench) runRow(r row) (err error) {
 	if r.needs != "" && os.Getenv(r.needs) == "" {
-		fmt.Printf("%-10s left out: %s is not set\n", r.name, r.needs)
+		fmt.Printf("%-13s left out: %s is not set\n", r.name, r.needs)
 		return nil
 	}
 	if r.prepare != nil {
@@ -130,7 +130,7 @@ func (b *bench) runRow(r row) (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("%-10s %-8s %s\n", r.name, "wasible", ours)
+	fmt.Printf("%-13s %-8s %s\n", r.name, "wasible", ours)
 	for _, peer := range b.programs[1:] {
 		if peer.name == "Mitogen" && !r.inLab {
 			continue // it only changes how hosts are reached
@@ -139,7 +139,7 @@ func (b *bench) runRow(r row) (err error) {
 		err = errors.Join(err, failure)
 		if failure == nil {
 			ratio := theirs.wall.Seconds() / ours.wall.Seconds()
-			fmt.Printf("%-10s %-8s %s %7.1fx %s\n", r.name, peer.name, theirs, ratio, verdict(ratio, r.targets[peer.name]))
+			fmt.Printf("%-13s %-8s %s %7.1fx %s\n", r.name, peer.name, theirs, ratio, verdict(ratio, r.targets[peer.name]))
 		}
 	}
 	return err

@@ -109,9 +109,10 @@ func outcome(stdout []byte) string {
 	if json.Unmarshal(stdout, &listing) == nil {
 		return fmt.Sprintf("JSON with the digest %x", sha256.Sum256(fmt.Appendf(nil, "%#v", listing)))
 	}
-	var lines []string
-	for _, line := range outcomeLine.FindAll(stdout, -1) {
-		lines = append(lines, strings.Join(strings.Fields(string(line)), " "))
+	lines := outcomeLine.FindAllString(string(stdout), -1)
+	for i, line := range lines {
+		lines[i] = strings.Join(strings.Fields(line), " ")
 	}
+	slices.Sort(lines) // ad-hoc results come in any order
 	return strings.Join(lines, "\n")
 }
