@@ -134,7 +134,7 @@ var excuses = []*excuse{
 	},
 	{
 		reason:  "a null option is refused before the task looks at anything",
-		modules: "copy template assemble unarchive uri script", wasible: `is of type .*NoneType`, where: `status|result\..*`,
+		modules: "copy template assemble unarchive uri script", wasible: `is of type .*NoneType`, where: `status|result\..*|files\..*`,
 	},
 	{
 		reason:  "a file that validate refuses leaves no trace: no backup, and no altered source",

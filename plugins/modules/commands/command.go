@@ -149,6 +149,7 @@ func notRun(t *plugin.Task, pattern, finding string) {
 
 const (
 	noSuchFile       = "[Errno 2] No such file or directory: "
+	notAProgram      = "[Errno 8] Exec format error: "
 	permissionDenied = "[Errno 13] Permission denied: "
 )
 
@@ -183,6 +184,8 @@ func explainLaunch(t *plugin.Task, op *protocol.Op, err error) error {
 	rc, cause := 2, noSuchFile
 	if code := plugin.Code(err); code == protocol.Permission {
 		rc, cause = 13, permissionDenied
+	} else if strings.HasPrefix(err.Error(), notAProgram) { // the protocol has no code for it
+		rc, cause = 8, notAProgram
 	} else if code != protocol.NotFound {
 		return err
 	}
