@@ -40,8 +40,12 @@ func (t *Task) attrs(ctx context.Context, c *operation.Call) error {
 	}
 	defer p.Close()
 	to, err := t.ownerOf(ctx, c)
+	mode := c.Mode
+	if err == nil && c.Confinement.Has(fence.FoldersOnly) {
+		mode, err = nil, p.ChmodFolder(uint32(modeOr(mode, 0)), fence.NoSetuid)
+	}
 	if err == nil {
-		err = setAttributes(p, c.Follow, to, c.Mode)
+		err = setAttributes(p, c.Follow, to, mode)
 	}
 	if err == nil && (c.Atime != nil || c.Mtime != nil) {
 		err = setTimes(p, c)

@@ -102,10 +102,10 @@ func (p *process) release() []confine.Denial {
 }
 
 // report puts what a command was denied into its result. One that has failed for want of a socket is refused,
-// or its status would pass for an answer.
+// or its status would pass for an answer. So is a validate that was denied anything: it may have passed what it could not check.
 func report(c *operation.Call, denials []confine.Denial) (refusal error) {
 	for _, d := range denials {
-		if d.CutsOff && c.Result.RC != 0 && refusal == nil {
+		if (d.CutsOff && c.Result.RC != 0 || len(c.Validate) > 0) && refusal == nil {
 			refusal = &d.Breach
 		} else {
 			c.Result.Paths = append(c.Result.Paths, d.Error())

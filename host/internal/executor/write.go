@@ -52,7 +52,7 @@ func (t *Task) write(ctx context.Context, c *operation.Call) error {
 		old = nil
 	}
 	if old != nil {
-		if err := t.guard.CheckRefill(dest, modeOr(c.Mode, int(old.Mode))); err != nil {
+		if err := t.guard.CheckRefill(dest, keptMode(c, old)); err != nil {
 			return err
 		}
 	}
@@ -265,6 +265,14 @@ func overwrite(staged, dest place.Place, to owner, mode *int) error {
 		return err
 	}
 	return errors.Join(file.Close(), setAttributes(dest, true, to, mode))
+}
+
+// keptMode is what a write leaves of an old file's mode.
+func keptMode(c *operation.Call, old *unix.Stat_t) int {
+	if c.Mode != nil {
+		return 0
+	}
+	return int(old.Mode)
 }
 
 func modeOr(mode *int, otherwise int) int {

@@ -21,8 +21,8 @@ type Fence struct {
 	// Links allows links that lead to what may be read. Sources and HardSources are those that the task asks for.
 	Links                bool
 	Sources, HardSources []string
-	// SpecialBits are those of setuid and setgid that a file may be given.
-	SpecialBits int
+	// Setuid lets a file have setuid, setgid or capabilities that the gate has not seen the task ask for.
+	Setuid bool
 	// The owners and groups that a command may give a file.
 	AnyOwner       bool
 	Owners, Groups []string
@@ -38,11 +38,11 @@ func (f *Fence) Fields(c *fields.Codec) {
 	}
 	fields.Flag(c, &f.Links)
 	fields.Flag(c, &f.AnyOwner)
-	fields.Number(c, &f.SpecialBits)
+	fields.Flag(c, &f.Setuid)
 }
 
 // MayRefillAnything reports whether a file's setuid, setgid or capabilities may pass to new content.
-func (f *Fence) MayRefillAnything() bool { return f.SpecialBits == 0o6000 || f.Write.AreEverything() }
+func (f *Fence) MayRefillAnything() bool { return f.Setuid || f.Write.AreEverything() }
 
 // Scopes returns what the fence has for a use.
 func (f *Fence) Scopes(how Use) Scopes {
@@ -55,7 +55,7 @@ func (f *Fence) Scopes(how Use) Scopes {
 	return slices.Concat(f.Write, f.Read)
 }
 
-// Confinement says how a command is held to a fence.
+// Confinement says how an operation is held to a fence.
 type Confinement uint8
 
 // The flags can be combined.
@@ -63,7 +63,9 @@ const (
 	Confined     Confinement = 1 << iota
 	OrFree                   // it runs all the same where the host cannot confine it
 	ReadsAll                 // though confined
-	AsksDaemons              // it keeps its sockets and capabilities, though confined
+	AsksDaemons              // it keeps its sockets, though confined
+	AsksKernel               // and its capabilities
+	FoldersOnly              // not for a command: a mode with setuid or setgid is refused for anything else
 	GoesAnywhere             // its folder, and a job's files, need not be in the fence
 )
 
@@ -112,6 +114,9 @@ var (
 func CannotConfine(why string) *Breach {
 	return &Breach{"the host cannot confine a command, since " + why, Unconfined}
 }
+
+// Free is a need that ends the confinement of commands, outside check mode.
+const Free = "shell: REASON"
 
 // Unconfined is the line of a lock that lets commands run on such a host.
 const Unconfined = "unconfined: true"

@@ -123,6 +123,19 @@ func TestAConfinedCommandCannotRefillAPrivilegedFile(t *testing.T) {
 	})
 }
 
+func TestAConfinedCommandReadsOnlyWhatIsPublicAmongThePrograms(t *testing.T) {
+	whereConfining(t, func(s *site) {
+		if !s.isRoot() {
+			s.Skip("only root can put a file there")
+		}
+		private := strings.TrimSpace(s.sh("mkdir -p /usr/local/share; mktemp -p /usr/local/share"))
+		defer s.sh("rm " + private)
+		equal(s, "private", s.confined(0, "cat "+private).RC, 1)
+		s.sh("chmod 644 " + private)
+		equal(s, "public", outcome(s.confined(0, "cat "+private+"; echo piped | cat /dev/stdin; head -c 1 /dev/zero")), "0|piped\n\x00|")
+	})
+}
+
 func TestAConfinedCommandReachesADaemonOnlyByLeave(t *testing.T) {
 	whereConfining(t, func(s *site) {
 		s.sh(perl(`socket S, AF_UNIX, SOCK_STREAM, 0; bind S, pack_sockaddr_un "own/socket"; listen S, 5; fork and exit; close STDOUT; close STDERR; alarm 60; accept C, S`))
@@ -258,7 +271,7 @@ func TestTheFallbackRefusesWhatItCannotConfine(t *testing.T) {
 		if s.endpoint.NoExecutor {
 			s.sh("ln -sf own/file single")
 			equal(s, "moving a link", codeOf(s.fenced(op{Op: protocol.OpRename, From: s.path("single"), Path: s.path("own")}, 0)), fence.Code)
-		} else {
+		} else if !s.isEmulated {
 			eventually(s, "the job has ended", func() bool { return s.stat("own/job.rc").Exists() })
 		}
 	})

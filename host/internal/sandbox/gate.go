@@ -187,18 +187,17 @@ func (g *gate) refuse(op *protocol.Op, refusal *grant.Refusal) protocol.Result {
 
 // takeBreaches turns what the host has refused into the gate's own refusals. It returns those that have not ended the operation.
 func (g *gate) takeBreaches(op *protocol.Op, result *protocol.Result) (denied []string) {
-	refuse := func(text string) protocol.Result {
-		return g.refuse(op, g.policy.Explain(fence.ParseBreach(text), op.Controller))
-	}
 	if op.Op != protocol.OpGlob {
 		for _, text := range result.Paths {
-			refuse(text)
+			refusal := g.policy.Explain(fence.ParseBreach(text), op.Controller)
+			refusal.Reason = "it ran, but was denied something: " + refusal.Reason
+			g.refuse(op, refusal)
 			denied = append(denied, fence.ParseBreach(text).Reason)
 		}
 		result.Paths = nil
 	}
 	if result.Error != nil && result.Error.Code == fence.Code {
-		*result = refuse(result.Error.Message)
+		*result = g.refuse(op, g.policy.Explain(fence.ParseBreach(result.Error.Message), op.Controller))
 	}
 	return denied
 }

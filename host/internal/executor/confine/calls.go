@@ -44,11 +44,6 @@ var harmlessCalls = []uint32{
 	unix.SYS_UNAME, unix.SYS_SYSINFO, unix.SYS_GETRANDOM,
 }
 
-// attributeCalls would give a file capabilities, labels or an ACL. Programs take their failure for the file system's.
-var attributeCalls = []uint32{
-	unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR, unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR,
-}
-
 // args are a system call's.
 type args = [6]uint64
 
@@ -66,6 +61,8 @@ var brokered = map[uint32]func(*request, args) error{
 	unix.SYS_FCHMODAT: func(r *request, a args) error { return r.chmod(args{a[0], a[1], a[2]}) },
 	unix.SYS_FCHMOD:   func(r *request, a args) error { return r.chmod(args{a[0], 0, a[1]}) },
 	unix.SYS_FCHOWN:   func(r *request, a args) error { return r.chown(args{a[0], 0, a[1], a[2]}) },
+
+	unix.SYS_SETXATTR: (*request).setAttribute, unix.SYS_LSETXATTR: (*request).setAttribute, unix.SYS_FSETXATTR: (*request).setAttribute,
 
 	unix.SYS_SOCKET: (*request).socket, unix.SYS_SOCKETPAIR: (*request).socket, unix.SYS_CONNECT: (*request).connect,
 	unix.SYS_KILL: (*request).signal, unix.SYS_TKILL: (*request).signal,

@@ -132,8 +132,11 @@ func (r *request) symlink(a args) error {
 	})
 }
 
-// link needs no leave for links: a second name for a file that it may change anyway gives a command nothing, and git relies on it.
+// link is refused quietly, since programs such as git try one before a rename.
 func (r *request) link(a args) error {
+	if !r.Guard.Links {
+		return unix.EPERM
+	}
 	return r.at(a[0], a[1], existing|fence.Following.If(a[4]&unix.AT_SYMLINK_FOLLOW != 0), func(file place.Place) error {
 		if st, _ := file.Stat(false); !place.Is(st, unix.S_IFREG) {
 			return unix.EPERM
@@ -142,8 +145,8 @@ func (r *request) link(a args) error {
 	})
 }
 
-func (r *request) checkMode(mode, present uint32) error {
-	if mode&(unix.S_ISUID|unix.S_ISGID)&^present&^uint32(r.Guard.SpecialBits) != 0 {
+func (r *request) checkMode(mode uint32) error {
+	if mode&(unix.S_ISUID|unix.S_ISGID) != 0 && !r.Guard.Setuid {
 		return fence.NoSetuid
 	}
 	return nil
@@ -151,15 +154,21 @@ func (r *request) checkMode(mode, present uint32) error {
 
 func (r *request) chmod(a args) error {
 	return r.subject(a[0], a[1], 0, func(p place.Place) error {
-		mode, inherited := uint32(a[2])&0o7777, uint32(0)
-		if st, _ := p.Stat(false); place.Is(st, unix.S_IFDIR) {
-			inherited = st.Mode
-		}
-		if err := r.checkMode(mode, inherited); err != nil {
-			return err
+		mode := uint32(a[2]) & 0o7777
+		if refusal := r.checkMode(mode); refusal != nil {
+			return p.ChmodFolder(mode, refusal)
 		}
 		return p.Chmod(mode)
 	})
+}
+
+// setAttribute takes the arguments of setxattr(2). Programs take its failure for the file system's, and go on.
+func (r *request) setAttribute(a args) error {
+	const plainACL = 28 // the size of one that says no more than a mode
+	if name, _ := r.text(a[1]); !strings.HasPrefix(name, "system.posix_acl_") || a[3] > plainACL {
+		r.note(&fence.Breach{Reason: "a confined command cannot set ACLs or extended attributes", Grant: fence.Free}, false)
+	}
+	return unix.EOPNOTSUPP
 }
 
 func (r *request) chown(a args) error {

@@ -76,7 +76,7 @@ func verdicts(how fence.Confinement) map[uint32]verdict {
 		unix.SYS_SCHED_SETAFFINITY: ifAnyOf(0, []uint32{0}, pass, fail(unix.EPERM)),
 		unix.SYS_SETPRIORITY:       ifAnyOf(0, []uint32{unix.PRIO_PROCESS}, ifAnyOf(1, []uint32{0}, pass, fail(unix.EPERM)), fail(unix.EPERM)),
 	}
-	for _, number := range attributeCalls {
+	for _, number := range []uint32{unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR} {
 		all[number] = fail(unix.EOPNOTSUPP)
 	}
 	for _, number := range slices.Concat(harmlessCalls, harmlessOldCalls) {

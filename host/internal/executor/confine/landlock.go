@@ -4,7 +4,6 @@ package confine
 
 import (
 	"os"
-	"path"
 	"strings"
 	"unsafe"
 
@@ -14,10 +13,10 @@ import (
 	"github.com/wasible/wasible/host/internal/fence"
 )
 
-// systemPlaces hold programs and libraries.
+// systemPlaces hold programs and libraries. Landlock must let all of them be read, or none could run.
+// So the broker never leaves it an open for reading.
 var systemPlaces = strings.Fields(`/bin /sbin /lib /lib32 /lib64 /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec
-	/usr/share /usr/include /usr/local/bin /usr/local/sbin /usr/local/lib /usr/local/lib64 /usr/local/libexec /usr/local/share
-	/dev/zero /dev/random /dev/urandom`)
+	/usr/share /usr/include /usr/local/bin /usr/local/sbin /usr/local/lib /usr/local/lib64 /usr/local/libexec /usr/local/share`)
 
 const (
 	// The rights of Landlock's first version. The filter has the calls that later ones cover.
@@ -26,14 +25,13 @@ const (
 )
 
 // landlockRules allows reading whole trees and single files, since the broker cannot run a program for the command.
-func landlockRules(t Terms, program, dir string) (*os.File, error) {
+func landlockRules(t Terms) (*os.File, error) {
 	handled := uint64(allRights) // all that the first struct landlock_ruleset_attr has
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&handled)), unsafe.Sizeof(handled), 0)
 	if errno != 0 {
 		return nil, UnableError("its kernel has no Landlock, or has it turned off")
 	}
 	rules := os.NewFile(fd, "rules")
-	allow(rules, place.Named(os.DevNull), readRights|unix.LANDLOCK_ACCESS_FS_WRITE_FILE, false)
 	if t.How.Has(fence.ReadsAll) {
 		allow(rules, place.Named("/"), readRights, true)
 		return rules, nil
@@ -48,13 +46,6 @@ func landlockRules(t Terms, program, dir string) (*os.File, error) {
 			}
 			root.Close()
 		}
-	}
-	// The operator's validate may be anywhere. What the plugin could have put in its place is in the fence already.
-	if !path.IsAbs(program) && dir != "" {
-		program = dir + "/" + program
-	}
-	if entry, err := t.Guard.Resolve(program, false); err == nil && !t.Guard.Allows(entry, fence.Writing) {
-		allow(rules, place.Named(program), readRights, false)
 	}
 	return rules, nil
 }

@@ -5,6 +5,8 @@ package confine
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -37,7 +39,7 @@ func isPublic(real string) bool {
 
 func (r *request) mayRead(real string) bool {
 	isOwn := strings.HasPrefix(real, "/proc/"+r.Guard.Self+"/")
-	return r.Guard.Allows(real, fence.Reading) || (isOwn || isWithin(real, publicPlaces)) && isPublic(real)
+	return r.Guard.Allows(real, fence.Reading) || (isOwn || isWithin(real, systemPlaces) || isWithin(real, publicPlaces)) && isPublic(real)
 }
 
 // open takes the arguments of openat(2).
@@ -48,39 +50,85 @@ func (r *request) open(a args) error {
 	} else if flags&unix.O_TMPFILE == unix.O_TMPFILE {
 		return unix.EOPNOTSUPP
 	}
-	// Landlock would check neither: with the first, it takes truncating for reading, and the second asks for no right.
-	if access := flags & unix.O_ACCMODE; access == unix.O_RDONLY && flags&unix.O_TRUNC != 0 || access == unix.O_ACCMODE {
-		return unix.EACCES
+	how := fence.Writing.If(flags&changingFlags != 0)
+	if how == fence.Reading && r.How.Has(fence.ReadsAll) {
+		return errGoOn
 	}
 	name, err := r.path(a[0], a[1])
 	if err != nil {
-		return errGoOn
+		return err
 	}
 	real, err := r.Guard.Resolve(name, flags&unix.O_NOFOLLOW == 0 && flags&(unix.O_CREAT|unix.O_EXCL) != unix.O_CREAT|unix.O_EXCL)
 	if err != nil {
-		return errGoOn
+		return err
 	}
-	how := fence.Writing.If(flags&changingFlags != 0)
-	if how == fence.Reading && (r.How.Has(fence.ReadsAll) || isWithin(real, systemPlaces)) {
-		return errGoOn
+	if strings.HasSuffix(name, "/") {
+		flags |= unix.O_DIRECTORY
 	}
-	if how == fence.Reading && r.mayRead(real) || r.Guard.Allows(real, how) {
-		if strings.HasSuffix(name, "/") {
-			flags |= unix.O_DIRECTORY
-		}
+	switch {
+	case real == os.DevNull || how == fence.Reading && slices.Contains(endlessDevices, real):
+		return r.openDevice(real, flags)
+	case strings.HasPrefix(real, "/proc/"+r.Guard.Self+"/fd/pipe:"):
+		return r.reopenPipe(path.Base(real), flags)
+	case how == fence.Reading && r.mayRead(real) || r.Guard.Allows(real, how):
 		return r.openFor(real, flags, mode)
 	}
-	if st, _ := place.Named(real).Stat(false); (st != nil || flags&unix.O_CREAT != 0) && !isProbe(real, st, how) {
-		r.note(denied(real, how), false)
+	st, missing := place.Named(real).Stat(false)
+	if missing != nil && flags&unix.O_CREAT == 0 {
+		return missing
+	} else if isProbe(real, st, how) {
+		return unix.EACCES
 	}
-	return errGoOn
+	return denied(real, how)
+}
+
+var endlessDevices = []string{"/dev/zero", "/dev/random", "/dev/urandom"}
+
+func (r *request) openDevice(real string, flags int) error {
+	p, err := place.Hold(real)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	if flags&unix.O_EXCL != 0 {
+		return unix.EEXIST
+	}
+	fd, err := p.Descriptor(flags&(unix.O_ACCMODE|unix.O_DIRECTORY), 0)
+	if err != nil {
+		return err
+	}
+	return r.hand(fd, flags)
+}
+
+// reopenPipe is for such names as /dev/stdin.
+func (r *request) reopenPipe(pipe string, flags int) error {
+	own, err := place.Named("/proc/" + r.Guard.Self + "/fd").Enter(true)
+	if err != nil {
+		return err
+	}
+	defer own.Close()
+	for _, number := range own.Names {
+		// The descriptor may be another file's by the time that it is opened, so it is pinned first.
+		pinned, err := own.At(number).Descriptor(unix.O_PATH, 0)
+		if err != nil {
+			continue
+		}
+		ours, fd := place.Named(fmt.Sprint("/proc/self/fd/", pinned)), -1
+		if text, _ := ours.Readlink(); text == pipe {
+			fd, _ = ours.Descriptor(flags&unix.O_ACCMODE|unix.O_NONBLOCK, 0)
+		}
+		if _ = unix.Close(pinned); fd >= 0 {
+			return r.hand(fd, flags)
+		}
+	}
+	return unix.ENXIO
 }
 
 func isProbe(real string, st *unix.Stat_t, how fence.Use) bool {
 	if how == fence.Reading {
-		return isWithin(real, probedPlaces) || place.Is(st, unix.S_IFDIR)
+		return isWithin(real, probedPlaces) || place.Is(st, unix.S_IFDIR) && !isWithin(real, publicPlaces)
 	}
-	return place.Is(st, unix.S_IFCHR) || strings.Contains(real, "/fd/pipe:")
+	return place.Is(st, unix.S_IFCHR)
 }
 
 func denied(real string, how fence.Use) error {
@@ -91,7 +139,7 @@ func denied(real string, how fence.Use) error {
 	return &fence.Breach{Reason: fmt.Sprintf("the command may not %s %q", verb, real), Grant: fence.Outside(real, how).Grant}
 }
 
-// openFor hands the caller a file or folder. Opening anything else may block or do something, so that is left to Landlock.
+// openFor hands the caller a file or folder. Opening anything else may block or do something, so it is refused.
 func (r *request) openFor(real string, flags int, mode uint32) error {
 	p, err := place.Hold(real)
 	if err != nil {
@@ -105,7 +153,7 @@ func (r *request) openFor(real string, flags int, mode uint32) error {
 	}
 	switch st, _ := p.Stat(false); {
 	case st == nil && flags&unix.O_CREAT != 0:
-		if err = r.checkMode(mode, 0); err == nil {
+		if err = r.checkMode(mode); err == nil {
 			err = r.create(p, mode, open)
 		}
 	case place.Is(st, unix.S_IFREG) && flags&changingFlags != 0:
@@ -115,11 +163,16 @@ func (r *request) openFor(real string, flags int, mode uint32) error {
 	case st == nil || place.Is(st, unix.S_IFREG) || place.Is(st, unix.S_IFDIR) || place.Is(st, unix.S_IFLNK):
 		err = open(mode & 0o777)
 	default:
-		return errGoOn
+		return unix.EACCES
 	}
 	if err != nil {
 		return err
 	}
+	return r.hand(fd, flags)
+}
+
+// hand makes a descriptor the call's result, and closes our copy.
+func (r *request) hand(fd, flags int) error {
 	defer func() { _ = unix.Close(fd) }()
 	if err := unix.SetNonblock(fd, flags&unix.O_NONBLOCK != 0); err != nil {
 		return err
@@ -136,8 +189,12 @@ func (r *request) access(a args) error {
 		return errGoOn
 	}
 	real, err := r.Guard.Resolve(name, true)
-	if _, missing := place.Named(real).Stat(false); errors.Join(err, missing) != nil || isWithin(real, systemPlaces) || r.mayRead(real) || real == "/dev/null" {
+	st, missing := place.Named(real).Stat(false)
+	switch {
+	case errors.Join(err, missing) != nil || r.mayRead(real) || real == os.DevNull || slices.Contains(endlessDevices, real):
 		return errGoOn
+	case isProbe(real, st, fence.Reading):
+		return unix.EACCES
 	}
-	return unix.EACCES
+	return denied(real, fence.Reading)
 }

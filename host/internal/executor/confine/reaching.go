@@ -22,7 +22,7 @@ func (r *request) socket(a args) error {
 	case family == unix.AF_NETLINK && (protocol == unix.NETLINK_ROUTE || protocol == unix.NETLINK_SOCK_DIAG):
 		return errGoOn
 	case family != unix.AF_UNIX: // a datagram is usually for syslog
-		r.note(&fence.Breach{Reason: "a confined command cannot use the network"}, true)
+		r.note(&fence.Breach{Reason: "a confined command cannot use the network", Grant: fence.Free}, true)
 	}
 	return unix.EACCES
 }
@@ -45,7 +45,7 @@ func (r *request) connect(a args) error {
 	}
 	// The C library asks these about users, and has the files to fall back on.
 	if !strings.Contains(name, "/nscd/") && !strings.Contains(name, "/systemd/userdb/") {
-		r.note(&fence.Breach{Reason: fmt.Sprintf("a confined command cannot reach the socket %q", name)}, !strings.Contains(name, "/sss/"))
+		r.note(&fence.Breach{Reason: fmt.Sprintf("a confined command cannot reach the socket %q", name), Grant: fence.Free}, !strings.Contains(name, "/sss/"))
 	}
 	return unix.EACCES
 }

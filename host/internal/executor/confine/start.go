@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"runtime"
 	"slices"
 	"strconv"
@@ -54,7 +55,15 @@ func Start(t Terms, program string, argv []string, attr *os.ProcAttr) (*os.Proce
 	if self, _ := os.Readlink("/proc/self"); self != strconv.Itoa(os.Getpid()) {
 		return nil, nil, UnableError("it has no /proc")
 	}
-	rules, err := landlockRules(t, program, attr.Dir)
+	// The operator's validate may be anywhere. What the plugin could have put in its place is in the fence already.
+	file := program
+	if !path.IsAbs(file) && attr.Dir != "" {
+		file = attr.Dir + "/" + file
+	}
+	if entry, err := t.Guard.Resolve(file, false); err == nil && !t.Guard.Allows(entry, fence.Writing) {
+		t.Guard = t.Guard.Showing(file)
+	}
+	rules, err := landlockRules(t)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -141,7 +150,7 @@ func restrict(how fence.Confinement) (listener int, err error) {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return 0, fmt.Errorf("no_new_privs cannot be set (%w)", err)
 	}
-	if !how.Has(fence.AsksDaemons) {
+	if !how.Has(fence.AsksKernel) {
 		if err := dropCapabilities(); err != nil {
 			return 0, fmt.Errorf("capabilities cannot be dropped (%w)", err)
 		}

@@ -160,7 +160,7 @@ func (g *Guard) CheckRefill(p Place, keptMode int) error {
 	if g == nil || !p.isHeld || g.MayRefillAnything() {
 		return nil
 	}
-	if keptMode&(unix.S_ISUID|unix.S_ISGID)&^g.SpecialBits != 0 || p.Extended()[Capabilities] != nil {
+	if keptMode&(unix.S_ISUID|unix.S_ISGID) != 0 || p.Extended()[Capabilities] != nil {
 		return fence.HasPowers
 	}
 	return nil

@@ -110,13 +110,13 @@ func (g *Guard) CheckMove(from, to Place) error {
 				return fence.Outside(real, fence.Writing|fence.WholeTree)
 			}
 		}
-		return g.checkMovedLinks(from, to.Path, 0, FolderOf(from.Path) == FolderOf(to.Path))
+		return g.checkMovedLinks(from, to.Path, 0)
 	}
 	return nil
 }
 
 // checkMovedLinks looks at the links in a folder that lies some levels below the one that moves.
-func (g *Guard) checkMovedLinks(from Place, to string, depth int, keepsParent bool) error {
+func (g *Guard) checkMovedLinks(from Place, to string, depth int) error {
 	folder, err := from.Enter(false)
 	if err != nil {
 		return err
@@ -125,13 +125,13 @@ func (g *Guard) checkMovedLinks(from Place, to string, depth int, keepsParent bo
 	for _, name := range folder.Names {
 		switch st, _ := folder.At(name).Stat(false); {
 		case Is(st, unix.S_IFDIR):
-			err = g.checkMovedLinks(folder.At(name), to+"/"+name, depth+1, keepsParent)
+			err = g.checkMovedLinks(folder.At(name), to+"/"+name, depth+1)
 		case Is(st, unix.S_IFLNK) && g.isOnTheWay(to+"/"+name):
 			err = errFixed
-		case Is(st, unix.S_IFLNK) && !keepsParent:
+		case Is(st, unix.S_IFLNK):
 			var text string
 			text, err = folder.At(name).Readlink()
-			if levels, isPlain := climb(text); err == nil && !path.IsAbs(text) && (!isPlain || levels > depth) {
+			if levels, isPlain := climb(text); err == nil && (path.IsAbs(text) || !isPlain || levels > depth) {
 				err = g.checkLead(to+"/"+name, text)
 			}
 		}

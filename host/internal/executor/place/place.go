@@ -154,6 +154,18 @@ func (p Place) Chmod(mode uint32) error {
 	return unix.Fchmodat(p.folder, p.name, mode, 0)
 }
 
+// ChmodFolder is Chmod for a mode that only a folder may have. For anything else it returns the refusal.
+func (p Place) ChmodFolder(mode uint32, refusal error) error {
+	folder, err := p.Open(unix.O_RDONLY|unix.O_DIRECTORY, 0)
+	if errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) {
+		return refusal
+	} else if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return unix.Fchmod(int(folder.Fd()), mode)
+}
+
 // SetTimes takes the times of access and of change.
 func (p Place) SetTimes(times []unix.Timespec, follow bool) error {
 	return unix.UtimesNanoAt(p.folder, p.name, times, p.following(follow))

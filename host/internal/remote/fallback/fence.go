@@ -22,6 +22,9 @@ func (t *Task) admit(c *operation.Call) error {
 	if c.Confinement.Has(fence.Confined) && !c.Confinement.Has(fence.OrFree) {
 		return fence.CannotConfine(noExecutor)
 	}
+	if c.Confinement.Has(fence.FoldersOnly) {
+		return fence.NoSetuid
+	}
 	touches := slices.Concat(fence.FileTouches(&c.Op), fence.SideTouches(&c.Op))
 	if !c.Confinement.Has(fence.GoesAnywhere) {
 		if touches = append(touches, fence.JobTouches(&c.Op)...); c.Dir != "" {

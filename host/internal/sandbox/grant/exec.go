@@ -71,11 +71,13 @@ func (r *Review) command(op *protocol.Op, argv []string, isTasksOwn bool) {
 	if r.controller {
 		commands = p.Needs.Controller.Exec
 	}
-	allowed, isQuery, namesItsJob := r.runsAnything() || isTasksOwn, false, false
+	allowed, isQuery, asks := r.runsAnything() || isTasksOwn, false, fence.Confinement(0)
 	for _, command := range commands {
 		if p.matchArgv(command.Argv, argv) {
 			allowed, isQuery = true, isQuery || command.Query
-			namesItsJob = namesItsJob || command.Query && namesJob(command.Argv)
+			if command.Query {
+				asks |= mayAsk(command.Argv)
+			}
 		}
 	}
 	switch {
@@ -94,14 +96,17 @@ func (r *Review) command(op *protocol.Op, argv []string, isTasksOwn bool) {
 	plain := &Review{policy: p, controller: r.controller}
 	plain.surroundings(op, true)
 	isQuery = isQuery && plain.Refusal == nil && !p.mentionsTemp(op.Dir) && !slices.ContainsFunc(argv, p.mentionsTemp)
-	r.Confinement = p.confinement(isQuery, isQuery && namesItsJob && len(op.Data) == 0 && op.Handle == 0)
+	if !isQuery || len(op.Data) > 0 || op.Handle != 0 {
+		asks = 0
+	}
+	r.Confinement = p.confinement(isQuery, asks)
 	if r.runsAnything() {
 		r.Confinement |= fence.GoesAnywhere
 	}
 }
 
 // confinement is that of an outside plugin's command that its grant allows.
-func (p *Policy) confinement(isQuery, isPlainQuestion bool) fence.Confinement {
+func (p *Policy) confinement(isQuery bool, asks fence.Confinement) fence.Confinement {
 	isTop, how := needs.IsTop(*p.Needs), fence.Confined
 	if isTop && (!p.Check || p.ReadOnly && isQuery) {
 		return 0
@@ -110,18 +115,20 @@ func (p *Policy) confinement(isQuery, isPlainQuestion bool) fence.Confinement {
 		how |= fence.OrFree
 	}
 	if isTop {
-		how |= fence.ReadsAll
-	}
-	if isTop && isPlainQuestion {
-		how |= fence.AsksDaemons
+		how |= fence.ReadsAll | asks
 	}
 	return how
 }
 
-// namesJob reports whether a pattern says what its program will do: by a subcommand, or by leaving the plugin no choice.
-func namesJob(pattern []string) bool {
-	free := slices.IndexFunc(pattern, func(word string) bool { return word == "..." || strings.Contains(word, "*") })
-	return free < 0 || free > 1 && !strings.HasPrefix(pattern[1], "-")
+// mayAsk returns what a query keeps because its pattern says what it will do: by a subcommand, or by leaving the plugin no choice.
+func mayAsk(pattern []string) fence.Confinement {
+	switch free := slices.IndexFunc(pattern, func(word string) bool { return word == "..." || strings.Contains(word, "*") }); {
+	case free < 0:
+		return fence.AsksDaemons | fence.AsksKernel
+	case free > 1 && !strings.HasPrefix(pattern[1], "-"):
+		return fence.AsksDaemons
+	}
+	return 0
 }
 
 // mentionsTemp reports whether a word may lead a program to what the plugin has written, even in check mode.

@@ -63,6 +63,12 @@ func (r *Review) attributes(op *protocol.Op) {
 	p := r.policy
 	if op.Mode != nil && *op.Mode&(setuid|setgid)&^p.specialBits() != 0 {
 		r.refuse((*Refusal)(fence.NoSetuid))
+	} else if op.Mode != nil && *op.Mode&(setuid|setgid) != 0 && !p.Needs.Setuid && p.Trust.MayEvadeGrant() && !r.isProgramAskedFor(op) {
+		if op.Op == protocol.OpAttrs {
+			r.Confinement |= fence.FoldersOnly
+		} else if op.Op != protocol.OpMkdir {
+			r.refuse(&Refusal{"a setuid or setgid file must be the one that the task names, with its mode, owner and group", fence.NoSetuid.Grant})
+		}
 	}
 	if op.Carry == protocol.CarryAll && !p.Needs.Setuid && p.Trust.MayEvadeGrant() {
 		r.refuse(&Refusal{"that would copy a program's capabilities", fence.NoSetuid.Grant})
@@ -70,6 +76,25 @@ func (r *Review) attributes(op *protocol.Op) {
 	if !p.Needs.Owners && (op.Owner != "" && !p.asks("owner", op.Owner) || op.Group != "" && !p.asks("group", op.Group)) {
 		r.refuse((*Refusal)(fence.NoOwner))
 	}
+}
+
+// isProgramAskedFor reports whether an operation gives a file just the powers that the task describes.
+func (r *Review) isProgramAskedFor(op *protocol.Op) bool {
+	p, names := r.policy, fence.StepsOf(op.Path)
+	isNamed := slices.ContainsFunc(p.own(false).Write, func(s fence.Scope) bool { return len(s.Rest) == 0 && slices.Equal(s.Root, names) })
+	has := func(option, text string) bool { return p.Given.At(option) == nil || p.asks(option, text) }
+	number, isNumber := octal(p.Given.At("mode"))
+	return isNamed && p.Given.At("mode") != nil && !p.asks("state", "directory") &&
+		has("owner", op.Owner) && has("group", op.Group) && (!isNumber || *op.Mode&^number == 0)
+}
+
+func octal(mode value.Value) (_ int, isNumber bool) {
+	text, _ := value.AsString(mode)
+	if number, err := strconv.ParseInt(strings.TrimPrefix(text, "0o"), 8, 32); err == nil {
+		return int(number), true
+	}
+	number, isNumber := mode.(int64)
+	return int(number), isNumber
 }
 
 // specialBits returns those of setuid and setgid that the grant has, or the task asks for.
@@ -80,13 +105,8 @@ func (p *Policy) specialBits() (bits int) {
 			return setuid | setgid
 		}
 		text, _ := value.AsString(mode)
-		if octal, err := strconv.ParseInt(strings.TrimPrefix(text, "0o"), 8, 32); err == nil {
-			mode = octal
-		}
-		if number, ok := mode.(int64); ok {
-			bits |= int(number) & (setuid | setgid)
-		}
-		bits |= symbolicBits(text)
+		number, _ := octal(mode)
+		bits |= number&(setuid|setgid) | symbolicBits(text)
 	}
 	return bits
 }

@@ -37,7 +37,7 @@ func (p *Policy) own(controller bool) *fence.Fence {
 	if p.onTarget == nil {
 		p.onTarget = &fence.Fence{
 			Read: p.scopesOf(n.Read, false), Write: p.scopesOf(n.Write, false),
-			Links: n.Links || n.Shell != "", Sources: p.sources(false), HardSources: p.sources(true), SpecialBits: p.specialBits(),
+			Links: n.Links || n.Shell != "", Sources: p.sources(false), HardSources: p.sources(true), Setuid: n.Setuid,
 			AnyOwner: n.Owners, Owners: Texts(p.Given.At("owner")), Groups: Texts(p.Given.At("group")),
 		}
 		if p.Check {
@@ -105,6 +105,8 @@ func (p *Policy) Explain(breach *fence.Breach, controller bool) *Refusal {
 	switch {
 	case p.Check && strings.HasPrefix(breach.Grant, "write: "):
 		return p.heldBack("")
+	case p.Check && breach.Grant == fence.Free:
+		return &Refusal{Reason: p.heldBack(", and "+breach.Reason).Reason + "; to ask a daemon, its grant needs exec with query: true and the subcommand spelt out"}
 	case p.Check && breach.Grant == fence.Unconfined:
 		return &Refusal{Reason: p.heldBack(", and "+breach.Reason).Reason + "; only the grant's queries run there, and under a narrow grant only with " + fence.Unconfined}
 	case controller && breach.Grant != "":
