@@ -2,6 +2,7 @@ package needs
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -34,10 +35,23 @@ func commandRisk(argv []string) string {
 		return ""
 	case !slices.Contains(filePrograms, program):
 		return mayBeRoot + "it may run other programs, or act on more than files"
+	case maySetMachine(program, argv[1:]):
+		return mayBeRoot + "with those arguments it may set the machine's name or clock"
 	case slices.ContainsFunc(argv[1:], isFree):
 		return mayBeRoot + "the plugin chooses what it works on"
 	}
 	return ""
+}
+
+// onlyAsking are the arguments with which hostname and date set nothing.
+var onlyAsking = map[string]*regexp.Regexp{
+	"hostname": regexp.MustCompile(`^(-[aAdfiIs]|--(alias|all-fqdns|domain|fqdn|long|ip-address|all-ip-addresses|short))$`),
+	"date":     regexp.MustCompile(`^(\+.*|-[uR]|-I[a-z]*|--(utc|universal|rfc-email|iso-8601)|--(date|iso-8601|rfc-3339)=.*)$`),
+}
+
+func maySetMachine(program string, words []string) bool {
+	asks := onlyAsking[program]
+	return asks != nil && slices.ContainsFunc(words, func(word string) bool { return !asks.MatchString(word) })
 }
 
 func isGitCommand(words []string) bool {

@@ -36,7 +36,7 @@ func expectLevel(t *testing.T, want Level, grants ...string) {
 func TestNarrowGrants(t *testing.T) {
 	expectLevel(t, Nothing, "")
 	expectLevel(t, Reads, eachOf("read", "{path} {dir}/** /etc/passwd /usr/share/** /proc/meminfo /var/log/app/*")...)
-	expectLevel(t, Reads, run("uname -r"), run("/usr/bin/uptime"), run("cat {path}"), run("cat /srv/app/*"),
+	expectLevel(t, Reads, run("uname -r"), run("hostname -f"), run("date -u +%s"), run("/usr/bin/uptime"), run("cat {path}"), run("cat /srv/app/*"),
 		run("git config --file {file} --get {name}"), run("git -C {repo} status ..."), run("date")+", env: [TZ]",
 		"env: [PATH, APP_*]", "vars: [ansible_facts, app_*]", "render: [src]", `controller: {stat: ["/**"], env: [HOME]}`)
 	expectLevel(t, Changes, eachOf("write", "{path} {path}/** {path}.bak {dir}/*.conf /etc/motd /srv/app/** /srv/{name}/** /tmp/app/x")...)
@@ -49,6 +49,7 @@ func TestWhatCannotBeShownToBeNarrowIsTop(t *testing.T) {
 		"controller: {"+run("uname")+"}", `controller: {env: ["ANSIBLE_*"]}`, `controller: {read: ["~/**"]}`, `controller: {connect: ["*:*"]}`)
 	for _, command := range []string{
 		"sh", "/bin/sh -c id", "python3.11 x.py", "ed", "never-heard-of --version", "env uname", "apt-get install ...", "kill 1",
+		"hostname evil", "hostname {name}", "hostname -F /srv/app/x", "date -s 2001-01-01", "date 01010000",
 		"./status", "/**/uptime", "/tmp/uptime", "/usr/bin/../../tmp/cat", "{program}", "* ...",
 		"cat ...", "cat -- ...", "cat *", "cat /etc/*", "dd of=*", "ip ...", "ip link ...", "git ...", "git *", "git -c * status", "git -C x ...",
 	} {
@@ -62,7 +63,8 @@ func TestWhatCannotBeShownToBeNarrowIsTop(t *testing.T) {
 		"read": "/** /proc/** /proc/1/root/** /proc/self/environ /etc/** /etc/shadow /etc/passwd- /etc/passwd* /dev/sda ~/.aws/credentials " +
 			"/usr/share/../../etc/shadow /home/** /tmp/**",
 		"write": "/** ** /srv/../** {path}/../** {path}* {path}.. {home}/.ssh/authorized_keys {a-b} /{name} ~deploy/.bashrc ~/bin/ls /etc/** " +
-			"/etc//cron.d/job /etc/app/* /etc/passwd /etc/motd* /var/run/systemd/system/* /usr/share/x /opt/app/** /tmp/* /srv /srv/*/x",
+			"/etc//cron.d/job /etc/app/* /etc/passwd /etc/motd* /var/run/systemd/system/* /usr/share/x /opt/app/** /tmp/* /srv /srv/*/x " +
+			"/var/tmp/wasible-executor-deploy/** /tmp/wasible-1/x /tmp//wasible-{user}/** /tmp/wasible{rest}/**",
 		"connect": "/run/systemd/private /run/docker.sock unix:///x /run/* * *:* *:443 *.com:443 {host}:* {host}:2375 a.example:02375 localhost:6379 " +
 			"127.0.0.1:80 127.1:80 [::1]:80 [::ffff:127.0.0.1]:80 0.0.0.0:80 169.254.0.9:80 x.localhost:80",
 		"facts":    "* a* *_port _* ansible_ssh_host_key_* ansible_pkg_mgr",

@@ -38,10 +38,22 @@ func writeRisk(pattern string) string {
 		return mayBeRoot + "the path leads upwards"
 	case strings.Contains(clean, "/."):
 		return mayBeRoot + "programs run or trust what is in hidden files"
+	case isWasiblesOwn(clean):
+		return mayBeRoot + "wasible keeps its executor and other tasks' files there"
 	case isTasksOwn(clean) || isWithin(clean, inertFiles) || isApplicationData(clean):
 		return ""
 	}
 	return mayBeRoot + "the system may run or trust what is there"
+}
+
+// isWasiblesOwn also counts a name that an option completes, as in /tmp/wasible{suffix}.
+func isWasiblesOwn(pattern string) bool {
+	const prefix = "wasible-"
+	return slices.ContainsFunc([]string{"/tmp/", "/var/tmp/"}, func(folder string) bool {
+		rest, within := strings.CutPrefix(strings.ToLower(pattern), folder)
+		fixed, _, hasOption := strings.Cut(rest, "{")
+		return within && (strings.HasPrefix(rest, prefix) || hasOption && fixed != "" && strings.HasPrefix(prefix, fixed))
+	})
 }
 
 func leadsUp(pattern string) bool { return slices.Contains(strings.Split(pattern, "/"), "..") }
