@@ -89,7 +89,11 @@ func allowedLines(module *unsandboxed.Module, entry, old *lock.Unsandboxed) []st
 	if module.Core != "" {
 		lines = append(lines, "  with:   "+strings.TrimSpace("ansible-core "+module.CoreVersion())+" in "+module.Core+" (--ansible-core picks another)")
 	}
-	lines = append(lines, fmt.Sprintf("  digest: %s, of %d files, pinned in %s", entry.Digest, module.Files(), lock.Name))
+	files := fmt.Sprintf("%d files", module.Files())
+	if module.Files() == 1 {
+		files = "1 file"
+	}
+	lines = append(lines, fmt.Sprintf("  digest: %s, of %s, pinned in %s", entry.Digest, files, lock.Name))
 	if old != nil {
 		changes := module.Changes(old)
 		if len(changes) == 0 {

@@ -65,10 +65,11 @@ func TestAnAllowedModuleNeedsLocalOnTheController(t *testing.T) {
 func TestOnlyTheOperatorVouchesForCheckMode(t *testing.T) {
 	inProject(t, map[string]string{
 		"library/plain":     "#!/bin/sh\n# _ansible_check_mode\necho '{\"said\": \"it ran\"}'\n",
+		"library/star.py":   "from ansible.module_utils.basic import *\n# AnsibleModule()\nprint('{\"said\": \"it ran\"}')\n",
 		"library/helped.py": "import ansible.module_utils.six\n# no AnsibleModule\nprint('{\"said\": \"it ran\"}')\n",
 	})
 	installAnsible(t, "2.1")
-	for _, name := range []string{"plain", "helped"} {
+	for _, name := range []string{"plain", "helped", "star"} {
 		expectRun(t, "wasible plugin allow --local "+name, "", 0, "OUTSIDE")
 		expectParts(t, expectRun(t, localTask(name+" --check"), "", 0, "SKIPPED"), "not: it ran")
 		expectRun(t, "wasible plugin allow --check-mode "+name, "", 0, "on your word")

@@ -10,8 +10,10 @@ var (
 	pythonText = regexp.MustCompile(`(?s)#[^\n]*|[rRuUbB]{0,2}(?:'''(?:\\.|[^\\])*?'''|"""(?:\\.|[^\\])*?"""|'(?:\\.|[^\\'\n])*'|"(?:\\.|[^\\"\n])*")`)
 	// inertLine is what is left of documentation, and of the lines that stand above it.
 	inertLine = regexp.MustCompile(`(?m)^\s*(from __future__ import .*|__metaclass__ = type|[A-Z_]+\s*=[\s{}\[\]:,]*)?\s*$`)
-	// takesArguments is the import of AnsibleModule, or of helpers that may wrap it.
-	takesArguments = regexp.MustCompile(`\b\w*Ansible\w*Module\b|(?m:^\s*(from|import)\s+(\S*module_utils\.basic|ansible_collections\.|\.+module_utils))`)
+	// buildsModule is a call of AnsibleModule or of a class named after it, or a class that extends one.
+	buildsModule = regexp.MustCompile(`\b\w*Ansible\w*Module\s*\(|\bclass\s+\w+\s*\([^)]*Ansible\w*Module\b`)
+	// importsHelpers is the import of a collection's module_utils, which may build it for the module.
+	importsHelpers = regexp.MustCompile(`(?m)^\s*(from|import)\s+(ansible_collections\.|\.+module_utils)`)
 )
 
 // code returns Python without its comments and strings.
@@ -23,4 +25,7 @@ func (m *Module) isOnlyDocumentation() bool {
 }
 
 // skipsItself reports whether the module is built on AnsibleModule, which stops in check mode unless the module supports that.
-func (m *Module) skipsItself() bool { return m.library != nil && takesArguments.Match(code(m.source)) }
+func (m *Module) skipsItself() bool {
+	source := code(m.source)
+	return m.library != nil && (buildsModule.Match(source) || importsHelpers.Match(source))
+}
