@@ -14,8 +14,10 @@ import (
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/plugindoc"
 	"github.com/wasible/wasible/internal/diag"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/internal/pyjson"
+	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -142,7 +144,41 @@ func (c *docCommand) find(index *plugindoc.Catalog, name string) (found []askedE
 			return []askedEntry{{e, name}}, nil
 		}
 	}
-	return nil, nil
+	for _, kind := range slices.DeleteFunc(slices.Clone(manifest.Kinds), func(kind string) bool { return !wanted(kind) }) {
+		if found, err = c.inCollection(index, kind, name); found != nil || err != nil {
+			break
+		}
+	}
+	return found, err
+}
+
+// inCollection finds a .wasm plugin of an installed collection by its full name.
+func (c *docCommand) inCollection(index *plugindoc.Catalog, kind, name string) ([]askedEntry, error) {
+	collection, short := fqcn.Split(name)
+	if collection == "" {
+		return nil, nil
+	}
+	loader := playbook.Loader{CollectionsPath: c.app.config.List("COLLECTIONS_PATHS")}
+	dir, folder := loader.CollectionDir(collection, cmp.Or(c.playbookDir, c.app.config.String("PLAYBOOK_DIR"))), kind
+	if dir == "" {
+		return nil, nil
+	}
+	if kind == protocol.KindModule {
+		folder = "modules"
+	}
+	files, err := catalog.Folder{Dir: filepath.Join(dir, "plugins", folder)}.Files()
+	for _, file := range files {
+		entries, err := index.AddFile(file)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range entries {
+			if e.Kind == kind && slices.Contains(e.Names(), short) {
+				return []askedEntry{{e, name}}, nil
+			}
+		}
+	}
+	return nil, err
 }
 
 func (c *docCommand) print(found []askedEntry) error {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"reflect"
 	"regexp"
 	"strings"
@@ -57,6 +58,21 @@ func TestTheLockHasNoAbsoluteSource(t *testing.T) {
 	expectParts(t, contentOf(t, lock.Name), `source: "../`)
 	deleteAll(t, "filter_plugins")
 	expectRun(t, "wasible plugin install", "", 0, "restored")
+}
+
+func TestAPluginOfAnInstalledCollection(t *testing.T) {
+	inPluginProject(t, nil)
+	root := t.TempDir()
+	dir := root + "/ansible_collections/acme/tools/plugins/filter"
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	packAs(t, dir+"/v.wasm", "{name: v, filters: {v: {export: count_vowels, description: counts them}}}")
+	t.Setenv("ANSIBLE_COLLECTIONS_PATH", root)
+	expectRun(t, "wasible doc acme.tools.v", "", 0, "counts them")
+	expectRun(t, "wasible doc acme.tools.none", "", 1, "was not found")
+	expectRun(t, "wasible plugin add --yes "+dir+"/v.wasm", "", 0, "Installed")
+	expectParts(t, contentOf(t, lock.Name), "not: source:")
 }
 
 func TestAnUpgradeShowsANewAlias(t *testing.T) {

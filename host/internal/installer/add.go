@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/cosign"
@@ -101,6 +102,9 @@ func (p *Plan) locate() error {
 		}
 		if isOwn(pinned.Source) && catalog.IsFolderName(filepath.Base(filepath.Dir(pinned.Source))) {
 			pinned.File, pinned.Source = pinned.Source, ""
+		}
+		if !isOwn(pinned.Source) && strings.Contains(pinned.Source, "/ansible_collections/") {
+			pinned.Source = "" // each machine installs its collections in a place of its own
 		}
 		if pinned.Source == "" && p.old != nil && p.old.Digest == pinned.Digest {
 			pinned.Source = p.old.Source
