@@ -102,7 +102,39 @@ func (g *gate) named(op *protocol.Op) (string, error) {
 	if err != nil || len(words) == 0 {
 		return "", cmp.Or(err, fmt.Errorf("the task names no file in the option %s", op.Option))
 	}
+	if whole := names[op.Index]; g.policy.Trust.MayEvadeGrant() && words[0] != whole && !g.isCommandLine(op, whole, words[0]) {
+		return "", fmt.Errorf("the option %s is not a command line that starts with a regular file, so first_word does not apply", op.Option)
+	}
 	return words[0], nil
+}
+
+// isCommandLine keeps a plugin from cutting a path at a space, which would give it a file or folder that the task did not name.
+func (g *gate) isCommandLine(op *protocol.Op, whole, first string) bool {
+	if g.task.Controller == nil || op.Op == protocol.OpSave {
+		return false
+	}
+	folders := []string{"files", "templates"}
+	for _, folder := range folders {
+		if _, err := g.task.Controller.FindFile(folder, whole); err == nil {
+			return false
+		}
+	}
+	if !slices.Contains(folders, sourceFolder(op)) {
+		return false
+	}
+	path, err := g.task.Controller.FindFile(sourceFolder(op), first)
+	if err != nil {
+		return true // it is reported as missing
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func sourceFolder(op *protocol.Op) string {
+	if op.Op == protocol.OpRender {
+		return "templates"
+	}
+	return cmp.Or(op.Name, "files")
 }
 
 type sourceKey struct {
@@ -112,10 +144,7 @@ type sourceKey struct {
 
 // source serves source and render. Asking again gives the same handles, and costs no more memory.
 func (g *gate) source(op *protocol.Op) protocol.Result {
-	folder := cmp.Or(op.Name, "files")
-	if op.Op == protocol.OpRender {
-		folder = "templates"
-	}
+	folder := sourceFolder(op)
 	name, err := g.named(op)
 	if err != nil {
 		return failed(protocol.Invalid, "%s", err)
