@@ -62,7 +62,7 @@ func (r *run) follow(ctx context.Context, m *catalog.Definition) (*value.Dict, e
 		}
 		next := runnerOf(m).catalog.Find(protocol.KindModule, handover.Module)
 		if next == nil || runnerOf(next) == nil {
-			return nil, fmt.Errorf("%s hands over to the module %s, which wasible does not have", m, handover.Module)
+			return nil, fmt.Errorf("%s hands over to the module %s, which is no sandboxed module that wasible has; an action such as debug takes no handover", m, handover.Module)
 		}
 		if !m.Trust.IsBelieved() && r.original == nil {
 			r.original = r.asWritten(first, r.task.Options)
@@ -176,6 +176,9 @@ func (r *run) conclude(g *gate, response *protocol.Response) (*value.Dict, *prot
 	result, err := g.vet(result)
 	if err != nil {
 		return nil, nil, err
+	}
+	if !g.trust().IsBelieved() {
+		indentWarnings(result, response.Warnings)
 	}
 	r.warnings = slices.Concat(r.warnings, response.Warnings, g.unreportedRefusals(response))
 	switch failure, handover := response.Error, response.Handover; {

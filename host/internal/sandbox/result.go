@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/sandbox/grant"
+	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -64,5 +65,19 @@ func (g *gate) drop(what, name string, refusal *grant.Refusal) {
 func addWarnings(result *value.Dict, warnings []string) {
 	if len(warnings) > 0 {
 		result.Set("warnings", append(grant.Texts(result.At("warnings")), warnings...))
+	}
+}
+
+// indentWarnings keeps a plugin's further lines from passing for wasible's own.
+func indentWarnings(result *value.Dict, warnings []string) {
+	indent := func(texts []string) []string {
+		for i, text := range texts {
+			texts[i] = strings.ReplaceAll(text, "\n", "\n    ")
+		}
+		return texts
+	}
+	indent(warnings)
+	if own := playbook.Texts(result.At("warnings")); slices.ContainsFunc(own, func(text string) bool { return strings.Contains(text, "\n") }) {
+		result.Set("warnings", indent(own))
 	}
 }
