@@ -20,6 +20,8 @@ import (
 type Options struct {
 	// ReadFile reads a file and says whether it was a vault. By default no vault opens.
 	ReadFile func(path string) (data []byte, secret bool, err error)
+	// CheckTrusted fails for a source that must be neither read nor run.
+	CheckTrusted func(path string) error
 	// Render evaluates a template for the constructed plugin, which is refused without it.
 	Render func(template string, vars *value.Dict) (value.Value, error)
 	// CachedFacts gives the constructed plugin a host's facts from earlier runs.

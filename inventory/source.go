@@ -66,6 +66,11 @@ func (g *graph) readSource(source string) (parsed bool, err error) {
 	if statErr == nil && info.IsDir() {
 		parsed, err = g.readFolder(source)
 	} else {
+		if statErr == nil && g.CheckTrusted != nil {
+			if err := g.CheckTrusted(source); err != nil {
+				return false, err
+			}
+		}
 		parsed, err = g.tryPlugins(source, info)
 	}
 	switch {

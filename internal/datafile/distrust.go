@@ -21,11 +21,13 @@ func (l *Loader) CheckTrusted(path string) error {
 	if !l.distrustsAny.Load() {
 		return nil
 	}
-	for at := searchpath.Real(path); at != filepath.Dir(at); at = filepath.Dir(at) {
+	for at := searchpath.Real(path); ; at = filepath.Dir(at) {
 		if _, found := l.distrusted.Load(at); found {
-			return diag.Errorf(value.Pos{File: path}, "a plugin wrote this file during the run, so it cannot be a template, tasks or variables; "+
-				"read it as data, with lookup('file')")
+			return diag.Errorf(value.Pos{File: path}, "a plugin wrote this file during the run, or ran a command that could, "+
+				"so it cannot be a template, tasks or variables; read it as data, with lookup('file')")
+		}
+		if at == filepath.Dir(at) {
+			return nil
 		}
 	}
-	return nil
 }

@@ -22,6 +22,9 @@ type Secrets interface {
 
 // ReadSource is ReadFile for an inventory or its variables, whose values are the secrets and whose lines are not.
 func (l *Loader) ReadSource(path string) (data []byte, secret bool, err error) {
+	if err := l.CheckTrusted(path); err != nil {
+		return nil, false, err
+	}
 	if data, secret, err = l.read(path); err != nil || !secret || l.Secrets == nil {
 		return data, secret, err
 	}

@@ -30,6 +30,7 @@ func (a *app) inventoryOptions(files *datafile.Loader, extraVars *value.Dict) in
 	c := a.config
 	return inventory.Options{
 		ReadFile:            files.ReadSource,
+		CheckTrusted:        files.CheckTrusted,
 		Warn:                a.warn,
 		ExtraVars:           extraVars,
 		UseExtraVars:        c.Bool("INVENTORY_USE_EXTRA_VARS"),
