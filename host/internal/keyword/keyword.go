@@ -4,6 +4,7 @@ package keyword
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/diag"
@@ -32,6 +33,9 @@ func (r *Reader) Invalid(keyword string, err error) {
 	}
 }
 
+// steering are the keywords that say where, how or as whom a task runs.
+var steering = []string{"connection", "port", "remote_user", "delegate_to", "become", "become_method", "become_user", "become_exe", "become_flags"}
+
 // render gives nil for omit.
 func (r *Reader) render(keyword string, written value.Value) (value.Value, error) {
 	switch written.(type) {
@@ -39,6 +43,9 @@ func (r *Reader) render(keyword string, written value.Value) (value.Value, error
 		return written, nil
 	}
 	rendered, err := r.Scope.Render(written)
+	if err == nil && slices.Contains(steering, keyword) {
+		err = rendered.CheckMaySteer()
+	}
 	r.Invalid(keyword, err)
 	if err != nil || vars.IsOmit(rendered.Value) {
 		return nil, err

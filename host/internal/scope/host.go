@@ -141,9 +141,9 @@ func (r *Run) inject(facts *value.Dict) *value.Dict {
 			namespaced.Set(strings.TrimPrefix(name, "ansible_"), fact)
 		}
 		if (r.injectFacts || name == "ansible_local") && !connvars.Steers(name) {
-			injected.Set(name, vars.Rendered{Value: fact})
+			injected.Set(name, r.renderer.Fact(name, fact))
 		}
 	}
-	injected.Set("ansible_facts", vars.Rendered{Value: namespaced})
+	injected.Set("ansible_facts", r.renderer.Facts(namespaced))
 	return injected
 }

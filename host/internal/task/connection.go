@@ -45,8 +45,12 @@ func (c *Call) connectionSource() connvars.Source {
 	return connvars.Source{
 		Host: cmp.Or(c.delegate, c.host.Name), PlayDir: c.source.Play.Dir, Keyword: c.keywords.Inherited,
 		Var: func(name string) (value.Value, error) {
-			v, _, err := c.targetScope.Get(name)
-			if vars.IsOmit(v) {
+			e := c.targetScope.Evaluation()
+			v, _, err := e.Get(name)
+			if steers := e.CheckMaySteer(); err == nil && steers != nil && connvars.Steers(name) {
+				err = steers
+			}
+			if err != nil || vars.IsOmit(v) {
 				v = nil
 			}
 			return v, err

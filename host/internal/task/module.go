@@ -77,11 +77,19 @@ func (c *Call) runModule(ctx context.Context) (*Result, error) {
 	}
 	if facts, ok := data.At("ansible_facts").(*value.Dict); ok {
 		result.Effect = action.Effect{Kind: action.AddFacts, Values: facts}
+		c.runner.noteFacts(c.manifest(), facts)
 		if slices.ContainsFunc([]string{"loop", "until", "failed_when", "changed_when"}, func(k string) bool { return c.source.Own(k) != nil }) {
 			result.Visible = options.Scopes.PreviewFacts(c.host, facts)
 		}
 	}
 	return result, nil
+}
+
+// noteFacts has an outside plugin's facts marked from now on.
+func (r *Runner) noteFacts(module *catalog.Definition, facts *value.Dict) {
+	if module != nil && module.HasManifest() && module.Trust.MayEvadeGrant() {
+		r.options.Templates.Renderer.NotePluginFacts(facts)
+	}
 }
 
 // addInvocation adds the options as the module saw them. Ansible shows them at

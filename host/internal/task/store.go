@@ -58,6 +58,10 @@ func (s *Step) addHost(result *Result) error {
 // Restore does for a result from a journal what running the task would have done before Store.
 func (s *Step) Restore(result *Result) error {
 	for _, part := range result.Parts() {
+		if part.Effect.Kind == action.AddFacts {
+			module, _ := s.runner.options.Catalog.Module(s.Source.Action, scope.SiteOf(s.Source)) // it has run before
+			s.runner.noteFacts(module, part.Effect.Values)
+		}
 		if err := s.addHost(part); err != nil {
 			return diag.Errorf(s.Source.Pos, "%w", err)
 		}

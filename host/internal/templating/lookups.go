@@ -77,6 +77,9 @@ func (t *Templates) findLookup(e *vars.Evaluation, name string) (lookup.Func, er
 	if t.options.Access != Everything && !t.isHarmless(name) {
 		return nil, NotLookedUp(name)
 	}
+	if e.Scope.Caller.OnlyEnvLookup && (fqcn.Short(name) != "env" || !t.isHarmless(name)) {
+		return nil, NotLookedUp(name)
+	}
 	e.Read(0)
 	e.Volatile()
 	plugin, err := t.function(protocol.KindLookup, name)
@@ -147,7 +150,7 @@ func (t *Templates) LookupItems(task *playbook.Task, scope *vars.Scope) (Items, 
 	if keepsItems {
 		plain, _ = value.Strip(plain)
 	}
-	return Items{playbook.Listed(plain), rendered.Marks.Join(ran.Marks), items}, err
+	return Items{playbook.Listed(plain), vars.Join(rendered.Marks, ran.Marks), items}, err
 }
 
 // learnLookedUp takes a term for the name of its result, as in lookup('env', 'DB_PASSWORD').

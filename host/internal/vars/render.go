@@ -29,7 +29,7 @@ type Evaluation struct {
 func (s *Scope) Evaluation() *Evaluation { return &Evaluation{Scope: s, marks: value.Trusted} }
 
 // Read notes that something with these marks went into the result.
-func (e *Evaluation) Read(marks value.Marks) { e.marks = e.marks.Join(marks) }
+func (e *Evaluation) Read(marks value.Marks) { e.marks = Join(e.marks, marks) }
 
 // IsSecret reports whether anything secret has been read so far.
 func (e *Evaluation) IsSecret() bool { return e.marks&value.Secret != 0 }
@@ -50,6 +50,9 @@ func (e *Evaluation) lookupIn(scope *Scope, name string) (value.Value, bool, err
 		return d, true, nil
 	case Rendered:
 		e.Read(d.Marks)
+		if facts, ok := d.Value.(*value.Dict); ok && d.Marks&holdsPluginFacts != 0 {
+			return factsView{e, facts}, true, nil
+		}
 		if _, isText := d.Value.(string); isText { // a task that stores a list or dict has searched it
 			scope.renderer.named(name, d.Value)
 		}

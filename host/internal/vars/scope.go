@@ -5,6 +5,7 @@
 //   - render.go, conditions.go, omit.go: templates, conditions and omit.
 //   - derive.go, stored.go: how trust and secrecy pass to results, and to what tasks store.
 //   - caller.go, views.go: what templates may call, and the dicts that are filled on demand.
+//   - plugin_facts.go: following an outside plugin's facts, so that they steer no connection.
 //   - trail.go: the chain of variables that led to an error.
 package vars
 
@@ -13,6 +14,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/internal/datafile"
@@ -36,6 +38,9 @@ type Renderer struct {
 	Profiled bool
 
 	constants sync.Map // a list or dict with no template in it → Rendered
+
+	pluginFacts    sync.Map // by name
+	anyPluginFacts atomic.Bool
 }
 
 // Rendered defines a variable by a finished value, which is never rendered again.

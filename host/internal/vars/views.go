@@ -131,7 +131,11 @@ func (v rawView) Has(name string) bool { return isListed(v.reader.Scope, name) }
 
 func (v rawView) Lookup(name string) (value.Value, bool, error) {
 	definition, found := v.reader.Scope.Definition(name)
-	switch definition.(type) {
+	switch d := definition.(type) {
+	case Rendered:
+		if d.Marks&(fromPlugin|holdsPluginFacts) != 0 {
+			return v.reader.Lookup(name)
+		}
 	case Function:
 		return nil, false, nil
 	case Lazy:
