@@ -120,6 +120,8 @@ type Controller interface {
 	Var(host, name string) (v value.Value, found bool, err error)
 	// Passwords returns those that log in to a host, become another user there, or open a vault.
 	Passwords(host string) []string
+	// FeedsPassword reports whether one of the task's passwords is a template that is made from this variable.
+	FeedsPassword(name string) bool
 	// ShapesConnection reports whether one of the host's connection variables is a template that reads this variable.
 	ShapesConnection(name string) bool
 }

@@ -96,6 +96,7 @@ func (c *adHocCommand) format() *output {
 	o := c.app.callbacks(stdout, enabled)
 	o.ScreenForPrograms = true
 	if c.tree != "" && o.err == nil {
+		c.app.given = append(c.app.given, config.AbsPath(c.tree))
 		tree, err := report.NewTree(config.AbsPath(c.tree))
 		o.addForPrograms("--tree", tree)
 		if err != nil {

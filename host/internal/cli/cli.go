@@ -35,6 +35,9 @@ type app struct {
 	interrupts     *interrupts     // set along with output
 	runEnded       <-chan struct{} // nil before a run begins
 
+	// What the command was given, which no plugin may replace.
+	given, passwordFiles []string
+
 	warned sync.Map
 }
 

@@ -105,6 +105,7 @@ func (f *runFlags) start(a *app, out *output) (*run, error) {
 	if err := a.loadVariables(&options, &f.vault, &f.extraVars); err != nil {
 		return nil, err
 	}
+	a.given = append(a.given, f.files()...)
 	r := &run{app: a}
 	if f.profile {
 		r.profile = profile.New()
@@ -119,6 +120,23 @@ func (f *runFlags) start(a *app, out *output) (*run, error) {
 	}
 	r.Project, err = a.openProject(options, func(sources inventory.Options) (*inventory.Inventory, error) { return f.inventory.load(a, sources) })
 	return r, err
+}
+
+// files are those that the flags name, other than the inventory and passwords.
+func (f *runFlags) files() []string {
+	named := []string{f.watch.events, f.watch.page}
+	for _, text := range append(strings.Split(f.inventory.limit, ","), f.extraVars.given...) {
+		if file, isFile := strings.CutPrefix(text, "@"); isFile {
+			named = append(named, file)
+		}
+	}
+	files := []string{f.auditLog}
+	for _, file := range named {
+		if file != "" {
+			files = append(files, config.AbsPath(file))
+		}
+	}
+	return files
 }
 
 func (f *runFlags) projectOptions(a *app) (options project.Options, err error) {

@@ -148,6 +148,7 @@ func (a *app) readVaultPassword(path, id string, earlier []vault.Secret) (string
 
 // readPasswordFile returns what a file holds or, if it is executable, prints.
 func (a *app) readPasswordFile(path string, args ...string) (string, error) {
+	a.passwordFiles = append(a.passwordFiles, path)
 	if info, err := os.Stat(path); err != nil || info.Mode()&0o111 == 0 || !info.Mode().IsRegular() {
 		data, err := os.ReadFile(path)
 		return strings.Trim(string(data), asciiSpace), err

@@ -21,10 +21,11 @@ func TestAPluginInARun(t *testing.T) {
 	inProject(t, map[string]string{
 		"raw.wasm": string(wasm), "library/.keep": "", "pw": "vault-word\n",
 		"puppet.yml": `{name: puppet, modules: {puppet: {open: true, description: "\e[2J", options: {path: {aliases: [file]}},
-			needs: {write: ["{path}"], save: [dest], vars: ["*"], hostvars: ["*"], facts: ["*"], controller: {env: ["*"]}}}}}`,
+			needs: {write: ["{path}"], save: [dest], source: [src], exec: [{argv: [tee, "{path}"]}], vars: ["*"], hostvars: ["*"], facts: ["*"],
+				controller: {env: ["*"], read: ["/**"]}}}}}`,
 		"hosts.yml": `{all: {hosts: {
 			a: {ansible_connection: local, ansible_become_password: "{{ sudo_word }}", sudo_word: become-word, line: "pw={{ sudo_word }}",
-				ansible_port: "{{ door }}", door: "{{ app_door | default(22) }}", all_of_b: "{{ hostvars.b }}", plain: seen},
+				ansible_port: "{{ door }}", door: "{{ app_door | default(22) }}", all_of_b: "{{ hostvars.b }}", plain: seen, copy: login-word},
 			b: {ansible_password: "{{ login_word }}", login_word: login-word}}}}`,
 	})
 	t.Setenv("WASIBLE_CACHE_DIR", t.TempDir())
@@ -59,6 +60,58 @@ func TestAPluginInARun(t *testing.T) {
 		play(`{puppet: {response: '{"value": {"ansible_facts": {"ansible_ssh_host_key_checking": false, "ansible_ssh_host_key_algorithms": "a",
 				"app_door": 1, "app_name": "n", "ansible_ssh_host_key_rsa_public": "k"} } }'}},
 			{assert: {that: "ansible_facts | list == ['app_name', 'ssh_host_key_rsa_public']"}}`, 0, `fact "app_door": a fact cannot steer`)
+	})
+	t.Run("it saves over nothing that the run was given", func(t *testing.T) {
+		putFile(t, "extra.yml", "{}")
+		given := []string{"hosts.yml", "site.yml", "pw", "audit", "events", "journal", "extra.yml", "more/z.yml"}
+		if err := os.Mkdir("more", 0o755); err != nil {
+			t.Fatal(err)
+		}
+		putFile(t, "site.yml", `[{hosts: a, gather_facts: false, tasks: [{loop: [`+strings.Join(given, ", ")+`], register: r,
+			puppet: {dest: "{{ item }}", batches: [[{op: save, option: dest, data: x}]]}, failed_when: "'error' not in r.results[0]"}]}]`)
+		expectRun(t, "wasible playbook -i hosts.yml -i more site.yml --vault-password-file pw --audit-log audit --events events --journal journal -e @extra.yml",
+			"", 0, "the run itself uses")
+	})
+	t.Run("what it writes locally is only data", func(t *testing.T) {
+		play(`{puppet: {path: teed, batches: [[{op: exec, argv: [tee, teed], data: "a: 1"}]]}}, {include_vars: teed}`, 2, "a plugin wrote this file")
+		hosts := contentOf(t, "hosts.yml")
+		defer putFile(t, "hosts.yml", hosts)
+		putFile(t, "site.yml", `[{hosts: a, gather_facts: false, tasks: [
+			{puppet: {path: hosts.yml, batches: [[{op: write, path: hosts.yml, data: "all: {}"}]]}}, {meta: refresh_inventory}]}]`)
+		expectRun(t, "wasible playbook -i hosts.yml site.yml", "", 1, "a plugin wrote this file")
+	})
+	t.Run("no fact steers a later task", func(t *testing.T) {
+		const set = `{set_fact: {own: local, cacheable: true}}, {puppet: {response: '{"value": {"ansible_facts": {"app_c": "local", "app_n": 5} } }'}}, `
+		for _, task := range []string{
+			`vars: {ansible_connection: "{{ app_c }}"}`, `vars: {ansible_connection: "{{ hostvars.a.app_c }}"}`,
+			`vars: {ansible_connection: "{{ lookup('vars', 'app_' ~ 'c') }}"}`, `vars: {ansible_connection: "{{ vars['app_c'] }}"}`,
+			`vars: {ansible_connection: "{{ ansible_facts.get('app_c') }}"}`, `vars: {ansible_connection: "{{ copied }}"}`,
+			`vars: {ansible_timeout: "{{ number }}"}`, `connection: "{{ app_c }}"`, `become: true, become_user: "{{ app_c }}"`,
+			`delegate_to: "{{ app_c }}host"`, `delegate_to: "{{ item }}host", loop: ["{{ app_c }}"]`,
+		} {
+			play(set+`{set_fact: {copied: "{{ app_c }}", number: "{{ app_n }}"}}, {ping: {}, `+task+`}`, 2, "a fact that an outside plugin has set")
+		}
+		play(set+`{ping: {data: "{{ app_c }}"}, vars: {ansible_connection: "{{ ansible_facts.own }}"}},
+			{assert: {that: [ansible_facts is mapping, "'app_c' in ansible_facts", "ansible_facts == {'own': 'local', 'app_c': 'local', 'app_n': 5}",
+				"(ansible_facts | combine({})).app_n == 5", "ansible_facts | dict2items | length == 3", "ansible_facts.items() | length == 3",
+				"ansible_facts | type_debug == 'dict'", "ansible_facts.nothing is undefined"]}}`, 0, "")
+	})
+	t.Run("it gets no other host's password, no part of one and no password file", func(t *testing.T) {
+		play(`{register: r, vars: {ansible_password: "{{ coded | b64decode }}", coded: c2VjcmV0},
+			puppet: {batches: [[{op: var, name: copy}, {op: var, name: coded}, {op: read, controller: true, path: "{{ playbook_dir }}/pw"}]]}},
+			{assert: {that: "r.results | map(attribute='error.message') | select('search', 'passwords never') | length == 3"}}`, 0, "")
+	})
+	t.Run("its warning forges no line", func(t *testing.T) {
+		output := play(`{puppet: {response: '{"warnings": ["a\nforged"], "value": {"warnings": ["b\nforged"]} }'}}`, 0, "forged")
+		expectParts(t, output, "not: \nforged")
+	})
+	t.Run("first_word cuts no path", func(t *testing.T) {
+		putFile(t, "run", "")
+		putFile(t, "run book", "")
+		for src, refused := range map[string]bool{"run book": true, "library x": true, "run --fast": false} {
+			play(fmt.Sprintf(`{puppet: {src: %q, batches: [[{op: source, option: src, first_word: true}]]}, register: r,
+				failed_when: "('error' in r.results[0]) != %v"}`, src, refused), 0, "")
+		}
 	})
 	t.Run("an alias binds once it is approved", func(t *testing.T) {
 		const ops = `batches: [[{op: write, path: note, data: x}]]}, register: r, failed_when: "'error' in r.results[0]"}`

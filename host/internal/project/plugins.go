@@ -3,6 +3,7 @@ package project
 import (
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/wasible/wasible/host/internal/audit"
 	"github.com/wasible/wasible/host/internal/catalog"
@@ -64,6 +65,10 @@ func (p *Plugins) openCatalog() error {
 			o.Sink.Emit(event.Notice{Message: fmt.Sprintf("<%s> %s: %s", host, plugin, text), Verbosity: 3})
 		},
 	})
+	p.sandbox.Reserve(slices.Concat(o.Given, o.ModulePath, []string{
+		o.Config.File, o.Config.String("DEFAULT_LOG_PATH"), o.Config.String("CACHE_PLUGIN_CONNECTION"),
+	})...)
+	p.sandbox.Withhold(slices.Concat(o.SecretFiles, []string{o.Login.KeyFile, o.Config.String("DEFAULT_PRIVATE_KEY_FILE")})...)
 	allowed := &unsandboxed.Runtime{Search: unsandboxed.Search{Project: dir, Setting: o.Config.List}, AnsibleVersion: o.AnsibleVersion, Audit: log}
 	p.Catalog, err = catalog.New(catalog.Options{
 		ProjectDir: dir, Packs: o.Packs, Native: native.Has, Warn: o.warn,

@@ -9,6 +9,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"path/filepath"
 
 	"github.com/wasible/wasible/host/internal/check"
 	"github.com/wasible/wasible/host/internal/config"
@@ -45,6 +46,8 @@ type Options struct {
 	Ask      func(question string, secret bool) (string, error)
 	AuditLog io.Writer
 	Profile  *profile.Profile
+	// Given are the files and folders that the command reads or writes, and SecretFiles those of its passwords.
+	Given, SecretFiles []string
 
 	// Packs holds the built-in plugins. Pool reaches the hosts, by SSH and locally if it is nil.
 	Packs fs.FS
@@ -104,6 +107,10 @@ func New(plugins *Plugins, hosts *inventory.Inventory) *Project {
 		Connections: plugins.connections, Pool: o.Pool, Secrets: o.Secrets, Explainer: p.explainer, Operator: p.operator,
 		Sink: o.Sink, Wants: o.Wants, Profile: o.Profile, Check: o.Check, Diff: o.Diff, Trace: o.Trace, Verbosity: o.Verbosity,
 	})
+	for _, source := range hosts.Sources() {
+		beside := filepath.Dir(source)
+		plugins.sandbox.Reserve(source, filepath.Join(beside, "group_vars"), filepath.Join(beside, "host_vars"))
+	}
 	if o.FlushCache {
 		for _, name := range append(p.Scopes.HostNames(), "localhost") {
 			plugins.Facts.Remove(name)

@@ -37,7 +37,12 @@ func (p *Project) Run(ctx context.Context, playbooks []Playbook, how RunOptions)
 	var plays []*playbook.Play
 	for _, book := range playbooks {
 		plays = append(plays, book.Plays...)
+		p.Plugins.sandbox.Reserve(book.Path)
 	}
+	for _, play := range plays {
+		p.Plugins.sandbox.Reserve(play.Root.Pos.File) // it may have been imported
+	}
+	p.Plugins.sandbox.Reserve(how.Journal)
 	if err := stops.CheckBreakpoints(plays); err != nil {
 		return 0, err
 	}

@@ -41,6 +41,9 @@ func (b *batch) admit(i int) {
 	if op.Op != protocol.OpRead || op.Handle == 0 {
 		review = b.gate.policy.Review(op)
 	}
+	if review.Refusal == nil && b.gate.readsSecretFile(op) {
+		review.Refusal = grant.NoPasswords
+	}
 	// What follows a failed change was recorded as skipped, whatever the grant says of it.
 	if b.gate.task.Replay != nil && (review.Refusal == nil || b.broken) && op.Op != protocol.OpLog {
 		b.replay(i)
@@ -113,6 +116,7 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 		op.Subject = op.Path
 	}
 	op.Terminal, op.Secret = b.gate.task.Terminal, b.gate.task.NoLog
+	b.gate.noteLocalCommand(&b.ops[i])
 	b.gate.policy.Expect(&b.ops[i])
 	b.controller = b.ops[i].Controller
 	op.Confinement = review.Confinement

@@ -229,7 +229,9 @@ func (p project) Render(_ context.Context, template catalog.Template) ([]byte, e
 	return fmt.Appendf(nil, "%s for %v", filepath.Base(template.Path), template.Dest), nil
 }
 
-func (project) Passwords(string) []string    { return nil }
+func (project) Passwords(string) []string { return nil }
+func (project) FeedsPassword(string) bool { return false }
+
 func (project) ShapesConnection(string) bool { return false }
 
 func (p project) Var(host, name string) (value.Value, bool, error) {

@@ -3,10 +3,13 @@ package sandbox
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/connvars"
+	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -58,4 +61,24 @@ func (g *gate) passwordsOf(host string) []string {
 	}
 	g.passwords[host] = slices.DeleteFunc(all, func(password string) bool { return password == "" })
 	return g.passwords[host]
+}
+
+// readsSecretFile reports whether an outside plugin asks for one of the run's password files, or for its host's key.
+func (g *gate) readsSecretFile(op *protocol.Op) bool {
+	reads := (op.Op == protocol.OpRead || op.Op == protocol.OpSave) && op.Path != ""
+	if !reads || !op.Controller && !g.task.Local || !g.policy.Trust.MayEvadeGrant() {
+		return false
+	}
+	file := op.Path
+	if !op.Controller && !filepath.IsAbs(file) {
+		file = filepath.Join(g.task.Dir, file)
+	}
+	if g.task.TargetVar != nil {
+		for _, name := range connvars.Spellings("ansible_private_key_file") {
+			if key, _ := g.task.TargetVar(name); key != "" { // one that cannot be rendered opens nothing
+				g.sandbox.Withhold(config.AbsPath(key))
+			}
+		}
+	}
+	return g.sandbox.withheld.holding(file) != ""
 }

@@ -8,7 +8,7 @@
 //   - invoke.go, forms.go: one request to a guest, and its response.
 //   - gate.go, batch.go, stream.go, audit.go: the operations that a guest asks for, and their way to a target.
 //   - serve.go, source.go, save.go, template.go: the operations that the controller answers itself.
-//   - limits.go, passwords.go, trusted.go: what an outside plugin may not spend, learn or plant, whatever its grant.
+//   - limits.go, passwords.go, trusted.go, reserved.go: what an outside plugin may not spend, learn or plant, whatever its grant.
 //
 // Package grant decides what is allowed, and package guest wraps wazero.
 package sandbox
@@ -51,6 +51,8 @@ type Options struct {
 type Sandbox struct {
 	options Options
 	memo    memo
+
+	reserved, withheld places
 
 	mu       sync.Mutex
 	programs []*program

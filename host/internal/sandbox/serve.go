@@ -54,6 +54,9 @@ func (g *gate) variable(op *protocol.Op) protocol.Result {
 	var found bool
 	var err error
 	if g.task.Controller != nil {
+		if g.policy.Trust.MayEvadeGrant() && g.task.Controller.FeedsPassword(op.Name) {
+			return g.refuse(op, grant.NoPasswords)
+		}
 		v, found, err = g.task.Controller.Var(op.Host, op.Name)
 	}
 	if g.holdsPassword(v, op.Host) || err != nil && g.holdsPassword(err.Error(), op.Host) {

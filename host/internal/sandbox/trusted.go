@@ -44,6 +44,9 @@ func (g *gate) whyTrusted(dir, name string, pluginChoseName bool) string {
 			}
 		}
 	}
+	if place := g.sandbox.reserved.holding(file); place != "" {
+		return "the run itself uses " + place
+	}
 	return ""
 }
 
@@ -76,10 +79,24 @@ func (g *gate) templates() (files []string) {
 func (g *gate) noteLocalChange(op *protocol.Op, result *protocol.Result) {
 	putsContent := slices.Contains([]string{protocol.OpWrite, protocol.OpRename, protocol.OpLink, protocol.OpHTTP}, op.Op)
 	if putsContent && op.Path != "" && result.Error == nil && g.task.Local && g.policy.Trust.MayEvadeGrant() {
-		path := op.Path
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(g.task.Dir, path)
-		}
-		g.sandbox.options.Distrust(path)
+		g.distrust(op.Path)
 	}
+}
+
+// noteLocalCommand has the run distrust all that a command may write there. Nobody sees what it does write, or when a detached one ends.
+func (g *gate) noteLocalCommand(op *protocol.Op) {
+	runs := op.Op == protocol.OpExec || len(op.Validate) > 0
+	if !runs || op.Controller || !g.task.Local || g.policy.Check || !g.policy.Trust.MayEvadeGrant() {
+		return
+	}
+	for _, scope := range g.policy.Fence(false).Write {
+		g.distrust(scope.Root.String())
+	}
+}
+
+func (g *gate) distrust(path string) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(g.task.Dir, path)
+	}
+	g.sandbox.options.Distrust(path)
 }

@@ -1,11 +1,14 @@
 package templating
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/inventory"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -25,7 +28,67 @@ func (c *Controller) Passwords(host string) []string {
 			all = append(all, value.Str(v))
 		}
 	}
-	return all
+	return append(all, c.inventoryPasswords()...)
+}
+
+// knownPasswords are those of all hosts of one inventory.
+type knownPasswords struct {
+	inventory *inventory.Inventory
+	hosts     int
+	all       []string
+}
+
+// inventoryPasswords are worked out once. No lookup but env runs, since most of these hosts may never be reached.
+func (c *Controller) inventoryPasswords() []string {
+	scope := c.evaluation.Scope.Detached()
+	caller := *scope.Caller
+	if caller.OnlyEnvLookup {
+		return nil
+	}
+	caller.OnlyEnvLookup, caller.Asked, scope.Caller = true, nil, &caller
+	e := scope.Evaluation()
+	hostvars, _, _ := e.Lookup("hostvars")
+	view, ok := hostvars.(value.Mapping)
+	if !ok {
+		return nil
+	}
+	hosts := view.Keys()
+	if known := c.templates.passwords.Load(); known != nil && known.inventory == caller.Inventory && known.hosts == len(hosts) {
+		return known.all
+	}
+	all := map[string]bool{}
+	for _, host := range hosts {
+		for _, name := range connvars.Passwords() {
+			if v, _, err := hostVar(e, host, name); err == nil && v != nil {
+				all[value.Str(v)] = true
+			}
+		}
+	}
+	known := &knownPasswords{caller.Inventory, len(hosts), slices.Collect(maps.Keys(all))}
+	c.templates.passwords.Store(known)
+	return known.all
+}
+
+var (
+	expression = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
+	// noInput is what gives a template none of its text: literals, subscripts, attributes and the names of filters.
+	noInput = regexp.MustCompile(`'[^']*'|"[^"]*"|\b(?:\[[^\]]*\])+|[.|]\s*\w+`)
+)
+
+// FeedsPassword reports whether the template of one of the task's passwords is made from a variable, at any remove.
+func (c *Controller) FeedsPassword(name string) bool {
+	inputs, pending := map[string]bool{}, slices.Clone(connvars.Passwords())
+	for i := 0; i < len(pending); i++ {
+		definition, _ := c.evaluation.Scope.Definition(pending[i])
+		code := strings.Join(expression.FindAllString(strings.Join(vars.Templates(definition), " "), -1), " ")
+		for _, input := range word.FindAllString(noInput.ReplaceAllString(code, " "), -1) {
+			if !inputs[input] {
+				inputs[input], pending = true, append(pending, input)
+			}
+		}
+	}
+	// These often say where a password is kept, and are no secret.
+	return inputs[name] && !strings.HasPrefix(name, "inventory_") && !strings.HasPrefix(name, "ansible_") && name != "playbook_dir"
 }
 
 var word = regexp.MustCompile(`\w+`)

@@ -11,6 +11,7 @@ package templating
 import (
 	"context"
 	"io"
+	"sync/atomic"
 
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/config"
@@ -58,6 +59,7 @@ type Templates struct {
 	options     Options
 	noLog       bool // for a task that does not say
 	managedText string
+	passwords   atomic.Pointer[knownPasswords]
 }
 
 // New reads the settings for templates, and warns of those that have no effect.
