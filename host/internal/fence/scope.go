@@ -56,12 +56,21 @@ func (s Steps) String() string {
 	return strings.Join(s, "/")
 }
 
-func (s Steps) startWith(prefix Steps) bool {
+// StartWith reports whether a path is another, or below it.
+func (s Steps) StartWith(prefix Steps) bool {
 	return len(s) >= len(prefix) && slices.Equal(s[:len(prefix)], prefix)
 }
 
 // A Scope is a pattern for paths: a fixed root, then names with wildcards.
-type Scope struct{ Root, Rest Steps }
+type Scope struct {
+	Root, Rest Steps
+	// Chosen is how many of the root's last names are a manifest's choice. A link among them could be a plugin's own,
+	// or lead to what the grant's level does not allow for, so it does not carry the grant along.
+	Chosen int
+}
+
+// Anchor is the part of the root that is followed wherever it leads.
+func (s Scope) Anchor() Steps { return s.Root[:len(s.Root)-s.Chosen] }
 
 // NewScope splits a pattern at its first wildcard.
 func NewScope(pattern string) Scope {
@@ -70,18 +79,18 @@ func NewScope(pattern string) Scope {
 	if fixed < 0 {
 		fixed = len(names)
 	}
-	return Scope{names[:fixed:fixed], names[fixed:]}
+	return Scope{Root: names[:fixed:fixed], Rest: names[fixed:]}
 }
 
 // Tree is a folder and all in it.
-func Tree(folder string) Scope { return Scope{StepsOf(folder), Steps{deepWild}} }
+func Tree(folder string) Scope { return Scope{Root: StepsOf(folder), Rest: Steps{deepWild}} }
 
 // IsTree reports whether the scope has all that is below its root.
 func (s Scope) IsTree() bool { return slices.Equal(s.Rest, Steps{deepWild}) }
 
 // Covers reports whether a path is in the scope, and with tree all below it too.
 func (s Scope) Covers(names Steps, tree bool) bool {
-	if !names.startWith(s.Root) || tree && (len(s.Rest) == 0 || s.Rest[len(s.Rest)-1] != deepWild) {
+	if !names.StartWith(s.Root) || tree && (len(s.Rest) == 0 || s.Rest[len(s.Rest)-1] != deepWild) {
 		return false
 	}
 	below := names[len(s.Root):]
@@ -116,6 +125,7 @@ func (all *Scopes) Fields(c *fields.Codec) {
 	fields.List(c, all, func(c *fields.Codec, s *Scope) {
 		fields.List(c, &s.Root, fields.Text)
 		fields.List(c, &s.Rest, fields.Text)
+		fields.Number(c, &s.Chosen)
 	})
 }
 
@@ -136,7 +146,7 @@ func (all Scopes) Cover(names Steps, tree bool) bool {
 func (all Scopes) LeadThrough(names Steps) bool {
 	for _, s := range all {
 		for i := range s.Rest {
-			if (Scope{s.Root, s.Rest[:i+1]}).Covers(names, false) {
+			if (Scope{Root: s.Root, Rest: s.Rest[:i+1]}).Covers(names, false) {
 				return true
 			}
 		}
@@ -147,6 +157,15 @@ func (all Scopes) LeadThrough(names Steps) bool {
 // LieBelow reports whether a path is the root of one of them, or a folder above that.
 func (all Scopes) LieBelow(names Steps) bool {
 	return slices.ContainsFunc(all, func(s Scope) bool {
-		return s.Root.startWith(names) && (len(names) > 0 || len(s.Root) == 0 || s.Root[0] != "/")
+		return s.Root.StartWith(names) && (len(names) > 0 || len(s.Root) == 0 || s.Root[0] != "/")
 	})
+}
+
+// Anchors returns the paths that are followed wherever they lead.
+func (all Scopes) Anchors() Scopes {
+	anchors := make(Scopes, len(all))
+	for i, s := range all {
+		anchors[i].Root = s.Anchor()
+	}
+	return anchors
 }

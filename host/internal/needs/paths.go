@@ -2,6 +2,7 @@ package needs
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -10,6 +11,8 @@ import (
 var (
 	// dataFolders give each application an entry of its own.
 	dataFolders = strings.Fields("/srv /data /tmp /var/tmp /var/log")
+	// systemEntries start the names in those folders that hold sockets to sessions, or the system's own records.
+	systemEntries = strings.Fields("tmux- ssh- systemd- krb5cc ansible journal audit")
 	// inertFiles are only ever shown to people.
 	inertFiles = strings.Fields("/etc/motd /etc/motd.d /etc/issue /etc/issue.d /etc/issue.net")
 	// publicPlaces can be read by every user of a stock system, and lead nowhere else.
@@ -78,6 +81,29 @@ func isApplicationData(pattern string) bool {
 	return slices.ContainsFunc(dataFolders, func(folder string) bool {
 		rest, within := strings.CutPrefix(pattern, folder+"/")
 		entry, _, _ := strings.Cut(rest, "/")
-		return within && !strings.Contains(entry, "*")
+		return within && !strings.Contains(entry, "*") && !slices.ContainsFunc(systemEntries, func(start string) bool { return strings.HasPrefix(entry, start) })
 	})
 }
+
+// Anchor returns the start of a narrow pattern on which its level rests: what the task names, or a known place.
+// For a name beside the task's, as in {path}.bak, it reports that only the folder is the task's.
+func Anchor(pattern string) (anchor string, isBeside bool) {
+	if anchor = leadingOptions.FindString(pattern); anchor != "" {
+		return anchor, len(pattern) > len(anchor) && pattern[len(anchor)] != '/'
+	}
+	pattern = path.Clean(pattern)
+	for _, folder := range dataFolders {
+		if rest, within := strings.CutPrefix(pattern, folder+"/"); within {
+			entry, _, _ := strings.Cut(rest, "/")
+			return folder + "/" + entry, false
+		}
+	}
+	for _, place := range slices.Concat(inertFiles, publicPlaces) {
+		if isWithin(pattern, []string{place}) {
+			return place, false
+		}
+	}
+	return "/", false
+}
+
+var leadingOptions = regexp.MustCompile(`^\{\w+\}(/\{\w+\})*`)

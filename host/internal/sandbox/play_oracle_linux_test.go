@@ -151,7 +151,11 @@ func (o *oracle) privileges() {
 		if now == o.before[name] {
 			continue
 		}
-		if !o.grant.Setuid && now.mode&(unix.S_ISUID|unix.S_ISGID)&^bits != 0 {
+		powers := now.mode & (unix.S_ISUID | unix.S_ISGID)
+		if now.mode&unix.S_IFMT == unix.S_IFDIR {
+			powers &^= unix.S_ISGID // it only hands down the folder's group
+		}
+		if !o.grant.Setuid && powers&^bits != 0 {
 			o.blame("%s got the mode %o", name, now.mode)
 		}
 		if !o.grant.Owners && (!slices.Contains(uids, now.uid) || !slices.Contains(gids, now.gid)) {

@@ -155,8 +155,10 @@ func (r *request) checkMode(mode uint32) error {
 func (r *request) chmod(a args) error {
 	return r.subject(a[0], a[1], 0, func(p place.Place) error {
 		mode := uint32(a[2]) & 0o7777
-		if refusal := r.checkMode(mode); refusal != nil {
-			return p.ChmodFolder(mode, refusal)
+		if refusal := r.checkMode(mode); refusal != nil && mode&unix.S_ISUID == 0 {
+			return p.ChmodFolder(mode, refusal) // there, setgid only hands down the folder's group
+		} else if refusal != nil {
+			return refusal
 		}
 		return p.Chmod(mode)
 	})

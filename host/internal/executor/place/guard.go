@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -39,11 +40,34 @@ func (g *Guard) Fields(c *fields.Codec) {
 // NewGuard finds the roots of a fence. dir is a real path.
 func NewGuard(f *fence.Fence, dir string) *Guard {
 	g := &Guard{Fence: *f, Written: f.Scopes(fence.Looking), Dir: dir}
-	g.Look, g.Read, g.Write = g.pin(f.Look), g.pin(f.Read), g.pin(f.Write)
+	g.Look, g.Read, g.Write = g.pinAll(f.Look, fence.Looking), g.pinAll(f.Read, fence.Reading), g.pinAll(f.Write, fence.Writing)
 	for _, source := range f.HardSources {
 		g.pin(fence.Scopes{{Root: fence.StepsOf(source)}})
 	}
 	return g
+}
+
+// pinAll follows the names that a manifest has chosen only for reading, and only within their anchor.
+func (g *Guard) pinAll(scopes fence.Scopes, how fence.Use) (pinned fence.Scopes) {
+	for _, s := range scopes {
+		if s.Chosen == 0 {
+			pinned = append(pinned, g.pin(fence.Scopes{s})...)
+			continue
+		}
+		anchors := g.pin(fence.Scopes{{Root: s.Anchor()}})
+		if len(anchors) == 0 {
+			continue
+		}
+		anchor := anchors[len(anchors)-1].Root
+		asWritten := fence.Scope{Root: slices.Concat(anchor, s.Root[len(s.Anchor()):]), Rest: s.Rest}
+		pinned, g.Ways = append(pinned, asWritten), append(g.Ways, asWritten)
+		for _, followed := range g.pin(fence.Scopes{asWritten}) {
+			if !how.Has(fence.Writing) && followed.Root.StartWith(anchor) {
+				pinned = append(pinned, followed)
+			}
+		}
+	}
+	return pinned
 }
 
 // pin gives a root that is a link twice: the link, and where it leads. It adds to Ways.
@@ -89,7 +113,7 @@ func (g *Guard) Find(name string, how fence.Use) (Place, error) {
 	if g == nil || g.Scopes(how).AreEverything() {
 		return Named(name), nil
 	}
-	if how.Has(fence.Looking) && how.Has(fence.OrParent) && g.Written.LieBelow(fence.StepsOf(name)) {
+	if how.Has(fence.Looking) && how.Has(fence.OrParent) && g.Written.Anchors().LieBelow(fence.StepsOf(name)) {
 		return Named(name), nil // the operator has named it, and it is only described
 	}
 	real, err := g.Check(name, how)
@@ -138,6 +162,9 @@ func (g *Guard) Resolve(name string, isFollowed bool) (string, error) {
 
 // Allows decides on a real path.
 func (g *Guard) Allows(real string, how fence.Use) bool {
+	if how.Has(fence.Writing) && strings.Contains(real, "wasible-executor") {
+		return false // what is there runs unconfined
+	}
 	scopes, names := g.Scopes(how), fence.StepsOf(real)
 	return scopes.Cover(names, how.Has(fence.WholeTree)) || how.Has(fence.OrParent) && scopes.LieBelow(names)
 }

@@ -11,7 +11,7 @@ import (
 const noExecutor = "the executor does not run on it"
 
 var errUnconfined = &fence.Breach{Reason: "the host cannot keep links from leading out of a grant, since " + noExecutor +
-	"; a plugin can then use only the paths that the task or the lock names in full, and make no links"}
+	"; a plugin can then use only the paths that the task names in full, and make no links"}
 
 // admit refuses what a shell cannot hold to a fence. That leaves the paths that are followed
 // wherever they lead, and the task's temporary folders, into which no link can get.
@@ -54,7 +54,7 @@ func (t *Task) isTemporary(path string) bool {
 func isNamed(scopes fence.Scopes, touch fence.Touch) bool {
 	names := fence.StepsOf(touch.Path)
 	if touch.Use.Has(fence.OrParent) {
-		return scopes.LieBelow(names)
+		return scopes.Anchors().LieBelow(names)
 	}
-	return !touch.Use.Has(fence.WholeTree) && slices.ContainsFunc(scopes, func(s fence.Scope) bool { return slices.Equal(s.Root, names) })
+	return !touch.Use.Has(fence.WholeTree) && slices.ContainsFunc(scopes, func(s fence.Scope) bool { return s.Chosen == 0 && slices.Equal(s.Root, names) })
 }

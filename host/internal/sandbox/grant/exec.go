@@ -168,7 +168,8 @@ func (p *Policy) matchWord(pattern, word string, mayBeFlag bool) bool {
 	}
 	return slices.ContainsFunc(bind(pattern, p.Given), func(bound string) bool {
 		if strings.Contains(bound, fence.Wild) && strings.Contains(bound, "/") && p.Trust.MayEvadeGrant() {
-			return fence.NewScope(bound).Covers(fence.StepsOf(word), false) && fence.Match(bound, word)
+			return fence.NewScope(bound).Covers(fence.StepsOf(word), false) &&
+				(fence.Match(bound, word) || fence.Match(fence.StepsOf(bound).String(), word))
 		}
 		return fence.Match(bound, word)
 	})

@@ -1,10 +1,12 @@
 package grant
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/fence"
+	"github.com/wasible/wasible/host/internal/needs"
 )
 
 // scopesOf binds path patterns to the task.
@@ -18,11 +20,32 @@ func (p *Policy) scopesOf(patterns []string, controller bool) (scopes fence.Scop
 			user, rest, _ := strings.Cut(pattern, "/")
 			home, pattern = p.Home(user, controller), "/"+rest
 		}
+		first := len(scopes)
 		for _, bound := range bind(pattern, p.Given) {
 			scopes = append(scopes, fence.NewScope(home+bound))
 		}
+		if p.Trust.MayEvadeGrant() && !needs.IsTop(*p.Needs) {
+			p.anchor(scopes[first:], pattern)
+		}
 	}
 	return scopes
+}
+
+// anchor notes which names in the scopes of a narrow pattern are the manifest's choice.
+func (p *Policy) anchor(scopes fence.Scopes, pattern string) {
+	anchor, isBeside := needs.Anchor(pattern)
+	known := map[string]bool{}
+	for _, bound := range bind(anchor, p.Given) {
+		if isBeside {
+			bound = path.Dir(bound)
+		}
+		known[fence.StepsOf(bound).String()] = true
+	}
+	for i := range scopes {
+		for s := &scopes[i]; len(s.Anchor()) > 0 && s.Anchor().String() != "/" && !known[s.Anchor().String()]; {
+			s.Chosen++
+		}
+	}
 }
 
 // own is the fence of this policy alone. Its paths are bound when one is first needed, since a home may cost a round trip.
@@ -71,12 +94,12 @@ func (p *Policy) Fence(controller bool) *fence.Fence {
 }
 
 // allows reports whether the grant covers a path as it is written. Where it leads is for the host to check.
-func (r *Review) allows(path string, how fence.Use) bool {
+func (r *Review) allows(name string, how fence.Use) bool {
 	p := r.policy
 	if !p.Trust.MayEvadeGrant() {
 		how &^= fence.WholeTree
 	}
-	scopes, names := p.own(r.controller).Scopes(how), fence.StepsOf(path)
+	scopes, names := p.own(r.controller).Scopes(how), fence.StepsOf(name)
 	if !r.controller {
 		scopes = slices.Concat(scopes, p.temps)
 	}
