@@ -33,6 +33,9 @@ func setFact(_ context.Context, c *Call) (*Result, error) {
 		}
 		definitions.Set(name, vars.Kept(vars.Rendered{Value: v, Marks: c.Marks[value.Str(key)]}))
 		plain, _ := value.Strip(v)
+		if cacheable && (vars.Rendered{Marks: c.Marks[value.Str(key)]}).CheckMaySteer() != nil {
+			c.Scope.NotePluginFact(name) // its copy among the facts has no marks
+		}
 		facts.Set(name, plain)
 	}
 	if facts.Len() == 0 {
@@ -56,6 +59,9 @@ func (c *Call) variableName(key string) (string, error) {
 			return "", err
 		}
 		key = value.Str(rendered.Value)
+		if err := rendered.CheckMaySteer(); err != nil {
+			return "", Refusef("the name %q: %s", key, err) // any variable may be one that a connection's is made from
+		}
 	}
 	if !playbook.IsVariableName(key) {
 		return "", Refusef("The variable name '%s' is not valid. Variables must start with a letter or underscore "+

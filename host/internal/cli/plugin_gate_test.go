@@ -72,6 +72,27 @@ func TestAPluginInARun(t *testing.T) {
 		expectRun(t, "wasible playbook -i hosts.yml -i more site.yml --vault-password-file pw --audit-log audit --events events --journal journal -e @extra.yml",
 			"", 0, "the run itself uses")
 	})
+	t.Run("the run's keys and audit log are shut to it", func(t *testing.T) {
+		putFile(t, "ssh.conf", "")
+		putFile(t, "key", "")
+		putFile(t, "site.yml", `[{hosts: a, gather_facts: false, vars: {ansible_ssh_extra_args: -Fssh.conf, ansible_ssh_private_key_file: key}, tasks: [
+			{loop: [pw, audit, ssh.conf, key], register: r, failed_when: "r.results | selectattr('error', 'defined') | length != 2",
+			puppet: {path: "{{ item }}", dest: "{{ item }}", batches: [[{op: write, path: "{{ item }}", data: x}], [{op: save, option: dest, data: x}]]}}]}]`)
+		expectRun(t, "wasible playbook -i hosts.yml site.yml --vault-password-file pw --audit-log audit", "", 0, "the run itself keeps")
+	})
+	t.Run("it gets nothing that its task's password is made from", func(t *testing.T) {
+		putFile(t, "kept", "filed-word")
+		for source, op := range map[string]string{
+			"lookup('file', 'kept')": `{op: read, path: kept, controller: true}`, "hostvars[inventory_hostname].plain | upper": `{op: var, name: plain}`,
+		} {
+			play(`{vars: {ansible_become_password: "{{ `+source+` }}"}, puppet: {batches: [[`+op+`]]}}`, 0, "passwords never enter")
+		}
+	})
+	t.Run("no fact steers by way of set_fact", func(t *testing.T) {
+		const set = `{puppet: {response: '{"value": {"ansible_facts": {"app_k": "ansible_user"} } }'}}, `
+		play(set+`{set_fact: {"{{ app_k }}": x}}`, 2, "cannot steer")
+		play(set+`{set_fact: {kept: "{{ app_k }}", cacheable: true}}, {ping: , delegate_to: "{{ ansible_facts.kept[:1] }}"}`, 2, "cannot steer")
+	})
 	t.Run("what it writes locally is only data", func(t *testing.T) {
 		play(`{puppet: {path: teed, batches: [[{op: exec, argv: [tee, teed], data: "a: 1"}]]}}, {include_vars: teed}`, 2, "a plugin wrote this file")
 		hosts := contentOf(t, "hosts.yml")

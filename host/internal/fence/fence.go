@@ -18,6 +18,8 @@ import (
 type Fence struct {
 	// What may be described, read and changed. Each allows those before it.
 	Look, Read, Write Scopes
+	// Shut are real paths that may only be described, whatever the others say: on the controller, the run's own.
+	Shut Scopes
 	// Links allows links that lead to what may be read. Sources and HardSources are those that the task asks for.
 	Links                bool
 	Sources, HardSources []string
@@ -30,7 +32,7 @@ type Fence struct {
 
 // Fields is for sending it to an executor.
 func (f *Fence) Fields(c *fields.Codec) {
-	for _, scopes := range []*Scopes{&f.Look, &f.Read, &f.Write} {
+	for _, scopes := range []*Scopes{&f.Look, &f.Read, &f.Write, &f.Shut} {
 		scopes.Fields(c)
 	}
 	for _, texts := range []*[]string{&f.Sources, &f.HardSources, &f.Owners, &f.Groups} {
@@ -106,6 +108,7 @@ func Outside(path string, how Use) *Breach {
 var (
 	NoLinks   = &Breach{"the task does not ask for that link", "links: true"}
 	NoSetuid  = &Breach{"the task does not ask for a setuid or setgid mode", "setuid: true"}
+	IsShut    = &Breach{Reason: "the run itself keeps a key, a password or its audit log there"}
 	HasPowers = &Breach{"the file is setuid or setgid, or has capabilities", "setuid: true"}
 	NoOwner   = &Breach{"the task does not ask for that owner or group", "owners: true"}
 )

@@ -69,6 +69,12 @@ func (p *Plugins) openCatalog() error {
 		o.Config.File, o.Config.String("DEFAULT_LOG_PATH"), o.Config.String("CACHE_PLUGIN_CONNECTION"),
 	})...)
 	p.sandbox.Withhold(slices.Concat(o.SecretFiles, []string{o.Login.KeyFile, o.Config.String("DEFAULT_PRIVATE_KEY_FILE")})...)
+	if file, is := o.AuditLog.(*os.File); is {
+		p.sandbox.Withhold(file.Name())
+	}
+	for _, options := range []string{o.Login.CommonArgs, o.Login.ExtraArgs, os.Getenv("ANSIBLE_SSH_ARGS")} {
+		p.sandbox.WithholdSSHFiles(options)
+	}
 	allowed := &unsandboxed.Runtime{Search: unsandboxed.Search{Project: dir, Setting: o.Config.List}, AnsibleVersion: o.AnsibleVersion, Audit: log}
 	p.Catalog, err = catalog.New(catalog.Options{
 		ProjectDir: dir, Packs: o.Packs, Native: native.Has, Warn: o.warn,

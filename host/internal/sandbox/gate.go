@@ -51,7 +51,7 @@ func (r *runner) newGate(ctx context.Context, d *catalog.Definition, task *catal
 	g := &gate{sandbox: r.sandbox, catalog: r.catalog, program: r.program, ctx: ctx, definition: d, task: task}
 	g.policy = grant.Policy{
 		Needs: &d.Grant, Host: task.Host, Check: task.Check, Trust: d.Trust,
-		OffLimits: task.Local && !d.Local, Unconfined: d.Unconfined, Home: g.home,
+		OffLimits: task.Local && !d.Local, Unconfined: d.Unconfined, Home: g.home, Shut: g.shut,
 	}
 	return g
 }

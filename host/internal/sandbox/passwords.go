@@ -9,6 +9,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/connvars"
+	"github.com/wasible/wasible/host/internal/fence"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -73,12 +74,35 @@ func (g *gate) readsSecretFile(op *protocol.Op) bool {
 	if !op.Controller && !filepath.IsAbs(file) {
 		file = filepath.Join(g.task.Dir, file)
 	}
-	if g.task.TargetVar != nil {
-		for _, name := range connvars.Spellings("ansible_private_key_file") {
-			if key, _ := g.task.TargetVar(name); key != "" { // one that cannot be rendered opens nothing
-				g.sandbox.Withhold(config.AbsPath(key))
-			}
+	g.noteLoginFiles()
+	return g.sandbox.withheld.holding(file) != ""
+}
+
+// noteLoginFiles withholds the key of the task's host, and the files that its SSH options name.
+func (g *gate) noteLoginFiles() {
+	if g.task.TargetVar == nil {
+		return
+	}
+	// One that cannot be rendered opens nothing.
+	for _, name := range connvars.Spellings("ansible_private_key_file") {
+		if key, _ := g.task.TargetVar(name); key != "" {
+			g.sandbox.Withhold(config.AbsPath(key))
 		}
 	}
-	return g.sandbox.withheld.holding(file) != ""
+	for _, name := range []string{"ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args"} {
+		options, _ := g.task.TargetVar(name)
+		g.sandbox.WithholdSSHFiles(options)
+	}
+}
+
+// shut is what a fence keeps from a plugin on this machine.
+func (g *gate) shut(controller bool) (scopes fence.Scopes) {
+	if !controller && !g.task.Local {
+		return nil
+	}
+	g.noteLoginFiles()
+	for _, file := range g.sandbox.withheld.real() {
+		scopes = append(scopes, fence.Tree(file))
+	}
+	return scopes
 }

@@ -44,6 +44,7 @@ func (g *gate) whyTrusted(dir, name string, pluginChoseName bool) string {
 			}
 		}
 	}
+	g.noteLoginFiles()
 	if place := g.sandbox.reserved.holding(file); place != "" {
 		return "the run itself uses " + place
 	}

@@ -71,6 +71,8 @@ func (c *Controller) inventoryPasswords() []string {
 
 var (
 	expression = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
+	// byMapping reads a variable through hostvars or vars.
+	byMapping = regexp.MustCompile(`\b(?:hostvars(?:\[[^\]]*\]|\.\w+)|vars)(?:\.|\[['"])(\w+)(?:['"]\])?`)
 	// noInput is what gives a template none of its text: literals, subscripts, attributes and the names of filters.
 	noInput = regexp.MustCompile(`'[^']*'|"[^"]*"|\b(?:\[[^\]]*\])+|[.|]\s*\w+`)
 )
@@ -81,7 +83,7 @@ func (c *Controller) FeedsPassword(name string) bool {
 	for i := 0; i < len(pending); i++ {
 		definition, _ := c.evaluation.Scope.Definition(pending[i])
 		code := strings.Join(expression.FindAllString(strings.Join(vars.Templates(definition), " "), -1), " ")
-		for _, input := range word.FindAllString(noInput.ReplaceAllString(code, " "), -1) {
+		for _, input := range word.FindAllString(noInput.ReplaceAllString(byMapping.ReplaceAllString(code, " $1 "), " "), -1) {
 			if !inputs[input] {
 				inputs[input], pending = true, append(pending, input)
 			}

@@ -37,6 +37,9 @@ func (r *Renderer) NotePluginFacts(facts *value.Dict) {
 	}
 }
 
+// NotePluginFact is the same for a fact that is made from one.
+func (s *Scope) NotePluginFact(name string) { s.renderer.NotePluginFacts(value.NewDict(name, nil)) }
+
 func (r *Renderer) isPluginFact(name string) bool {
 	if !r.anyPluginFacts.Load() {
 		return false

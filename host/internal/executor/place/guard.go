@@ -133,6 +133,8 @@ func (g *Guard) Check(name string, how fence.Use) (real string, err error) {
 	}
 	if g.Allows(real, how) {
 		return real, nil
+	} else if g.isShut(real, how) {
+		return real, fence.IsShut
 	}
 	if real == path.Join(g.Dir, name) || real == path.Clean(name) {
 		return real, fence.Outside(real, how)
@@ -165,8 +167,16 @@ func (g *Guard) Allows(real string, how fence.Use) bool {
 	if how.Has(fence.Writing) && strings.Contains(real, "wasible-executor") {
 		return false // what is there runs unconfined
 	}
+	if g.isShut(real, how) {
+		return false
+	}
 	scopes, names := g.Scopes(how), fence.StepsOf(real)
 	return scopes.Cover(names, how.Has(fence.WholeTree)) || how.Has(fence.OrParent) && scopes.LieBelow(names)
+}
+
+func (g *Guard) isShut(real string, how fence.Use) bool {
+	names := fence.StepsOf(real)
+	return !how.Has(fence.Looking) && (g.Shut.Cover(names, false) || how.Has(fence.WholeTree) && g.Shut.LieBelow(names))
 }
 
 // Visible keeps those of a folder's names that a wildcard may match. A match that comes back

@@ -53,13 +53,13 @@ func (p *Policy) own(controller bool) *fence.Fence {
 	n := p.Needs
 	if controller {
 		if p.onController == nil {
-			p.onController = &fence.Fence{Look: p.scopesOf(n.Controller.Stat, true), Read: p.scopesOf(n.Controller.Read, true)}
+			p.onController = &fence.Fence{Look: p.scopesOf(n.Controller.Stat, true), Read: p.scopesOf(n.Controller.Read, true), Shut: p.shut(true)}
 		}
 		return p.onController
 	}
 	if p.onTarget == nil {
 		p.onTarget = &fence.Fence{
-			Read: p.scopesOf(n.Read, false), Write: p.scopesOf(n.Write, false),
+			Read: p.scopesOf(n.Read, false), Write: p.scopesOf(n.Write, false), Shut: p.shut(false),
 			Links: n.Links || n.Shell != "", Sources: p.sources(false), HardSources: p.sources(true), Setuid: n.Setuid,
 			AnyOwner: n.Owners, Owners: Texts(p.Given.At("owner")), Groups: Texts(p.Given.At("group")),
 		}
@@ -68,6 +68,13 @@ func (p *Policy) own(controller bool) *fence.Fence {
 		}
 	}
 	return p.onTarget
+}
+
+func (p *Policy) shut(controller bool) fence.Scopes {
+	if p.Shut == nil || !p.Trust.MayEvadeGrant() {
+		return nil
+	}
+	return p.Shut(controller)
 }
 
 func readOnly(f *fence.Fence) *fence.Fence {

@@ -33,6 +33,8 @@ type Policy struct {
 	Unconfined bool
 	// Home expands a pattern's leading ~ or ~user, on the target or the controller.
 	Home func(path string, controller bool) string
+	// Shut gives what the run keeps to itself on the target or the controller.
+	Shut func(controller bool) fence.Scopes
 	// Callee, after a handover, is the policy of the module that has the task now. Both must allow what it does.
 	Callee *Policy
 
