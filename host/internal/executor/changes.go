@@ -88,7 +88,12 @@ func (t *Task) mkdir(ctx context.Context, c *operation.Call) error {
 	}
 	at := func(name string) (place.Place, error) { return place.Named(name), nil }
 	if p.IsHeld() {
-		at = place.Hold // the folders on the way to it are its real path's
+		at = func(real string) (place.Place, error) { // the folders on the way to it are its real path's
+			if _, missing := stat(real); missing != nil && c.Confinement.Has(fence.NoParents) && !t.guard.Allows(real, fence.Writing) {
+				return place.Place{}, fence.OpenParent
+			}
+			return place.Hold(real)
+		}
 	}
 	_, missing := stat(p.Path)
 	if err := makeFolder(at, operation.Unslashed(p.Path), c.Parents, to, c.Mode); err != nil {

@@ -20,6 +20,8 @@ type Fence struct {
 	Look, Read, Write Scopes
 	// Shut are real paths that may only be described, whatever the others say: on the controller, the run's own.
 	Shut Scopes
+	// Known are the places that grants start with, and follow. Only the task can have a link made there.
+	Known Scopes
 	// Links allows links that lead to what may be read. Sources and HardSources are those that the task asks for.
 	Links                bool
 	Sources, HardSources []string
@@ -32,7 +34,7 @@ type Fence struct {
 
 // Fields is for sending it to an executor.
 func (f *Fence) Fields(c *fields.Codec) {
-	for _, scopes := range []*Scopes{&f.Look, &f.Read, &f.Write, &f.Shut} {
+	for _, scopes := range []*Scopes{&f.Look, &f.Read, &f.Write, &f.Shut, &f.Known} {
 		scopes.Fields(c)
 	}
 	for _, texts := range []*[]string{&f.Sources, &f.HardSources, &f.Owners, &f.Groups} {
@@ -68,6 +70,7 @@ const (
 	AsksDaemons              // it keeps its sockets, though confined
 	AsksKernel               // and its capabilities
 	FoldersOnly              // not for a command: a mode with setuid or setgid is refused for anything else
+	NoParents                // not for a command: its mode is refused for a folder that is only on the way
 	GoesAnywhere             // its folder, and a job's files, need not be in the fence
 )
 
@@ -106,11 +109,13 @@ func Outside(path string, how Use) *Breach {
 
 // The breaches that are always the same.
 var (
-	NoLinks   = &Breach{"the task does not ask for that link", "links: true"}
-	NoSetuid  = &Breach{"the task does not ask for a setuid or setgid mode", "setuid: true"}
-	IsShut    = &Breach{Reason: "the run itself keeps a key, a password or its audit log there"}
-	HasPowers = &Breach{"the file is setuid or setgid, or has capabilities", "setuid: true"}
-	NoOwner   = &Breach{"the task does not ask for that owner or group", "owners: true"}
+	NoLinks     = &Breach{"the task does not ask for that link", "links: true"}
+	NoSetuid    = &Breach{"the task does not ask for a setuid or setgid mode", "setuid: true"}
+	IsShut      = &Breach{Reason: "the run itself keeps a key, a password or its audit log there"}
+	IsExecutors = &Breach{Reason: "the executor's own folder can never be written"}
+	OpenParent  = &Breach{Reason: "a folder on the way to its grant cannot be writable by others, unless the task's mode asks"}
+	HasPowers   = &Breach{"the file is setuid or setgid, or has capabilities", "setuid: true"}
+	NoOwner     = &Breach{"the task does not ask for that owner or group", "owners: true"}
 )
 
 // CannotConfine is the breach of a command on a host that cannot hold it.

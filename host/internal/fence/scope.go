@@ -67,6 +67,8 @@ type Scope struct {
 	// Chosen is how many of the root's last names are a manifest's choice. A link among them could be a plugin's own,
 	// or lead to what the grant's level does not allow for, so it does not carry the grant along.
 	Chosen int
+	// IsFixed says that the lock gives the root, and not the task.
+	IsFixed bool
 }
 
 // Anchor is the part of the root that is followed wherever it leads.
@@ -126,6 +128,7 @@ func (all *Scopes) Fields(c *fields.Codec) {
 		fields.List(c, &s.Root, fields.Text)
 		fields.List(c, &s.Rest, fields.Text)
 		fields.Number(c, &s.Chosen)
+		fields.Flag(c, &s.IsFixed)
 	})
 }
 

@@ -107,3 +107,11 @@ func Anchor(pattern string) (anchor string, isBeside bool) {
 }
 
 var leadingOptions = regexp.MustCompile(`^\{\w+\}(/\{\w+\})*`)
+
+// WritableAnchors are patterns for the known places with which a narrow grant to write may start.
+func WritableAnchors() (patterns []string) {
+	for _, folder := range dataFolders {
+		patterns = append(patterns, folder+"/*")
+	}
+	return append(patterns, inertFiles...)
+}

@@ -41,6 +41,12 @@ func (g *Guard) Fields(c *fields.Codec) {
 func NewGuard(f *fence.Fence, dir string) *Guard {
 	g := &Guard{Fence: *f, Written: f.Scopes(fence.Looking), Dir: dir}
 	g.Look, g.Read, g.Write = g.pinAll(f.Look, fence.Looking), g.pinAll(f.Read, fence.Reading), g.pinAll(f.Write, fence.Writing)
+	g.Known = nil
+	for _, s := range f.Known {
+		if root, err := follow(dir, s.Root.String(), nil); err == nil {
+			g.Known = append(g.Known, s, fence.Scope{Root: fence.StepsOf(root), Rest: s.Rest})
+		}
+	}
 	for _, source := range f.HardSources {
 		g.pin(fence.Scopes{{Root: fence.StepsOf(source)}})
 	}
@@ -133,8 +139,8 @@ func (g *Guard) Check(name string, how fence.Use) (real string, err error) {
 	}
 	if g.Allows(real, how) {
 		return real, nil
-	} else if g.isShut(real, how) {
-		return real, fence.IsShut
+	} else if breach := g.whyShut(real, how); breach != nil {
+		return real, breach
 	}
 	if real == path.Join(g.Dir, name) || real == path.Clean(name) {
 		return real, fence.Outside(real, how)
@@ -164,19 +170,22 @@ func (g *Guard) Resolve(name string, isFollowed bool) (string, error) {
 
 // Allows decides on a real path.
 func (g *Guard) Allows(real string, how fence.Use) bool {
-	if how.Has(fence.Writing) && strings.Contains(real, "wasible-executor") {
-		return false // what is there runs unconfined
-	}
-	if g.isShut(real, how) {
+	if g.whyShut(real, how) != nil {
 		return false
 	}
 	scopes, names := g.Scopes(how), fence.StepsOf(real)
 	return scopes.Cover(names, how.Has(fence.WholeTree)) || how.Has(fence.OrParent) && scopes.LieBelow(names)
 }
 
-func (g *Guard) isShut(real string, how fence.Use) bool {
-	names := fence.StepsOf(real)
-	return !how.Has(fence.Looking) && (g.Shut.Cover(names, false) || how.Has(fence.WholeTree) && g.Shut.LieBelow(names))
+// whyShut returns what no grant lifts.
+func (g *Guard) whyShut(real string, how fence.Use) *fence.Breach {
+	switch names := fence.StepsOf(real); {
+	case how.Has(fence.Writing) && strings.Contains(real, "wasible-executor"):
+		return fence.IsExecutors // what is there runs unconfined
+	case !how.Has(fence.Looking) && (g.Shut.Cover(names, false) || how.Has(fence.WholeTree) && g.Shut.LieBelow(names)):
+		return fence.IsShut
+	}
+	return nil
 }
 
 // Visible keeps those of a folder's names that a wildcard may match. A match that comes back

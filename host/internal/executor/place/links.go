@@ -13,7 +13,7 @@ import (
 // made or moved in a way that leads out of the fence.
 
 var (
-	errFixed     = &fence.Breach{Reason: "its grant is fixed to that path, so only the task's src option can make it a link"}
+	errFixed     = &fence.Breach{Reason: "a grant is fixed to that path, or may be, so it can be a link only if the task names both it and its src"}
 	errWinding   = &fence.Breach{Reason: `a link can have ".." only at its start`}
 	errMovedLink = &fence.Breach{Reason: "a link cannot be renamed, since it might then lead elsewhere", Grant: fence.NoLinks.Grant}
 )
@@ -33,17 +33,17 @@ func (g *Guard) CheckLink(at Place, text string) error {
 	return g.checkLead(at.Path, text)
 }
 
-// isRoot reports whether the task or the lock names a path itself.
+// isRoot reports whether the task names a path itself. One that only the lock names would be followed in tasks without that src.
 func (g *Guard) isRoot(real string) bool {
 	return slices.ContainsFunc(g.Written, func(s fence.Scope) bool {
 		entry, err := followFolder(g.Dir, s.Root.String(), nil)
-		return err == nil && entry == real
+		return err == nil && entry == real && !s.IsFixed
 	})
 }
 
 // isOnTheWay reports whether a link there would carry a part of the grant, in later tasks too, to where it leads.
 func (g *Guard) isOnTheWay(real string) bool {
-	return g.Ways.LieBelow(fence.StepsOf(real))
+	return g.Ways.LieBelow(fence.StepsOf(real)) || g.Known.Cover(fence.StepsOf(real), false)
 }
 
 func (g *Guard) checkLead(link, text string) error {

@@ -25,6 +25,9 @@ func (t *Task) admit(c *operation.Call) error {
 	if c.Confinement.Has(fence.FoldersOnly) {
 		return fence.NoSetuid
 	}
+	if c.Confinement.Has(fence.NoParents) && !c.Fence.Write.AreEverything() && !t.isTemporary(c.Path) && (c.Parents || !isNamed(c.Fence.Write, fence.Touch{Path: c.Path})) {
+		return fence.OpenParent
+	}
 	touches := slices.Concat(fence.FileTouches(&c.Op), fence.SideTouches(&c.Op))
 	if !c.Confinement.Has(fence.GoesAnywhere) {
 		if touches = append(touches, fence.JobTouches(&c.Op)...); c.Dir != "" {

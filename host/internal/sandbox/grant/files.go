@@ -38,7 +38,11 @@ func (r *Review) change(op *protocol.Op) {
 		r.backup(op)
 	case protocol.OpLink:
 		r.link(op)
-	case protocol.OpMkdir, protocol.OpAttrs, protocol.OpRename:
+	case protocol.OpMkdir:
+		if op.Mode != nil && *op.Mode&0o022&^r.policy.askedMode() != 0 && r.policy.Trust.MayEvadeGrant() {
+			r.Confinement |= fence.NoParents
+		}
+	case protocol.OpAttrs, protocol.OpRename:
 	default:
 		r.refuse(&Refusal{Reason: "there is no such operation"})
 	}
@@ -86,6 +90,18 @@ func (r *Review) isProgramAskedFor(op *protocol.Op) bool {
 	number, isNumber := octal(p.Given.At("mode"))
 	return isNamed && p.Given.At("mode") != nil && !p.asks("state", "directory") &&
 		has("owner", op.Owner) && has("group", op.Group) && (!isNumber || *op.Mode&^number == 0)
+}
+
+// askedMode has the bits of the task's modes, or all if one is symbolic.
+func (p *Policy) askedMode() (bits int) {
+	for _, option := range []string{"mode", "directory_mode"} {
+		number, isNumber := octal(p.Given.At(option))
+		if !isNumber && p.Given.At(option) != nil {
+			return 0o7777
+		}
+		bits |= number
+	}
+	return bits
 }
 
 func octal(mode value.Value) (_ int, isNumber bool) {

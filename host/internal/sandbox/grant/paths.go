@@ -42,6 +42,7 @@ func (p *Policy) anchor(scopes fence.Scopes, pattern string) {
 		known[fence.StepsOf(bound).String()] = true
 	}
 	for i := range scopes {
+		scopes[i].IsFixed = !strings.Contains(anchor, "{")
 		for s := &scopes[i]; len(s.Anchor()) > 0 && s.Anchor().String() != "/" && !known[s.Anchor().String()]; {
 			s.Chosen++
 		}
@@ -62,6 +63,9 @@ func (p *Policy) own(controller bool) *fence.Fence {
 			Read: p.scopesOf(n.Read, false), Write: p.scopesOf(n.Write, false), Shut: p.shut(false),
 			Links: n.Links || n.Shell != "", Sources: p.sources(false), HardSources: p.sources(true), Setuid: n.Setuid,
 			AnyOwner: n.Owners, Owners: Texts(p.Given.At("owner")), Groups: Texts(p.Given.At("group")),
+		}
+		if f := p.onTarget; (f.Links || f.Sources != nil) && p.Trust.MayEvadeGrant() && !needs.IsTop(*n) {
+			f.Known = p.scopesOf(needs.WritableAnchors(), false)
 		}
 		if p.Check {
 			*p.onTarget = *readOnly(p.onTarget)
