@@ -16,7 +16,7 @@ func (l *Loader) Distrust(path string) {
 	l.distrustsAny.Store(true)
 }
 
-// CheckTrusted fails for a file that must not become a template, tasks or variables.
+// CheckTrusted fails for a file that must not become a template, tasks, variables or configuration.
 func (l *Loader) CheckTrusted(path string) error {
 	if !l.distrustsAny.Load() {
 		return nil
@@ -24,7 +24,7 @@ func (l *Loader) CheckTrusted(path string) error {
 	for at := searchpath.Real(path); ; at = filepath.Dir(at) {
 		if _, found := l.distrusted.Load(at); found {
 			return diag.Errorf(value.Pos{File: path}, "a plugin wrote this file during the run, or ran a command that could, "+
-				"so it cannot be a template, tasks or variables; read it as data, with lookup('file')")
+				"so it cannot be a template, tasks, variables or configuration; read it as data, with lookup('file')")
 		}
 		if at == filepath.Dir(at) {
 			return nil

@@ -83,10 +83,18 @@ func TestAPluginInARun(t *testing.T) {
 	t.Run("it gets nothing that its task's password is made from", func(t *testing.T) {
 		putFile(t, "kept", "filed-word")
 		for source, op := range map[string]string{
-			"lookup('file', 'kept')": `{op: read, path: kept, controller: true}`, "hostvars[inventory_hostname].plain | upper": `{op: var, name: plain}`,
+			"lookup('file', 'kept')": `{op: read, path: kept, limit: 3, controller: true}`, "hostvars[inventory_hostname].plain | upper": `{op: var, name: plain}`,
 		} {
 			play(`{vars: {ansible_become_password: "{{ `+source+` }}"}, puppet: {batches: [[`+op+`]]}}`, 0, "passwords never enter")
 		}
+	})
+	t.Run("what it saves is no SSH configuration", func(t *testing.T) {
+		play(`{puppet: {dest: later.conf, batches: [[{op: save, option: dest, data: "ProxyCommand false"}]]}},
+			{ping: , vars: {ansible_connection: ssh, ansible_host: a.invalid, ansible_ssh_extra_args: -F later.conf}}`, 4, "a plugin wrote this file")
+	})
+	t.Run("it does not get its host's key on a delegate", func(t *testing.T) {
+		putFile(t, "own-key", "k")
+		play(`{set_fact: {ansible_ssh_private_key_file: own-key}}, {delegate_to: localhost, puppet: {batches: [[{op: read, path: own-key, controller: true}]]}}`, 0, "passwords never enter")
 	})
 	t.Run("no fact steers by way of set_fact", func(t *testing.T) {
 		const set = `{puppet: {response: '{"value": {"ansible_facts": {"app_k": "ansible_user"} } }'}}, `

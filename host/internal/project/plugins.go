@@ -40,7 +40,7 @@ func OpenPlugins(options Options) (*Plugins, error) {
 		return nil, err
 	}
 	if o.Pool == nil {
-		o.Pool = remote.NewPool(remote.Options{Warn: o.warn, Prompt: o.Ask})
+		o.Pool = remote.NewPool(remote.Options{Warn: o.warn, Prompt: o.Ask, CheckTrusted: o.Files.CheckTrusted})
 	}
 	if err := p.openCatalog(); err != nil {
 		return nil, err

@@ -141,8 +141,6 @@ func (b *batch) finish(i int, result protocol.Result) {
 	b.denied[i] = b.gate.takeBreaches(op, &result)
 	switch {
 	case result.Error != nil:
-	case op.Op == protocol.OpRead && op.Handle == 0 && (op.Controller || b.gate.task.Local) && b.gate.holdsPassword(string(result.Data), ""):
-		result = b.gate.refuse(op, grant.NoPasswords)
 	case op.Op == protocol.OpEnv:
 		result.Value = b.gate.visibleEnv(op, result.Value)
 	case op.Op == protocol.OpGlob:

@@ -64,34 +64,66 @@ func (g *gate) passwordsOf(host string) []string {
 	return g.passwords[host]
 }
 
-// readsSecretFile reports whether an outside plugin asks for one of the run's password files, or for its host's key.
+// maxPasswordFile is far more than any file that is kept for a password.
+const maxPasswordFile = 1 << 20
+
+// readsSecretFile reports whether an outside plugin asks for the content of a file on this machine that is withheld, or holds a password.
 func (g *gate) readsSecretFile(op *protocol.Op) bool {
-	reads := (op.Op == protocol.OpRead || op.Op == protocol.OpSave) && op.Path != ""
-	if !reads || !op.Controller && !g.task.Local || !g.policy.Trust.MayEvadeGrant() {
+	var file string
+	switch op.Op {
+	case protocol.OpRead, protocol.OpSave:
+		file = op.Path
+	case protocol.OpWrite, protocol.OpHTTP:
+		file = op.From
+	}
+	if file == "" || !op.Controller && !g.task.Local || !g.policy.Trust.MayEvadeGrant() {
 		return false
 	}
-	file := op.Path
 	if !op.Controller && !filepath.IsAbs(file) {
 		file = filepath.Join(g.task.Dir, file)
 	}
-	g.noteLoginFiles()
-	return g.sandbox.withheld.holding(file) != ""
+	if g.noteLoginFiles(); g.sandbox.withheld.holding(file) != "" {
+		return true
+	}
+	// The whole file is looked at, since the plugin may ask for it in pieces. One in /proc has no size, and may have no end.
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > maxPasswordFile {
+		return false
+	}
+	content, _ := os.ReadFile(file) // then the plugin cannot either
+	// Within a line, a weak password such as a user's name would shut many ordinary files.
+	passwords := slices.Concat(g.passwordsOf(""), g.passwordsOf(g.task.Delegate))
+	for line := range strings.Lines(string(content)) {
+		if slices.Contains(passwords, strings.TrimSpace(line)) {
+			return true
+		}
+	}
+	return false
 }
 
-// noteLoginFiles withholds the key of the task's host, and the files that its SSH options name.
+// noteLoginFiles withholds the keys of the task's host and its delegate, and the files that their SSH options name.
 func (g *gate) noteLoginFiles() {
-	if g.task.TargetVar == nil {
-		return
-	}
 	// One that cannot be rendered opens nothing.
+	texts := func(name string) (all []string) {
+		if g.task.TargetVar != nil {
+			text, _ := g.task.TargetVar(name)
+			all = append(all, text)
+		}
+		if g.task.Controller != nil {
+			v, _, _ := g.task.Controller.Var("", name)
+			text, _ := value.AsString(v)
+			all = append(all, text)
+		}
+		return slices.DeleteFunc(all, func(text string) bool { return text == "" })
+	}
 	for _, name := range connvars.Spellings("ansible_private_key_file") {
-		if key, _ := g.task.TargetVar(name); key != "" {
+		for _, key := range texts(name) {
 			g.sandbox.Withhold(config.AbsPath(key))
 		}
 	}
 	for _, name := range []string{"ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args"} {
-		options, _ := g.task.TargetVar(name)
-		g.sandbox.WithholdSSHFiles(options)
+		for _, options := range texts(name) {
+			g.sandbox.WithholdSSHFiles(options)
+		}
 	}
 }
 

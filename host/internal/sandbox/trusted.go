@@ -90,7 +90,11 @@ func (g *gate) noteLocalCommand(op *protocol.Op) {
 	if !runs || op.Controller || !g.task.Local || g.policy.Check || !g.policy.Trust.MayEvadeGrant() {
 		return
 	}
-	for _, scope := range g.policy.Fence(false).Write {
+	writable := g.policy.Fence(false).Write
+	if writable.AreEverything() {
+		return // it has the operator's account already, and the run could load nothing more
+	}
+	for _, scope := range writable {
 		g.distrust(scope.Root.String())
 	}
 }

@@ -30,6 +30,9 @@ func (t *Templates) function(kind, name string) (jinja.Func, error) {
 		}
 		from := evaluation.Scope.Caller
 		caller := catalog.Caller{Host: from.Host, Check: t.options.Check, NoLog: evaluation.IsSecret(), Controller: t.Controller(evaluation)}
+		if found.Trust != catalog.Builtin && !caller.NoLog {
+			caller.NoLog = (&lookupContext{templates: t, evaluation: evaluation}).isNoLog()
+		}
 		made, err := found.Call(from.Context, caller, args, kwargs)
 		if kind == protocol.KindFilter && len(args) > 0 {
 			t.deriveSecrets(args, made)

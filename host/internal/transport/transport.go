@@ -29,6 +29,8 @@ type Options struct {
 	// Prompt asks for a key's passphrase (secret) or whether to trust a new
 	// host key. Leave it nil without a terminal. Calls never overlap.
 	Prompt func(question string, secret bool) (string, error)
+	// CheckTrusted, if set, fails for a file that a plugin has written.
+	CheckTrusted func(path string) error
 }
 
 // Transport is one kind of connection, for one run. It is safe for concurrent use.

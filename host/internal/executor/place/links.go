@@ -106,7 +106,9 @@ func (g *Guard) CheckMove(from, to Place) error {
 		return g.CheckLink(to, text)
 	case Is(st, unix.S_IFDIR):
 		for _, real := range []string{from.Path, to.Path} {
-			if !g.Allows(real, fence.Writing|fence.WholeTree) {
+			if breach := g.whyShut(real, fence.Writing|fence.WholeTree); breach != nil {
+				return breach
+			} else if !g.Allows(real, fence.Writing|fence.WholeTree) {
 				return fence.Outside(real, fence.Writing|fence.WholeTree)
 			}
 		}

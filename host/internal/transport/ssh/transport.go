@@ -69,6 +69,7 @@ func New(options transport.Options) *Transport {
 		agents: map[string]agentLink{}, jumps: map[string]*jump{}, startups: map[string]chan struct{}{},
 	}
 	t.configs = sshconfig.NewResolver(t.warnOnce)
+	t.configs.CheckTrusted = options.CheckTrusted
 	return t
 }
 

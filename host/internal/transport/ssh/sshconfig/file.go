@@ -72,6 +72,11 @@ func (h *reading) readFile(ctx context.Context, s source) error {
 	if s.private && othersMayWrite(info) {
 		return fmt.Errorf("bad owner or permissions on %s: others may write to it", s.path)
 	}
+	if check := h.resolver.CheckTrusted; check != nil {
+		if err := check(s.path); err != nil {
+			return err
+		}
+	}
 	lines, err := h.resolver.files.Load(s.path, parseFile)
 	if err != nil {
 		return err

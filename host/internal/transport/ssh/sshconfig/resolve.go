@@ -39,6 +39,8 @@ import (
 type Resolver struct {
 	// Home is the local user's folder. As for ssh, it comes from the account, not from $HOME.
 	Home string
+	// CheckTrusted, if set, may refuse a file. A configuration can run commands.
+	CheckTrusted func(path string) error
 
 	localUser string
 	warn      func(string)
