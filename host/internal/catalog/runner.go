@@ -122,6 +122,8 @@ type Controller interface {
 	Passwords(host string) []string
 	// FeedsPassword reports whether one of the task's passwords is a template that is made from this variable.
 	FeedsPassword(name string) bool
+	// PasswordFiles returns the files that lookups read for those passwords.
+	PasswordFiles() []string
 	// ShapesConnection reports whether one of the host's connection variables is a template that reads this variable.
 	ShapesConnection(name string) bool
 }

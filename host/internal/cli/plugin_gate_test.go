@@ -88,6 +88,15 @@ func TestAPluginInARun(t *testing.T) {
 			play(`{vars: {ansible_become_password: "{{ `+source+` }}"}, puppet: {batches: [[`+op+`]]}}`, 0, "passwords never enter")
 		}
 	})
+	t.Run("nor does it get such a file's checksum", func(t *testing.T) {
+		putFile(t, "kept", "filed-word")
+		play(`{vars: {ansible_become_password: "{{ lookup('file', 'kept') }}"}, puppet: {path: kept, batches: [[{op: stat, path: kept, checksum: md5}]]}}`, 0, "the run itself keeps")
+	})
+	t.Run("a backup of its own file is only data", func(t *testing.T) {
+		putFile(t, "own.yml", "a: 1")
+		play(`{register: r, puppet: {path: own.yml, backup: true, batches: [[{op: remove, path: own.yml, backup: true}]]}},
+			{include_vars: "{{ r.results[0].backup }}"}`, 2, "a plugin wrote this file")
+	})
 	t.Run("what it saves is no SSH configuration", func(t *testing.T) {
 		play(`{puppet: {dest: later.conf, batches: [[{op: save, option: dest, data: "ProxyCommand false"}]]}},
 			{ping: , vars: {ansible_connection: ssh, ansible_host: a.invalid, ansible_ssh_extra_args: -F later.conf}}`, 4, "a plugin wrote this file")

@@ -34,6 +34,8 @@ type gate struct {
 	caller     *catalog.Definition // the outside module that handed the task over, if any
 	passwords  map[string][]string // by host
 
+	knowsLoginFiles bool
+
 	handles    []*content
 	sources    map[sourceKey]protocol.Result
 	machine    target.Session

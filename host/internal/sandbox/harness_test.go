@@ -231,6 +231,7 @@ func (p project) Render(_ context.Context, template catalog.Template) ([]byte, e
 
 func (project) Passwords(string) []string { return nil }
 func (project) FeedsPassword(string) bool { return false }
+func (project) PasswordFiles() []string   { return nil }
 
 func (project) ShapesConnection(string) bool { return false }
 

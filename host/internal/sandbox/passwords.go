@@ -64,10 +64,7 @@ func (g *gate) passwordsOf(host string) []string {
 	return g.passwords[host]
 }
 
-// maxPasswordFile is far more than any file that is kept for a password.
-const maxPasswordFile = 1 << 20
-
-// readsSecretFile reports whether an outside plugin asks for the content of a file on this machine that is withheld, or holds a password.
+// readsSecretFile reports whether an outside plugin asks for the content of a file on this machine that is withheld.
 func (g *gate) readsSecretFile(op *protocol.Op) bool {
 	var file string
 	switch op.Op {
@@ -82,26 +79,18 @@ func (g *gate) readsSecretFile(op *protocol.Op) bool {
 	if !op.Controller && !filepath.IsAbs(file) {
 		file = filepath.Join(g.task.Dir, file)
 	}
-	if g.noteLoginFiles(); g.sandbox.withheld.holding(file) != "" {
-		return true
-	}
-	// The whole file is looked at, since the plugin may ask for it in pieces. One in /proc has no size, and may have no end.
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || info.Size() > maxPasswordFile {
-		return false
-	}
-	content, _ := os.ReadFile(file) // then the plugin cannot either
-	// Within a line, a weak password such as a user's name would shut many ordinary files.
-	passwords := slices.Concat(g.passwordsOf(""), g.passwordsOf(g.task.Delegate))
-	for line := range strings.Lines(string(content)) {
-		if slices.Contains(passwords, strings.TrimSpace(line)) {
-			return true
-		}
-	}
-	return false
+	g.noteLoginFiles()
+	return g.sandbox.withheld.holding(file) != ""
 }
 
-// noteLoginFiles withholds the keys of the task's host and its delegate, and the files that their SSH options name.
+// noteLoginFiles withholds the keys of the task's host and its delegate, the files that their SSH options name, and those of its passwords.
 func (g *gate) noteLoginFiles() {
+	if g.knowsLoginFiles {
+		return
+	}
+	if g.knowsLoginFiles = true; g.task.Controller != nil {
+		g.sandbox.Withhold(g.task.Controller.PasswordFiles()...)
+	}
 	// One that cannot be rendered opens nothing.
 	texts := func(name string) (all []string) {
 		if g.task.TargetVar != nil {

@@ -82,6 +82,9 @@ func (g *gate) noteLocalChange(op *protocol.Op, result *protocol.Result) {
 	if putsContent && op.Path != "" && result.Error == nil && g.task.Local && g.policy.Trust.MayEvadeGrant() {
 		g.distrust(op.Path)
 	}
+	if result.Backup != "" && g.task.Local && g.policy.Trust.MayEvadeGrant() {
+		g.distrust(result.Backup)
+	}
 }
 
 // noteLocalCommand has the run distrust all that a command may write there. Nobody sees what it does write, or when a detached one ends.

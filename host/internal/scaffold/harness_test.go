@@ -105,6 +105,7 @@ type oneVariable struct{}
 func (oneVariable) FindFile(string, string) (string, error) { return "", errors.ErrUnsupported }
 func (oneVariable) ReadFile(string) ([]byte, error)         { return nil, errors.ErrUnsupported }
 func (oneVariable) Passwords(string) []string               { return nil }
+func (oneVariable) PasswordFiles() []string                 { return nil }
 func (oneVariable) FeedsPassword(string) bool               { return false }
 func (oneVariable) ShapesConnection(string) bool            { return false }
 

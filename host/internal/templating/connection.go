@@ -31,6 +31,20 @@ func (c *Controller) Passwords(host string) []string {
 	return append(all, c.inventoryPasswords()...)
 }
 
+// PasswordFiles returns the files that lookups read for the task's passwords.
+func (c *Controller) PasswordFiles() (files []string) {
+	scope := c.evaluation.Scope.Detached()
+	caller := *scope.Caller
+	if caller.Opened != nil {
+		return nil // the plugin that asks is one of those lookups
+	}
+	caller.Opened, caller.Asked, scope.Caller = func(path string) { files = append(files, path) }, nil, &caller
+	for _, name := range connvars.Passwords() {
+		_, _, _ = scope.Get(name) // one that cannot be rendered opens nothing
+	}
+	return files
+}
+
 // knownPasswords are those of all hosts of one inventory.
 type knownPasswords struct {
 	inventory *inventory.Inventory

@@ -67,6 +67,9 @@ func (c *lookupContext) Hosts(pattern string) ([]string, error) {
 }
 
 func (c *lookupContext) ReadFile(path string) ([]byte, error) {
+	if opened := c.caller().Opened; opened != nil {
+		opened(path)
+	}
 	return c.templates.readFile(c.evaluation, path)
 }
 

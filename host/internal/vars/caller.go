@@ -19,6 +19,8 @@ type Caller struct {
 	Asked func(name string)
 	// ReadsNoLog is set while the task's no_log is rendered for a lookup, since that may run a lookup too.
 	ReadsNoLog bool
+	// Opened, if set, is told of each file that a lookup reads.
+	Opened func(path string)
 	// OnlyEnvLookup is set while variables are rendered that the task has not asked for.
 	OnlyEnvLookup bool
 }
