@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -96,6 +97,15 @@ func TestAPluginInARun(t *testing.T) {
 		putFile(t, "own.yml", "a: 1")
 		play(`{register: r, puppet: {path: own.yml, backup: true, batches: [[{op: remove, path: own.yml, backup: true}]]}},
 			{include_vars: "{{ r.results[0].backup }}"}`, 2, "a plugin wrote this file")
+	})
+	t.Run("links hide neither what it writes nor a password file", func(t *testing.T) {
+		if err := errors.Join(os.Symlink("behind.yml", "front"), os.Symlink("pw", "pw-link")); err != nil {
+			t.Fatal(err)
+		}
+		play(`{puppet: {path: front, batches: [[{op: write, path: front, follow: true, data: "a: 1"}, {op: remove, path: front}]]}},
+			{include_vars: behind.yml}`, 2, "a plugin wrote this file")
+		putFile(t, "site.yml", `[{hosts: a, gather_facts: false, tasks: [{puppet: {path: pw-link, batches: [[{op: remove, path: pw-link}]]}}]}]`)
+		expectRun(t, "wasible playbook -i hosts.yml site.yml --vault-password-file pw-link", "", 0, "the run itself keeps")
 	})
 	t.Run("what it saves is no SSH configuration", func(t *testing.T) {
 		play(`{puppet: {dest: later.conf, batches: [[{op: save, option: dest, data: "ProxyCommand false"}]]}},

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -79,7 +80,7 @@ func (t *Task) detach(c *operation.Call, cmd command) error {
 		j.files, j.isHeld = p.Path, p.IsHeld()
 		// The files beside it have names of our choosing.
 		if how := fence.Writing | fence.WholeTree; j.isHeld && !t.guard.Allows(place.FolderOf(j.files), how) {
-			return fence.Outside(place.FolderOf(j.files), how)
+			return cmp.Or(t.guard.WhyShut(place.FolderOf(j.files), how), fence.Outside(place.FolderOf(j.files), how))
 		}
 	}
 	files, err := j.open()

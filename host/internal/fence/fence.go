@@ -18,7 +18,7 @@ import (
 type Fence struct {
 	// What may be described, read and changed. Each allows those before it.
 	Look, Read, Write Scopes
-	// Shut are real paths that may only be described, whatever the others say: on the controller, the run's own.
+	// Shut are paths that may only be described, whatever the others say: on the controller, the run's own.
 	Shut Scopes
 	// Known are the places that grants start with, and follow. Only the task can have a link made there.
 	Known Scopes

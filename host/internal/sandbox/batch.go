@@ -50,7 +50,7 @@ func (b *batch) admit(i int) {
 		return
 	}
 	serve := b.gate.server(op)
-	if review.Refusal != nil || serve != nil || op.Controller != b.controller {
+	if review.Refusal != nil || serve != nil || op.Controller != b.controller || b.gate.changesController(op) {
 		b.flush()
 	}
 	if b.broken || b.gate.fatal != nil {
@@ -83,7 +83,12 @@ func (b *batch) replay(i int) {
 func (b *batch) observe(op *protocol.Op, result *protocol.Result) {
 	b.broken = b.broken || result.Error != nil && target.IsChange(op)
 	b.gate.policy.Observe(op, result)
-	b.gate.noteLocalChange(op, result)
+	if result.Error == nil && b.gate.changesController(op) {
+		b.gate.noteLocalChange(op)
+		if result.Backup != "" {
+			b.gate.distrust(result.Backup)
+		}
+	}
 }
 
 func plain(ops []protocol.Op) []target.Op {
@@ -116,12 +121,17 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 		op.Subject = op.Path
 	}
 	op.Terminal, op.Secret = b.gate.task.Terminal, b.gate.task.NoLog
+	// Such a change goes alone, since another could move a link in its path.
+	goesAlone := b.gate.changesController(&b.ops[i])
+	if goesAlone {
+		b.gate.noteLocalChange(&b.ops[i])
+	}
 	b.gate.noteLocalCommand(&b.ops[i])
 	b.gate.policy.Expect(&b.ops[i])
 	b.controller = b.ops[i].Controller
 	op.Confinement = review.Confinement
 	b.queue, b.waiting = append(b.queue, op), append(b.waiting, i)
-	if b.gate.endsTrip(&b.ops[i]) {
+	if goesAlone || b.gate.endsTrip(&b.ops[i]) {
 		b.flush()
 	}
 }

@@ -122,7 +122,7 @@ func (g *gate) shut(controller bool) (scopes fence.Scopes) {
 		return nil
 	}
 	g.noteLoginFiles()
-	for _, file := range g.sandbox.withheld.real() {
+	for _, file := range g.sandbox.withheld.absolute() {
 		scopes = append(scopes, fence.Tree(file))
 	}
 	return scopes

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -40,11 +41,13 @@ func (p *places) holding(file string) string {
 	return ""
 }
 
-func (p *places) real() (paths []string) {
+func (p *places) absolute() (paths []string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, path := range p.paths {
-		paths = append(paths, searchpath.Real(path))
+		if path, err := filepath.Abs(path); err == nil {
+			paths = append(paths, path)
+		}
 	}
 	return paths
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/sandbox/grant"
+	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/internal/searchpath"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -76,14 +77,16 @@ func (g *gate) templates() (files []string) {
 	return files
 }
 
-// noteLocalChange has the run distrust what an outside plugin has put on a target that is the controller.
-func (g *gate) noteLocalChange(op *protocol.Op, result *protocol.Result) {
-	putsContent := slices.Contains([]string{protocol.OpWrite, protocol.OpRename, protocol.OpLink, protocol.OpHTTP}, op.Op)
-	if putsContent && op.Path != "" && result.Error == nil && g.task.Local && g.policy.Trust.MayEvadeGrant() {
+// changesController reports whether an outside plugin may leave content on this machine.
+func (g *gate) changesController(op *protocol.Op) bool {
+	return g.task.Local && g.policy.Trust.MayEvadeGrant() && op.Path != "" && target.IsChange(op)
+}
+
+// noteLocalChange has the run distrust the file that an operation fills. It is called before, since a rename can
+// break its own path, and after, since a link may have led nowhere.
+func (g *gate) noteLocalChange(op *protocol.Op) {
+	if slices.Contains([]string{protocol.OpWrite, protocol.OpRename, protocol.OpLink, protocol.OpHTTP}, op.Op) {
 		g.distrust(op.Path)
-	}
-	if result.Backup != "" && g.task.Local && g.policy.Trust.MayEvadeGrant() {
-		g.distrust(result.Backup)
 	}
 }
 

@@ -41,7 +41,15 @@ func (g *Guard) Fields(c *fields.Codec) {
 func NewGuard(f *fence.Fence, dir string) *Guard {
 	g := &Guard{Fence: *f, Written: f.Scopes(fence.Looking), Dir: dir}
 	g.Look, g.Read, g.Write = g.pinAll(f.Look, fence.Looking), g.pinAll(f.Read, fence.Reading), g.pinAll(f.Write, fence.Writing)
-	g.Known = nil
+	g.Shut, g.Known = nil, nil
+	for _, s := range f.Shut {
+		// Replacing a link on the way would replace the file.
+		end, _ := follow(dir, s.Root.String(), func(link, text string) (string, bool) {
+			g.Shut = append(g.Shut, fence.Tree(link))
+			return text, true
+		})
+		g.Shut = append(g.Shut, fence.Tree(cmp.Or(end, s.Root.String())))
+	}
 	for _, s := range f.Known {
 		if root, err := follow(dir, s.Root.String(), nil); err == nil {
 			g.Known = append(g.Known, s, fence.Scope{Root: fence.StepsOf(root), Rest: s.Rest})
@@ -139,7 +147,7 @@ func (g *Guard) Check(name string, how fence.Use) (real string, err error) {
 	}
 	if g.Allows(real, how) {
 		return real, nil
-	} else if breach := g.whyShut(real, how); breach != nil {
+	} else if breach := g.WhyShut(real, how); breach != nil {
 		return real, breach
 	}
 	if real == path.Join(g.Dir, name) || real == path.Clean(name) {
@@ -170,15 +178,15 @@ func (g *Guard) Resolve(name string, isFollowed bool) (string, error) {
 
 // Allows decides on a real path.
 func (g *Guard) Allows(real string, how fence.Use) bool {
-	if g.whyShut(real, how) != nil {
+	if g.WhyShut(real, how) != nil {
 		return false
 	}
 	scopes, names := g.Scopes(how), fence.StepsOf(real)
 	return scopes.Cover(names, how.Has(fence.WholeTree)) || how.Has(fence.OrParent) && scopes.LieBelow(names)
 }
 
-// whyShut returns what no grant lifts.
-func (g *Guard) whyShut(real string, how fence.Use) *fence.Breach {
+// WhyShut returns what no grant lifts.
+func (g *Guard) WhyShut(real string, how fence.Use) *fence.Breach {
 	switch names := fence.StepsOf(real); {
 	case how.Has(fence.Writing) && strings.Contains(real, "wasible-executor"):
 		return fence.IsExecutors // what is there runs unconfined

@@ -56,7 +56,9 @@ func (g *Guard) checkLead(link, text string) error {
 		return err
 	}
 	st, _ := Named(real).Stat(false)
-	if how := fence.WholeTree.If(Is(st, unix.S_IFDIR)); !g.Allows(real, how) {
+	if how := fence.WholeTree.If(Is(st, unix.S_IFDIR)); g.WhyShut(real, how) != nil {
+		return g.WhyShut(real, how)
+	} else if !g.Allows(real, how) {
 		return leadsOutside(real, how)
 	}
 	return nil
@@ -106,7 +108,7 @@ func (g *Guard) CheckMove(from, to Place) error {
 		return g.CheckLink(to, text)
 	case Is(st, unix.S_IFDIR):
 		for _, real := range []string{from.Path, to.Path} {
-			if breach := g.whyShut(real, fence.Writing|fence.WholeTree); breach != nil {
+			if breach := g.WhyShut(real, fence.Writing|fence.WholeTree); breach != nil {
 				return breach
 			} else if !g.Allows(real, fence.Writing|fence.WholeTree) {
 				return fence.Outside(real, fence.Writing|fence.WholeTree)
