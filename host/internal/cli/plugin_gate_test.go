@@ -107,6 +107,17 @@ func TestAPluginInARun(t *testing.T) {
 		putFile(t, "site.yml", `[{hosts: a, gather_facts: false, tasks: [{puppet: {path: pw-link, batches: [[{op: remove, path: pw-link}]]}}]}]`)
 		expectRun(t, "wasible playbook -i hosts.yml site.yml --vault-password-file pw-link", "", 0, "the run itself keeps")
 	})
+	t.Run("a folder that the way to a password file leaves again stays", func(t *testing.T) {
+		if err := errors.Join(os.Mkdir("left", 0o755), os.Symlink("left/../pw", "winding")); err != nil {
+			t.Fatal(err)
+		}
+		putFile(t, "site.yml", `[{hosts: a, gather_facts: false, tasks: [{puppet: {path: left, batches: [[{op: remove, path: left}]]}}]}]`)
+		expectRun(t, "wasible playbook -i hosts.yml site.yml --vault-password-file winding", "", 0, "the run itself keeps")
+	})
+	t.Run("what it saves is no password", func(t *testing.T) {
+		play(`{puppet: {dest: files/word, batches: [[{op: save, option: dest, data: mine}]]}},
+			{ping: , become: true, vars: {ansible_become_password: "{{ lookup('file', 'word') }}"}}`, 2, "cannot steer")
+	})
 	t.Run("what it saves is no SSH configuration", func(t *testing.T) {
 		play(`{puppet: {dest: later.conf, batches: [[{op: save, option: dest, data: "ProxyCommand false"}]]}},
 			{ping: , vars: {ansible_connection: ssh, ansible_host: a.invalid, ansible_ssh_extra_args: -F later.conf}}`, 4, "a plugin wrote this file")

@@ -70,6 +70,9 @@ func (c *lookupContext) ReadFile(path string) ([]byte, error) {
 	if opened := c.caller().Opened; opened != nil {
 		opened(path)
 	}
+	if c.templates.options.Files.CheckTrusted(path) != nil {
+		c.evaluation.ReadFromPlugin()
+	}
 	return c.templates.readFile(c.evaluation, path)
 }
 

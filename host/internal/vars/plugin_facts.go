@@ -8,15 +8,15 @@ import (
 
 // Marks that only the host knows. They are outside the SDK, since no plugin meets them.
 const (
-	fromPlugin       value.Marks = 1 << 7 // made from a fact that an outside plugin has set
+	fromPlugin       value.Marks = 1 << 7 // made from a fact or a file of an outside plugin
 	holdsPluginFacts value.Marks = 1 << 6 // ansible_facts, with such a fact among others
 )
 
 // Join is Marks.Join that also passes on the mark of a plugin's fact.
 func Join(a, b value.Marks) value.Marks { return a.Join(b) | (a|b)&fromPlugin }
 
-var errPluginSteers = errors.New("it is made from a fact that an outside plugin has set, " +
-	"and such a fact cannot steer where, how or as whom a task runs")
+var errPluginSteers = errors.New("it is made from a fact or a file of an outside plugin, " +
+	"and those cannot steer where, how or as whom a task runs")
 
 // CheckMaySteer fails for a value that must not shape a connection.
 func (r Rendered) CheckMaySteer() error {
@@ -28,6 +28,9 @@ func (r Rendered) CheckMaySteer() error {
 
 // CheckMaySteer is the same for all that has been read so far.
 func (e *Evaluation) CheckMaySteer() error { return Rendered{Marks: e.marks}.CheckMaySteer() }
+
+// ReadFromPlugin notes that a file which an outside plugin has written went into the result.
+func (e *Evaluation) ReadFromPlugin() { e.Read(e.marks | fromPlugin) }
 
 // NotePluginFacts learns the names of facts that an outside plugin has set. They count for all hosts, to the end of the run.
 func (r *Renderer) NotePluginFacts(facts *value.Dict) {

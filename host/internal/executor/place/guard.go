@@ -46,6 +46,13 @@ func NewGuard(f *fence.Fence, dir string) *Guard {
 		// Replacing a link on the way would replace the file.
 		end, _ := follow(dir, s.Root.String(), func(link, text string) (string, bool) {
 			g.Shut = append(g.Shut, fence.Tree(link))
+			names := fence.StepsOf(text)
+			for i := 1; i < len(names); i++ {
+				if names[i] == ".." && names[i-1] != ".." { // so would replacing a folder that the way leaves again
+					left, _ := followFolder(FolderOf(link), names[:i].String(), nil)
+					g.Shut = append(g.Shut, fence.Scope{Root: fence.StepsOf(left)})
+				}
+			}
 			return text, true
 		})
 		g.Shut = append(g.Shut, fence.Tree(cmp.Or(end, s.Root.String())))
