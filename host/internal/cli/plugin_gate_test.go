@@ -115,8 +115,10 @@ func TestAPluginInARun(t *testing.T) {
 		expectRun(t, "wasible playbook -i hosts.yml site.yml --vault-password-file winding", "", 0, "the run itself keeps")
 	})
 	t.Run("what it saves is no password", func(t *testing.T) {
-		play(`{puppet: {dest: files/word, batches: [[{op: save, option: dest, data: mine}]]}},
-			{ping: , become: true, vars: {ansible_become_password: "{{ lookup('file', 'word') }}"}}`, 2, "cannot steer")
+		for _, lookup := range []string{"'file', 'word'", "'password', 'files/word'"} {
+			play(`{puppet: {dest: files/word, batches: [[{op: save, option: dest, data: mine}]]}},
+				{ping: , become: true, vars: {ansible_become_password: "{{ lookup(`+lookup+`) }}"}}`, 2, "cannot steer")
+		}
 	})
 	t.Run("what it saves is no SSH configuration", func(t *testing.T) {
 		play(`{puppet: {dest: later.conf, batches: [[{op: save, option: dest, data: "ProxyCommand false"}]]}},
@@ -148,7 +150,7 @@ func TestAPluginInARun(t *testing.T) {
 			`vars: {ansible_timeout: "{{ number }}"}`, `connection: "{{ app_c }}"`, `become: true, become_user: "{{ app_c }}"`,
 			`delegate_to: "{{ app_c }}host"`, `delegate_to: "{{ item }}host", loop: ["{{ app_c }}"]`,
 		} {
-			play(set+`{set_fact: {copied: "{{ app_c }}", number: "{{ app_n }}"}}, {ping: {}, `+task+`}`, 2, "a fact that an outside plugin has set")
+			play(set+`{set_fact: {copied: "{{ app_c }}", number: "{{ app_n }}"}}, {ping: {}, `+task+`}`, 2, "a fact or a file of an outside plugin")
 		}
 		play(set+`{ping: {data: "{{ app_c }}"}, vars: {ansible_connection: "{{ ansible_facts.own }}"}},
 			{assert: {that: [ansible_facts is mapping, "'app_c' in ansible_facts", "ansible_facts == {'own': 'local', 'app_c': 'local', 'app_n': 5}",

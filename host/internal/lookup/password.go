@@ -50,6 +50,7 @@ func password(c Context, terms []value.Value, given *value.Dict) ([]value.Value,
 			stored, err = completePassword(nil, o)
 		} else {
 			stored, err = keepPassword(path, o)
+			_, _ = c.ReadFile(path) // so that the run knows where it comes from: a plugin may have written there
 		}
 		if err != nil {
 			return nil, err

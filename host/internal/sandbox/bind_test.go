@@ -56,7 +56,7 @@ func TestTheLockHasTheAliasesOfAllThatTheGateReads(t *testing.T) {
 	s, host := newStage(t, "direct", Options{}), localTarget(t)
 	for _, c := range [][2]string{
 		{`other_mode: "04755"`, `{op: attrs, path: "@/app/conf", mode: 04755}`},
-		{`other_directory_mode: "04755"`, `{op: attrs, path: "@/app/conf", mode: 04755}`},
+		{`other_directory_mode: "02755"`, `{op: mkdir, path: "@/app", mode: 02755}`},
 		{fmt.Sprintf(`other_owner: "%d"`, os.Getuid()), fmt.Sprintf(`{op: attrs, path: "@/app/conf", owner: "%d"}`, os.Getuid())},
 		{fmt.Sprintf(`other_group: "%d"`, os.Getgid()), fmt.Sprintf(`{op: attrs, path: "@/app/conf", group: "%d"}`, os.Getgid())},
 		{`other_validate: "true"`, `{op: write, path: "@/app/conf", validate: ["true"]}`},

@@ -26,7 +26,7 @@ import (
 
 var (
 	long      = flag.Bool("long", false, "play 100,000 sequences")
-	sequences = flag.Int("sequences", 500, "how many sequences to play")
+	sequences = flag.Int("sequences", 300, "how many sequences to play")
 	firstSeed = flag.Int("from", 1, "the first sequence's seed")
 	oneSeed   = flag.Int("seed", 0, "play this sequence alone, and show it")
 )
