@@ -97,8 +97,9 @@ func (t *Task) detach(c *operation.Call, cmd command) error {
 	return j.handTo(ownProgram(t.host.Program))
 }
 
-// started is what a supervisor answers, if not a failure's code and message.
-const started = "started"
+// starting is what a supervisor says first. A failure's code and message may follow. If nothing
+// does, the command may have run, even if the supervisor has been killed.
+const starting = "starting "
 
 func (j *job) handTo(program string) error {
 	supervisor, stdin, err := command{Program: program, Argv: []string{"wasible", superviseArg}, Env: os.Environ()}.startOnPipes(true)
@@ -109,14 +110,13 @@ func (j *job) handTo(program string) error {
 	_, _ = stdin.Write(fields.Write(j.fields)) // a supervisor that has died does not answer either
 	closeAll(stdin)
 	answer, _ := io.ReadAll(supervisor.outputs[0])
-	switch code, message, _ := strings.Cut(string(answer), " "); code {
-	case started:
-		return nil
-	case "":
+	failure, hasBegun := strings.CutPrefix(string(answer), starting)
+	if !hasBegun {
 		return errors.New("the job's supervisor has not started")
-	default:
+	} else if code, message, hasFailed := strings.Cut(failure, " "); hasFailed {
 		return &protocol.Error{Code: code, Message: message}
 	}
+	return nil
 }
 
 func supervise() (status int) {
@@ -124,6 +124,7 @@ func supervise() (status int) {
 	if text, _ := io.ReadAll(os.Stdin); !fields.Read(text, j.fields) {
 		return 1
 	}
+	_, _ = os.Stdout.WriteString(starting)
 	var p *process
 	var printed *output
 	files, err := j.open()
@@ -135,7 +136,6 @@ func supervise() (status int) {
 		_, _ = os.Stdout.WriteString(failure.Code + " " + failure.Message)
 		return 1
 	}
-	_, _ = os.Stdout.WriteString(started)
 	closeAll(os.Stdout)
 	var overdue <-chan time.Time
 	if j.limit > 0 {
