@@ -137,6 +137,8 @@ func TestLocalNeedsNoUtilities(t *testing.T) {
 	s := newSite(t, Endpoint{Local: true}, Become{})
 	if s.do(shOp("unshare -m true"))[0].RC != 0 {
 		t.Skip("no mount namespace can be made")
+	} else if len(skippedSites) > 0 {
+		t.Skip("make test has had it")
 	}
 	self, err := os.Executable()
 	must(t, err)
