@@ -352,11 +352,21 @@ Host *
 
 func TestHandshakesThroughAJumpHostTakeTurns(t *testing.T) {
 	t.Parallel()
-	const hosts = maxTunnelStartups + 4
+	wantTurns(t, maxTunnelStartups, "-F %s -o ProxyJump=127.0.0.1:%d")
+}
+
+func TestHandshakesThroughOneProxyCommandTakeTurns(t *testing.T) {
+	t.Parallel()
+	wantTurns(t, maxStartups, "-F %[1]s -o ProxyCommand='ssh -F %[1]s -p %[2]d -W %%h:%%p 127.0.0.1'")
+}
+
+// wantTurns logs in to more hosts than may shake hands at once. format makes SSH arguments of a configuration file and the proxy's port.
+func wantTurns(t *testing.T, atOnce int, format string) {
+	hosts := atOnce + 4
 	s := sshtest.Start(t)
 	config := filepath.Join(s.Dir, "config")
 	sshtest.Write(t, config, "IdentityAgent none\nUserKnownHostsFile /dev/null\nStrictHostKeyChecking no\nIdentityFile "+s.KeyFile)
-	args := fmt.Sprintf("-F %s -o ProxyJump=127.0.0.1:%d", config, s.Port)
+	args := fmt.Sprintf(format, config, s.Port)
 	d, arrived, outcomes := newTransport(t, nil), make(chan net.Conn, hosts), make(chan error, hosts)
 	for range hosts {
 		port := listen(t, func(_ int, conn net.Conn) {
@@ -377,7 +387,7 @@ func TestHandshakesThroughAJumpHostTakeTurns(t *testing.T) {
 		return conn
 	}
 	var silent net.Conn
-	for range maxTunnelStartups {
+	for range atOnce {
 		silent = next()
 	}
 	select {

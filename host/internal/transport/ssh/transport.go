@@ -172,7 +172,7 @@ func (h *host) dialOnce(ctx context.Context) (conn *Conn, reached bool, err erro
 		return nil, true, err
 	}
 	// Hosts behind one ProxyCommand are likely to be behind one sshd.
-	gates := []chan struct{}{h.transport.startupGate(cmp.Or(h.ProxyCommand, fmt.Sprint(h.Jump, h.address())))}
+	gates := []chan struct{}{h.transport.startupGate(cmp.Or(h.ProxyTemplate, fmt.Sprint(h.Jump, h.address())))}
 	if via != nil {
 		gates = append(gates, via.startups)
 	}

@@ -20,6 +20,7 @@ type Config struct {
 	Network                    string // tcp, tcp4 or tcp6
 	BindAddress, BindInterface string
 	ProxyCommand               string
+	ProxyTemplate              string // ProxyCommand as written, which the hosts behind one proxy share
 	Jump                       *Jump
 	ConnectTimeout             time.Duration // 0 if not given
 	ConnectionAttempts         int
@@ -195,7 +196,8 @@ func (h *reading) expandInto(c *Config) error {
 			c.SetEnv = append(c.SetEnv, name+"="+text)
 		}
 	}
-	c.ProxyCommand = e.keep(e.tokens.expandCommand(h.unlessNone("proxycommand")))
+	c.ProxyTemplate = h.unlessNone("proxycommand")
+	c.ProxyCommand = e.keep(e.tokens.expandCommand(c.ProxyTemplate))
 	if chain := h.unlessNone("proxyjump"); chain != "" {
 		c.Jump = h.jump(e.keep(e.tokens.expandCommand(chain)))
 	}
