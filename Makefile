@@ -13,7 +13,7 @@ LINKS := ansible ansible-playbook ansible-inventory ansible-vault ansible-doc an
 BUILDPACKS := CGO_ENABLED=0 go run -trimpath ./plugins/internal/buildpacks
 BUILDEXECUTORS := CGO_ENABLED=0 go run -trimpath ./host/internal/executor/build
 
-.PHONY: build dist packs executors stale-packs plugins docs test test-lab test-long bench differ lint lint-page lint-scripts lint-sdks
+.PHONY: build dist packs executors stale-packs plugins docs test test-lab test-long bench differ lint lint-page lint-python lint-scripts lint-sdks python
 
 build: stale-packs
 	CGO_ENABLED=0 go build -trimpath -o bin/wasible ./host/cmd/wasible
@@ -28,6 +28,10 @@ packs:
 
 executors:
 	$(BUILDEXECUTORS)
+
+# Takes five minutes, and needs curl, patch and micromamba. CI only checks that the result goes with the recipe.
+python:
+	plugins/python/recipe/build.sh "$${XDG_CACHE_HOME:-$$HOME/.cache}/wasible-python-build" plugins/python/built
 
 # Rebuilds only the packs and executors whose source has changed, so a fresh clone builds none.
 stale-packs:
@@ -70,9 +74,12 @@ lint:
 	golangci-lint run ./...
 
 lint-scripts:
-	shellcheck .ci/run test/lab/lab test/lab/with-lab
+	shellcheck .ci/run test/lab/lab test/lab/with-lab $(addprefix plugins/python/recipe/,build.sh digests.sh wasi-cc config.site)
 	ruff check test/differ
 	mypy --strict test/differ/host.py
+
+lint-python:
+	cd plugins/python && ruff check . && ruff format --check -q . && mypy lib recipe
 
 # The types in the script of the HTML report.
 lint-page:

@@ -3,17 +3,12 @@ package gobuild
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"slices"
 
 	"github.com/wasible/wasible/internal/wasmfile"
 )
 
-const (
-	opI32Const = 0x41
-	opEnd      = 0x0b
-	widestGap  = 4096
-)
+const widestGap = 4096
 
 // joinData joins neighbouring data segments. Go's linker starts a new one after
 // every few zeros, and placing those thousands is most of an instance's cost.
@@ -22,46 +17,26 @@ func joinData(wasm []byte) ([]byte, error) {
 		if id != wasmfile.Data {
 			return section.Rest
 		}
-		segments := join(readSegments(section))
+		segments := join(wasmfile.Segments(section))
 		out := binary.AppendUvarint(nil, uint64(len(segments)))
 		for _, s := range segments {
-			out = wasmfile.AppendSized(append(out, s.head...), s.data)
+			out = wasmfile.AppendSized(append(out, s.Head...), s.Data)
 		}
 		return out
 	})
 }
 
-type segment struct {
-	head    []byte // says where it goes
-	address uint64
-	data    []byte
-}
-
-func readSegments(r *wasmfile.Reader) []segment {
-	segments := make([]segment, r.Count())
-	for i := range segments {
-		start := r.Rest
-		kind, op, address, last := r.Byte(), r.Byte(), r.Number(), r.Byte()
-		if kind != 0 || op != opI32Const || last != opEnd {
-			r.Fail(errors.New("the data segments are not as Go's linker writes them"))
-		}
-		head := start[:len(start)-len(r.Rest)]
-		segments[i] = segment{head, address, r.Sized()}
-	}
-	return segments
-}
-
-func join(segments []segment) []segment {
-	slices.SortFunc(segments, func(a, b segment) int { return cmp.Compare(a.address, b.address) })
-	var joined []segment
+func join(segments []wasmfile.Segment) []wasmfile.Segment {
+	slices.SortFunc(segments, func(a, b wasmfile.Segment) int { return cmp.Compare(a.Address, b.Address) })
+	var joined []wasmfile.Segment
 	var end uint64
 	for _, next := range segments {
-		if len(joined) == 0 || next.address-end > widestGap {
-			joined, end = append(joined, segment{head: next.head, address: next.address}), next.address
+		if len(joined) == 0 || next.Address-end > widestGap {
+			joined, end = append(joined, wasmfile.Segment{Head: next.Head, Address: next.Address}), next.Address
 		}
 		s := &joined[len(joined)-1]
-		s.data = append(append(s.data, make([]byte, next.address-end)...), next.data...)
-		end = s.address + uint64(len(s.data))
+		s.Data = append(append(s.Data, make([]byte, next.Address-end)...), next.Data...)
+		end = s.Address + uint64(len(s.Data))
 	}
 	return joined
 }

@@ -12,6 +12,7 @@ const (
 	Custom    = 0
 	Import    = 2
 	Table     = 4
+	Global    = 6
 	Export    = 7
 	Start     = 8
 	Code      = 10
