@@ -112,7 +112,7 @@ func CheckNeeds(n *protocol.Needs) error {
 			return fmt.Errorf("the command %q needs a program first, and \"...\" only last", command.Argv)
 		}
 	}
-	for _, pattern := range slices.Concat(n.Read, n.Write) {
+	for _, pattern := range slices.Concat(n.Read, n.Write, n.Controller.Write) {
 		if pattern == "" || !strings.Contains("/{~*", pattern[:1]) {
 			return fmt.Errorf("the path %q must start with /, ~, ** or {option}", pattern)
 		}

@@ -262,6 +262,7 @@ func (n *Needs) fields(c *codec) {
 	c.strs("facts", &n.Facts)
 	c.strs("handover", &n.Handover)
 	c.strs("filters", &n.Filters)
+	c.strs("lookups", &n.Lookups)
 }
 
 func (n *ControllerNeeds) fields(c *codec) {
@@ -270,6 +271,10 @@ func (n *ControllerNeeds) fields(c *codec) {
 	c.strs("env", &n.Env)
 	c.strs("connect", &n.Connect)
 	list(c, "exec", &n.Exec, codeMessage)
+	c.strs("write", &n.Write)
+	c.flag("temp", &n.Temp)
+	c.strs("settings", &n.Settings)
+	c.flag("show", &n.Show)
 }
 
 func (cmd *Command) fields(c *codec) {

@@ -141,7 +141,8 @@ type Needs struct {
 	Hostvars []string `json:"hostvars,omitempty"`
 	Facts    []string `json:"facts,omitempty"`
 	Handover []string `json:"handover,omitempty"` // module names
-	Filters  []string `json:"filters,omitempty"`  // built-in filters that it may call
+	Filters  []string `json:"filters,omitempty"`  // built-in filters that it may call, or * for any filter or test
+	Lookups  []string `json:"lookups,omitempty"`
 }
 
 // ControllerNeeds is what an entry may do on the machine that runs wasible.
@@ -151,7 +152,15 @@ type ControllerNeeds struct {
 	Env     []string  `json:"env,omitempty"`
 	Connect []string  `json:"connect,omitempty"`
 	Exec    []Command `json:"exec,omitempty"`
+
+	Write    []string `json:"write,omitempty"`    // implies Read
+	Temp     bool     `json:"temp,omitempty"`     // a private folder
+	Settings []string `json:"settings,omitempty"` // SECTION.KEY, or CoreSettings
+	Show     bool     `json:"show,omitempty"`     // lines in the output
 }
+
+// CoreSettings stands, in a need, for those of Ansible's own settings that are no passwords.
+const CoreSettings = "core"
 
 // Command is a pattern for argv. A word is literal text, {option}, a glob for
 // one word or, last, "..." for any further words.

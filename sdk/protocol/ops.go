@@ -63,9 +63,22 @@ const (
 	OpRender = "render" // Option, Index: the template that it names → Handle, Info
 	OpSave   = "save"   // the target's Path, or Data, to the file that Option names or From below it → Info, Changed
 	OpVar    = "var"    // Name, Host (default: this one) → Value
-	OpFilter = "filter" // Name, Args, Options: a pure built-in filter → Value
 	OpLog    = "log"    // Name, the text; shown at -vvv
 	OpSleep  = "sleep"  // Timeout
+
+	OpVars    = "vars"    // Host → Value, the names of the variables that may be read
+	OpLoad    = "load"    // Path, a YAML or JSON file → Value; with Raw → Data. Vaults are opened
+	OpSetting = "setting" // Name: SECTION.KEY of ansible.cfg, or one of Ansible's own in capitals → Value, Path (the file)
+	OpShow    = "show"    // Name, the text; Depth, the number of -v from which it is shown
+	OpSecret  = "secret"  // Args: values of the task's options that are to be masked
+)
+
+// Calls of other plugins. The grants of both hold. A function without Args is only looked for.
+const (
+	OpFilter = "filter" // Name, Args, Options → Value
+	OpTest   = "test"   // Name, Args, Options → Value
+	OpLookup = "lookup" // Name, Args, Options → Value
+	OpModule = "module" // Name, Options, Query (in check mode), Raw (never an action of that name) → Value, its result
 )
 
 // Absent is the IfDigest of a file that must not exist yet.

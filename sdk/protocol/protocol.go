@@ -15,6 +15,14 @@ const (
 	KindLookup = "lookup"
 )
 
+// The kinds that only a Python plugin can be. To a task, an action is a module.
+const (
+	KindAction    = "action"
+	KindInventory = "inventory"
+	KindVars      = "vars"
+	KindCallback  = "callback"
+)
+
 // Request is a call from the host to a plugin.
 type Request struct {
 	Kind string `json:"kind"`

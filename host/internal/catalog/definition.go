@@ -30,6 +30,11 @@ type Definition struct {
 	Unconfined   bool // the lock lets its commands run on a host that cannot confine them
 	Runner       Runner
 
+	// Interpreted says that it is Python, whose libraries look for much that they can do without.
+	Interpreted bool
+	// Unapproved, if the lock does not have it, says how to get it there.
+	Unapproved string
+
 	digest string // of an outside plugin's file
 }
 
@@ -68,6 +73,9 @@ func (d *Definition) Names() []string {
 func (d *Definition) String() string {
 	if d.Trust == Builtin {
 		return "the built-in " + d.Kind + " " + d.Name
+	}
+	if d.Interpreted {
+		return fmt.Sprintf("the Python %s %s", d.Kind, d.FullName)
 	}
 	return fmt.Sprintf("plugin %s (%s %s)", d.Plugin, d.Kind, d.Name)
 }

@@ -71,6 +71,8 @@ type Task struct {
 	FreeForm bool        // the module's free_form option holds the task's bare text
 	// Dir is the playbook's folder, against which save resolves a relative path.
 	Dir string
+	// Site is where the modules that it calls are looked for.
+	Site Site
 
 	Check, Diff bool
 	Verbosity   int
@@ -103,6 +105,8 @@ type Caller struct {
 	Check      bool
 	NoLog      bool
 	Controller Controller
+	// Settings are the paths that the operator's settings give it, for a grant that has {_settings}.
+	Settings []string
 	// Observe and Replay are as in Task.
 	Observe func(op protocol.Op, result protocol.Result)
 	Replay  func(op protocol.Op) (protocol.Result, error)
@@ -114,10 +118,18 @@ type Controller interface {
 	FindFile(folder, name string) (string, error)
 	// ReadFile returns a file decrypted. It is asked only for vaults.
 	ReadFile(path string) ([]byte, error)
+	// LoadFile returns the data in a YAML or JSON file, with its vaults opened and its templates as they are.
+	LoadFile(path string) (value.Value, error)
+	// SearchPath returns the folders of the task's roles, file and playbook.
+	SearchPath() []string
 	// Render renders a template file.
 	Render(ctx context.Context, template Template) ([]byte, error)
 	// Var returns a variable, rendered. An empty host is the task's own.
 	Var(host, name string) (v value.Value, found bool, err error)
+	// VarNames lists the variables that Var has for a host.
+	VarNames(host string) (names []string, found bool)
+	// Lookup is query() in a template.
+	Lookup(name string, terms []value.Value, options *value.Dict) (value.Value, error)
 	// Passwords returns those that log in to a host, become another user there, or open a vault.
 	Passwords(host string) []string
 	// FeedsPassword reports whether one of the task's passwords is a template that is made from this variable.

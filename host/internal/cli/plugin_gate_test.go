@@ -83,10 +83,23 @@ func TestAPluginInARun(t *testing.T) {
 	})
 	t.Run("it gets nothing that its task's password is made from", func(t *testing.T) {
 		putFile(t, "kept", "filed-word")
+		putFile(t, "word.j2", "{{ plain | upper }}")
 		for source, op := range map[string]string{
 			"lookup('file', 'kept')": `{op: read, path: kept, limit: 3, controller: true}`, "hostvars[inventory_hostname].plain | upper": `{op: var, name: plain}`,
+			"lookup('vars', 'plain') | upper": `{op: var, name: plain}`, "lookup('template', 'word.j2')": `{op: var, name: plain}`,
+			"inventory_hostname | extract(hostvars, 'plain') | upper": `{op: var, name: plain}`,
 		} {
 			play(`{vars: {ansible_become_password: "{{ `+source+` }}"}, puppet: {batches: [[`+op+`]]}}`, 0, "passwords never enter")
+		}
+	})
+	t.Run("it follows a link out of a source only if the task asks, and never to a password", func(t *testing.T) {
+		putFile(t, "outer", "")
+		if err := errors.Join(os.Mkdir("tree", 0o755), os.Symlink("../outer", "tree/a"), os.Symlink("../pw", "tree/b")); err != nil {
+			t.Fatal(err)
+		}
+		for follow, want := range map[bool]string{false: "link link", true: "file link"} {
+			play(fmt.Sprintf(`{register: r, puppet: {src: tree, follow: %t, batches: [[{op: source, option: src, follow: true}]]}},
+				{debug: {msg: "<{{ r.results[0].entries | map(attribute='type') | join(' ') }}>"}}`, follow), 0, "<"+want+">")
 		}
 	})
 	t.Run("nor does it get such a file's checksum", func(t *testing.T) {

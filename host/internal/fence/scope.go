@@ -172,3 +172,8 @@ func (all Scopes) Anchors() Scopes {
 	}
 	return anchors
 }
+
+// Allow reports whether the scopes cover a use of a path.
+func (all Scopes) Allow(names Steps, how Use) bool {
+	return all.Cover(names, how.Has(WholeTree)) || how.Has(OrParent) && all.LieBelow(names)
+}

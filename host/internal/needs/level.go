@@ -75,13 +75,19 @@ var rules = map[string]rule{
 	"hostvars":  {Reads, variableRisk},
 	"facts":     {Changes, factRisk},
 	"handover":  {Top, always(mayBeRoot + "it gets that module's needs")},
-	"filters":   {Reads, nil},
+	"filters":   {Reads, nil}, // the callee is held to this grant too
+	"lookups":   {Top, always("may amount to your own account: it gets all that the lookup can do")},
 
 	"controller.stat":    {Reads, nil},
 	"controller.read":    {Reads, readRisk},
 	"controller.env":     {Reads, environmentRisk},
 	"controller.connect": {Connects, addressRisk},
 	"controller.exec":    {Top, always("amounts to your own account")},
+
+	"controller.write":    {Top, always("may amount to your own account")},
+	"controller.temp":     {Reads, nil},
+	"controller.settings": {Reads, settingRisk},
+	"controller.show":     {Reads, nil},
 }
 
 // risk says why an item puts the list at the top level, or is empty. Some items do so only beside others.

@@ -41,3 +41,10 @@ func factRisk(pattern string) string {
 	}
 	return ""
 }
+
+func settingRisk(pattern string) string {
+	if strings.Contains(pattern, "*") || strings.HasPrefix(pattern, "galaxy") {
+		return mayBeRoot + "tokens may be among them"
+	}
+	return ""
+}

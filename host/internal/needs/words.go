@@ -34,8 +34,20 @@ var phrases = map[string]string{
 	"hostvars":           "read every host's variable %s",
 	"facts":              "set the fact %s",
 	"handover":           "hand the task over to the module %s",
-	"filters":            "call the built-in filter %s",
+	"filters":            "call the filter %s",
+	"lookups":            "call the lookup %s",
+
+	"controller.write":    "on this machine, read and write %s",
+	"controller.temp":     "on this machine, use a temporary folder",
+	"controller.settings": "read the setting %s",
+	"controller.show":     "print lines in the run's output",
 }
+
+// The host fills these into a pattern, whatever a task says.
+const (
+	ProjectOption  = "_project"  // the folders of the project, its playbooks, its inventory and the task's roles
+	SettingsOption = "_settings" // the paths that the operator's settings give a callback
+)
 
 var (
 	wholeOption = regexp.MustCompile(`^\{\w+\}$`)
@@ -53,6 +65,12 @@ func (i Item) String() string {
 	switch tree, isTree := strings.CutSuffix(scope, "/**"); {
 	case isCommand:
 		scope = commandWords(command)
+	case isTree && tree == "{"+ProjectOption+"}":
+		scope = "the project's files"
+	case isTree && tree == "{"+SettingsOption+"}":
+		scope = "the paths that your settings give it"
+	case i.Need == "controller.settings" && scope == protocol.CoreSettings:
+		return "read Ansible's own settings"
 	case wholeOption.MatchString(scope):
 		scope = "what the task names in " + scope
 	case isTree && wholeOption.MatchString(tree):

@@ -68,7 +68,7 @@ func (g *gate) redactAll(texts []string) []string { return redact.Words(texts, g
 func (g *gate) subject(op *protocol.Op) []string {
 	var all []string
 	switch {
-	case op.Op == protocol.OpLog:
+	case op.Op == protocol.OpLog || op.Op == protocol.OpShow:
 		return nil
 	case op.Op == protocol.OpExec:
 		return op.Argv

@@ -30,6 +30,13 @@ func (r *runner) CallLookup(
 func (r *runner) CallFunction(
 	ctx context.Context, d *catalog.Definition, caller catalog.Caller, args []value.Value, keywords *value.Dict,
 ) (value.Value, error) {
+	return r.call(ctx, d, caller, args, keywords, nil)
+}
+
+// call has a lender if another plugin is calling.
+func (r *runner) call(
+	ctx context.Context, d *catalog.Definition, caller catalog.Caller, args []value.Value, keywords *value.Dict, lender *gate,
+) (value.Value, error) {
 	if !d.TakesUndefined {
 		if err := firstUndefined(args, keywords); err != nil {
 			return nil, err
@@ -46,7 +53,7 @@ func (r *runner) CallFunction(
 	if err != nil {
 		return nil, err
 	}
-	response, err := r.respond(ctx, d, caller, request, args, keywords)
+	response, err := r.respond(ctx, d, caller, request, args, keywords, lender)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +72,7 @@ func (r *runner) CallFunction(
 }
 
 func (r *runner) respond(
-	ctx context.Context, d *catalog.Definition, caller catalog.Caller, request []byte, args []value.Value, keywords *value.Dict,
+	ctx context.Context, d *catalog.Definition, caller catalog.Caller, request []byte, args []value.Value, keywords *value.Dict, lender *gate,
 ) (*protocol.Response, error) {
 	memoised := d.Pure && !d.Trust.IsIsolated()
 	if memoised {
@@ -78,7 +85,10 @@ func (r *runner) respond(
 		Observe: caller.Observe, Replay: caller.Replay,
 	})
 	if d.Trust.NeedsApproval() {
-		g.policy.Given = callersWords(d.Kind, args, keywords)
+		g.policy.Given = g.withHostsWords(callersWords(d.Kind, args, keywords), caller.Settings)
+	}
+	if lender != nil {
+		g.borrow(lender)
 	}
 	response, wire, err := g.invoke(request)
 	if err != nil {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -29,9 +30,12 @@ type gate struct {
 	task       *catalog.Task
 	policy     grant.Policy
 	written    *value.Dict // the options as the task wrote them, before the target expanded any
+	options    *value.Dict // as the module has them, whoever chose them
 	secrets    []string
 	unbound    string              // the aliases that the task used and the lock lacks, as the end of a refusal
 	caller     *catalog.Definition // the outside module that handed the task over, if any
+	lender     *gate               // of the plugin that waits for this one's answer, if any
+	run        *run                // nil for a function
 	passwords  map[string][]string // by host
 
 	knowsLoginFiles bool
@@ -175,13 +179,13 @@ func (g *gate) refuse(op *protocol.Op, refusal *grant.Refusal) protocol.Result {
 	if remedy != "" && !g.policy.Trust.NeedsApproval() {
 		message += "; its manifest lacks " + remedy
 	} else if remedy != "" {
-		message += "; to allow it, grant " + remedy + " in " + lock.Name
+		message += "; to allow it, " + cmp.Or(g.definition.Unapproved, "grant "+remedy+" in "+lock.Name)
 	}
 	if g.caller != nil {
-		message += fmt.Sprintf("; %s handed the task over, so its grant must allow this too", g.caller)
+		message += fmt.Sprintf("; %s %s, so its grant must allow this too", g.caller, map[bool]string{true: "handed the task over", false: "called it"}[g.lender == nil])
 	}
 	message += g.unbound
-	if len(g.refusals) < maxRefusalsShown && !slices.Contains(g.refusals, message) {
+	if len(g.refusals) < maxRefusalsShown && !slices.Contains(g.refusals, message) && !g.missesNothing(op, refusal) {
 		g.refusals = append(g.refusals, message)
 	}
 	return failed(protocol.Refused, "%s", message)

@@ -23,8 +23,8 @@ func (g *gate) answerTo(callers []caller) (own *grant.Policy) {
 		if i == len(callers)-1 {
 			own = &callee
 		}
-		g.policy, g.caller = c.policy, c.definition
-		g.policy.Needs, g.policy.Callee, g.policy.Home = withLent(*c.policy.Needs, g.definition), &callee, g.home
+		g.policy, g.caller = c.policy.Lending(withLent(*c.policy.Needs, g.definition), &callee), c.definition
+		g.policy.Home = g.home
 	}
 	return own
 }

@@ -230,6 +230,16 @@ func (p project) Render(_ context.Context, template catalog.Template) ([]byte, e
 }
 
 func (project) Passwords(string) []string { return nil }
+
+func (project) SearchPath() []string { return nil }
+
+func (project) VarNames(string) ([]string, bool) { return nil, true }
+
+func (project) LoadFile(string) (value.Value, error) { return nil, errors.ErrUnsupported }
+
+func (project) Lookup(string, []value.Value, *value.Dict) (value.Value, error) {
+	return nil, errors.ErrUnsupported
+}
 func (project) FeedsPassword(string) bool { return false }
 func (project) PasswordFiles() []string   { return nil }
 

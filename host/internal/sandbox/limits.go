@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/wasible/wasible/host/internal/sandbox/guest"
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -26,6 +27,10 @@ func (l Limits) withDefaults() Limits {
 	}
 }
 
+func (l Limits) forGuest() guest.Limits {
+	return guest.Limits{Memory: l.Memory, Time: l.GuestTime, Output: l.Output}
+}
+
 // What the parts of a message count for, besides their text.
 const (
 	itemSize  = 16
@@ -38,7 +43,7 @@ func (g *gate) admitMessage(wire []byte) error {
 	if !g.trust().IsLimited() {
 		return nil
 	}
-	limits := g.sandbox.options.Limits
+	limits := g.program.limits
 	if items, _ := countParts(wire); items > limits.Output/itemSize {
 		return fmt.Errorf("passed its limit of %d values in one message", limits.Output/itemSize)
 	}
@@ -50,7 +55,7 @@ func (g *gate) admitBatch(wire []byte) error {
 	if !g.trust().IsLimited() {
 		return nil
 	}
-	limits := g.sandbox.options.Limits
+	limits := g.program.limits
 	_, ops := countParts(wire)
 	if g.operations+max(ops, 1) > limits.Operations {
 		return fmt.Errorf("passed its limit of %d host calls", limits.Operations)
@@ -87,7 +92,7 @@ func (g *gate) budget() int64 {
 	if !g.policy.Trust.IsLimited() {
 		return 0
 	}
-	return max(int64(g.sandbox.options.Limits.Output)-g.replied, 0) + 1
+	return max(int64(g.program.limits.Output)-g.replied, 0) + 1
 }
 
 func (g *gate) readLimit(asked int64) int64 {
@@ -111,7 +116,7 @@ func (g *gate) spend(result *protocol.Result) {
 	size := sizeOf(result, most)
 	g.replied += size
 	if size >= most || result.Error != nil && result.Error.Code == target.OverBudget {
-		g.abort(fmt.Errorf("%s asked for a reply past its output limit of %d MiB", g.definition, g.sandbox.options.Limits.Output>>20))
+		g.abort(fmt.Errorf("%s asked for a reply past its output limit of %d MiB", g.definition, g.program.limits.Output>>20))
 	}
 }
 

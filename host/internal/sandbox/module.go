@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,11 +28,27 @@ type run struct {
 	readOnly bool
 	// callers are the outside modules that have had the task so far.
 	callers []caller
+	// lender is the gate of the module that waits for the result, if one does.
+	lender *gate
+}
+
+// operatorsOptions are the task's own.
+func (r *run) operatorsOptions() *value.Dict { return cmp.Or(r.original, r.task.Options) }
+
+// learn has the values of no_log options masked from now on.
+func (r *run) learn(secrets []string) {
+	r.secrets = append(r.secrets, secrets...)
+	if r.task.Secrets != nil && len(secrets) > 0 {
+		r.task.Secrets(secrets)
+	}
 }
 
 // RunModule implements catalog.ModuleRunner.
 func (*runner) RunModule(ctx context.Context, m *catalog.Definition, task catalog.Task) (*value.Dict, error) {
-	r := &run{task: &task}
+	return (&run{task: &task}).result(ctx, m)
+}
+
+func (r *run) result(ctx context.Context, m *catalog.Definition) (*value.Dict, error) {
 	result, err := r.follow(ctx, m)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -93,10 +110,8 @@ func (r *run) step(ctx context.Context, m *catalog.Definition, name string, raw 
 	if len(checked.Secrets) > 0 && !m.Trust.IsBelieved() {
 		checked.Secrets = secretsGiven(m, raw)
 	}
-	r.warnings, r.secrets = append(r.warnings, checked.Warnings...), append(r.secrets, checked.Secrets...)
-	if r.task.Secrets != nil && len(checked.Secrets) > 0 {
-		r.task.Secrets(checked.Secrets)
-	}
+	r.warnings = append(r.warnings, checked.Warnings...)
+	r.learn(checked.Secrets)
 	if len(checked.Errors) > 0 {
 		return nil, nil, checked.Errors[0]
 	}
@@ -108,7 +123,7 @@ func (r *run) step(ctx context.Context, m *catalog.Definition, name string, raw 
 	if r.readOnly && !r.task.Check {
 		g.policy.Check, g.policy.ReadOnly = true, true
 	}
-	g.secrets = r.secrets
+	g.run, g.lender, g.secrets, g.options = r, r.lender, r.secrets, checked.Options
 	request, err := r.prepare(g, raw, &checked)
 	if err != nil {
 		return nil, nil, err
@@ -155,6 +170,7 @@ func (r *run) prepare(g *gate, raw *value.Dict, checked *argspec.Result) ([]byte
 		return nil, err
 	}
 	if !g.trust().IsBelieved() {
+		own.Given = g.withHostsWords(own.Given, nil)
 		r.callers = append(r.callers, caller{d, *own})
 	}
 	request := protocol.Request{

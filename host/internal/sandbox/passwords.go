@@ -80,7 +80,7 @@ func (g *gate) readsSecretFile(op *protocol.Op) bool {
 		file = filepath.Join(g.task.Dir, file)
 	}
 	g.noteLoginFiles()
-	return g.sandbox.withheld.holding(file) != ""
+	return g.sandbox.withheld.holding(file) != "" || op.Controller && g.fileHoldsPassword(file)
 }
 
 // noteLoginFiles withholds the keys of the task's host and its delegate, the files that their SSH options name, and those of its passwords.
@@ -124,6 +124,9 @@ func (g *gate) shut(controller bool) (scopes fence.Scopes) {
 	g.noteLoginFiles()
 	for _, file := range g.sandbox.withheld.absolute() {
 		scopes = append(scopes, fence.Tree(file))
+	}
+	if controller {
+		scopes = append(scopes, g.shutInProject()...)
 	}
 	return scopes
 }

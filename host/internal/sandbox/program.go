@@ -13,11 +13,12 @@ import (
 	"github.com/wasible/wasible/host/internal/sandbox/guest"
 )
 
-// A program is one .wasm file: compiled once, on first use, with its idle instances.
+// A program is one .wasm file or interpreted plugin: compiled once, on first use, with its idle instances.
 type program struct {
-	digest   string       // empty for a pack
+	digest   string       // of an outside .wasm file
 	confined catalog.Code // the same file, to be run within limits
 	command  bool         // it is a plain WASI program
+	limits   Limits
 	start    func()
 	ready    chan struct{}
 	compiled *guest.Program
@@ -30,30 +31,34 @@ type program struct {
 	turns chan struct{}
 }
 
-func (s *Sandbox) newProgram(code catalog.Code) *program {
-	p := &program{digest: code.Digest, ready: make(chan struct{}), turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
-	p.confined = code
-	p.confined.Trust, p.confined.Digest = catalog.Confined, cmp.Or(code.Digest, "the pack "+code.Manifest.Name)
-	var limits *guest.Limits
-	if l := s.options.Limits; code.Trust.IsLimited() {
-		limits = &guest.Limits{Memory: l.Memory, Time: l.GuestTime, Output: l.Output}
-		p.functions.bounded = true
-		wasm, _ := code.Read() // Load reports an error
-		p.command = guest.IsCommand(wasm)
-	}
+func newProgram(limits Limits, compile func() (*guest.Program, error)) *program {
+	p := &program{limits: limits, ready: make(chan struct{}), turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	p.start = sync.OnceFunc(func() {
 		go func() {
 			defer close(p.ready)
-			var wasm []byte
-			wasm, p.err = code.Read()
-			if p.err == nil {
-				p.compiled, p.err = guest.Compile(wasm, limits, s.options.CacheDir)
-			}
-			if p.err == nil {
+			if p.compiled, p.err = compile(); p.err == nil {
 				p.shared.Store(p.compiled.Share())
 			}
 		}()
 	})
+	return p
+}
+
+func (s *Sandbox) wasmProgram(code catalog.Code) *program {
+	var limits *guest.Limits
+	p := newProgram(s.options.Limits, func() (*guest.Program, error) {
+		wasm, err := code.Read()
+		if err != nil {
+			return nil, err
+		}
+		return guest.Compile(wasm, limits, s.options.CacheDir)
+	})
+	p.digest, p.confined = code.Digest, code
+	p.confined.Trust, p.confined.Digest = catalog.Confined, cmp.Or(code.Digest, "the pack "+code.Manifest.Name)
+	if code.Trust.IsLimited() {
+		wasm, _ := code.Read() // Load reports an error
+		limits, p.functions.bounded, p.command = new(p.limits.forGuest()), true, guest.IsCommand(wasm)
+	}
 	return p
 }
 

@@ -7,8 +7,9 @@
 //   - function.go, memo.go: calls of filters, tests and lookups.
 //   - invoke.go, forms.go: one request to a guest, and its response.
 //   - gate.go, batch.go, stream.go, audit.go: the operations that a guest asks for, and their way to a target.
-//   - serve.go, source.go, save.go, template.go: the operations that the controller answers itself.
-//   - limits.go, passwords.go, trusted.go, reserved.go: what an outside plugin may not spend, learn or plant, whatever its grant.
+//   - serve.go, play.go, source.go, save.go, template.go: the operations that the controller answers itself.
+//   - calls.go: those with which one plugin calls another.
+//   - limits.go, passwords.go, project.go, trusted.go, reserved.go: what an outside plugin may not spend, learn or plant, whatever its grant.
 //
 // Package grant decides what is allowed, and package guest wraps wazero.
 package sandbox
@@ -22,7 +23,9 @@ import (
 
 	"github.com/wasible/wasible/host/internal/audit"
 	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/sandbox/guest"
 	"github.com/wasible/wasible/host/internal/target"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // Options configure a Sandbox. All are optional.
@@ -37,6 +40,10 @@ type Options struct {
 	Warn func(message string)
 	// Log takes what plugins log and print.
 	Log func(host, plugin, text string)
+	// Show takes the lines that a plugin may put in the output, each from a level of verbosity on.
+	Show func(text string, verbosity int)
+	// Setting returns a setting by the name in a setting operation, unless it is a password, and the file that it is from.
+	Setting func(name string) (v value.Value, file string, found bool)
 	// Distrust learns of each file or folder on the controller whose content an outside plugin has chosen.
 	Distrust func(path string)
 
@@ -52,7 +59,7 @@ type Sandbox struct {
 	options Options
 	memo    memo
 
-	reserved, withheld places
+	reserved, withheld, project places
 
 	mu       sync.Mutex
 	programs []*program
@@ -74,6 +81,9 @@ func New(options Options) *Sandbox {
 	return &Sandbox{options: options}
 }
 
+// CacheDir is where compiled code is kept, or "".
+func (s *Sandbox) CacheDir() string { return s.options.CacheDir }
+
 // A runner runs the modules and functions of one program.
 type runner struct {
 	sandbox *Sandbox
@@ -83,8 +93,23 @@ type runner struct {
 
 // Open returns the runner of a .wasm file. It compiles nothing.
 func (s *Sandbox) Open(code catalog.Code, c *catalog.Catalog) catalog.Runner {
-	r := &runner{sandbox: s, catalog: c, program: s.programOf(code)}
-	return catalog.Runner{Module: r, Function: r, Lookup: r, Loader: r.program}
+	return s.runnerOf(s.programOf(code), c)
+}
+
+// OpenInterpreted is Open for an outside plugin that an interpreter runs. prepare is called once, when the plugin is first needed.
+func (s *Sandbox) OpenInterpreted(limits Limits, prepare func(guest.Limits) (*guest.Program, error), c *catalog.Catalog) catalog.Runner {
+	limits = limits.withDefaults()
+	p := newProgram(limits, func() (*guest.Program, error) { return prepare(limits.forGuest()) })
+	p.functions.bounded = true
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.programs = append(s.programs, p)
+	return s.runnerOf(p, c)
+}
+
+func (s *Sandbox) runnerOf(p *program, c *catalog.Catalog) catalog.Runner {
+	r := &runner{sandbox: s, catalog: c, program: p}
+	return catalog.Runner{Module: r, Function: r, Lookup: r, Loader: p}
 }
 
 // programOf has a file compiled once, though the lock and a folder may both lead to it.
@@ -94,7 +119,7 @@ func (s *Sandbox) programOf(code catalog.Code) *program {
 	if i := slices.IndexFunc(s.programs, func(p *program) bool { return p.digest == code.Digest }); i >= 0 && code.Digest != "" {
 		return s.programs[i]
 	}
-	p := s.newProgram(code)
+	p := s.wasmProgram(code)
 	s.programs = append(s.programs, p)
 	return p
 }

@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"github.com/wasible/wasible/host/internal/sandbox/grant"
+	"github.com/wasible/wasible/internal/searchpath"
 	"github.com/wasible/wasible/internal/shlex"
 	"github.com/wasible/wasible/internal/vault"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -84,6 +85,9 @@ func (g *gate) readHandle(op *protocol.Op) protocol.Result {
 // named returns the file that an option names, as the task wrote it.
 func (g *gate) named(op *protocol.Op) (string, error) {
 	names := grant.Texts(g.written.At(op.Option))
+	if g.isLent(op) {
+		names = grant.Texts(g.options.At(op.Option))
+	}
 	if fields, isDict := g.written.At(op.Option).(*value.Dict); isDict { // the fields of a form, some of them files
 		names = nil
 		for _, field := range fields.All() {
@@ -156,6 +160,9 @@ func (g *gate) source(op *protocol.Op) protocol.Result {
 	if err != nil {
 		return failure(err)
 	}
+	if refusal := g.whyNotLent(op, path); refusal != nil {
+		return g.refuse(op, refusal)
+	}
 	key := sourceKey{op.Op, path, op.Raw, op.Follow}
 	result, known := g.sources[key]
 	if !known {
@@ -200,6 +207,9 @@ func (g *gate) loadFile(op *protocol.Op, path string, info *protocol.FileInfo) e
 	if info.Type != protocol.TypeFile {
 		return errors.New(path + " is not a regular file")
 	}
+	if refusal := g.whyNotLent(op, path); refusal != nil {
+		return g.refuse(op, refusal).Error
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -215,12 +225,32 @@ func (g *gate) loadFile(op *protocol.Op, path string, info *protocol.FileInfo) e
 			// Ansible's loader says this, whichever module has asked for the file.
 			return errors.New("A vault password or secret must be specified to decrypt " + filepath.Clean(path))
 		}
+		if g.isLent(op) && (!g.lender.policy.OpensVaults() || g.holdsPassword(string(data), "")) {
+			return g.refuse(op, &grant.Refusal{Reason: "the task does not name that vault"}).Error
+		}
 		g.hold(inMemory(data), info)
 		return err
 	}
 	digest, size, err := digestOf(io.MultiReader(bytes.NewReader(head), file))
 	g.hold(&content{path: path, size: size, digest: digest}, info)
 	return err
+}
+
+// mayFollow lets an outside plugin follow a link out of a source folder only if the task asks for that, and never to a withheld file.
+func (g *gate) mayFollow(root, link string) bool {
+	real := searchpath.Real(link)
+	if _, isWithin := below(searchpath.Real(root), real); isWithin || !g.policy.Trust.MayEvadeGrant() {
+		return true
+	}
+	isAsked := slices.ContainsFunc([]string{"follow", "local_follow"}, func(option string) bool {
+		asks, _ := value.AsBool(g.written.At(option))
+		return asks
+	})
+	g.noteLoginFiles()
+	return isAsked && !slices.ContainsFunc(g.sandbox.withheld.absolute(), func(file string) bool {
+		_, holds := below(real, searchpath.Real(file))
+		return holds
+	})
 }
 
 // loadFolder describes all below root/below. A link that leads nowhere, or back
@@ -245,7 +275,7 @@ func (g *gate) loadFolder(op *protocol.Op, root, below string, parents []fs.File
 			if linkTarget, err = os.Readlink(path); err != nil {
 				return nil, err
 			}
-			if far, err := os.Stat(path); op.Follow && err == nil && !slices.ContainsFunc(parents, func(p fs.FileInfo) bool { return os.SameFile(p, far) }) {
+			if far, err := os.Stat(path); op.Follow && err == nil && g.mayFollow(root, path) && !slices.ContainsFunc(parents, func(p fs.FileInfo) bool { return os.SameFile(p, far) }) {
 				stat = far
 			}
 		}

@@ -79,7 +79,7 @@ func (g *gate) templates() (files []string) {
 
 // changesController reports whether an outside plugin may leave content on this machine.
 func (g *gate) changesController(op *protocol.Op) bool {
-	return g.task.Local && g.policy.Trust.MayEvadeGrant() && op.Path != "" && target.IsChange(op)
+	return (g.task.Local || op.Controller) && g.policy.Trust.MayEvadeGrant() && op.Path != "" && target.IsChange(op)
 }
 
 // noteLocalChange has the run distrust the file that an operation fills. It is called before, since a rename can
@@ -93,10 +93,10 @@ func (g *gate) noteLocalChange(op *protocol.Op) {
 // noteLocalCommand has the run distrust all that a command may write there. Nobody sees what it does write, or when a detached one ends.
 func (g *gate) noteLocalCommand(op *protocol.Op) {
 	runs := op.Op == protocol.OpExec || len(op.Validate) > 0
-	if !runs || op.Controller || !g.task.Local || g.policy.Check || !g.policy.Trust.MayEvadeGrant() {
+	if !runs || !op.Controller && !g.task.Local || g.policy.Check || !g.policy.Trust.MayEvadeGrant() {
 		return
 	}
-	writable := g.policy.Fence(false).Write
+	writable := g.policy.Fence(op.Controller).Write
 	if writable.AreEverything() {
 		return // it has the operator's account already, and the run could load nothing more
 	}

@@ -109,6 +109,14 @@ func (oneVariable) PasswordFiles() []string                 { return nil }
 func (oneVariable) FeedsPassword(string) bool               { return false }
 func (oneVariable) ShapesConnection(string) bool            { return false }
 
+func (oneVariable) SearchPath() []string                 { return nil }
+func (oneVariable) VarNames(string) ([]string, bool)     { return []string{"known"}, true }
+func (oneVariable) LoadFile(string) (value.Value, error) { return nil, errors.ErrUnsupported }
+
+func (oneVariable) Lookup(string, []value.Value, *value.Dict) (value.Value, error) {
+	return nil, errors.ErrUnsupported
+}
+
 func (oneVariable) Render(context.Context, catalog.Template) ([]byte, error) {
 	return nil, errors.ErrUnsupported
 }

@@ -53,7 +53,8 @@ var classes = map[string]class{
 	protocol.OpIdentity: hostQuery, protocol.OpEnv: hostQuery,
 
 	protocol.OpConnect: harmless, protocol.OpSource: harmless, protocol.OpRender: harmless, protocol.OpVar: harmless,
-	protocol.OpFilter: harmless, protocol.OpLog: harmless, protocol.OpSleep: harmless,
+	protocol.OpFilter: harmless, protocol.OpLog: harmless, protocol.OpSleep: harmless, protocol.OpVars: harmless, protocol.OpLoad: harmless,
+	protocol.OpSetting: harmless, protocol.OpShow: harmless, protocol.OpSecret: harmless, protocol.OpTest: harmless, protocol.OpLookup: harmless,
 }
 
 // IsChange reports whether an operation may change something. A command does unless it is marked as a query.

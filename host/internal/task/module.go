@@ -74,6 +74,8 @@ func (c *Call) runModule(ctx context.Context) (*Result, error) {
 	result.InDoubt, result.cause = answer.inDoubt && !c.traits().ReadOnly, answer.cause
 	if options.Verbosity > 2 || options.Wants.Invocation || (c.locals != nil && c.source.Own("register") != nil) {
 		c.addInvocation(data)
+	} else {
+		data.Delete("invocation")
 	}
 	if facts, ok := data.At("ansible_facts").(*value.Dict); ok {
 		result.Effect = action.Effect{Kind: action.AddFacts, Values: facts}
@@ -96,7 +98,7 @@ func (r *Runner) noteFacts(module *catalog.Definition, facts *value.Dict) {
 // -vvv, and leaves them in the registered items of a loop.
 func (c *Call) addInvocation(data *value.Dict) {
 	module := c.manifest()
-	if module == nil {
+	if module == nil || module.Interpreted { // only its code knows its options, and which of them are secret
 		return
 	}
 	checked := c.checkOptions(module)
@@ -202,7 +204,7 @@ func (c *Call) prepare(
 func (c *Call) request(name string, controller catalog.Controller) catalog.Task {
 	options := &c.runner.options
 	request := catalog.Task{
-		Host: c.host.Name, Delegate: c.delegate, Action: name, Dir: c.source.Play.Dir, Verbosity: options.Verbosity,
+		Host: c.host.Name, Delegate: c.delegate, Action: name, Dir: c.source.Play.Dir, Site: scope.SiteOf(c.source), Verbosity: options.Verbosity,
 		Check: c.isCheck(), Diff: c.keywords.FlagOr("diff", options.Diff), NoLog: c.keywords.NoLog(c.runner.settings.noLog),
 		Controller: controller, Defaults: c.handoverDefaults, TargetVar: c.targetVar,
 		Secrets: func(values []string) { options.Secrets.Add(values...) },

@@ -32,17 +32,31 @@ func (c *Controller) Passwords(host string) []string {
 }
 
 // PasswordFiles returns the files that lookups read for the task's passwords.
-func (c *Controller) PasswordFiles() (files []string) {
+func (c *Controller) PasswordFiles() []string { return c.passwordSources().files }
+
+// sources are what rendering the task's passwords reads.
+type sources struct {
+	files     []string
+	variables map[string]bool
+}
+
+func (c *Controller) passwordSources() *sources {
+	if c.sources != nil {
+		return c.sources
+	}
+	read := &sources{variables: map[string]bool{}}
+	c.sources = read
 	scope := c.evaluation.Scope.Detached()
 	caller := *scope.Caller
 	if caller.Opened != nil {
-		return nil // the plugin that asks is one of those lookups
+		return read // the plugin that asks is one of those lookups
 	}
-	caller.Opened, caller.Asked, scope.Caller = func(path string) { files = append(files, path) }, nil, &caller
+	caller.Opened = func(path string) { read.files = append(read.files, path) }
+	caller.Asked, scope.Caller = func(name string) { read.variables[name] = true }, &caller
 	for _, name := range connvars.Passwords() {
 		_, _, _ = scope.Get(name) // one that cannot be rendered opens nothing
 	}
-	return files
+	return read
 }
 
 // knownPasswords are those of all hosts of one inventory.
@@ -86,25 +100,32 @@ func (c *Controller) inventoryPasswords() []string {
 var (
 	expression = regexp.MustCompile(`(?s)\{\{.*?\}\}|\{%.*?%\}`)
 	// byMapping reads a variable through hostvars or vars.
-	byMapping = regexp.MustCompile(`\b(?:hostvars(?:\[[^\]]*\]|\.\w+)|vars)(?:\.|\[['"])(\w+)(?:['"]\])?`)
+	byMapping     = regexp.MustCompile(`\b(?:hostvars(?:\[[^\]]*\]|\.\w+)|vars)(?:\.|\[['"])(\w+)(?:['"]\])?`)
+	bareSubscript = regexp.MustCompile(`[\w\]]\[\s*(\w+)\s*\]`)
 	// noInput is what gives a template none of its text: literals, subscripts, attributes and the names of filters.
 	noInput = regexp.MustCompile(`'[^']*'|"[^"]*"|\b(?:\[[^\]]*\])+|[.|]\s*\w+`)
 )
 
 // FeedsPassword reports whether the template of one of the task's passwords is made from a variable, at any remove.
+// The text shows the branches that are not taken, and rendering shows what a lookup or filter reads. A subscript only picks.
 func (c *Controller) FeedsPassword(name string) bool {
 	inputs, pending := map[string]bool{}, slices.Clone(connvars.Passwords())
+	var subscripts []string
 	for i := 0; i < len(pending); i++ {
 		definition, _ := c.evaluation.Scope.Definition(pending[i])
 		code := strings.Join(expression.FindAllString(strings.Join(vars.Templates(definition), " "), -1), " ")
+		for _, subscript := range bareSubscript.FindAllStringSubmatch(code, -1) {
+			subscripts = append(subscripts, subscript[1])
+		}
 		for _, input := range word.FindAllString(noInput.ReplaceAllString(byMapping.ReplaceAllString(code, " $1 "), " "), -1) {
 			if !inputs[input] {
 				inputs[input], pending = true, append(pending, input)
 			}
 		}
 	}
+	feeds := inputs[name] || c.passwordSources().variables[name] && !slices.Contains(subscripts, name)
 	// These often say where a password is kept, and are no secret.
-	return inputs[name] && !strings.HasPrefix(name, "inventory_") && !strings.HasPrefix(name, "ansible_") && name != "playbook_dir"
+	return feeds && !strings.HasPrefix(name, "inventory_") && !strings.HasPrefix(name, "ansible_") && name != "playbook_dir"
 }
 
 var word = regexp.MustCompile(`\w+`)

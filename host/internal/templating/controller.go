@@ -8,7 +8,9 @@ import (
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/lookup"
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/datafile"
 	"github.com/wasible/wasible/internal/jinja"
+	"github.com/wasible/wasible/internal/yaml"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -19,6 +21,7 @@ type Controller struct {
 	failure    error
 
 	connectionWords map[string]bool
+	sources         *sources
 }
 
 // Controller returns one that answers from an evaluation's scope.
@@ -91,4 +94,57 @@ func hostVar(e *vars.Evaluation, host, name string) (v value.Value, found bool, 
 		v, err = jinja.Plain(v)
 	}
 	return v, found, err
+}
+
+// VarNames lists the task's variables, or another host's.
+func (c *Controller) VarNames(host string) (names []string, found bool) {
+	if host == "" {
+		return c.evaluation.Scope.Names(), true
+	}
+	hostvars, _, _ := c.evaluation.Scope.Evaluation().Lookup("hostvars")
+	if all, ok := hostvars.(value.Mapping); ok {
+		one, _, _ := all.Lookup(host)
+		if view, ok := one.(value.Mapping); ok {
+			return view.Keys(), true
+		}
+	}
+	return nil, false
+}
+
+// LoadFile reads a file of data. If it or any of it is a vault, what the plugin makes of it is secret.
+func (c *Controller) LoadFile(path string) (value.Value, error) {
+	files := c.templates.options.Files
+	data, secret, err := files.ReadSource(path)
+	var v value.Value
+	if err == nil {
+		v, err = yaml.Load(data, path, datafile.Marks(secret))
+	}
+	if err == nil {
+		v, err = value.Transform(v, func(leaf value.Value) (value.Value, error) {
+			if vaulted, is := leaf.(yaml.Vaulted); is {
+				secret = true
+				return files.Open(vaulted)
+			}
+			return leaf, nil
+		})
+	}
+	if c.failure = err; secret {
+		c.evaluation.Read(value.Secret)
+	}
+	plain, _ := value.Strip(v)
+	return plain, err
+}
+
+// SearchPath is empty outside a task.
+func (c *Controller) SearchPath() []string {
+	if task := c.evaluation.Scope.Caller.Task; task != nil {
+		return append(task.SearchPath(), task.Play.Dir)
+	}
+	return nil
+}
+
+// Lookup runs any lookup.
+func (c *Controller) Lookup(name string, terms []value.Value, options *value.Dict) (v value.Value, err error) {
+	v, c.failure = c.templates.query(c.evaluation, append([]value.Value{name}, terms...), options)
+	return v, c.failure
 }

@@ -185,11 +185,7 @@ func (g *Guard) Resolve(name string, isFollowed bool) (string, error) {
 
 // Allows decides on a real path.
 func (g *Guard) Allows(real string, how fence.Use) bool {
-	if g.WhyShut(real, how) != nil {
-		return false
-	}
-	scopes, names := g.Scopes(how), fence.StepsOf(real)
-	return scopes.Cover(names, how.Has(fence.WholeTree)) || how.Has(fence.OrParent) && scopes.LieBelow(names)
+	return g.WhyShut(real, how) == nil && g.Scopes(how).Allow(fence.StepsOf(real), how)
 }
 
 // WhyShut returns what no grant lifts.

@@ -107,7 +107,7 @@ func (r *Review) command(op *protocol.Op, argv []string, isTasksOwn bool) {
 
 // confinement is that of an outside plugin's command that its grant allows.
 func (p *Policy) confinement(isQuery bool, asks fence.Confinement) fence.Confinement {
-	isTop, how := needs.IsTop(*p.Needs), fence.Confined
+	isTop, how := p.isTop(), fence.Confined
 	if isTop && (!p.Check || p.ReadOnly && isQuery) {
 		return 0
 	}
@@ -133,7 +133,7 @@ func mayAsk(pattern []string) fence.Confinement {
 
 // mentionsTemp reports whether a word may lead a program to what the plugin has written, even in check mode.
 func (p *Policy) mentionsTemp(word string) bool {
-	return slices.ContainsFunc(p.temps, func(temp fence.Scope) bool { return strings.Contains(word, temp.Root[len(temp.Root)-1]) })
+	return slices.ContainsFunc(slices.Concat(p.temps, p.controllerTemps), func(temp fence.Scope) bool { return strings.Contains(word, temp.Root[len(temp.Root)-1]) })
 }
 
 func quoteAll(words []string) string {

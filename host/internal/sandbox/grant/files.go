@@ -27,7 +27,11 @@ func (p *Policy) Shows(glob *protocol.Op, path string) bool {
 func (r *Review) change(op *protocol.Op) {
 	switch n := r.policy.Needs; op.Op {
 	case protocol.OpTemp:
-		r.require(!r.controller && (n.Shell != "" || len(n.Write)+len(n.Exec) > 0), "write", "{path}")
+		if r.controller {
+			r.requireFlag(n.Controller.Temp, "temp")
+		} else {
+			r.require(n.Shell != "" || len(n.Write)+len(n.Exec) > 0, "write", "{path}")
+		}
 		if strings.ContainsAny(op.Name, "/"+fence.Wild) {
 			r.refuse(&Refusal{Reason: "the name of a temporary folder cannot hold '/'"})
 		}
@@ -47,6 +51,10 @@ func (r *Review) change(op *protocol.Op) {
 		r.refuse(&Refusal{Reason: "there is no such operation"})
 	}
 	r.attributes(op)
+	// The needs for links and special bits are the target's.
+	if r.controller && (op.Op == protocol.OpLink || op.Carry != "" || op.Owner+op.Group != "" || op.Mode != nil && *op.Mode&(setuid|setgid) != 0) {
+		r.refuse(&Refusal{Reason: "on the controller a plugin makes no links, and sets no owners or special modes"})
+	}
 }
 
 // backup allows one that the task asks for, or whose name the grant covers whatever it comes to be.

@@ -24,7 +24,7 @@ func (p *Policy) scopesOf(patterns []string, controller bool) (scopes fence.Scop
 		for _, bound := range bind(pattern, p.Given) {
 			scopes = append(scopes, fence.NewScope(home+bound))
 		}
-		if p.Trust.MayEvadeGrant() && !needs.IsTop(*p.Needs) {
+		if p.Trust.MayEvadeGrant() && !p.isTop() {
 			p.anchor(scopes[first:], pattern)
 		}
 	}
@@ -54,7 +54,11 @@ func (p *Policy) own(controller bool) *fence.Fence {
 	n := p.Needs
 	if controller {
 		if p.onController == nil {
-			p.onController = &fence.Fence{Look: p.scopesOf(n.Controller.Stat, true), Read: p.scopesOf(n.Controller.Read, true), Shut: p.shut(true)}
+			c := n.Controller
+			p.onController = &fence.Fence{Look: p.scopesOf(c.Stat, true), Read: p.scopesOf(c.Read, true), Write: p.scopesOf(c.Write, true), Shut: p.shut(true)}
+			if p.Check {
+				p.onController = readOnly(p.onController)
+			}
 		}
 		return p.onController
 	}
@@ -64,7 +68,7 @@ func (p *Policy) own(controller bool) *fence.Fence {
 			Links: n.Links || n.Shell != "", Sources: p.sources(false), HardSources: p.sources(true), Setuid: n.Setuid,
 			AnyOwner: n.Owners, Owners: Texts(p.Given.At("owner")), Groups: Texts(p.Given.At("group")),
 		}
-		if f := p.onTarget; (f.Links || f.Sources != nil) && p.Trust.MayEvadeGrant() && !needs.IsTop(*n) {
+		if f := p.onTarget; (f.Links || f.Sources != nil) && p.Trust.MayEvadeGrant() && !p.isTop() {
 			f.Known = p.scopesOf(needs.WritableAnchors(), false)
 		}
 		if p.Check {
@@ -110,11 +114,12 @@ func (r *Review) allows(name string, how fence.Use) bool {
 	if !p.Trust.MayEvadeGrant() {
 		how &^= fence.WholeTree
 	}
-	scopes, names := p.own(r.controller).Scopes(how), fence.StepsOf(name)
-	if !r.controller {
-		scopes = slices.Concat(scopes, p.temps)
+	temps := p.temps
+	if r.controller {
+		temps = p.controllerTemps
 	}
-	return scopes.AreEverything() || scopes.Cover(names, how.Has(fence.WholeTree)) || how.Has(fence.OrParent) && scopes.LieBelow(names)
+	scopes := slices.Concat(p.own(r.controller).Scopes(how), temps)
+	return scopes.AreEverything() || scopes.Allow(fence.StepsOf(name), how)
 }
 
 func (r *Review) touch(touches ...fence.Touch) {
@@ -122,8 +127,6 @@ func (r *Review) touch(touches ...fence.Touch) {
 		switch {
 		case strings.Contains(t.Path, fence.Wild):
 			r.refuse(&Refusal{Reason: "a path cannot hold a NUL byte"})
-		case r.controller && t.Use.Has(fence.Writing):
-			r.refuse(&Refusal{Reason: "a plugin changes the controller's files only with save"})
 		case r.Refusal == nil && !r.allows(t.Path, t.Use):
 			breach := fence.Outside(t.Path, t.Use)
 			if r.controller && t.Use.Has(fence.Looking) {

@@ -2,7 +2,7 @@
 // I/O: where a path leads, and what a command does, the host checks against a fence.
 //
 //   - policy.go: a Policy, and its decision.
-//   - files.go, paths.go, exec.go, connect.go, http.go, stream.go: the rules for each kind of operation.
+//   - files.go, paths.go, play.go, exec.go, connect.go, http.go, stream.go: the rules for each kind of operation.
 //   - pattern.go: the patterns of a grant.
 package grant
 
@@ -14,6 +14,7 @@ import (
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/fence"
+	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -40,7 +41,9 @@ type Policy struct {
 
 	onTarget, onController, lent *fence.Fence
 
-	temps    fence.Scopes
+	temps, controllerTemps fence.Scopes
+	level                  *needs.Level // of Needs, once it is known
+
 	programs []string // what which has found
 	streams  streams
 }
@@ -101,12 +104,11 @@ func (r *Review) qualified(need string) string {
 func (p *Policy) Review(op *protocol.Op) *Review {
 	r := &Review{policy: p, controller: op.Controller}
 	switch op.Op {
-	case protocol.OpLog, protocol.OpSleep:
-	case protocol.OpVar:
-		r.variable(op)
-	case protocol.OpFilter:
-		r.controller = false
-		r.require(slices.Contains(p.Needs.Filters, op.Name), "filters", op.Name)
+	case protocol.OpLog, protocol.OpSleep, protocol.OpSecret:
+	case protocol.OpVar, protocol.OpVars, protocol.OpLoad, protocol.OpSetting, protocol.OpShow:
+		r.play(op)
+	case protocol.OpFilter, protocol.OpTest, protocol.OpLookup, protocol.OpModule:
+		r.call(op)
 	case protocol.OpSource:
 		r.option("source", p.Needs.Source, op.Option)
 	case protocol.OpRender:
@@ -138,7 +140,6 @@ func (r *Review) and(callee *Review) {
 }
 
 func (r *Review) machine(op *protocol.Op) {
-	needs := r.policy.Needs
 	if !op.Controller {
 		r.reachTarget()
 	}
@@ -151,7 +152,7 @@ func (r *Review) machine(op *protocol.Op) {
 	case protocol.OpWhich, protocol.OpIdentity:
 		r.require(r.hasAnyAccess(), "read", "/")
 	case protocol.OpEnv:
-		r.require(r.policy.SeesEnv(op.Name, op.Controller), "env", op.Name)
+		r.require(op.Name == "" || r.policy.SeesEnv(op.Name, op.Controller), "env", op.Name)
 	case protocol.OpExec:
 		r.exec(op)
 	case protocol.OpHTTP:
@@ -159,9 +160,7 @@ func (r *Review) machine(op *protocol.Op) {
 	case protocol.OpConnect:
 		r.connect(op.Address, false)
 	case protocol.OpReconnect:
-		if !needs.Reconnect || op.Controller {
-			r.refuse(&Refusal{"that is outside its grant", "reconnect: true"})
-		}
+		r.requireFlag(r.policy.Needs.Reconnect && !op.Controller, "reconnect")
 	default:
 		if IsStream(op) {
 			r.stream(op)
@@ -198,20 +197,6 @@ func (r *Review) save(op *protocol.Op) {
 	if op.Path != "" {
 		r.reachTarget()
 		r.touch(fence.Touch{Path: op.Path})
-	}
-}
-
-func (r *Review) variable(op *protocol.Op) {
-	r.controller = false
-	switch p := r.policy; {
-	case op.Name == "vars" || op.Name == "hostvars" || op.Name == "ansible_delegated_vars":
-		r.refuse(&Refusal{Reason: "it would reveal every variable"})
-	case connvars.IsSecret(op.Name):
-		r.refuse(NoPasswords)
-	case op.Host == "" || op.Host == p.Host:
-		r.require(p.matchName(p.Needs.Vars, op.Name) || p.matchName(p.Needs.Hostvars, op.Name), "vars", op.Name)
-	default:
-		r.require(p.matchName(p.Needs.Hostvars, op.Name), "hostvars", op.Name)
 	}
 }
 
@@ -264,6 +249,8 @@ func (p *Policy) Observe(op *protocol.Op, result *protocol.Result) {
 	case IsStream(op):
 		p.streams.observe(op, result)
 	case result.Error != nil || result.Path == "":
+	case op.Op == protocol.OpTemp && op.Controller:
+		p.controllerTemps = append(p.controllerTemps, fence.Tree(result.Path))
 	case op.Op == protocol.OpTemp:
 		p.temps = append(p.temps, fence.Tree(result.Path))
 	case op.Op == protocol.OpWhich && !strings.Contains(op.Name, "/") && !op.Controller:
@@ -276,4 +263,18 @@ func (p *Policy) Observe(op *protocol.Op, result *protocol.Result) {
 func (p *Policy) asks(option, text string) bool {
 	texts := Texts(p.Given.At(option))
 	return len(texts) > 0 && (p.Trust.IsBelieved() || slices.Contains(texts, text))
+}
+
+// isTop reports whether the grant must be taken for all that the task's user has.
+func (p *Policy) isTop() bool {
+	if p.level == nil {
+		p.level = new(needs.Split(*p.Needs).Level())
+	}
+	return *p.level == needs.Top
+}
+
+// Lending returns a policy that holds a callee to this one too, with another grant in place of its own.
+func (p Policy) Lending(grant *protocol.Needs, callee *Policy) Policy {
+	p.Needs, p.Callee, p.level = grant, callee, nil
+	return p
 }

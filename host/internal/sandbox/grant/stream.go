@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -41,7 +40,7 @@ func (r *Review) stream(op *protocol.Op) {
 	switch isOpen := slices.Contains(s.open, id); {
 	case op.Op == protocol.OpStreamOpen:
 		// What a stream carries cannot be judged. A plugin that has all that its user has is taken at its word.
-		r.connect(op.Address, r.policy.Check && needs.IsTop(*r.policy.Needs))
+		r.connect(op.Address, r.policy.Check && r.policy.isTop())
 		r.newStream(op.Stream, isOpen)
 	case !known:
 		r.refuse(&Refusal{Reason: fmt.Sprintf("it has not opened stream %d", op.Stream)})

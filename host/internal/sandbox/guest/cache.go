@@ -35,7 +35,7 @@ func throughCache(root string, wasm []byte, trusted bool, compile compiler) (abi
 		}
 		return compile(wasm, dir)
 	}
-	if root == "" || !makePrivate(root) {
+	if root == "" || !MakePrivate(root) {
 		return afresh("")
 	}
 	entry := cacheEntry(filepath.Join(root, entryName(wasm, trusted)))
@@ -80,8 +80,8 @@ func entryName(wasm []byte, trusted bool) string {
 	return fmt.Sprintf("%s%x", entryPrefix, sha256.Sum256(wasm))
 }
 
-// makePrivate reports whether only this user can write to dir, which will hold native code.
-func makePrivate(dir string) bool {
+// MakePrivate reports whether only this user can write to dir, which will hold native code.
+func MakePrivate(dir string) bool {
 	_ = os.MkdirAll(dir, 0o700) // Stat tells
 	info, err := os.Stat(dir)
 	if err != nil {

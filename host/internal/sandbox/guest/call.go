@@ -9,12 +9,14 @@ import (
 // A call is the state that host functions find in their context.
 type call struct {
 	host    Host
+	program *Program
 	limits  *Limits
 	clock   *clock
 	done    <-chan struct{}
 	pending []byte // the message that the guest is to read next
 	printed []byte
 	logged  int
+	draws   uint32 // readings of the time of day, and of random numbers
 	aborted error
 }
 
@@ -41,12 +43,15 @@ func (c *call) log(text string) {
 	c.host.Log(text)
 }
 
-func (c *call) exchange(batch []byte) []byte {
+func (c *call) exchange(batch []byte) []byte { return c.await(c.host.Exchange, batch) }
+
+// await does not count the wait for an answer as the guest's time.
+func (c *call) await(answer func([]byte) ([]byte, error), question []byte) []byte {
 	if c.clock != nil {
 		c.clock.pause()
 		defer c.clock.resume()
 	}
-	reply, err := c.host.Exchange(batch)
+	reply, err := answer(question)
 	if err != nil {
 		c.abort(err)
 	}

@@ -21,6 +21,15 @@ type directABI struct {
 }
 
 func compileDirect(ctx context.Context, wasm []byte, config wazero.RuntimeConfig) (abi, error) {
+	compiled, err := compileImporting(ctx, wasm, config, func(wazero.HostModuleBuilder) {})
+	if err != nil {
+		return nil, err
+	}
+	return compiled, nil
+}
+
+// compileImporting lets more add to the functions of the direct ABI.
+func compileImporting(ctx context.Context, wasm []byte, config wazero.RuntimeConfig, more func(wazero.HostModuleBuilder)) (*directABI, error) {
 	runtime := wazero.NewRuntimeWithConfig(ctx, config)
 	compiled, err := runtime.CompileModule(ctx, wasm)
 	if err != nil {
@@ -37,7 +46,9 @@ func compileDirect(ctx context.Context, wasm []byte, config wazero.RuntimeConfig
 	if _, err := wasi_snapshot_preview1.Instantiate(ctx, runtime); err != nil {
 		return nil, err
 	}
-	_, err = runtime.NewHostModuleBuilder("wasible").
+	imports := runtime.NewHostModuleBuilder("wasible")
+	more(imports)
+	_, err = imports.
 		NewFunctionBuilder().WithGoModuleFunction(api.GoModuleFunc(directRead), []api.ValueType{i32, i32}, nil).Export("read").
 		NewFunctionBuilder().WithGoModuleFunction(api.GoModuleFunc(directCall), []api.ValueType{i32, i32}, []api.ValueType{i32}).Export("call").
 		Instantiate(ctx)
@@ -76,7 +87,11 @@ type directModule struct {
 }
 
 func (d *directABI) instantiate(ctx context.Context, config wazero.ModuleConfig, _ *Instance) (module, error) {
-	m, err := d.runtime.InstantiateModule(ctx, d.compiled, config.WithStartFunctions("_initialize"))
+	return d.start(ctx, config.WithStartFunctions("_initialize"))
+}
+
+func (d *directABI) start(ctx context.Context, config wazero.ModuleConfig) (module, error) {
+	m, err := d.runtime.InstantiateModule(ctx, d.compiled, config)
 	if err != nil {
 		return nil, err
 	}

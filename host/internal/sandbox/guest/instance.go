@@ -31,15 +31,15 @@ type Instance struct {
 
 // NewInstance costs nothing until the first call.
 func (p *Program) NewInstance() *Instance {
-	i := &Instance{program: p, arena: arena{limit: 1 << 32}}
+	i := &Instance{program: p, arena: arena{limit: 1 << 32, image: p.image}}
 	if p.limits != nil {
 		i.arena.limit = uint64(p.limits.Memory)
 	}
 	return i
 }
 
-// Size is the bytes of linear memory that the instance has.
-func (i *Instance) Size() uint64 { return i.arena.used }
+// Size is the bytes of linear memory that the instance has, besides an image that it shares.
+func (i *Instance) Size() uint64 { return i.arena.used - min(i.arena.used, i.arena.image.size()) }
 
 // Close frees the instance's memory.
 func (i *Instance) Close() {
@@ -57,7 +57,7 @@ func (f Failure) Error() string { return string(f) }
 // Call passes a request to the plugin's entry point or, for a plain Extism
 // plugin, to the named export. An error's text completes "the plugin ...".
 func (i *Instance) Call(ctx context.Context, export string, request []byte, host Host) ([]byte, error) {
-	c := &call{host: host, limits: i.program.limits}
+	c := &call{host: host, program: i.program, limits: i.program.limits}
 	if c.limits != nil {
 		var cancel context.CancelCauseFunc
 		ctx, cancel = context.WithCancelCause(ctx)

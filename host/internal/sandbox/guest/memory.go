@@ -2,6 +2,7 @@ package guest
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/tetratelabs/wazero/experimental"
 	"golang.org/x/sys/unix"
@@ -12,6 +13,8 @@ import (
 type arena struct {
 	limit, used uint64
 	exceeded    bool
+	image       *Image // what the memory starts as, if anything
+	isMapped    bool   // the image is in place
 	reserved    [][]byte
 }
 
@@ -21,6 +24,10 @@ func (a *arena) Allocate(_, maximum uint64) experimental.LinearMemory {
 		return &memory{arena: a} // as under ulimit -v
 	}
 	a.reserved = append(a.reserved, space)
+	if size := a.image.size(); size > 0 && size <= uint64(len(space)) {
+		_, err := unix.MmapPtr(int(a.image.file.Fd()), 0, unsafe.Pointer(&space[0]), uintptr(size), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_FIXED)
+		a.isMapped = err == nil
+	}
 	return &memory{arena: a, space: space}
 }
 

@@ -4,6 +4,7 @@
 //   - program.go, engine.go, harden.go, trial.go: compiling a plugin. cache.go and outline.go keep the result.
 //   - instance.go, memory.go, shared.go: an instance, and sharing one among tasks.
 //   - call.go, direct.go, extism.go, command.go: one call, and the three ABIs. exports.go tells them apart.
+//   - interpreter.go: a trusted guest that runs untrusted programs, from images of its memory.
 package guest
 
 import (
@@ -27,6 +28,9 @@ type Limits struct {
 type Program struct {
 	limits *Limits
 	abi    abi
+	// These are of a program that an interpreter runs.
+	image   *Image
+	library Library
 }
 
 // An abi makes instances of a compiled module.
@@ -59,7 +63,7 @@ func Compile(wasm []byte, limits *Limits, cacheDir string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Program{limits, compiled}, nil
+	return &Program{limits: limits, abi: compiled}, nil
 }
 
 func compileTrusted(wasm []byte, dir string) (abi, error) {
