@@ -9,9 +9,10 @@
 //   - approve.go: what the lock must say before an outside plugin counts.
 //   - collection.go: redirects and action groups of installed collections.
 //   - collection_plugins.go: their .wasm files.
-//   - foreign.go: what Ansible could run and wasible cannot, such as Python files.
+//   - python.go: the interface to Python plugins.
+//   - foreign.go: names that Ansible may have, though nothing here answers to them.
 //
-// Packages sandbox and unsandboxed supply the runners. A test needs neither:
+// Packages sandbox, python and unsandboxed supply the runners. A test needs none of them:
 //
 //	c, _ := catalog.New(catalog.Options{})
 //	c.Add(catalog.NewModule("hello", protocol.Entry{Open: true}, func(context.Context, catalog.Task) (*value.Dict, error) {
@@ -47,6 +48,8 @@ type Options struct {
 
 	// Wasm runs packs and outside plugins. Without it, they can only be described.
 	Wasm Runtime
+	// Python finds and runs Python plugins. Without it, there are none.
+	Python Python
 	// Unsandboxed returns the runner of a module that the lock allows. Its Loader checks the digest. Without it, there are none.
 	Unsandboxed func(name string, allowed *lock.Unsandboxed) Runner
 	// Native reports whether the host itself has a module, filter, test or lookup
@@ -67,7 +70,6 @@ type Catalog struct {
 	options    Options
 	lock       *lock.File
 	unconfined map[string]*Definition // by the name in the lock
-	python     pythonFiles
 
 	mu      sync.RWMutex
 	builtin map[lock.Entry]*Definition // by every name
@@ -76,7 +78,7 @@ type Catalog struct {
 	// playDirs are the folders of playbooks and roles, for a name that comes without a Site.
 	playDirs []string
 
-	inCollections sync.Map // collectionEntry → func() (*Definition, error)
+	inCollections sync.Map // kind, name and playbook folder → func() (*Definition, error)
 }
 
 // New reads the lock and the manifests of the packs. It compiles nothing.
@@ -90,6 +92,9 @@ func New(options Options) (*Catalog, error) {
 	if options.CollectionDir == nil {
 		options.CollectionDir = func(string, string) string { return "" }
 	}
+	if options.Python == nil {
+		options.Python = noPython{}
+	}
 	c := &Catalog{
 		options: options, unconfined: map[string]*Definition{},
 		builtin: map[lock.Entry]*Definition{}, outside: map[lock.Entry]*Definition{}, folders: map[Folder]error{},
@@ -100,6 +105,7 @@ func New(options Options) (*Catalog, error) {
 		}
 	}
 	c.addUnconfined()
+	options.Python.Join(c, c.lock)
 	return c, nil
 }
 
@@ -240,3 +246,6 @@ func (c *Catalog) All(kind string) []*Definition {
 		return cmp.Or(cmp.Compare(a.FullName, b.FullName), cmp.Compare(a.File, b.File))
 	})
 }
+
+// IsNative reports whether the host itself answers to a name.
+func (c *Catalog) IsNative(kind, name string) bool { return c.options.Native(kind, name) }

@@ -16,21 +16,6 @@ import (
 // actionKinds are the kinds of a collection's plugins that a task can name.
 var actionKinds = []string{"modules", "action"}
 
-// collectionFile returns the file of a module or action in an installed collection, or "".
-func (c *Catalog) collectionFile(collection, name string, at Site) string {
-	dir := c.options.CollectionDir(collection, at.PlayDir)
-	if dir == "" {
-		return ""
-	}
-	for _, kind := range actionKinds {
-		file := filepath.Join(dir, "plugins", kind, strings.ReplaceAll(name, ".", "/")+".py")
-		if _, err := os.Stat(file); err == nil {
-			return file
-		}
-	}
-	return ""
-}
-
 // collectionOffers reports whether an installed collection has a module of this name, in any language, or routes the name.
 func (c *Catalog) collectionOffers(collection, name string, at Site) bool {
 	dir := c.options.CollectionDir(collection, at.PlayDir)
@@ -45,16 +30,6 @@ func (c *Catalog) collectionOffers(collection, name string, at Site) bool {
 			return !entry.IsDir() && strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name())) == base
 		})
 	})
-}
-
-// redirect returns the name to which an installed collection has moved a module, or "".
-func (c *Catalog) redirect(name string, at Site) string {
-	collection, short := fqcn.Split(name)
-	if collection == "" {
-		return ""
-	}
-	moved, _ := value.AsString(dig(c.runtime(collection, at), "plugin_routing", "modules", short, "redirect"))
-	return moved
 }
 
 // InGroup reports whether an action group, or one that it extends, lists a module by its canonical name.
@@ -123,4 +98,13 @@ func listed(v value.Value) []value.Value {
 		return items
 	}
 	return []value.Value{v}
+}
+
+// routing returns what an installed collection says of one of its names, or nil.
+func (c *Catalog) routing(kind, name string, at Site) value.Value {
+	collection, short := fqcn.Split(name)
+	if collection == "" {
+		return nil
+	}
+	return dig(c.runtime(collection, at), "plugin_routing", CollectionFolder(kind), short)
 }

@@ -6,34 +6,28 @@ import (
 	"sync"
 
 	"github.com/wasible/wasible/internal/fqcn"
-	"github.com/wasible/wasible/sdk/protocol"
 )
 
 type collectionEntry struct{ dir, kind, name string }
 
 // inCollection finds what a .wasm file of an installed collection offers under a full name. Such a file is
 // read only once a name leads to it, so a collection that the project does not use needs no approval.
-func (c *Catalog) inCollection(kind, name string, playDirs ...string) (*Definition, error) {
+func (c *Catalog) inCollection(kind, name, playDir string) (*Definition, error) {
 	collection, _ := fqcn.Split(name)
 	if collection == "" || fqcn.IsReserved(name) {
 		return nil, nil
 	}
-	for _, playDir := range playDirs {
+	find, _ := c.inCollections.LoadOrStore([3]string{kind, name, playDir}, sync.OnceValues(func() (*Definition, error) {
 		if dir := c.options.CollectionDir(collection, playDir); dir != "" {
-			entry := collectionEntry{dir, kind, name}
-			find, _ := c.inCollections.LoadOrStore(entry, sync.OnceValues(func() (*Definition, error) { return c.openEntry(entry) }))
-			return find.(func() (*Definition, error))()
+			return c.openEntry(collectionEntry{dir, kind, name})
 		}
-	}
-	return nil, nil
+		return nil, nil
+	}))
+	return find.(func() (*Definition, error))()
 }
 
 func (c *Catalog) openEntry(entry collectionEntry) (*Definition, error) {
-	folder := entry.kind
-	if entry.kind == protocol.KindModule {
-		folder = "modules"
-	}
-	files, err := Folder{Dir: filepath.Join(entry.dir, "plugins", folder)}.Files()
+	files, err := Folder{Dir: filepath.Join(entry.dir, "plugins", CollectionFolder(entry.kind))}.Files()
 	if err != nil {
 		return nil, err
 	}

@@ -27,10 +27,15 @@ type place struct{ kind, folder, setting string }
 // places says where each kind of plugin is looked for: in this folder of a playbook or role, and in those that the setting lists.
 var places = []place{
 	{protocol.KindModule, "library", "DEFAULT_MODULE_PATH"},
-	{protocol.KindModule, "action_plugins", "DEFAULT_ACTION_PLUGIN_PATH"},
+	{protocol.KindAction, "action_plugins", "DEFAULT_ACTION_PLUGIN_PATH"},
 	{protocol.KindFilter, "filter_plugins", "DEFAULT_FILTER_PLUGIN_PATH"},
 	{protocol.KindTest, "test_plugins", "DEFAULT_TEST_PLUGIN_PATH"},
 	{protocol.KindLookup, "lookup_plugins", "DEFAULT_LOOKUP_PLUGIN_PATH"},
+	{protocol.KindInventory, "inventory_plugins", "DEFAULT_INVENTORY_PLUGIN_PATH"},
+	{protocol.KindVars, "vars_plugins", "DEFAULT_VARS_PLUGIN_PATH"},
+	{protocol.KindCallback, "callback_plugins", "DEFAULT_CALLBACK_PLUGIN_PATH"},
+	{"module_utils", "module_utils", "DEFAULT_MODULE_UTILS_PATH"},
+	{"doc_fragments", "doc_fragments", "DOC_FRAGMENT_PLUGIN_PATH"},
 }
 
 // Folder may hold plugins, and need not exist. Kind is that of its Python files; a .wasm file offers what its manifest says.
@@ -61,6 +66,14 @@ func FoldersIn(dir string) []Folder {
 
 // FolderFor names the folder in which a project keeps plugins of a kind.
 func FolderFor(kind string) string { return mainPlace(kind).folder }
+
+// CollectionFolder names the folder, below a collection's plugins, and the section of its routing that are for a kind.
+func CollectionFolder(kind string) string {
+	if kind == protocol.KindModule {
+		return "modules"
+	}
+	return kind
+}
 
 // SettingFor names the setting that lists further folders like FolderFor's.
 func SettingFor(kind string) string { return mainPlace(kind).setting }
@@ -108,7 +121,9 @@ func (c *Catalog) AddFolders(folders []Folder) error {
 }
 
 func (c *Catalog) addFolder(folder Folder) error {
-	c.python.add(folder.Kind, folder.Dir)
+	if err := c.options.Python.AddFolder(folder); err != nil {
+		return err
+	}
 	if dir := filepath.Dir(folder.Dir); filepath.Base(folder.Dir) == FolderFor(protocol.KindFilter) && !slices.Contains(c.playDirs, dir) {
 		c.playDirs = append(c.playDirs, dir)
 	}

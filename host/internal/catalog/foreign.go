@@ -2,15 +2,9 @@ package catalog
 
 import (
 	_ "embed"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
-	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 )
@@ -33,52 +27,22 @@ func (c *Catalog) ModuleCouldExist(name string, at Site) bool {
 	if collection, short := fqcn.Split(name); collection != "" {
 		return c.options.CollectionDir(collection, at.PlayDir) == "" || c.collectionOffers(collection, short, at)
 	}
-	return c.options.Native(protocol.KindModule, name) || strings.Contains(foreignModules, "\n"+name+"\n") ||
+	return c.options.Native(protocol.KindModule, name) || isForeign(protocol.KindModule, name) ||
 		slices.ContainsFunc(at.Collections, func(collection string) bool { return c.collectionOffers(collection, name, at) })
 }
 
 // FunctionCouldExist reports whether Ansible might have a filter or test that wasible lacks.
 func (c *Catalog) FunctionCouldExist(name string) bool {
-	return strings.Contains(fqcn.Short(name), ".") || slices.Contains(foreignFilters, name) || c.python.hasFunctions.Load()
+	return strings.Contains(fqcn.Short(name), ".") || isForeign(protocol.KindFilter, name) || c.options.Python.HasFunctions()
 }
 
-// pythonFiles are the project's own plugins for Ansible. wasible cannot run
-// them, and must not run a built-in of the same name in their place.
-type pythonFiles struct {
-	files        sync.Map    // lock.Entry → path
-	hasFunctions atomic.Bool // there are filters or tests, whose names may not all be known
-}
-
-var (
-	notPlugins = strings.Fields(".wasm .pyc .pyo .swp .bak .rpm .md .txt .rst .yaml .yml .ini")
-	// A filter or test file offers its functions as the keys of a dict.
-	offeredFunction = regexp.MustCompile(`['"](\w+)['"]\s*:\s*[A-Za-z_]`)
-)
-
-func (p *pythonFiles) add(kind, dir string) {
-	entries, _ := os.ReadDir(dir) // most such folders do not exist
-	for _, entry := range entries {
-		path, extension := filepath.Join(dir, entry.Name()), filepath.Ext(entry.Name())
-		switch {
-		case entry.IsDir():
-			p.add(kind, path)
-		case slices.Contains(notPlugins, extension) || (kind != protocol.KindModule && extension != ".py"):
-		case kind == protocol.KindModule || kind == protocol.KindLookup:
-			p.files.LoadOrStore(lock.Entry{Kind: kind, Name: strings.TrimSuffix(entry.Name(), extension)}, path)
-		default:
-			p.hasFunctions.Store(true)
-			source, _ := os.ReadFile(path) // Ansible skips a file that it cannot read
-			_, offers, _ := strings.Cut(string(source), "def "+kind+"s(")
-			for _, match := range offeredFunction.FindAllStringSubmatch(offers, -1) {
-				p.files.LoadOrStore(lock.Entry{Kind: kind, Name: match[1]}, path)
-			}
-		}
+// isForeign reports whether ansible-core may pass a short name on to a collection.
+func isForeign(kind, name string) bool {
+	switch kind {
+	case protocol.KindModule:
+		return strings.Contains(foreignModules, "\n"+name+"\n")
+	case protocol.KindFilter, protocol.KindTest:
+		return slices.Contains(foreignFilters, name)
 	}
-}
-
-// find returns the file that Ansible would use for a name, or "".
-func (p *pythonFiles) find(kind, name string) string {
-	path, _ := p.files.Load(lock.Entry{Kind: kind, Name: fqcn.TrimLegacy(name)})
-	text, _ := path.(string)
-	return text
+	return !strings.Contains(name, ".")
 }

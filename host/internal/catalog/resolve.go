@@ -1,11 +1,15 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // The modules that the playbook language itself calls on.
@@ -18,23 +22,18 @@ const (
 type Site struct {
 	Collections []string // its collections keyword and its role's, in order
 	PlayDir     string
-}
-
-// PythonError means that Ansible would run a file that wasible cannot, and that nothing else may run in its place.
-type PythonError struct{ Kind, Name, File string }
-
-func (e *PythonError) Error() string {
-	return fmt.Sprintf("the %s '%s' is %s, which wasible cannot run: it runs WebAssembly plugins only", e.Kind, e.Name, e.File)
+	NoActions   bool // an action is asking for a module, perhaps of its own name
 }
 
 // Module finds the module that a task names. The first of these counts:
 //
 //  1. a module that the lock lets run unsandboxed;
 //  2. for a short name, the site's collections in order;
-//  3. an outside plugin or, for a name that nothing else has, a .wasm file in its collection;
-//  4. a Python file in a plugin folder, which is a *PythonError;
-//  5. a built-in;
-//  6. where an installed collection redirects the name.
+//  3. an outside .wasm plugin;
+//  4. Python in a plugin folder, an action before a module;
+//  5. a built-in, unless the lock prefers the installed one;
+//  6. a .wasm file in the name's collection, and then its Python;
+//  7. where that collection, or an installed ansible-core, redirects the name.
 //
 // It returns nil and no error if there is none.
 func (c *Catalog) Module(name string, at Site) (*Definition, error) {
@@ -62,54 +61,92 @@ func (c *Catalog) unconfinedModule(name string, at Site) *Definition {
 func (c *Catalog) confinedModule(name string, at Site) (*Definition, error) {
 	if !strings.Contains(name, ".") {
 		for _, collection := range at.Collections {
-			if d := c.Find(protocol.KindModule, fqcn.Join(collection, name)); d != nil {
-				return d, nil
-			}
-			if d, err := c.inCollection(protocol.KindModule, fqcn.Join(collection, name), at.PlayDir); d != nil || err != nil {
+			if d, err := c.resolve(protocol.KindModule, fqcn.Join(collection, name), at, 0); d != nil || err != nil {
 				return d, err
-			}
-			if file := c.collectionFile(collection, name, at); file != "" {
-				return nil, &PythonError{protocol.KindModule, name, file}
 			}
 		}
 	}
-	d, err := c.resolve(protocol.KindModule, name, at.PlayDir)
-	if d != nil || err != nil {
-		return d, err
-	}
-	if redirect := c.redirect(name, at); redirect != "" {
-		return c.Find(protocol.KindModule, redirect), nil
-	}
-	return nil, nil
+	return c.resolve(protocol.KindModule, name, at, 0)
 }
 
-// Function finds the filter, test or lookup that a template names, by steps 3 to 5 of Module.
+// Function finds a plugin of any other kind, such as the filter that a template names, by steps 3 to 7 of Module.
 func (c *Catalog) Function(kind, name string) (*Definition, error) {
 	c.mu.RLock()
 	playDirs := c.playDirs
 	c.mu.RUnlock()
-	return c.resolve(kind, name, playDirs...)
+	at := Site{PlayDir: c.options.ProjectDir}
+	if collection, _ := fqcn.Split(name); collection != "" && !fqcn.IsReserved(name) {
+		if i := slices.IndexFunc(playDirs, func(dir string) bool { return c.options.CollectionDir(collection, dir) != "" }); i >= 0 {
+			at.PlayDir = playDirs[i]
+		}
+	}
+	return c.resolve(kind, name, at, 0)
 }
 
-func (c *Catalog) resolve(kind, name string, playDirs ...string) (*Definition, error) {
-	d := c.Find(kind, name)
-	if d == nil {
-		if d, err := c.inCollection(kind, name, playDirs...); d != nil || err != nil {
+const maxRedirects = 16
+
+func (c *Catalog) resolve(kind, name string, at Site, redirects int) (*Definition, error) {
+	known := c.Find(kind, name)
+	if known != nil && known.Trust != Builtin {
+		return known, nil
+	}
+	kinds := []string{kind}
+	if kind == protocol.KindModule && !at.NoActions {
+		kinds = []string{protocol.KindAction, kind}
+	}
+	short := fqcn.TrimLegacy(name)
+	for i := 0; i < len(kinds) && !strings.Contains(short, "."); i++ {
+		if d, err := c.options.Python.InFolders(kinds[i], short); d != nil || err != nil {
 			return d, err
 		}
 	}
-	if d != nil && d.Trust != Builtin {
-		return d, nil
+	if known != nil && !c.isShadowed(known) || known == nil && c.options.Native(kind, fqcn.Short(name)) {
+		return known, nil
+	} else if known != nil {
+		name = known.FullName
 	}
-	if file := c.python.find(kind, name); file != "" {
-		return nil, &PythonError{kind, name, file}
+	if d, err := c.inCollection(kind, name, at.PlayDir); d != nil || err != nil {
+		return d, err
 	}
-	return d, nil
+	for _, kind := range kinds {
+		if d, err := c.options.Python.InCollection(kind, name, at.PlayDir); d != nil || err != nil {
+			return d, err
+		}
+	}
+	moved, err := c.moved(kinds, name, at)
+	if moved == "" || redirects == maxRedirects {
+		return nil, err
+	}
+	return c.resolve(kind, moved, at, redirects+1)
+}
+
+// isShadowed reports whether the lock prefers an installed collection's Python to a built-in.
+func (c *Catalog) isShadowed(builtin *Definition) bool {
+	approved := c.lock.Python[lock.Entry{Kind: builtin.Kind, Name: builtin.FullName}]
+	return approved != nil && approved.Shadows
+}
+
+// moved returns the name to which a collection, or ansible-core, passes one on. It fails for one that has been removed.
+func (c *Catalog) moved(kinds []string, name string, at Site) (string, error) {
+	kind := kinds[len(kinds)-1]
+	if short := fqcn.Short(name); isForeign(kind, short) {
+		return c.options.Python.Moved(kind, short), nil
+	}
+	for _, kind := range slices.Backward(kinds) {
+		routing := c.routing(kind, name, at)
+		if to, _ := value.AsString(dig(routing, "redirect")); to != "" {
+			return to, nil
+		} else if tombstone := dig(routing, "tombstone"); tombstone != nil {
+			why, _ := value.AsString(dig(tombstone, "warning_text"))
+			return "", errors.New(strings.TrimSpace(fmt.Sprintf("the %s %s has been removed from its collection. %s", kind, name, why)))
+		}
+	}
+	return "", nil
 }
 
 // CanonicalName is the same for every name of one module, whether or not wasible has it.
 func (c *Catalog) CanonicalName(name string, at Site) string {
-	if d, _ := c.confinedModule(name, at); d != nil { // a Python file goes by its name
+	if d, _ := c.confinedModule(name, at); d != nil { // an error is reported when the task runs
 		return d.FullName
 	}
 	if d := c.unconfinedModule(name, at); d != nil {

@@ -286,6 +286,19 @@ func (c *Config) Option(section, key string) string {
 	return unquote(option.text)
 }
 
+// ForPlugin returns SECTION.KEY of the file as text, or one of the table's settings by its name. It has no passwords.
+func (c *Config) ForPlugin(name string) (v value.Value, file string, found bool) {
+	if !strings.Contains(name, ".") {
+		v, found = c.Lookup(name)
+		return v, c.File, found && !c.IsSecret(name)
+	}
+	option, found := c.ini.get(splitKey(name))
+	isSecret := slices.ContainsFunc(settings, func(s setting) bool {
+		return c.IsSecret(s.name) && slices.Contains(strings.Fields(s.ini), strings.TrimPrefix(name, "defaults."))
+	})
+	return unquote(option.text), c.File, found && !isSecret
+}
+
 // Describe gives a setting's type, default and sources.
 func (c *Config) Describe(name string) *value.Dict {
 	s := setting{kind: path, fallback: unset}

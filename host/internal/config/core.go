@@ -106,6 +106,7 @@ var coreSettings = []setting{
 	{"DIFF_CONTEXT", integer, "3", "ANSIBLE_DIFF_CONTEXT", "diff.context"},
 	{"DISPLAY_ARGS_TO_STDOUT", boolean, "false", "ANSIBLE_DISPLAY_ARGS_TO_STDOUT", "display_args_to_stdout"},
 	{"DISPLAY_SKIPPED_HOSTS", boolean, "true", "ANSIBLE_DISPLAY_SKIPPED_HOSTS", "display_skipped_hosts"},
+	{"DOC_FRAGMENT_PLUGIN_PATH", searchPath, "$ANSIBLE_HOME/plugins/doc_fragments:/usr/share/ansible/plugins/doc_fragments", "ANSIBLE_DOC_FRAGMENT_PLUGINS", "doc_fragment_plugins"},
 	{"DUPLICATE_YAML_DICT_KEY", text, "warn", "ANSIBLE_DUPLICATE_YAML_DICT_KEY", "duplicate_dict_key"},
 	{"EDITOR", text, "vi", "ANSIBLE_EDITOR EDITOR", "editor"},
 	{"ENABLE_TASK_DEBUGGER", boolean, "false", "ANSIBLE_ENABLE_TASK_DEBUGGER", "enable_task_debugger"},

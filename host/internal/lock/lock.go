@@ -19,8 +19,11 @@ import (
 // Name is the lock's name in the operator's project folder.
 const Name = "wasible.lock"
 
-// version is what is written. Version 1 has only some of its keys, with the same meaning.
-const version = 2
+// Each version has the keys of those before it, with the same meaning. The lowest that will do is written, so that an older wasible can read it.
+const (
+	plainVersion  = 2
+	latestVersion = 3 // with Python
+)
 
 // ErrWorldWritable says that anyone could have written the lock, so it does not count.
 var ErrWorldWritable = errors.New("anyone can write to it or its folder")
@@ -29,6 +32,8 @@ var ErrWorldWritable = errors.New("anyone can write to it or its folder")
 type File struct {
 	Plugins     map[string]*Plugin      // by the name in the manifest
 	Unsandboxed map[string]*Unsandboxed // by the name that tasks use
+	Python      map[Entry]*Python       // by full name, or by the place of the file
+	Packages    map[string]*Package
 }
 
 // Plugin is what the operator has approved of one .wasm file.

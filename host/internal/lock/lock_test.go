@@ -86,8 +86,8 @@ func TestVersion2(t *testing.T) {
 func TestBadLocks(t *testing.T) {
 	const head = "version: 1\nplugins:\n  p:\n"
 	for text, want := range map[string]string{
-		"version: 3":                  `up to 2, not 3`,
-		"[]":                          `up to 2, not None`,
+		"version: 4":                  `up to 3, not 4`,
+		"[]":                          `up to 3, not None`,
 		head + "    withheld: shell":  "wasible.lock:4: withheld: expected a list",
 		head + "    aliases: {m: {}}": "wasible.lock:4: m: expected a key such as",
 		head + "    key: k\n    digest: " + Digest(nil): "a key and an artifact go together",

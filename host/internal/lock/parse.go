@@ -20,8 +20,8 @@ func Parse(data []byte, path string) (*File, error) {
 		return nil, err
 	}
 	top, _ := v.(*value.Dict)
-	if found, _ := top.At("version").(int64); found < 1 || found > version {
-		return nil, diag.Errorf(value.Pos{File: path}, "this wasible reads a lock with \"version: 1\" up to %d, not %s", version, value.Repr(top.At("version")))
+	if found, _ := top.At("version").(int64); found < 1 || found > latestVersion {
+		return nil, diag.Errorf(value.Pos{File: path}, "this wasible reads a lock with \"version: 1\" up to %d, not %s", latestVersion, value.Repr(top.At("version")))
 	}
 	f := &File{Plugins: map[string]*Plugin{}}
 	return f, each(top, func(key string, v value.Value) error {
@@ -30,6 +30,10 @@ func Parse(data []byte, path string) (*File, error) {
 			return nil
 		case "unsandboxed":
 			return f.parseUnsandboxed(v)
+		case "python":
+			return f.parsePython(v)
+		case "packages":
+			return f.parsePackages(v)
 		case "plugins":
 			return each(v, func(name string, v value.Value) error {
 				p := &Plugin{Grants: map[Entry]protocol.Needs{}}
@@ -92,11 +96,16 @@ func (p *Plugin) set(key string, v value.Value) (err error) {
 
 func putNeeds(all *map[Entry]protocol.Needs, entry Entry, v value.Value) error {
 	var parsed protocol.Needs
-	if err := manifest.FromValue(v, &parsed); err != nil {
+	err := parseNeeds(v, &parsed)
+	put(all, entry, parsed)
+	return err
+}
+
+func parseNeeds(v value.Value, n *protocol.Needs) error {
+	if err := manifest.FromValue(v, n); err != nil {
 		return err
 	}
-	put(all, entry, parsed)
-	return manifest.CheckNeeds(&parsed)
+	return manifest.CheckNeeds(n)
 }
 
 func (p *Plugin) setAliases(entry Entry, options value.Value) error {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/wasible/wasible/host/internal/atomicfile"
 	"github.com/wasible/wasible/internal/manifest"
@@ -18,6 +19,10 @@ import (
 // Format returns the lock's text: YAML in a fixed order, with one line for each kind of need.
 func (f *File) Format() ([]byte, error) {
 	var out bytes.Buffer
+	version := plainVersion
+	if len(f.Python)+len(f.Packages) > 0 {
+		version = latestVersion
+	}
 	fmt.Fprintf(&out, "# The plugins that this project may run, and what each may do. You can narrow a grant here.\nversion: %d\nplugins:\n", version)
 	for _, name := range slices.Sorted(maps.Keys(f.Plugins)) {
 		fmt.Fprintf(&out, "  %q:\n", name)
@@ -25,8 +30,9 @@ func (f *File) Format() ([]byte, error) {
 			return nil, err
 		}
 	}
+	err := f.formatPython(&out)
 	f.formatUnsandboxed(&out)
-	return out.Bytes(), nil
+	return out.Bytes(), err
 }
 
 func (p *Plugin) format(out *bytes.Buffer) error {
@@ -42,7 +48,7 @@ func (p *Plugin) format(out *bytes.Buffer) error {
 		if i == 0 || entries[i-1].Kind != entry.Kind {
 			fmt.Fprintf(out, "    %ss:\n", entry.Kind)
 		}
-		if err := formatGrant(out, entry.Name, p.Grants[entry]); err != nil {
+		if err := formatGrant(out, fmt.Sprintf("      %q", entry.Name), p.Grants[entry]); err != nil {
 			return err
 		}
 	}
@@ -91,18 +97,20 @@ func sortedEntries[V any](m map[Entry]V) []Entry {
 	return slices.SortedFunc(maps.Keys(m), func(a, b Entry) int { return cmp.Compare(a.String(), b.String()) })
 }
 
-func formatGrant(out *bytes.Buffer, name string, grant protocol.Needs) error {
+// formatGrant takes the key with its indentation.
+func formatGrant(out *bytes.Buffer, key string, grant protocol.Needs) error {
 	if grant.Empty() {
-		fmt.Fprintf(out, "      %q: {}\n", name)
+		fmt.Fprintf(out, "%s: {}\n", key)
 		return nil
 	}
 	all, err := manifest.ToValue(&grant)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "      %q:\n", name)
+	fmt.Fprintf(out, "%s:\n", key)
+	indent := key[:len(key)-len(strings.TrimLeft(key, " "))]
 	for need, scope := range all.(*value.Dict).All() {
-		fmt.Fprintf(out, "        %s: %s\n", need, appendFlow(nil, scope))
+		fmt.Fprintf(out, "%s  %s: %s\n", indent, need, appendFlow(nil, scope))
 	}
 	return nil
 }

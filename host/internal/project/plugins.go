@@ -11,6 +11,8 @@ import (
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/factcache"
 	"github.com/wasible/wasible/host/internal/native"
+	"github.com/wasible/wasible/host/internal/python"
+	"github.com/wasible/wasible/host/internal/python/packages"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/templating"
@@ -24,11 +26,12 @@ type Plugins struct {
 	Catalog   *catalog.Catalog
 	Templates *templating.Templates
 	Facts     *factcache.Cache
+	Python    *python.Plugins
 
 	options     Options
 	connections *connvars.Settings
 	sandbox     *sandbox.Sandbox
-	python      string // of Ansible's environment, if a module needs it
+	interpreter string // of Ansible's environment, if a module needs it
 }
 
 // OpenPlugins reads the lock in the working folder, and the plugins that it and the settings name. It compiles nothing.
@@ -64,7 +67,10 @@ func (p *Plugins) openCatalog() error {
 		Log: func(host, plugin, text string) {
 			o.Sink.Emit(event.Notice{Message: fmt.Sprintf("<%s> %s: %s", host, plugin, text), Verbosity: 3})
 		},
+		Show:    func(text string, verbosity int) { o.Sink.Emit(event.Notice{Message: text, Verbosity: verbosity}) },
+		Setting: o.Config.ForPlugin,
 	})
+	p.sandbox.AddProject(dir)
 	p.sandbox.Reserve(slices.Concat(o.Given, o.ModulePath, []string{
 		o.Config.File, o.Config.String("DEFAULT_LOG_PATH"), o.Config.String("CACHE_PLUGIN_CONNECTION"),
 	})...)
@@ -76,15 +82,27 @@ func (p *Plugins) openCatalog() error {
 		p.sandbox.WithholdSSHFiles(options)
 	}
 	allowed := &unsandboxed.Runtime{Search: unsandboxed.Search{Project: dir, Setting: o.Config.List}, AnsibleVersion: o.AnsibleVersion, Audit: log}
+	search := packages.NewSearch(dir, collections.CollectionsPath)
+	collectionDir := func(name, playDir string) string {
+		found := collections.CollectionDir(name, playDir)
+		if found == "" && o.Config.Bool("COLLECTIONS_SCAN_SYS_PATH") {
+			return search.CollectionDir(name)
+		}
+		return found
+	}
+	p.Python = python.New(python.Options{
+		Search: search, Sandbox: p.sandbox, CollectionDir: collectionDir, LoadVars: o.Files.LoadVars,
+		AnsibleVersion: o.AnsibleVersion, Warn: o.warn, Surveying: o.Surveying,
+	})
 	p.Catalog, err = catalog.New(catalog.Options{
 		ProjectDir: dir, Packs: o.Packs, Native: native.Has, Warn: o.warn,
-		Wasm: p.sandbox, Unsandboxed: allowed.Open,
-		CollectionDir: collections.CollectionDir, LoadVars: o.Files.LoadVars,
+		Wasm: p.sandbox, Python: p.Python, Unsandboxed: allowed.Open,
+		CollectionDir: collectionDir, LoadVars: o.Files.LoadVars,
 	})
 	if err != nil {
 		return err
 	}
-	p.python = allowed.Python()
+	p.interpreter = allowed.Python()
 	if err := p.Catalog.AddLocked(); err != nil {
 		return err
 	}
@@ -94,7 +112,7 @@ func (p *Plugins) openCatalog() error {
 // ForInventory returns options whose sources can render templates and read cached facts.
 func (p *Plugins) ForInventory(options inventory.Options) inventory.Options {
 	options.Render, options.CachedFacts = p.Templates.RenderWith, p.Facts.Load
-	options.Python = p.python
+	options.Python = p.interpreter
 	return options
 }
 

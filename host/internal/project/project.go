@@ -54,6 +54,8 @@ type Options struct {
 	Pool  target.Pool
 	// Access is how much of the project's code its templates may set off.
 	Access templating.Access
+	// Surveying is for finding the Python that a project uses, whatever the lock pins. None of it runs.
+	Surveying bool
 
 	ExtraVars      *value.Dict
 	Limit          string

@@ -1,7 +1,6 @@
 package unsandboxed
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,10 +8,9 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/python/packages"
 	"github.com/wasible/wasible/internal/fqcn"
-	"github.com/wasible/wasible/internal/yaml"
 	"github.com/wasible/wasible/sdk/protocol"
-	"github.com/wasible/wasible/sdk/value"
 )
 
 // Search finds modules on this machine, so that a lock need not say where they are.
@@ -23,7 +21,7 @@ type Search struct {
 
 // collectionRoots returns the folders named ansible_collections.
 func (s Search) collectionRoots() (roots []string) {
-	for _, dir := range slices.Concat([]string{filepath.Join(s.Project, "collections")}, s.Setting("COLLECTIONS_PATHS"), sitePackages()) {
+	for _, dir := range slices.Concat([]string{filepath.Join(s.Project, "collections")}, s.Setting("COLLECTIONS_PATHS"), s.packages().Roots()) {
 		roots = append(roots, filepath.Join(strings.TrimSuffix(dir, "ansible_collections"), "ansible_collections"))
 	}
 	return roots
@@ -37,7 +35,7 @@ func (s Search) libraries() []string {
 	library := catalog.FolderFor(protocol.KindModule)
 	dirs := append([]string{filepath.Join(s.Project, library)}, s.Setting(catalog.SettingFor(protocol.KindModule))...)
 	for _, roles := range append([]string{filepath.Join(s.Project, "roles")}, s.Setting("DEFAULT_ROLES_PATH")...) {
-		dirs = append(dirs, below(children(roles), library)...)
+		dirs = append(dirs, below(packages.Children(roles), library)...)
 	}
 	return dirs
 }
@@ -57,7 +55,7 @@ func (s Search) files(name string, cores []string) (files []string) {
 		dirs, rest = below(s.collectionDirs(collection), "plugins/modules"), strings.ReplaceAll(rest, ".", "/")
 	}
 	for _, stem := range below(dirs, rest) {
-		others := slices.DeleteFunc(children(filepath.Dir(stem)), func(file string) bool {
+		others := slices.DeleteFunc(packages.Children(filepath.Dir(stem)), func(file string) bool {
 			extension, ok := strings.CutPrefix(file, stem+".")
 			return !ok || extension == "py" || slices.Contains(notModules, filepath.Ext(file))
 		})
@@ -88,7 +86,7 @@ func (s Search) installedName(name string, cores []string) string {
 func redirect(routingFiles []string, name string) string {
 	for _, file := range routingFiles {
 		if isFile(file) {
-			return textAt(file, "plugin_routing", "modules", name, "redirect")
+			return packages.TextAt(file, "plugin_routing", "modules", name, "redirect")
 		}
 	}
 	return ""
@@ -98,8 +96,8 @@ func redirect(routingFiles []string, name string) string {
 func (s Search) fullName(short string) (string, error) {
 	var names []string
 	for _, root := range s.collectionRoots() {
-		for _, namespace := range children(root) {
-			for _, dir := range children(namespace) {
+		for _, namespace := range packages.Children(root) {
+			for _, dir := range packages.Children(namespace) {
 				name := filepath.Base(namespace) + "." + filepath.Base(dir) + "." + short
 				if isFile(filepath.Join(dir, "plugins", "modules", short+".py")) && len(s.files(name, nil)) > 0 && !slices.Contains(names, name) {
 					names = append(names, name)
@@ -116,32 +114,9 @@ func (s Search) fullName(short string) (string, error) {
 	return "", fmt.Errorf("%s could be %s: give the full name", short, strings.Join(names, " or "))
 }
 
-// textAt returns the text under some keys of a YAML or JSON file, or "" if there is none or the file is bad.
-func textAt(file string, keys ...string) string {
-	data, readErr := os.ReadFile(file)
-	v, err := yaml.Load(data, file, 0)
-	if cmp.Or(readErr, err) != nil {
-		return ""
-	}
-	for _, key := range keys {
-		dict, _ := v.(*value.Dict)
-		v = dict.At(key)
-	}
-	text, _ := value.AsString(v)
-	return text
-}
-
 func below(dirs []string, path string) (paths []string) {
 	for _, dir := range dirs {
 		paths = append(paths, filepath.Join(dir, path))
-	}
-	return paths
-}
-
-func children(dir string) (paths []string) {
-	entries, _ := os.ReadDir(dir) // most of the places searched do not exist
-	for _, entry := range entries {
-		paths = append(paths, filepath.Join(dir, entry.Name()))
 	}
 	return paths
 }

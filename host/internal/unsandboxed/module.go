@@ -19,6 +19,7 @@ import (
 	"sync"
 
 	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/python/packages"
 	"github.com/wasible/wasible/internal/fqcn"
 )
 
@@ -59,7 +60,7 @@ func (s Search) read(name, file, core string) (*Module, error) {
 	m.Core, m.library, m.parts = core, map[string][]byte{}, map[string]*part{}
 	m.main = fqcn.Join(fqcn.Legacy, strings.TrimSuffix(filepath.Base(file), ".py"))
 	coreUtils := filepath.Join(core, "module_utils")
-	err = m.addTree(corePart, coreVersion(core), coreUtils, "ansible/module_utils")
+	err = m.addTree(corePart, packages.CoreVersion(core), coreUtils, "ansible/module_utils")
 	collections := filepath.Join(s.Project, "collections", "ansible_collections")
 	if place := inCollection.FindStringSubmatch(file); place != nil {
 		collections = place[1]
@@ -74,7 +75,7 @@ func (s Search) read(name, file, core string) (*Module, error) {
 }
 
 // CoreVersion is the version of the ansible-core in Core, or "".
-func (m *Module) CoreVersion() string { return coreVersion(m.Core) }
+func (m *Module) CoreVersion() string { return packages.CoreVersion(m.Core) }
 
 func isBinary(source []byte) bool { return bytes.IndexByte(source[:min(len(source), 1024)], 0) >= 0 }
 
@@ -105,7 +106,7 @@ func (m *Module) addCollection(root, namespace, name string) error {
 		return nil
 	}
 	m.library[prefix+"/__init__.py"] = nil
-	version := textAt(filepath.Join(root, namespace, name, "MANIFEST.json"), "collection_info", "version")
+	version := packages.TextAt(filepath.Join(root, namespace, name, "MANIFEST.json"), "collection_info", "version")
 	err := m.addTree(namespace+"."+name, version, dir, prefix)
 	for _, path := range slices.Sorted(maps.Keys(m.library)) {
 		if strings.HasPrefix(path, prefix) {

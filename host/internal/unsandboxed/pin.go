@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/python/packages"
 	"github.com/wasible/wasible/internal/fqcn"
 )
 
@@ -21,11 +22,11 @@ func (s Search) Pin(name, file, core string, allowed map[string]*lock.Unsandboxe
 	if !moduleName.MatchString(name) {
 		return nil, nil, fmt.Errorf("%q is not a module's name. There are no wildcards: name each module that may leave the sandbox", name)
 	}
-	if core != "" && !isCore(core) {
+	if core != "" && !packages.IsCore(core) {
 		return nil, nil, fmt.Errorf("%s is not the Python package ansible: it has no module_utils/basic.py", core)
 	}
 	old := cmp.Or(allowed[name], &lock.Unsandboxed{})
-	cores := append(s.named(cmp.Or(core, old.Core), isCore), s.cores()...)
+	cores := append(s.named(cmp.Or(core, old.Core), packages.IsCore), s.cores()...)
 	installed := s.installedName(name, cores)
 	if kept := s.named(old.File, isFile); file == "" && kept != nil {
 		file = kept[0]
@@ -83,7 +84,7 @@ func (s Search) hint(path string, found []string) string {
 
 // ReadPinned returns the module whose bytes the lock pins, wherever this machine has them.
 func (s Search) ReadPinned(name string, pinned *lock.Unsandboxed) (*Module, error) {
-	cores := append(s.named(pinned.Core, isCore), s.cores()...)
+	cores := append(s.named(pinned.Core, packages.IsCore), s.cores()...)
 	files := append(s.named(pinned.File, isFile), s.files(cmp.Or(pinned.Module, name), cores)...)
 	if len(cores) == 0 {
 		cores = []string{""} // a script needs none

@@ -1,0 +1,124 @@
+"""The protocol's JSON, with its tagged forms."""
+
+import binascii
+import datetime
+import json
+import math
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+
+class Data(str):
+    """Text from the host that looks like a template. It has been rendered already, or must never be."""
+
+    __slots__ = ()
+    __UNSAFE__ = True
+
+
+def looks_like_template(text: str) -> bool:
+    return "{{" in text or "{%" in text or "{#" in text
+
+
+def _undefined(message: str) -> object:
+    from ansible.template import AnsibleUndefined
+
+    return AnsibleUndefined(hint=message)
+
+
+_READERS: dict[str, Callable[[Any], object]] = {
+    "$bytes": binascii.a2b_base64,
+    "$text": lambda text: binascii.a2b_base64(text).decode(errors="surrogateescape"),
+    "$int": int,
+    "$float": float,
+    "$tuple": tuple,
+    "$dict": dict,
+    "$date": datetime.date.fromisoformat,
+    "$datetime": datetime.datetime.fromisoformat,
+    "$undefined": _undefined,
+    "$omit": str,
+}
+
+
+def _untag(members: dict[str, Any]) -> object:
+    if len(members) == 1:
+        for tag, content in members.items():
+            if tag in _READERS:
+                return _READERS[tag](content)
+    return members
+
+
+_plain, _tagged = json.JSONDecoder(), json.JSONDecoder(object_hook=_untag)
+
+
+def loads(wire: bytes) -> Any:
+    return (_tagged if b'{"$' in wire else _plain).decode(wire.decode())
+
+
+def as_data(value: Any) -> Any:
+    """Marks the text in a value that a templar would otherwise render a second time."""
+    if type(value) is str:
+        return Data(value) if looks_like_template(value) else value
+    if type(value) is list:
+        return [as_data(item) for item in value]
+    if type(value) is dict:
+        return {key: as_data(item) for key, item in value.items()}
+    return value
+
+
+def as_bytes(field: str | bytes | None) -> bytes:
+    """Reads a field of type bytes, which is text if it is UTF-8 and absent if it is empty."""
+    return field.encode(errors="surrogateescape") if isinstance(field, str) else field or b""
+
+
+def _base64(data: bytes) -> str:
+    return binascii.b2a_base64(data, newline=False).decode()
+
+
+def _text(text: str) -> object:
+    if not text.isascii():
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            return {"$text": _base64(text.encode(errors="surrogateescape"))}
+    return text
+
+
+def _mapping(value: Mapping[Any, Any]) -> object:
+    pairs = [(_tag(key), _tag(item)) for key, item in value.items()]
+    if all(isinstance(key, str) and key not in _READERS for key, _ in pairs):
+        return dict(pairs)
+    return {"$dict": pairs}
+
+
+def _tag(value: Any) -> object:
+    if isinstance(value, str):
+        return _text(value)
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return value if -(2**63) <= value < 2**63 else {"$int": str(int(value))}
+    if isinstance(value, float):
+        return value if math.isfinite(value) else {"$float": repr(float(value))}
+    if isinstance(value, list):
+        return [_tag(item) for item in value]
+    if hasattr(type(value), "_fail_with_undefined_error"):
+        return {"$undefined": str(value._undefined_message)}
+    if isinstance(value, Mapping):
+        return _mapping(value)
+    if isinstance(value, tuple):
+        return {"$tuple": [_tag(item) for item in value]}
+    if isinstance(value, bytes | bytearray | memoryview):
+        return {"$bytes": _base64(bytes(value))}
+    if isinstance(value, datetime.date):
+        return {"$datetime" if isinstance(value, datetime.datetime) else "$date": value.isoformat()}
+    if isinstance(value, set | frozenset | range) or hasattr(value, "__next__") or type(value).__name__.startswith(("dict_", "odict_")):
+        items: Iterable[Any] = value
+        return [_tag(item) for item in items]
+    raise TypeError(f"a value of type {type(value).__name__} cannot leave a plugin; give text, a number, a list or a dict")
+
+
+_encoder = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
+
+
+def dumps(value: object) -> bytes:
+    return _encoder.encode(_tag(value)).encode()
