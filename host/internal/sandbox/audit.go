@@ -11,10 +11,32 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/audit"
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/host/internal/sandbox/grant"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
+
+// OpFact stands for the setting of a fact, where that is shown as an operation.
+const OpFact = "fact"
+
+// Seen is an operation of a plugin's own.
+type Seen struct {
+	Definition *catalog.Definition
+	Op         *protocol.Op
+	Result     *protocol.Result
+	// Words are the values that fill its grant.
+	Words *value.Dict
+	// Redact masks the secrets in text.
+	Redact func(string) string
+}
+
+func (g *gate) watch(op *protocol.Op, result *protocol.Result) {
+	if watch := g.sandbox.options.Watch; watch != nil {
+		watch(Seen{g.definition, op, result, g.words, g.redact})
+	}
+}
 
 // record reports an operation once its outcome is known.
 func (g *gate) record(op *protocol.Op, result *protocol.Result) {
@@ -25,6 +47,7 @@ func (g *gate) recordAs(op *protocol.Op, subject, denied []string, result *proto
 	if g.task.Observe != nil {
 		g.task.Observe(*op, *result)
 	}
+	g.watch(op, result)
 	d, s := g.definition, g.sandbox
 	if s.options.Audit == nil {
 		return

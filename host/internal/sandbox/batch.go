@@ -114,6 +114,9 @@ func (b *batch) enqueue(i int, review *grant.Review) {
 	if op.Op.Op == protocol.OpRead || op.Op.Op == protocol.OpStreamReceive && op.Limit > 0 {
 		op.Limit = b.gate.readLimit(op.Limit)
 	}
+	if op.Op.Op == protocol.OpEnv && op.Name == "" {
+		op.Name = "*" // finish keeps those that are granted
+	}
 	if op.Op.Op == protocol.OpExec && !op.Query {
 		op.Live = b.gate.task.Output
 	}

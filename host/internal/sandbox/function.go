@@ -86,6 +86,7 @@ func (r *runner) respond(
 	})
 	if d.Trust.NeedsApproval() {
 		g.policy.Given = g.withHostsWords(callersWords(d.Kind, args, keywords), caller.Settings)
+		g.words = g.policy.Given
 	}
 	if lender != nil {
 		g.borrow(lender)

@@ -30,6 +30,7 @@ type gate struct {
 	task       *catalog.Task
 	policy     grant.Policy
 	written    *value.Dict // the options as the task wrote them, before the target expanded any
+	words      *value.Dict // those that fill its own grant
 	options    *value.Dict // as the module has them, whoever chose them
 	secrets    []string
 	unbound    string              // the aliases that the task used and the lock lacks, as the end of a refusal

@@ -171,6 +171,7 @@ func (r *run) prepare(g *gate, raw *value.Dict, checked *argspec.Result) ([]byte
 	}
 	if !g.trust().IsBelieved() {
 		own.Given = g.withHostsWords(own.Given, nil)
+		g.words = own.Given
 		r.callers = append(r.callers, caller{d, *own})
 	}
 	request := protocol.Request{

@@ -105,11 +105,13 @@ func (g *gate) secret(op *protocol.Op) protocol.Result {
 	if g.run == nil {
 		return failed(protocol.Invalid, "only a module has options to mask")
 	}
+	const shortestPart = 8 // of a value that the module has taken apart, such as JSON
 	var secrets []string
 	for _, arg := range op.Args {
 		text := value.Str(arg)
 		isAbsent := walk(g.run.operatorsOptions(), func(_, item value.Value) bool {
-			return isCollection(item) || !strings.Contains(value.Str(item), text)
+			given := value.Str(item)
+			return isCollection(item) || given != text && (len(text) < shortestPart || !strings.Contains(given, text))
 		})
 		if text != "" && !isAbsent {
 			secrets = append(secrets, text)

@@ -94,6 +94,7 @@ func (g *gate) whyNotLent(op *protocol.Op, path string) *grant.Refusal {
 }
 
 // fileHoldsPassword looks at all of a file on the controller, so that it cannot be had in pieces.
+// A grant for a whole project is not meant for its SSH keys, whoever names them.
 func (g *gate) fileHoldsPassword(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
@@ -104,7 +105,8 @@ func (g *gate) fileHoldsPassword(path string) bool {
 	}
 	defer func() { _ = file.Close() }()
 	data, _ := io.ReadAll(io.LimitReader(file, int64(g.program.limits.Output))) // the read itself will report an error
-	return g.holdsPassword(strings.TrimRight(string(data), "\r\n"), "")
+	text := strings.TrimRight(string(data), "\r\n")
+	return g.holdsPassword(text, "") || g.readsProject() && strings.Contains(text, "-----BEGIN OPENSSH PRIVATE KEY-----")
 }
 
 // missesNothing reports whether a refused query would have found nothing. Libraries look for

@@ -48,9 +48,10 @@ func (g *gate) vetFacts(v value.Value) *value.Dict {
 			refusal = grant.NoSteering
 		}
 		if refusal != nil {
-			g.drop("fact", value.Str(key), refusal)
+			g.drop(OpFact, value.Str(key), refusal)
 		} else {
 			kept.Set(key, fact)
+			g.watch(&protocol.Op{Op: OpFact, Name: value.Str(key)}, &protocol.Result{})
 		}
 	}
 	return kept

@@ -44,6 +44,8 @@ type Options struct {
 	Show func(text string, verbosity int)
 	// Setting returns a setting by the name in a setting operation, unless it is a password, and the file that it is from.
 	Setting func(name string) (v value.Value, file string, found bool)
+	// Watch sees each operation, and each fact that is set, once its outcome is known.
+	Watch func(Seen)
 	// Distrust learns of each file or folder on the controller whose content an outside plugin has chosen.
 	Distrust func(path string)
 

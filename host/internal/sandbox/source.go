@@ -158,10 +158,12 @@ func (g *gate) source(op *protocol.Op) protocol.Result {
 	}
 	path, err := g.task.Controller.FindFile(folder, name)
 	if err != nil {
-		return failure(err)
+		path = searchpath.Path{Base: g.task.Dir}.Resolve(name) // a caller is not to learn what is missing outside its grant
 	}
 	if refusal := g.whyNotLent(op, path); refusal != nil {
 		return g.refuse(op, refusal)
+	} else if err != nil {
+		return failure(err)
 	}
 	key := sourceKey{op.Op, path, op.Raw, op.Follow}
 	result, known := g.sources[key]

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/inventory"
@@ -28,11 +29,13 @@ func (c *Controller) Passwords(host string) []string {
 			all = append(all, value.Str(v))
 		}
 	}
-	return append(all, c.inventoryPasswords()...)
+	return append(all, c.inventorySecrets().all...)
 }
 
-// PasswordFiles returns the files that lookups read for the task's passwords.
-func (c *Controller) PasswordFiles() []string { return c.passwordSources().files }
+// PasswordFiles returns the files that lookups read for the task's passwords, and the keys of all hosts.
+func (c *Controller) PasswordFiles() []string {
+	return slices.Concat(c.passwordSources().files, c.inventorySecrets().keys)
+}
 
 // sources are what rendering the task's passwords reads.
 type sources struct {
@@ -63,38 +66,46 @@ func (c *Controller) passwordSources() *sources {
 type knownPasswords struct {
 	inventory *inventory.Inventory
 	hosts     int
-	all       []string
+	all, keys []string
 }
 
-// inventoryPasswords are worked out once. No lookup but env runs, since most of these hosts may never be reached.
-func (c *Controller) inventoryPasswords() []string {
+// inventorySecrets are worked out once. No lookup but env runs, since most of these hosts may never be reached.
+func (c *Controller) inventorySecrets() *knownPasswords {
 	scope := c.evaluation.Scope.Detached()
 	caller := *scope.Caller
 	if caller.OnlyEnvLookup {
-		return nil
+		return &knownPasswords{}
 	}
 	caller.OnlyEnvLookup, caller.Asked, scope.Caller = true, nil, &caller
 	e := scope.Evaluation()
 	hostvars, _, _ := e.Lookup("hostvars")
 	view, ok := hostvars.(value.Mapping)
 	if !ok {
-		return nil
+		return &knownPasswords{}
 	}
 	hosts := view.Keys()
 	if known := c.templates.passwords.Load(); known != nil && known.inventory == caller.Inventory && known.hosts == len(hosts) {
-		return known.all
+		return known
 	}
-	all := map[string]bool{}
-	for _, host := range hosts {
-		for _, name := range connvars.Passwords() {
-			if v, _, err := hostVar(e, host, name); err == nil && v != nil {
-				all[value.Str(v)] = true
+	valuesOf := func(names []string) []string {
+		all := map[string]bool{}
+		for _, host := range hosts {
+			for _, name := range names {
+				if v, _, err := hostVar(e, host, name); err == nil && v != nil {
+					all[value.Str(v)] = true
+				}
 			}
 		}
+		return slices.Collect(maps.Keys(all))
 	}
-	known := &knownPasswords{caller.Inventory, len(hosts), slices.Collect(maps.Keys(all))}
+	known := &knownPasswords{inventory: caller.Inventory, hosts: len(hosts), all: valuesOf(connvars.Passwords())}
+	for _, key := range valuesOf(connvars.Spellings("ansible_private_key_file")) {
+		if key != "" {
+			known.keys = append(known.keys, config.AbsPath(key))
+		}
+	}
 	c.templates.passwords.Store(known)
-	return known.all
+	return known
 }
 
 var (

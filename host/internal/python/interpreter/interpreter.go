@@ -24,7 +24,7 @@ import (
 )
 
 // preparing bounds a guest that has no task.
-var preparing = guest.Limits{Memory: 512 << 20, Time: time.Minute, Output: 64 << 20}
+var preparing = guest.Limits{Memory: 512 << 20, Time: 30 * time.Second, Output: 64 << 20}
 
 // Runtime is the interpreter of one run. It loads nothing until it is needed, and is safe for concurrent use.
 type Runtime struct {

@@ -43,13 +43,17 @@ const (
 	isFolder = "d"
 )
 
-func (l *library) answer(query []byte) ([]byte, error) {
+func (l *library) answer(query []byte, offClock func(func())) ([]byte, error) {
+	const mostQueries = 20_000
+	if l.asked != nil && len(*l.asked) > mostQueries {
+		return nil, fmt.Errorf("asked for more than %d modules and files while it was loaded", mostQueries)
+	}
 	word, subject, _ := strings.Cut(string(query), " ")
 	switch word {
 	case "module":
-		return l.module(subject, true)
+		return l.module(subject, offClock)
 	case "source":
-		return l.module(subject, false)
+		return l.module(subject, nil)
 	case "yaml":
 		return parseYAML(subject), nil
 	}
@@ -98,7 +102,8 @@ func encode(m packages.Module, form string) []byte {
 }
 
 // module looks in our stand-ins, the standard library, our runtime and Ansible's API, the plugin's packages, and last in our fallbacks.
-func (l *library) module(name string, compiled bool) (answer []byte, err error) {
+// With offClock it compiles the source.
+func (l *library) module(name string, offClock func(func())) (answer []byte, err error) {
 	stem := strings.ReplaceAll(name, ".", "/")
 	m := within(python.Lib(), "standins/", stem)
 	if m.File == "" {
@@ -114,11 +119,13 @@ func (l *library) module(name string, compiled bool) (answer []byte, err error) 
 			return nil, err
 		}
 	}
-	if compiled && l.runtime != nil && len(m.Source) > 0 {
-		if code := l.runtime.compile(cmp.Or(m.Shown, m.File), m.Source); len(code) > 0 {
-			m.Source = code
-			return encode(m, isCode), nil
-		}
+	var code []byte
+	if offClock != nil && l.runtime != nil && len(m.Source) > 0 {
+		offClock(func() { code = l.runtime.compile(cmp.Or(m.Shown, m.File), m.Source) })
+	}
+	if len(code) > 0 {
+		m.Source = code
+		return encode(m, isCode), nil
 	}
 	return encode(m, isSource), nil
 }

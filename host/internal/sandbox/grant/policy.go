@@ -275,6 +275,6 @@ func (p *Policy) isTop() bool {
 
 // Lending returns a policy that holds a callee to this one too, with another grant in place of its own.
 func (p Policy) Lending(grant *protocol.Needs, callee *Policy) Policy {
-	p.Needs, p.Callee, p.level = grant, callee, nil
+	p.Needs, p.Callee, p.level, p.streams = grant, callee, nil, streams{}
 	return p
 }

@@ -43,19 +43,22 @@ func (c *call) log(text string) {
 	c.host.Log(text)
 }
 
-func (c *call) exchange(batch []byte) []byte { return c.await(c.host.Exchange, batch) }
-
-// await does not count the wait for an answer as the guest's time.
-func (c *call) await(answer func([]byte) ([]byte, error), question []byte) []byte {
-	if c.clock != nil {
-		c.clock.pause()
-		defer c.clock.resume()
-	}
-	reply, err := answer(question)
+func (c *call) exchange(batch []byte) (reply []byte) {
+	var err error
+	c.offClock(func() { reply, err = c.host.Exchange(batch) })
 	if err != nil {
 		c.abort(err)
 	}
 	return reply
+}
+
+// offClock does work that does not count as the guest's time.
+func (c *call) offClock(work func()) {
+	if c.clock != nil {
+		c.clock.pause()
+		defer c.clock.resume()
+	}
+	work()
 }
 
 // A clock cancels a call once it has run, not counting pauses, for its limit.

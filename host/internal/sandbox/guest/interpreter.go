@@ -30,7 +30,8 @@ type Interpreter struct {
 }
 
 // A Library answers an interpreter's questions for code. An error ends the guest.
-type Library func(query []byte) ([]byte, error)
+// That counts as the guest's time, but for work that is passed to offClock.
+type Library func(query []byte, offClock func(work func())) ([]byte, error)
 
 // An Image is an interpreter's memory between two calls. Instances share its pages until they write to them.
 type Image struct {
@@ -86,7 +87,11 @@ func draws(ctx context.Context, stack []uint64) { stack[0] = uint64(callIn(ctx).
 
 func load(ctx context.Context, m api.Module, stack []uint64) {
 	c := callIn(ctx)
-	c.pending = c.await(c.program.library, view(c, m, api.DecodeU32(stack[0]), api.DecodeU32(stack[1])))
+	tick(ctx, nil)
+	var err error
+	if c.pending, err = c.program.library(view(c, m, api.DecodeU32(stack[0]), api.DecodeU32(stack[1])), c.offClock); err != nil {
+		c.abort(err)
+	}
 	stack[0] = uint64(len(c.pending))
 }
 
