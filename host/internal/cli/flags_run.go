@@ -11,10 +11,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/connvars"
+	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/project"
+	"github.com/wasible/wasible/host/internal/python/learn"
 	"github.com/wasible/wasible/inventory"
 )
 
@@ -26,7 +29,7 @@ type runFlags struct {
 	watch     outputFlags
 	options   project.Options
 
-	listHosts, profile               bool
+	listHosts, profile, learn        bool
 	askPass, askBecomePass           bool
 	passwordFile, becomePasswordFile string
 	auditLog                         string
@@ -49,6 +52,7 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 	flags.BoolVar(&options.FlushCache, "flush-cache", false, "clear the fact cache of every host")
 	flags.Var(&options.Slice, "slice", "run only share `I/N` of the hosts; run I from 1 to N, or from 0 to N-1")
 	flags.BoolVar(&f.profile, "profile", false, "at the end, show where the time went")
+	flags.BoolVar(&f.learn, "learn", false, "at the end, propose a narrow grant for each Python plugin, from what it did")
 	flags.StringVar(&f.auditLog, "audit-log", "", "append a JSON line to `FILE` for each call that a plugin makes")
 
 	flags.StringVarP(&login.Connection, "connection", "c", "", "connect by `KIND`: "+strings.Join(connvars.Kinds(), ", "))
@@ -78,6 +82,7 @@ type run struct {
 	*project.Project
 	audit   io.Closer
 	profile *profile.Profile
+	learner *learn.Learner
 	app     *app
 }
 
@@ -85,6 +90,13 @@ func (r *run) close() {
 	r.Close()
 	if r.profile != nil {
 		fmt.Fprint(r.app.queuedStderr(), r.app.printable(r.profile.String()))
+	}
+	if r.learner != nil {
+		proposal, err := r.learner.Proposal(func(d *catalog.Definition) lock.Entry { return r.Plugins.Python.Of(d).Key })
+		if err != nil {
+			proposal = "No grant can be proposed: " + err.Error()
+		}
+		fmt.Fprintln(r.app.queuedStderr(), proposal)
 	}
 	if r.audit != nil {
 		_ = r.audit.Close() // each line was written unbuffered
@@ -110,6 +122,10 @@ func (f *runFlags) start(a *app, out *output) (*run, error) {
 	if f.profile {
 		r.profile = profile.New()
 		options.Profile = r.profile
+	}
+	if f.learn {
+		r.learner = &learn.Learner{}
+		options.Watch = r.learner.Watch
 	}
 	if f.auditLog != "" {
 		log, err := os.OpenFile(f.auditLog, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)

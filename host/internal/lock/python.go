@@ -108,3 +108,10 @@ func (f *File) formatPython(out *bytes.Buffer) error {
 	}
 	return nil
 }
+
+// FormatPythonGrant returns the lines of a grant, as they stand in a Python plugin's entry.
+func FormatPythonGrant(grant protocol.Needs) (string, error) {
+	var out bytes.Buffer
+	err := formatGrant(&out, "    grant", grant)
+	return out.String(), err
+}

@@ -63,7 +63,7 @@ func (p *Plugins) openCatalog() error {
 	}
 	log, collections := audit.New(o.AuditLog), &playbook.Loader{CollectionsPath: o.Config.List("COLLECTIONS_PATHS")}
 	p.sandbox = sandbox.New(sandbox.Options{
-		Pool: o.Pool, Audit: log, Redact: o.Secrets.Text, Warn: o.warn, Distrust: o.Files.Distrust,
+		Pool: o.Pool, Audit: log, Redact: o.Secrets.Text, Warn: o.warn, Distrust: o.Files.Distrust, Watch: o.Watch,
 		Log: func(host, plugin, text string) {
 			o.Sink.Emit(event.Notice{Message: fmt.Sprintf("<%s> %s: %s", host, plugin, text), Verbosity: 3})
 		},
@@ -83,12 +83,9 @@ func (p *Plugins) openCatalog() error {
 	}
 	allowed := &unsandboxed.Runtime{Search: unsandboxed.Search{Project: dir, Setting: o.Config.List}, AnsibleVersion: o.AnsibleVersion, Audit: log}
 	search := packages.NewSearch(dir, collections.CollectionsPath)
-	collectionDir := func(name, playDir string) string {
-		found := collections.CollectionDir(name, playDir)
-		if found == "" && o.Config.Bool("COLLECTIONS_SCAN_SYS_PATH") {
-			return search.CollectionDir(name)
-		}
-		return found
+	collectionDir := collections.CollectionDir
+	if o.Config.Bool("COLLECTIONS_SCAN_SYS_PATH") {
+		collectionDir = search.OrInstalled(collectionDir)
 	}
 	p.Python = python.New(python.Options{
 		Search: search, Sandbox: p.sandbox, CollectionDir: collectionDir, LoadVars: o.Files.LoadVars,

@@ -21,6 +21,7 @@ import (
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/host/internal/prompt"
 	"github.com/wasible/wasible/host/internal/redact"
+	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/scope"
 	"github.com/wasible/wasible/host/internal/selection"
 	"github.com/wasible/wasible/host/internal/target"
@@ -46,6 +47,8 @@ type Options struct {
 	Ask      func(question string, secret bool) (string, error)
 	AuditLog io.Writer
 	Profile  *profile.Profile
+	// Watch sees what plugins do.
+	Watch func(sandbox.Seen)
 	// Given are the files and folders that the command reads or writes, and SecretFiles those of its passwords.
 	Given, SecretFiles []string
 

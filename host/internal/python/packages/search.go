@@ -118,6 +118,16 @@ func (s *Search) CollectionDir(name string) string {
 	return ""
 }
 
+// OrInstalled returns a search for collections that goes on to CollectionDir.
+func (s *Search) OrInstalled(find func(name, playDir string) string) func(name, playDir string) string {
+	return func(name, playDir string) string {
+		if dir := find(name, playDir); dir != "" {
+			return dir
+		}
+		return s.CollectionDir(name)
+	}
+}
+
 func collectionPath(name string) string {
 	return "ansible_collections/" + strings.Replace(name, ".", "/", 1)
 }
