@@ -24,7 +24,11 @@ func pluginNewCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.println(fmt.Sprintf("Made the %s %s in %s.\nBuild it with \"wasible plugin build\", then run \"wasible plugin test\".", kind, names.Entry, args[0]))
+		next := `Build it with "wasible plugin build", then run "wasible plugin test".`
+		if lang == scaffold.Python {
+			next = `Run "wasible plugin test". To use it, put its file in the folder of the same name beside your playbooks, and run "wasible init".`
+		}
+		return a.println(fmt.Sprintf("Made the %s %s in %s.\n%s", kind, names.Entry, args[0], next))
 	})
 	cmd.Flags().StringVar(&lang, "lang", "", "the language: "+languages)
 	cmd.Flags().StringVar(&kind, "kind", "module", "module, filter or lookup")

@@ -24,6 +24,8 @@ type outcome struct {
 	calls   []call
 	value   value.Value
 	failure *string
+	// isPython says that nothing tells its queries from its other commands, and that its libraries try what they can do without.
+	isPython bool
 }
 
 func (o *outcome) says(key string) bool {
@@ -34,7 +36,7 @@ func (o *outcome) says(key string) bool {
 // refusal returns the first call that the sandbox did not allow.
 func (o *outcome) refusal() error {
 	for _, c := range o.calls {
-		if failure := c.Result.Error; failure != nil && failure.Code == protocol.Refused {
+		if failure := c.Result.Error; failure != nil && failure.Code == protocol.Refused && (!o.isPython || !c.Op.Controller) {
 			return errors.New(failure.Message)
 		}
 	}
@@ -52,7 +54,7 @@ func (o *outcome) firstChange() *protocol.Op {
 		case protocol.OpWrite, protocol.OpMkdir, protocol.OpRemove, protocol.OpLink, protocol.OpRename, protocol.OpAttrs:
 			changes = !isWithin(op.Path, temps)
 		case protocol.OpExec:
-			changes = !op.Query
+			changes = !op.Query && !o.isPython
 		case protocol.OpHTTP:
 			changes = op.HTTP != nil && !slices.Contains([]string{"", "GET", "HEAD"}, strings.ToUpper(op.HTTP.Method)) ||
 				op.Path != "" && !isWithin(op.Path, temps)

@@ -2,6 +2,7 @@
 // host calls that were recorded from a real one.
 //
 //   - cases.go, recording.go: the two files that a plugin's author keeps.
+//   - python.go: finding a Python plugin, which needs no building.
 //   - stale.go: whether the .wasm file is that of the source.
 //   - trial.go, replay.go, judge.go: running a case, answering its host calls, and checking its result.
 package plugintest
@@ -17,6 +18,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/lock"
+	"github.com/wasible/wasible/host/internal/python"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/target"
@@ -36,17 +38,40 @@ type Options struct {
 	Report func(file, name string, failure error)
 	// Log takes what the plugin logs. It is optional.
 	Log func(host, plugin, text string)
+	// These are for Python.
+	CollectionsPath []string
+	AnsibleVersion  string
 }
 
 type suite struct {
 	Options
 	catalog    *catalog.Catalog
+	python     *python.Plugins // nil for a .wasm file
 	controller *machine
 	pool       target.Pool
 }
 
 // Run runs the cases of the plugin in dir, with all that it asks for granted. A case that fails is no error.
 func Run(ctx context.Context, dir string, options Options) error {
+	s := &suite{Options: options, controller: &machine{}, pool: remote.NewPool(remote.Options{})}
+	defer s.pool.Close()
+	runtime := sandbox.New(sandbox.Options{Machine: s.controller, Log: options.Log})
+	defer runtime.Close()
+	add := s.addBuilt
+	if hasPython(dir) {
+		add = s.addPython
+	}
+	if err := add(dir, runtime); err != nil {
+		return err
+	}
+	files, err := caseFiles(filepath.Join(dir, "tests"))
+	for i := 0; err == nil && i < len(files); i++ {
+		err = s.runFile(ctx, files[i])
+	}
+	return err
+}
+
+func (s *suite) addBuilt(dir string, runtime *sandbox.Sandbox) error {
 	file, err := builtFile(dir)
 	if err == nil {
 		err = checkFresh(dir, file)
@@ -54,11 +79,7 @@ func Run(ctx context.Context, dir string, options Options) error {
 	if err != nil {
 		return err
 	}
-	s := &suite{Options: options, controller: &machine{}, pool: remote.NewPool(remote.Options{})}
-	defer s.pool.Close()
 	grants := &lock.File{Plugins: map[string]*lock.Plugin{}}
-	runtime := sandbox.New(sandbox.Options{Machine: s.controller, Log: options.Log})
-	defer runtime.Close()
 	if s.catalog, err = catalog.New(catalog.Options{Lock: grants, Packs: plugins.Packs(), Wasm: runtime}); err != nil {
 		return err
 	}
@@ -68,14 +89,7 @@ func Run(ctx context.Context, dir string, options Options) error {
 	}
 	grant := lock.Approve(wasm, m)
 	grant.Local, grant.Shadows, grants.Plugins[m.Name] = true, s.catalog.Shadowed(m), grant
-	if err := s.catalog.AddFile(file); err != nil {
-		return err
-	}
-	files, err := caseFiles(filepath.Join(dir, "tests"))
-	for i := 0; err == nil && i < len(files); i++ {
-		err = s.runFile(ctx, files[i])
-	}
-	return err
+	return s.catalog.AddFile(file)
 }
 
 // builtFile returns DIR/NAME.wasm, named after the manifest or else after the folder.
@@ -139,6 +153,12 @@ func (s *suite) runFile(ctx context.Context, file string) error {
 
 func (s *suite) runCase(ctx context.Context, c *testCase, dir string, recorded *recording) error {
 	t := &trial{test: c, definition: s.catalog.Find(c.kind, c.entry), take: recorded.Cases[c.name], live: s.Record != nil}
+	if s.python != nil {
+		var err error
+		if t.definition, err = s.findPython(c); err != nil {
+			return err
+		}
+	}
 	if t.definition == nil || t.definition.Trust == catalog.Builtin {
 		return fmt.Errorf("the plugin has no %s named %s", c.kind, c.entry)
 	}

@@ -58,6 +58,7 @@ func (t *trial) run(ctx context.Context, name string) (*outcome, error) {
 	if err := t.invoke(ctx, task, o); err != nil {
 		return nil, err
 	}
+	o.isPython = t.definition.Interpreted
 	if err := o.refusal(); err != nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func (t *trial) invoke(ctx context.Context, task catalog.Task, o *outcome) error
 		caller := catalog.Caller{Host: task.Host, Controller: task.Controller, Observe: task.Observe, Replay: task.Replay}
 		args := inScratch(value.NewList(t.test.args...), t.take.Scratch).Items
 		var err error
-		if o.value, err = t.definition.Call(ctx, caller, args, options); err != nil {
+		if o.value, err = withScratch(t.definition, t.take.Scratch).Call(ctx, caller, args, options); err != nil {
 			o.failure = new(err.Error())
 		}
 		return context.Cause(ctx)

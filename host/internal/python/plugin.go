@@ -101,6 +101,7 @@ func (p *Plugins) plugin(code *packages.Package, within string, wanted name) *Pl
 	switch approved := plugin.Approved; {
 	case approved != nil:
 		d.Grant, d.Local, d.Unconfined = approved.Grant, approved.Local, approved.Unconfined
+	case p.options.Trying:
 	case isFunction(key.Kind):
 		d.Grant, d.Unapproved = protocol.Needs{Filters: []string{"*"}}, "approve it with: wasible init"
 	default:

@@ -39,6 +39,8 @@ type Options struct {
 	Warn           func(message string)
 	// Surveying is for finding out what to approve: the lock's pins are not heeded, and no plugin runs.
 	Surveying bool
+	// Trying is for a plugin's own tests: it loads though the lock does not have it, and the caller gives it a grant.
+	Trying bool
 }
 
 // Plugins implements catalog.Python. It is safe for concurrent use.

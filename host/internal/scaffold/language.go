@@ -53,9 +53,12 @@ const scriptFile = "build-wasm.sh"
 
 var scripted = language{name: "a script", program: "sh", install: "install a POSIX shell", compile: compileByScript}
 
-// Languages lists the languages that have an SDK.
+// Python has no SDK, manifest or building. Its folder is laid out as a role's.
+const Python = "python"
+
+// Languages lists those in which a plugin can be started.
 func Languages() []string {
-	var names []string
+	names := []string{Python}
 	for _, l := range languages {
 		names = append(names, l.name)
 	}
@@ -79,6 +82,9 @@ func languageOf(dir string) (language, error) {
 		if found, err := filesEnding(dir, l.source); err != nil || len(found) > 0 {
 			return l, err
 		}
+	}
+	if found, _ := filepath.Glob(filepath.Join(dir, "*", "*.py")); len(found) > 0 {
+		return language{}, fmt.Errorf("a Python plugin needs no building; test it with: wasible plugin test %s", dir)
 	}
 	return language{}, fmt.Errorf("%s has no source to build: no Cargo.toml, *.go, *.c or plugin.ts, nor a %s for another toolchain", dir, scriptFile)
 }

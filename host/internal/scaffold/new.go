@@ -48,7 +48,7 @@ func namesFor(dir string) (Names, error) {
 // New writes a working plugin, with its SDK and a test, into a folder that is new or has only hidden files.
 func New(dir, lang, kind string) (Names, error) {
 	l, err := languageNamed(lang)
-	if err != nil {
+	if err != nil && lang != Python {
 		return Names{}, err
 	}
 	if kind != protocol.KindModule && kind != protocol.KindFilter && kind != protocol.KindLookup {
@@ -67,13 +67,16 @@ func New(dir, lang, kind string) (Names, error) {
 	}
 	fill := strings.NewReplacer("@PLUGIN@", names.Plugin, "@ENTRY@", names.Entry, "@ALIASES@\n", aliases)
 	edit := func(name string, content []byte) (string, []byte) {
-		name = strings.TrimSuffix(name, ".tmpl")
+		name = fill.Replace(strings.TrimSuffix(name, ".tmpl"))
+		if lang == Python && (name == ManifestFile || name == ".gitignore") {
+			return "", nil
+		}
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-			return "", nil // the author's own hidden file
+			return "", nil // the author's own hidden file, or the language's form of a common one
 		}
 		return name, []byte(fill.Replace(string(content)))
 	}
-	for _, root := range []string{"common/all", "common/" + kind, lang + "/all", lang + "/" + kind} {
+	for _, root := range []string{lang + "/all", lang + "/" + kind, "common/all", "common/" + kind} {
 		root = path.Join("templates", root)
 		if _, err := fs.Stat(templates, root); err != nil {
 			continue
@@ -81,6 +84,9 @@ func New(dir, lang, kind string) (Names, error) {
 		if err := copyFiles(templates, root, dir, edit); err != nil {
 			return Names{}, err
 		}
+	}
+	if lang == Python {
+		return names, nil
 	}
 	return names, l.copySDK(dir)
 }
