@@ -71,6 +71,9 @@ func (b *bench) once(r row, p program) (sample, error) {
 	cmd := exec.CommandContext(b.ctx, args[0], args[1:]...)
 	var stdout, stderr bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr = b.folder, &stdout, &stderr
+	if r.project != "" {
+		cmd.Dir = filepath.Join(b.scratch, r.project)
+	}
 	cmd.Env = slices.Concat(os.Environ(), []string{"WASIBLE_CACHE_DIR=" + cache}, p.env, env)
 	run := timed
 	if r.inLab {

@@ -12,6 +12,7 @@ type row struct {
 	name      string
 	targets   map[string]float64 // how many times as fast as each peer wasible should be
 	needs     string             // an environment variable
+	project   string             // the folder to run in, within the scratch folder, if not test/bench
 	inLab     bool
 	cold      bool // every run starts with an empty compile cache
 	warmPeers bool // the peers get an untimed first run, as wasible always does
@@ -33,6 +34,7 @@ var rows = []row{
 		name: "first-contact", targets: map[string]float64{"Ansible": 2}, inLab: true, command: fixed("ansible all -f 10 -m ping"),
 		prepare: func(b *bench) error { return b.labUp(fmt.Sprintf("up %d --light", b.hosts)) }, reset: removeExecutors,
 	},
+	{name: "python", targets: map[string]float64{"Ansible": 20}, needs: "ANSIBLE_BIN", project: "python", inLab: true, prepare: preparePython, command: gitConfig},
 	{name: "logic", targets: map[string]float64{"Ansible": 100}, command: fixed("ansible-playbook -i logic.ini logic.yml")},
 	{
 		name: "kubespray", targets: map[string]float64{"Ansible": 25}, needs: "KUBESPRAY", inLab: true, warmPeers: true,

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/wasible/wasible/internal/ansibletest"
 )
 
 var links = []string{
@@ -75,7 +77,12 @@ func namesIn(list string) (names []string) {
 // check runs one case and holds its outcome against failing.txt.
 func check(t *testing.T, bin, name string) {
 	t.Helper()
-	out, err := exec.CommandContext(t.Context(), "./run", "--bin", bin, "--timeout", "300", name).CombinedOutput()
+	run := exec.CommandContext(t.Context(), "./run", "--bin", bin, "--timeout", "300", name)
+	if strings.HasPrefix(name, "python") {
+		ansible := ansibletest.Find(t)
+		run.Env = append(os.Environ(), "PATH="+ansible.Path, "LAB_COLLECTIONS="+ansible.Packages)
+	}
+	out, err := run.CombinedOutput()
 	exit, _ := errors.AsType[*exec.ExitError](err)
 	differs := exit != nil && strings.HasPrefix(string(out), "FAIL "+name)
 	switch listed := slices.Contains(namesIn(failingList(t)), name); {

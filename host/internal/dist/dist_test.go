@@ -57,7 +57,7 @@ func TestNoticesCoverTheHostAndThePacks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{"Go and its standard library: LICENSE", "tetratelabs/wazero", ": NOTICE\n", "GehirnInc/crypt", "gopkg.in/yaml.v3"} {
+	for _, want := range []string{"Go and its standard library: LICENSE", "tetratelabs/wazero", "PYTHON SOFTWARE FOUNDATION LICENSE", ": NOTICE\n", "GehirnInc/crypt", "gopkg.in/yaml.v3"} {
 		if !strings.Contains(string(notices), want) {
 			t.Errorf("the notices lack %q", want)
 		}

@@ -19,7 +19,7 @@ func thirdPartyNotices(goos, goarch string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := map[string]string{} // by title
+	files := map[string]string{"CPython, and the C libraries in it": "plugins/python/built/LICENSES"} // by title
 	if !findNotices(files, "Go and its standard library", goroot, goroot) {
 		return nil, fmt.Errorf("%s has no licence file; use a toolchain from go.dev", goroot)
 	}
