@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/python"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/playbook"
@@ -40,6 +41,9 @@ type Report struct {
 	OK       bool      `json:"ok"` // no finding is an error
 	Tasks    int       `json:"tasks"`
 	Findings []Finding `json:"findings"`
+
+	Uses     []Use    `json:"-"`
+	PlayDirs []string `json:"-"`
 }
 
 // Parts are what a check works with. Their templates should not reach the project's own code.
@@ -47,6 +51,7 @@ type Parts struct {
 	Loader  playbook.Loader
 	Jinja   *jinja.Environment
 	Catalog *catalog.Catalog
+	Python  *python.Plugins
 }
 
 type checker struct {
@@ -58,15 +63,28 @@ type checker struct {
 	tasks    map[value.Pos]bool
 	scanned  map[any]bool // variables, and the paths of templates and folders
 	included map[string]bool
+	uses     []Use
+	playDirs []string
+	isWide   bool // as for Everything
 }
 
 // Playbooks checks playbooks and all that they lead to.
 func Playbooks(parts Parts, paths []string) Report {
+	c := newChecker(parts)
+	c.playbooks(paths)
+	return c.report()
+}
+
+func newChecker(parts Parts) *checker {
 	c := &checker{
 		parts: parts, loader: parts.Loader,
 		found: map[Finding]bool{}, tasks: map[value.Pos]bool{}, scanned: map[any]bool{}, included: map[string]bool{},
 	}
 	c.Environment, c.loader.Env = c.loader.Env, c
+	return c
+}
+
+func (c *checker) playbooks(paths []string) {
 	for _, path := range paths {
 		plays, err := c.loader.Load(path)
 		if err != nil {
@@ -76,7 +94,6 @@ func Playbooks(parts Parts, paths []string) Report {
 			c.play(play)
 		}
 	}
-	return c.report()
 }
 
 // Module lets every name load, so that one run lists all that are missing.
@@ -105,7 +122,7 @@ func (c *checker) failed(level, kind string, pos value.Pos, err error) {
 }
 
 func (c *checker) report() Report {
-	report := Report{Version: 1, OK: true, Tasks: len(c.tasks), Findings: []Finding{}}
+	report := Report{Version: 1, OK: true, Tasks: len(c.tasks), Findings: []Finding{}, Uses: c.uses, PlayDirs: c.playDirs}
 	for finding := range maps.Keys(c.found) {
 		// A task may be reached both under a condition and without one.
 		certain := finding

@@ -59,7 +59,11 @@ func (c *checker) include(task *playbook.Task, level string) {
 			dirs = append(dirs, filepath.Join(task.Role.Path, "tasks"))
 		}
 		paths = guess(name, dirs...)
-	} else if from := args.At(key); from != nil && !templateTag.MatchString(name) {
+	} else if templateTag.MatchString(name) {
+		if c.isWide {
+			c.anyRole(task, args, name)
+		}
+	} else if from := args.At(key); from != nil {
 		for _, dir := range append([]string{filepath.Join(task.Play.Dir, "roles")}, c.loader.RolesPath...) {
 			paths = append(paths, guess(value.Str(from)+"*", filepath.Join(dir, name, "tasks"))...)
 		}

@@ -21,6 +21,9 @@ import (
 var conditionKeywords = []string{"when", "changed_when", "failed_when", "until"}
 
 func (c *checker) play(play *playbook.Play) {
+	if !slices.Contains(c.playDirs, play.Dir) {
+		c.playDirs = append(c.playDirs, play.Dir)
+	}
 	c.variables(play.Vars)
 	c.varsFiles(play)
 	for _, folder := range []string{"group_vars", "host_vars"} {
@@ -53,6 +56,9 @@ func (c *checker) task(task *playbook.Task, level string) {
 	}
 	c.tasks[task.Pos] = true
 	c.module(task, level)
+	if c.isWide {
+		c.surroundings(task)
+	}
 	c.text(task.Args, task.Pos, level)
 	c.text(task.ArgsTemplate, task.Pos, level)
 	if task.LoopWith != "" {
@@ -92,7 +98,7 @@ func (c *checker) module(task *playbook.Task, level string) {
 		c.add(Note, "module", task.Action, task.Pos, "", "not followed: the module's name is a template")
 		return
 	}
-	definition, err := c.find(protocol.KindModule, task.Action, task)
+	definition, err := c.find(Use{Kind: protocol.KindModule, Name: task.Action, Site: scope.SiteOf(task), Pos: task.Pos, Level: level})
 	if err != nil {
 		advice := "Port it to WebAssembly, or run it outside the sandbox: wasible plugin allow " + task.Action
 		if known, _ := c.Environment.Module(task.Action, task); !known {
@@ -128,18 +134,21 @@ func (c *checker) module(task *playbook.Task, level string) {
 }
 
 func (c *checker) function(kind, name string, pos value.Pos, level string) {
-	if _, err := c.find(kind, name, nil); err != nil {
+	if _, err := c.find(Use{Kind: kind, Name: name, Pos: pos, Level: level}); err != nil {
 		c.add(level, kind, name, pos, "Add a plugin that has it (wasible plugin add FILE), or write one (wasible plugin new)", "%v", err)
 	}
 }
 
 // find fails if a name would fail in a run. The definition is nil for what no plugin carries out.
-func (c *checker) find(kind, name string, at *playbook.Task) (found *catalog.Definition, err error) {
+func (c *checker) find(use Use) (found *catalog.Definition, err error) {
+	kind, name := use.Kind, use.Name
 	if kind == protocol.KindModule {
-		found, err = c.parts.Catalog.Module(name, scope.SiteOf(at))
+		found, err = c.parts.Catalog.Module(name, use.Site)
 	} else {
 		found, err = c.parts.Catalog.Function(kind, name)
 	}
+	use.Definition = found
+	c.uses = append(c.uses, use)
 	if found != nil || err != nil || native.Has(kind, name) || native.Has(kind, fqcn.Short(name)) {
 		return found, err
 	}

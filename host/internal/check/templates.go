@@ -112,11 +112,15 @@ func (c *checker) varsFolder(dir string) {
 	}
 	// The trailing slash follows a link; a folder that is not there has nothing to check.
 	_ = filepath.WalkDir(dir+"/", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && slices.Contains([]string{"", ".yml", ".yaml", ".json"}, filepath.Ext(path)) {
+		if err == nil && !entry.IsDir() && isVarsFile(path) {
 			c.varsFile(path)
 		}
 		return nil
 	})
+}
+
+func isVarsFile(path string) bool {
+	return slices.Contains([]string{"", ".yml", ".yaml", ".json"}, filepath.Ext(path))
 }
 
 // templates checks the template files that a task's option names.

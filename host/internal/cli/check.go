@@ -44,9 +44,7 @@ func (c *checkCommand) run(paths []string) error {
 	if err := c.app.loadVariables(&options, &c.vault, &c.extraVars); err != nil {
 		return err
 	}
-	p, err := c.app.openProject(options, func(inventory.Options) (*inventory.Inventory, error) {
-		return inventory.Load(nil, inventory.Options{NoUnparsedWarning: true}) // no source is read, since one could be a script
-	})
+	p, err := c.app.openProject(options, noInventory)
 	if err != nil {
 		return err
 	}
@@ -62,6 +60,11 @@ func (c *checkCommand) run(paths []string) error {
 		err = exitStatus(diag.ExitError)
 	}
 	return err
+}
+
+// noInventory reads no source, since one could be a script.
+func noInventory(inventory.Options) (*inventory.Inventory, error) {
+	return inventory.Load(nil, inventory.Options{NoUnparsedWarning: true})
 }
 
 func describeFindings(found check.Report) string {

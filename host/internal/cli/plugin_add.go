@@ -72,10 +72,8 @@ func (a *app) addPlugin(ctx context.Context, project *installer.Project, source 
 	if err := a.println(plan.String()); err != nil {
 		return err
 	}
-	if !yes {
-		if err := a.confirmAdding(); err != nil {
-			return err
-		}
+	if err := a.confirm("Add it?", yes); err != nil {
+		return err
 	}
 	if err := plan.Apply(ctx); err != nil {
 		return err
@@ -83,11 +81,15 @@ func (a *app) addPlugin(ctx context.Context, project *installer.Project, source 
 	return a.println(fmt.Sprintf("Installed %s as %s, and pinned it in %s.", plan.Manifest.Name, plan.Pinned.File, lock.Name))
 }
 
-func (a *app) confirmAdding() error {
-	if !isTerminal(a.stdin) {
-		return errors.New("nothing was installed: there is no terminal to ask on. Approve the plugin with --yes")
+// confirm fails unless the operator agrees, or has with --yes.
+func (a *app) confirm(question string, yes bool) error {
+	if yes {
+		return nil
 	}
-	answer, err := a.ask("Add it? [y/N] ", false)
+	if !isTerminal(a.stdin) {
+		return errors.New("nothing was installed: there is no terminal to ask on. Approve what is shown with --yes")
+	}
+	answer, err := a.ask(question+" [y/N] ", false)
 	answer = strings.ToLower(strings.TrimSpace(answer))
 	if err != nil || answer != "y" && answer != "yes" {
 		return errors.New("nothing was installed")

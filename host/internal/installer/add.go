@@ -44,8 +44,8 @@ type Plan struct {
 
 // Plan fetches a plugin. It changes nothing.
 func (p *Project) Plan(ctx context.Context, source string, terms Terms) (*Plan, error) {
-	if info, err := p.held.Stat(); err == nil && info.Mode()&0o002 != 0 {
-		return nil, fmt.Errorf("a %s here would not count: %w", lock.Name, lock.ErrWorldWritable)
+	if err := p.CheckFolder(); err != nil {
+		return nil, err
 	}
 	// The tag is read once, so that what is fetched is what is verified.
 	artifact, err := pluginsource.Resolve(ctx, source)

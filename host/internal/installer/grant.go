@@ -68,15 +68,23 @@ func (p *Plan) withhold(names ...string) {
 	p.Pinned.Withheld = slices.Compact(all)
 }
 
-// narrow carries out --allow, --deny and --grant, in that order.
-func (p *Plan) narrow(terms Terms) error {
-	var given needs.List
-	for _, text := range terms.Grant {
+// Granted returns the needs of --grant.
+func (t Terms) Granted() (given needs.List, err error) {
+	for _, text := range t.Grant {
 		items, err := parseGrant(text)
 		if err != nil {
-			return fmt.Errorf("the grant %q: %w", text, err)
+			return nil, fmt.Errorf("the grant %q: %w", text, err)
 		}
 		given = append(given, items...)
+	}
+	return given, nil
+}
+
+// narrow carries out --allow, --deny and --grant, in that order.
+func (p *Plan) narrow(terms Terms) error {
+	given, err := terms.Granted()
+	if err != nil {
+		return err
 	}
 	withheld := slices.Clone(terms.Deny)
 	for _, item := range given {

@@ -56,6 +56,14 @@ func (p *Project) Close() {
 	_ = p.held.Close() // it was only read
 }
 
+// CheckFolder fails if a run would ignore a lock in this folder.
+func (p *Project) CheckFolder() error {
+	if info, err := p.held.Stat(); err == nil && info.Mode()&0o002 != 0 {
+		return fmt.Errorf("a %s here would not count: %w", lock.Name, lock.ErrWorldWritable)
+	}
+	return nil
+}
+
 // Names returns the plugins that the lock pins, sorted.
 func (p *Project) Names() []string { return slices.Sorted(maps.Keys(p.Lock.Plugins)) }
 

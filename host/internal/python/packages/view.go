@@ -140,7 +140,7 @@ func (v *View) in(copies []*Package, name, stem string) (Module, error) {
 		return m, nil
 	}
 	if slices.Contains(tree.Native, stem+".py") {
-		return Module{Lack: needsC}, nil
+		return Module{Lack: NeedsCLack}, nil
 	}
 	return Module{}, nil
 }
@@ -157,7 +157,8 @@ func (p *Package) Module(file string, source []byte) Module {
 	return m
 }
 
-const needsC = "it needs a C extension, which cannot run in the sandbox. A module can run outside it: wasible plugin allow NAME"
+// NeedsCLack is the Lack of a module that is, or rests on, a C extension.
+const NeedsCLack = "it needs a C extension, which cannot run in the sandbox. A module can run outside it: wasible plugin allow NAME"
 
 // Choose returns the copy of a package that the plugin gets, or else why it gets none.
 func (v *View) Choose(copies []*Package, name string) (_ *Package, _ *Tree, lack string, err error) {
@@ -172,7 +173,7 @@ func (v *View) Choose(copies []*Package, name string) (_ *Package, _ *Tree, lack
 		case err != nil:
 			return nil, nil, "", err
 		case p.NeedsC(tree):
-			lack = needsC
+			lack = NeedsCLack
 		case p.IsBesidePlaybooks || pin != nil && (pin.Own || pin.Digest == tree.Digest) || pin == nil && !v.OnlyPinned:
 			return p, tree, "", nil
 		case pin == nil:

@@ -1,0 +1,90 @@
+package python_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/wasible/wasible/host/internal/cli"
+)
+
+// inProject moves into a new folder that holds files, away from the user's own settings, wheels and package index.
+// The user's cache stays, so that all tests share one compiled interpreter.
+func inProject(t *testing.T, files map[string]string) {
+	t.Helper()
+	content := fstest.MapFS{"ansible.cfg": {}}
+	for name, text := range files {
+		content[name] = &fstest.MapFile{Data: []byte(text)}
+		if strings.HasPrefix(text, "#!") {
+			content[name].Mode = 0o755
+		}
+	}
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{
+		"ANSIBLE_CONFIG": "ansible.cfg", "ANSIBLE_HOME": t.TempDir(), "XDG_DATA_HOME": t.TempDir(), "PYTHONPATH": "", "PIP_NO_INDEX": "1",
+	} {
+		t.Setenv(name, text)
+	}
+	if err := os.CopyFS(".", content); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// write adds a file to the project, or replaces one.
+func write(t *testing.T, name, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// expect runs wasible in this process and returns its output, in which all of want must occur. The words of line are its arguments.
+func expect(t *testing.T, line string, status int, want ...string) string {
+	t.Helper()
+	return expectArgs(t, strings.Fields(line), status, want...)
+}
+
+// expectArgs is expect for arguments that have spaces.
+func expectArgs(t *testing.T, args []string, status int, want ...string) string {
+	t.Helper()
+	var output strings.Builder
+	if got := cli.Main(append([]string{"wasible"}, args...), strings.NewReader(""), &output, &output); got != status {
+		t.Fatalf("wasible %s\nexits with %d, want %d:\n%s", strings.Join(args, " "), got, status, &output)
+	}
+	for _, text := range want {
+		if !strings.Contains(output.String(), text) {
+			t.Errorf("wasible %s\ndoes not print %q:\n%s", strings.Join(args, " "), text, &output)
+		}
+	}
+	return output.String()
+}
+
+// localPlay is a playbook with these tasks for this machine. Each is YAML on one line.
+func localPlay(tasks ...string) string {
+	return "- hosts: localhost\n  gather_facts: false\n  tasks:\n    - " + strings.Join(tasks, "\n    - ") + "\n"
+}
+
+// needCore skips a test where no Ansible is on PATH, except in CI.
+func needCore(t *testing.T) {
+	t.Helper()
+	if _, err := exec.LookPath("ansible-test"); err != nil && os.Getenv("CI") == "true" { // wasible has no link of that name
+		t.Fatal("ansible-core is not on PATH")
+	} else if err != nil {
+		t.Skip("ansible-core is not on PATH")
+	}
+}

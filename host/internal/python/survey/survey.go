@@ -1,0 +1,196 @@
+// Package survey finds the Python plugins that a project uses. It runs none of the project's code outside the sandbox, and so no inventory script.
+//
+//   - survey.go: the walk, and what actions and settings add to it.
+//   - sources.go: which files are playbooks, and which are inventories.
+package survey
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/check"
+	"github.com/wasible/wasible/host/internal/config"
+	"github.com/wasible/wasible/host/internal/python"
+	"github.com/wasible/wasible/internal/datafile"
+	"github.com/wasible/wasible/internal/fqcn"
+	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
+)
+
+// Parts are what a survey works with.
+type Parts struct {
+	Check  check.Parts
+	Config *config.Config
+	Files  *datafile.Loader
+	// Callbacks are those that the settings name, and that wasible does not have itself.
+	Callbacks []string
+	ExtraVars *value.Dict
+}
+
+// Found is what a project uses.
+type Found struct {
+	Plugins  []*python.Plugin
+	PlayDirs []string
+	// Gaps say what could not be read or found, and so may hide more.
+	Gaps []string
+
+	parts Parts
+}
+
+// New returns a survey that has found nothing yet.
+func New(parts Parts) *Found { return &Found{parts: parts, PlayDirs: []string{"."}} }
+
+// Project walks playbooks and inventories. Where none is named, it takes those in the usual places.
+func (f *Found) Project(playbooks, inventories []string) {
+	if len(playbooks) == 0 {
+		playbooks = f.usualPlaybooks()
+	}
+	if len(inventories) == 0 {
+		inventories = f.usualInventories()
+	}
+	f.addFolders(catalog.FoldersIn("."))
+	hosts := &sources{Found: f, more: check.More{Variables: []*value.Dict{f.parts.ExtraVars}}}
+	for _, source := range inventories {
+		hosts.add(source)
+	}
+	report := check.Everything(f.parts.Check, playbooks, hosts.more)
+	f.PlayDirs = append(f.PlayDirs, report.PlayDirs...)
+	for _, use := range report.Uses {
+		if use.Definition == nil { // a role that came later may have brought it
+			use.Definition, _ = f.find(use.Kind, use.Name, use.Site) // the report has the error
+		}
+		f.Add(use.Definition, use.Site)
+	}
+	f.noteGaps(report)
+	for kind, names := range map[string][]string{
+		protocol.KindInventory: append(hosts.plugins, f.parts.Config.List("INVENTORY_ENABLED")...),
+		protocol.KindVars:      f.parts.Config.List("VARIABLE_PLUGINS_ENABLED"),
+		protocol.KindCallback:  f.parts.Callbacks,
+	} {
+		f.addNamed(kind, names)
+		f.addUnnamed(kind)
+	}
+	slices.Sort(f.Gaps)
+	f.Gaps = slices.Compact(f.Gaps)
+}
+
+func (f *Found) gap(format string, args ...any) {
+	f.Gaps = append(f.Gaps, fmt.Sprintf(format, args...))
+}
+
+func (f *Found) addFolders(folders []catalog.Folder) {
+	for _, folder := range folders {
+		if err := f.parts.Check.Catalog.AddFolders([]catalog.Folder{folder}); err != nil {
+			f.gap("%v", err)
+		}
+	}
+}
+
+// noteGaps gives one place for each thing that is missing.
+func (f *Found) noteGaps(report check.Report) {
+	seen := map[string]bool{}
+	for _, finding := range report.Findings {
+		isMissing := finding.Name != "" && finding.Level != check.Note && slices.Contains([]string{"module", "filter", "test", "lookup"}, finding.Kind)
+		isUnread := finding.Name == "" && (finding.Kind != "syntax" || finding.Level != check.Warning)
+		if isMissing && finding.Kind != protocol.KindModule {
+			d, _ := f.find(finding.Kind, finding.Name, catalog.Site{})
+			isMissing = d == nil
+		}
+		if (isMissing || isUnread) && !seen[finding.Message] {
+			seen[finding.Message] = true
+			f.gap("%s:%d: %s", relative(finding.File), max(finding.Line, 1), finding.Message)
+		}
+	}
+}
+
+func relative(path string) string {
+	if way, err := filepath.Rel(config.AbsPath("."), path); err == nil && filepath.IsLocal(way) {
+		return way
+	}
+	return path
+}
+
+func (f *Found) find(kind, name string, at catalog.Site) (*catalog.Definition, error) {
+	if kind == protocol.KindModule {
+		return f.parts.Check.Catalog.Module(name, at)
+	}
+	return f.parts.Check.Catalog.Function(kind, name)
+}
+
+// Add takes a definition if it is Python, and with an action the modules and actions that it runs.
+func (f *Found) Add(d *catalog.Definition, at catalog.Site) {
+	plugin := f.parts.Check.Python.Of(d)
+	if plugin == nil || slices.Contains(f.Plugins, plugin) {
+		return
+	}
+	f.Plugins = append(f.Plugins, plugin)
+	if plugin.Key.Kind != protocol.KindAction {
+		return
+	}
+	source, _ := plugin.Source() // its exam has the error
+	for _, name := range append(f.calledBy(source), d.FullName) {
+		for _, at.NoActions = range []bool{true, false} {
+			called, _ := f.find(protocol.KindModule, name, at) // it was only a guess
+			f.Add(called, at)
+		}
+	}
+}
+
+var quotedName = regexp.MustCompile(`(module\w*\s*=\s*|_execute_module\(\s*|_loader\.get\(\s*)?['"](\w[\w.]*)['"]`)
+
+// calledBy guesses from an action's source. A bare word is too often an option's name, unless the project has such a module.
+func (f *Found) calledBy(source []byte) (names []string) {
+	for _, match := range quotedName.FindAllSubmatch(source, -1) {
+		name := string(match[2])
+		own, _ := f.parts.Check.Python.InFolders(protocol.KindModule, name)
+		if len(match[1]) > 0 || strings.Count(name, ".") >= 2 || own != nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// builtIn are the inventory and vars plugins that are wasible's own.
+var builtIn = strings.Fields("host_list advanced_host_list script auto yaml ini toml constructed host_group_vars")
+
+func (f *Found) addNamed(kind string, names []string) {
+	for _, name := range names {
+		if kind != protocol.KindCallback && slices.Contains(builtIn, fqcn.Short(name)) {
+			continue
+		}
+		d, err := f.find(kind, name, catalog.Site{})
+		if err != nil {
+			f.gap("%v", err)
+		} else if d == nil {
+			f.gap("the %s plugin %s was not found", kind, name)
+		}
+		f.Add(d, catalog.Site{})
+	}
+}
+
+// addUnnamed takes the plugins in folders that load by themselves, and all of the project's own, which a variable or an argument may pick for one run.
+func (f *Found) addUnnamed(kind string) {
+	all, err := f.parts.Check.Python.InAllFolders(kind)
+	if err != nil {
+		f.gap("%v", err)
+	}
+	for _, plugin := range all {
+		if plugin.Package().IsBesidePlaybooks || kind != protocol.KindInventory && loadsByItself(plugin) {
+			f.Add(plugin.Definition, catalog.Site{})
+		}
+	}
+}
+
+func loadsByItself(plugin *python.Plugin) bool {
+	description, err := plugin.Describe()
+	if err != nil {
+		return true // so that the operator hears of it
+	}
+	isSet := func(trait string) bool { return value.Truthy(description.Traits.At(trait)) }
+	return description.Traits.At("CALLBACK_TYPE") != "stdout" &&
+		!slices.ContainsFunc([]string{"REQUIRES_ENABLED", "REQUIRES_WHITELIST", "CALLBACK_NEEDS_ENABLED", "CALLBACK_NEEDS_WHITELIST"}, isSet)
+}
