@@ -88,7 +88,7 @@ func (c constructor) construct(h *host, keyed []value.Value) error {
 }
 
 func (c constructor) varsOf(h *host) (*value.Dict, error) {
-	s := stack{graph: c.graph}
+	s := stack{graph: c.graph, plugins: c.VarsPlugins}
 	var groups []*group
 	// Until all sources are read, only some groups hang under all.
 	if above := walk(h.groups, parentsOf); len(above) > len(h.rankedGroups()) {
@@ -110,11 +110,12 @@ func (c constructor) varsOf(h *host) (*value.Dict, error) {
 	if c.CachedFacts != nil {
 		s.add(Layer{Vars: c.CachedFacts(h.name)})
 	}
+	layers, err := s.answered()
 	vars := &value.Dict{}
-	for _, layer := range s.layers {
+	for _, layer := range layers {
 		c.setVars(vars, layer.Vars)
 	}
-	return vars, s.err
+	return vars, err
 }
 
 func (c constructor) evaluate(expression value.Value, vars *value.Dict) (value.Value, error) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/wasible/wasible/internal/datafile"
 	"github.com/wasible/wasible/sdk/value"
@@ -49,6 +50,10 @@ type graph struct {
 	source         *value.Dict // of the hosts that are being added
 	files          varsFiles
 	replaced       map[*value.Dict][]*value.Dict // by the variables of a host or group
+
+	mu      *sync.Mutex // the inventory's
+	changes int
+	answers sync.Map // question → func() (*value.Dict, error)
 }
 
 func newGraph(options *Options) *graph {
@@ -122,10 +127,14 @@ func (g *graph) addGroup(name string) (*group, error) {
 	}
 	name = g.groupName(name)
 	if g.groups[name] == nil {
-		g.groups[name] = &group{name: name, priority: 1, vars: &value.Dict{}, members: map[*host]bool{}}
+		g.groups[name] = newGroup(name)
 		g.groupOrder = append(g.groupOrder, g.groups[name])
 	}
 	return g.groups[name], nil
+}
+
+func newGroup(name string) *group {
+	return &group{name: name, priority: 1, vars: &value.Dict{}, members: map[*host]bool{}}
 }
 
 // setVars changes vars in place, so it is only for dicts that nobody has been given.

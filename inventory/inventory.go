@@ -2,7 +2,8 @@
 //
 //   - inventory.go, dynamic.go: an Inventory, and what plays add to it.
 //   - source.go: which reader takes a source. The readers are ini.go, tree.go (YAML), toml.go and constructed.go.
-//   - listing.go, script.go: the Source interface for programs and plugins, and inventory scripts.
+//   - listing.go, script.go: inventory scripts, and what they print.
+//   - plugins.go, content.go: inventory plugins that are not built in; what plugins see and change.
 //   - graph.go, layers.go, vars_plugins.go: groups and hosts; their variables in order of precedence.
 //   - pattern.go, address.go: host patterns; addresses and ranges.
 package inventory
@@ -26,8 +27,9 @@ type Options struct {
 	Render func(template string, vars *value.Dict) (value.Value, error)
 	// CachedFacts gives the constructed plugin a host's facts from earlier runs.
 	CachedFacts func(host string) *value.Dict
-	// OpenPlugin returns the source that a file with a plugin's name and settings stands for, or nil if there is no such plugin.
-	OpenPlugin func(name, path string, settings *value.Dict) Source
+	// FindPlugin returns an inventory plugin that is not built in, or nil if there is none such.
+	FindPlugin  func(name string) (Plugin, error)
+	VarsPlugins VarsPlugins
 	// Warn is told of sources, entries and patterns that are skipped.
 	Warn func(message string)
 
@@ -41,8 +43,7 @@ type Options struct {
 	IgnoreExtensions []string // ignore_extensions
 	IgnorePatterns   []string // ignore_patterns
 	VarsExtensions   []string // yaml_valid_extensions
-	VarsPlugins      []string // vars_plugins_enabled
-	VarsPluginDirs   []string // vars_plugins
+	VarsEnabled      []string // vars_plugins_enabled, for HostGroupVars
 	Precedence       []string // precedence
 	MergeHashes      bool     // hash_behaviour = merge
 
@@ -57,8 +58,8 @@ func (o *Options) setDefaults() {
 	if o.ReadFile == nil {
 		o.ReadFile = new(datafile.Loader).ReadFile
 	}
-	if o.OpenPlugin == nil {
-		o.OpenPlugin = func(string, string, *value.Dict) Source { return nil }
+	if o.FindPlugin == nil {
+		o.FindPlugin = func(string) (Plugin, error) { return nil, nil }
 	}
 	if o.Warn == nil {
 		o.Warn = func(string) {}
@@ -66,8 +67,8 @@ func (o *Options) setDefaults() {
 	if o.Plugins == nil {
 		o.Plugins = []string{"host_list", "script", "auto", "yaml", "ini", "toml"}
 	}
-	if o.VarsPlugins == nil {
-		o.VarsPlugins = []string{hostGroupVars}
+	if o.VarsEnabled == nil {
+		o.VarsEnabled = []string{HostGroupVars}
 	}
 	if o.IgnoreExtensions == nil {
 		o.IgnoreExtensions = []string{".pyc", ".pyo", ".swp", ".bak", "~", ".rpm", ".md", ".txt", ".rst", ".orig", ".ini", ".cfg", ".retry"}
@@ -92,6 +93,8 @@ type Inventory struct {
 	changes  []func(*graph) (bool, error) // made by plays, and made again after Refresh
 	cache    derived
 	revision int
+
+	varsPlugins VarsPlugins
 }
 
 // derived is what is worked out from the graph, and dropped when that changes.
@@ -105,7 +108,7 @@ type derived struct {
 // As in Ansible, one that cannot be parsed is a warning unless options say otherwise.
 func Load(sources []string, options Options) (*Inventory, error) {
 	options.setDefaults()
-	inv := &Inventory{options: options, sources: absoluteSources(sources)}
+	inv := &Inventory{options: options, sources: absoluteSources(sources), varsPlugins: options.VarsPlugins}
 	if err := inv.Refresh(); err != nil {
 		return nil, err
 	}
@@ -120,7 +123,7 @@ func (inv *Inventory) Python() string { return inv.options.python() }
 
 // Refresh reads the sources again. What AddHost and AddToGroup did is kept.
 func (inv *Inventory) Refresh() error {
-	g, err := readSources(inv.sources, &inv.options)
+	g, err := readSources(inv.sources, &inv.options, &inv.mu)
 	if err != nil {
 		return err
 	}
@@ -130,6 +133,7 @@ func (inv *Inventory) Refresh() error {
 		_, _ = change(g) // fails only for a host that has left the inventory
 	}
 	inv.graph, inv.cache = g, derived{}
+	g.changes++
 	inv.revision++
 	return nil
 }
@@ -173,7 +177,11 @@ func (inv *Inventory) Group(name string) (Group, bool) {
 	if g == nil {
 		return Group{}, false
 	}
-	return Group{hostNames(g.directHosts()), groupNames(g.children), g.priority}, true
+	return g.describe(), true
+}
+
+func (g *group) describe() Group {
+	return Group{hostNames(g.directHosts()), groupNames(g.children), g.priority}
 }
 
 // Groups is the groups variable: each group's name, and the names of all hosts in or below it.
@@ -224,6 +232,7 @@ func (inv *Inventory) change(apply func(*graph) (bool, error)) (bool, error) {
 	if changed || err != nil {
 		inv.cache = derived{}
 		inv.revision++
+		inv.graph.changes++
 	}
 	if err == nil {
 		inv.changes = append(inv.changes, apply)

@@ -20,19 +20,41 @@ type Layer struct {
 	Group string
 	// Replaced are earlier definitions in the sources that later ones in Vars overrode, first to last.
 	Replaced []*value.Dict
+
+	question *question
+}
+
+func layerOf(level string, of Entity, vars *value.Dict) Layer {
+	if of.IsGroup {
+		return Layer{Level: level, Vars: vars, Group: of.Name}
+	}
+	return Layer{Level: level, Vars: vars}
 }
 
 // Layers returns a host's variables, lowest precedence first, with those of
 // group_vars and host_vars beside the sources and in playbookDirs. They include
 // inventory_file and inventory_dir, and no other magic variable.
 func (inv *Inventory) Layers(hostName string, playbookDirs []string) ([]Layer, error) {
+	return inv.collect(func(s *stack) {
+		if h := s.lookup(hostName); h != nil {
+			s.addGroupsOf(h, playbookDirs)
+			s.addHost(h, playbookDirs)
+		} else {
+			s.err = fmt.Errorf("%s cannot be matched in inventory", hostName)
+		}
+	})
+}
+
+// collect holds the lock while layers are added, but not while plugins run, whose operations may need it.
+func (inv *Inventory) collect(add func(*stack)) ([]Layer, error) {
 	inv.mu.Lock()
-	defer inv.mu.Unlock()
-	h := inv.graph.lookup(hostName)
-	if h == nil {
-		return nil, fmt.Errorf("%s cannot be matched in inventory", hostName)
-	}
-	s := stack{graph: inv.graph}
+	s := stack{graph: inv.graph, plugins: inv.varsPlugins}
+	add(&s)
+	inv.mu.Unlock()
+	return s.answered()
+}
+
+func (s *stack) addGroupsOf(h *host, playbookDirs []string) {
 	all, ranked := []*group{s.all}, h.rankedGroups()
 	for _, step := range s.Precedence {
 		switch step {
@@ -56,38 +78,33 @@ func (inv *Inventory) Layers(hostName string, playbookDirs []string) ([]Layer, e
 			s.warnf("Ignoring unknown variable precedence entry: %s", step)
 		}
 	}
-	s.addHost(h, playbookDirs)
-	return s.layers, s.err
 }
 
 // OwnLayers is Layers without what the host gets from its groups.
 func (inv *Inventory) OwnLayers(hostName string, playbookDirs []string) ([]Layer, error) {
-	inv.mu.Lock()
-	defer inv.mu.Unlock()
-	s := stack{graph: inv.graph}
-	if h := s.lookup(hostName); h != nil {
-		s.addHost(h, playbookDirs)
-	}
-	return s.layers, s.err
+	return inv.collect(func(s *stack) {
+		if h := s.lookup(hostName); h != nil {
+			s.addHost(h, playbookDirs)
+		}
+	})
 }
 
 // GroupLayers returns the variables that are set on a group itself.
 func (inv *Inventory) GroupLayers(groupName string, playbookDirs []string) ([]Layer, error) {
-	inv.mu.Lock()
-	defer inv.mu.Unlock()
-	s := stack{graph: inv.graph}
-	if g := s.groups[groupName]; g != nil {
-		s.addInline([]*group{g})
-		s.addGroupFiles(g.name, playbookDirs)
-	}
-	return s.layers, s.err
+	return inv.collect(func(s *stack) {
+		if g := s.groups[groupName]; g != nil {
+			s.addInline([]*group{g})
+			s.addGroupFiles(g.name, playbookDirs)
+		}
+	})
 }
 
 // stack collects layers, and the first error on the way.
 type stack struct {
 	*graph
-	layers []Layer
-	err    error
+	plugins VarsPlugins
+	layers  []Layer
+	err     error
 }
 
 func (s *stack) add(layer Layer) {
@@ -100,6 +117,7 @@ func (s *stack) add(layer Layer) {
 func (s *stack) addInline(groups []*group) {
 	for _, g := range groups {
 		s.add(Layer{Level: "inventory group vars", Vars: g.vars, Group: g.name})
+		s.askAtInventoryStage("inventory group vars", Entity{g.name, true})
 	}
 }
 
@@ -111,27 +129,32 @@ func (s *stack) addGroupFiles(name string, playbookDirs []string) {
 func (s *stack) addHost(h *host, playbookDirs []string) {
 	s.add(Layer{Level: "inventory source", Vars: h.source})
 	s.add(Layer{Level: "inventory host vars", Vars: h.vars})
+	if !h.implicit {
+		s.askAtInventoryStage("inventory host vars", Entity{Name: h.name})
+	}
 	s.addFiles("inventory host_vars", s.files.sourceDirs, "host_vars", h.name)
 	s.addFiles("playbook host_vars", playbookDirs, "host_vars", h.name)
 }
 
 func (s *stack) addFiles(level string, dirs []string, kind string, names ...string) {
+	entities := make([]Entity, len(names))
+	for i, name := range names {
+		entities[i] = Entity{name, kind == "group_vars"}
+	}
 	for _, dir := range dirs {
+		s.ask(s.plugins.Before, level, dir, TaskStage, entities...)
 		folder := s.varsFolder(dir, kind)
-		for _, name := range names {
+		for _, of := range entities {
 			if s.err != nil {
 				return
 			}
 			var files []*value.Dict
-			files, s.err = folder.load(name, s.Options)
+			files, s.err = folder.load(of.Name, s.Options)
 			for _, vars := range files {
-				layer := Layer{Level: level, Vars: vars}
-				if kind == "group_vars" {
-					layer.Group = name
-				}
-				s.add(layer)
+				s.add(layerOf(level, of, vars))
 			}
 		}
+		s.ask(s.plugins.After, level, dir, TaskStage, entities...)
 	}
 }
 
@@ -156,8 +179,7 @@ func (g *graph) varsFolder(dir, kind string) *varsFolder {
 	}
 	folder := &varsFolder{path: filepath.Join(dir, kind), names: map[string]bool{}, loaded: map[string][]*value.Dict{}}
 	g.files.folders[key] = folder
-	folder.err = g.refuseVarsPlugins(dir)
-	if folder.err != nil || !g.readsVarsFolders() {
+	if !g.readsVarsFolders() {
 		return folder
 	}
 	var entries []os.DirEntry
@@ -207,15 +229,21 @@ func (o *Options) load(path string) (value.Value, error) {
 	return yaml.Load(data, path, datafile.Marks(secret))
 }
 
-// addSourceDir notes the folder beside which a source's variables lie. A folder
-// that comes twice counts at its later place.
-func (f *varsFiles) addSourceDir(source string) {
+// SourceDir returns the folder beside which a source's variables lie, or "" for a list of hosts.
+func SourceDir(source string) string {
 	info, err := os.Stat(source)
 	if err != nil && strings.Contains(source, ",") {
-		return
+		return ""
 	}
 	if err != nil || !info.IsDir() {
-		source = filepath.Dir(source)
+		return filepath.Dir(source)
 	}
-	f.sourceDirs = append(slices.DeleteFunc(f.sourceDirs, func(dir string) bool { return dir == source }), source)
+	return source
+}
+
+// addSourceDir counts a folder that comes twice at its later place.
+func (f *varsFiles) addSourceDir(source string) {
+	if added := SourceDir(source); added != "" {
+		f.sourceDirs = append(slices.DeleteFunc(f.sourceDirs, func(dir string) bool { return dir == added }), added)
+	}
 }

@@ -7,15 +7,7 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// Source is a program or a plugin that knows of hosts. It answers in the form that inventory scripts print.
-type Source interface {
-	// List returns the groups by name, and may have the hosts' variables in _meta.hostvars.
-	List() (*value.Dict, error)
-	// HostVars is asked about each host if the list lacks them.
-	HostVars(host string) (*value.Dict, error)
-}
-
-func (g *graph) readListing(source Source) error {
+func (g *graph) readListing(source script) error {
 	listing, err := source.List()
 	if err != nil {
 		return err

@@ -13,12 +13,13 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// script is an inventory script, as a Source.
+// script is an inventory script.
 type script struct {
 	path string
 	warn func(message string)
 }
 
+// List returns the groups by name, and may have the hosts' variables in _meta.hostvars.
 func (s script) List() (*value.Dict, error) {
 	listing, err := s.run("--list")
 	if listing == nil && err == nil {
@@ -27,6 +28,7 @@ func (s script) List() (*value.Dict, error) {
 	return listing, err
 }
 
+// HostVars is asked about each host if the list lacks them.
 func (s script) HostVars(host string) (*value.Dict, error) { return s.run("--host", host) }
 
 // run returns nil if the script prints nothing.

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/internal/fqcn"
@@ -37,9 +38,9 @@ func absoluteSources(sources []string) []string {
 	return absolute
 }
 
-func readSources(sources []string, options *Options) (*graph, error) {
+func readSources(sources []string, options *Options, mu *sync.Mutex) (*graph, error) {
 	g := newGraph(options)
-	g.files.folders = map[[2]string]*varsFolder{}
+	g.mu, g.files.folders = mu, map[[2]string]*varsFolder{}
 	anyParsed := false
 	for _, source := range sources {
 		parsed, err := g.readSource(source)
@@ -87,26 +88,36 @@ func (g *graph) readSource(source string) (parsed bool, err error) {
 }
 
 func (g *graph) readFolder(dir string) (anyParsed bool, err error) {
-	entries, err := os.ReadDir(dir)
+	sources, err := g.sourcesIn(dir)
 	if err != nil {
 		return false, err
 	}
-	ignored, err := regexp.Compile(strings.Join(append([]string{`^\.|^(host_vars|group_vars|vars_plugins)$`}, g.IgnorePatterns...), "|"))
-	if err != nil {
-		return false, diag.Optionsf("ignore_patterns: %w", err)
-	}
-	for _, entry := range entries {
-		name := entry.Name()
-		if ignored.MatchString(name) || slices.ContainsFunc(g.IgnoreExtensions, func(end string) bool { return strings.HasSuffix(name, end) }) {
-			continue
-		}
-		parsed, err := g.readSource(filepath.Join(dir, name))
+	for _, source := range sources {
+		parsed, err := g.readSource(source)
 		if err != nil {
 			return false, err
 		}
 		anyParsed = anyParsed || parsed
 	}
 	return anyParsed, nil
+}
+
+func (o *Options) sourcesIn(dir string) (sources []string, err error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	ignored, err := regexp.Compile(strings.Join(append([]string{`^\.|^(host_vars|group_vars|vars_plugins)$`}, o.IgnorePatterns...), "|"))
+	if err != nil {
+		return nil, diag.Optionsf("ignore_patterns: %w", err)
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		if !ignored.MatchString(name) && !slices.ContainsFunc(o.IgnoreExtensions, func(end string) bool { return strings.HasSuffix(name, end) }) {
+			sources = append(sources, filepath.Join(dir, name))
+		}
+	}
+	return sources, nil
 }
 
 // tryPlugins gives a source to each plugin until one reads it. As in Ansible,
@@ -116,6 +127,7 @@ func (g *graph) tryPlugins(source string, info os.FileInfo) (parsed bool, err er
 	if path, err := filepath.Abs(source); err == nil && info != nil {
 		g.source.Set("inventory_dir", trusted(filepath.Dir(path)))
 	}
+	g.changes++
 	var failures []string
 	for _, plugin := range g.Plugins {
 		switch err := g.runPlugin(fqcn.Short(plugin), source, info); {
@@ -139,6 +151,8 @@ func (g *graph) runPlugin(plugin, source string, info os.FileInfo) error {
 	switch {
 	case info == nil && strings.Contains(source, ",") && (plugin == "host_list" || plugin == "advanced_host_list"):
 		return g.readHostList(source, plugin == "advanced_host_list")
+	case !slices.Contains(builtinReaders, plugin) && (info != nil || strings.Contains(source, ",")):
+		return g.readByEnabled(plugin, source, info != nil && isYAML)
 	case info == nil:
 	case plugin == "script" && info.Mode()&0o111 != 0:
 		return g.readListing(script{source, g.Warn})
@@ -150,31 +164,14 @@ func (g *graph) runPlugin(plugin, source string, info os.FileInfo) error {
 		return g.readTOML(source)
 	case plugin == "constructed" && (isYAML || extension == ".config"):
 		return g.readPluginFile(source, plugin)
-	case slices.Contains([]string{"host_list", "advanced_host_list", "script", "yaml", "ini", "toml"}, plugin):
-	case extension == ".yml" || extension == ".yaml":
+	case plugin == "auto" && mayNamePlugin(source):
 		return g.readPluginFile(source, plugin)
 	}
 	return errNotMine
 }
 
-// readPluginFile reads a YAML file that names its plugin. Every plugin but auto reads only its own.
-func (g *graph) readPluginFile(path, reader string) error {
-	content, err := g.load(path)
-	settings, _ := content.(*value.Dict)
-	named, _ := value.AsString(settings.At("plugin"))
-	switch plugin := fqcn.Short(named); {
-	case err != nil && reader == "constructed":
-		return err
-	case plugin == "" || reader != "auto" && fqcn.Base(plugin) != fqcn.Base(reader):
-		return errNotMine
-	case plugin == "constructed":
-		return g.readConstructed(settings)
-	}
-	if source := g.OpenPlugin(named, path, settings); source != nil {
-		return g.readListing(source)
-	}
-	return refusal{diag.Errorf(settings.KeyPos("plugin"),
-		"the inventory plugin %s is not supported; save its hosts with `ansible-inventory --list --yaml` or call that from an inventory script", named)}
+func mayNamePlugin(path string) bool {
+	return slices.Contains([]string{".yml", ".yaml"}, strings.ToLower(filepath.Ext(path)))
 }
 
 func (g *graph) readHostList(list string, allowRanges bool) error {

@@ -1,8 +1,6 @@
 package inventory
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,39 +8,57 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-func TestVarsPluginIsNeverSkipped(t *testing.T) {
-	for name, c := range map[string]struct {
-		file, source string
-		enabled      []string
-		want         string
-	}{
-		"none":            {want: "port 80"},
-		"beside":          {file: "vars_plugins/sops.py", want: "sops.py is not supported"},
-		"in the path":     {file: "lib/sops.py", want: "sops.py is not supported"},
-		"enabled":         {enabled: []string{"host_group_vars", "community.sops.sops"}, want: "community.sops.sops is not supported"},
-		"not enabled":     {file: "vars_plugins/sops.py", source: "class VarsModule:\n    REQUIRES_ENABLED = True\n", want: "port 80"},
-		"built-in is off": {enabled: []string{}, want: "port <nil>"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			dir := t.TempDir()
-			for file, text := range map[string]string{"hosts": "web1\n", "group_vars/all": "port: 80\n", c.file: c.source} {
-				path := filepath.Join(dir, file)
-				if err := os.MkdirAll(filepath.Dir(path), 0o700); file != "" && (err != nil || os.WriteFile(path, []byte(text), 0o600) != nil) {
-					t.Fatal("cannot write", file)
-				}
+// labeller says who it is in the variable by.
+type labeller struct {
+	name  string
+	stage Stage
+	calls int
+}
+
+func (l *labeller) Vars(of Entity, _ string, stage Stage, view *View) (*value.Dict, error) {
+	if stage != l.stage || view.Vars(of) == nil { // the view takes the inventory's lock
+		return nil, nil
+	}
+	l.calls++
+	return value.NewDict("by", l.name+":"+of.Name), nil
+}
+
+func TestVarsPluginsRankAroundTheBuiltInOne(t *testing.T) {
+	dir := folderWith(t, map[string]string{"hosts": "[web]\nweb1 by=source\nweb2\n", "group_vars/web": "by: file\n"})
+	early, before, after := &labeller{"early", InventoryStage, 0}, &labeller{"before", TaskStage, 0}, &labeller{"after", TaskStage, 0}
+	inv, err := Load([]string{filepath.Join(dir, "hosts")}, Options{VarsPlugins: VarsPlugins{Before: []VarsPlugin{early}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	revision := inv.Revision()
+	if inv.SetVarsPlugins(VarsPlugins{[]VarsPlugin{early, before}, []VarsPlugin{after}}); inv.Revision() == revision {
+		t.Error("new plugins have left the revision as it was")
+	}
+	var got []string
+	for _, host := range []string{"web1", "web2", "web1"} {
+		layers, err := inv.Layers(host, nil)
+		if got = nil; err != nil {
+			t.Fatal(err)
+		}
+		for _, layer := range layers {
+			if by := layer.Vars.At("by"); by != nil {
+				got = append(got, value.Str(by))
 			}
-			inv, err := Load([]string{filepath.Join(dir, "hosts")}, Options{VarsPlugins: c.enabled, VarsPluginDirs: []string{filepath.Join(dir, "lib")}})
-			if err != nil {
-				t.Fatal(err)
-			}
-			layers, err := inv.Layers("web1", nil)
-			all := &value.Dict{}
-			for _, layer := range layers {
-				all.Update(layer.Vars)
-			}
-			if got := fmt.Sprint("port ", all.At("port"), err); !strings.Contains(got, c.want) {
-				t.Errorf("got %s, want %s", got, c.want)
-			}
-		})
+		}
+	}
+	const want = "early:all early:web before:all after:all before:web file after:web source early:web1 before:web1 after:web1"
+	if strings.Join(got, " ") != want || after.calls != 4 {
+		t.Errorf("got %v after %d calls", got, after.calls)
+	}
+}
+
+func TestVarsFoldersAreReadOnlyIfEnabled(t *testing.T) {
+	dir := folderWith(t, map[string]string{"hosts": "web1\n", "group_vars/all": "port: 80\n"})
+	inv, err := Load([]string{filepath.Join(dir, "hosts")}, Options{VarsEnabled: []string{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if layers, err := inv.GroupLayers("all", nil); len(layers) > 0 || err != nil {
+		t.Errorf("got %v, %v", layers, err)
 	}
 }

@@ -51,6 +51,7 @@ func newAdHocCommand(a *app) *cobra.Command {
 }
 
 func (c *adHocCommand) run(pattern string) error {
+	c.options.PlaybookDirs = c.app.givenPlaybookDir(c.playbookDir)
 	c.app.noteConfigFile()
 	r, err := c.start(c.app, c.format())
 	if err != nil {

@@ -48,7 +48,10 @@ func (c *explainCommand) run(args []string) error {
 	if len(args) > 1 && c.playbookDir != "" {
 		return usagef("--playbook-dir is for use without a playbook")
 	}
-	options := project.Options{Access: templating.HarmlessLookups, Limit: c.inventory.limit}
+	options := project.Options{Access: templating.HarmlessLookups, Limit: c.inventory.limit, Sources: c.inventory.paths(c.app)}
+	if options.PlaybookDirs = playbookDirs(args[1:]); len(args) == 1 {
+		options.PlaybookDirs = c.app.givenPlaybookDir(c.playbookDir)
+	}
 	if err := c.app.loadVariables(&options, &c.vault, &c.extraVars); err != nil {
 		return err
 	}

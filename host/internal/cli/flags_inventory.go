@@ -38,8 +38,7 @@ func (a *app) inventoryOptions(files *datafile.Loader, extraVars *value.Dict) in
 		IgnoreExtensions:    c.List("INVENTORY_IGNORE_EXTS"),
 		IgnorePatterns:      c.List("INVENTORY_IGNORE_PATTERNS"),
 		VarsExtensions:      c.List("YAML_FILENAME_EXTENSIONS"),
-		VarsPlugins:         c.List("VARIABLE_PLUGINS_ENABLED"),
-		VarsPluginDirs:      c.List("DEFAULT_VARS_PLUGIN_PATH"),
+		VarsEnabled:         c.List("VARIABLE_PLUGINS_ENABLED"),
 		Precedence:          c.List("VARIABLE_PRECEDENCE"),
 		MergeHashes:         a.mergesHashes(),
 		InvalidGroupChars:   c.String("TRANSFORM_INVALID_GROUP_CHARS"),
@@ -50,18 +49,23 @@ func (a *app) inventoryOptions(files *datafile.Loader, extraVars *value.Dict) in
 	}
 }
 
-// load reads the inventory and applies the limit.
-func (f *inventoryFlags) load(a *app, options inventory.Options) (*inventory.Inventory, error) {
+// paths are the sources that the flags give, or else the settings.
+func (f *inventoryFlags) paths(a *app) []string {
+	if len(f.sources) == 0 {
+		return a.config.List("DEFAULT_HOST_LIST")
+	}
 	sources := slices.Clone(f.sources)
 	for i, source := range sources {
 		if source != "" && !strings.Contains(source, ",") {
 			sources[i] = config.AbsPath(source)
 		}
 	}
-	if len(sources) == 0 {
-		sources = a.config.List("DEFAULT_HOST_LIST")
-	}
-	inv, err := inventory.Load(sources, options)
+	return sources
+}
+
+// load reads the inventory and applies the limit.
+func (f *inventoryFlags) load(a *app, options inventory.Options) (*inventory.Inventory, error) {
+	inv, err := inventory.Load(f.paths(a), options)
 	if err != nil {
 		return nil, err
 	}

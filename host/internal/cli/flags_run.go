@@ -157,7 +157,7 @@ func (f *runFlags) files() []string {
 
 func (f *runFlags) projectOptions(a *app) (options project.Options, err error) {
 	options = f.options
-	options.Limit, options.Verbosity = f.inventory.limit, a.verbosity
+	options.Sources, options.Limit, options.Verbosity = f.inventory.paths(a), f.inventory.limit, a.verbosity
 	options.Diff = options.Diff || a.config.Bool("DIFF_ALWAYS")
 	if !f.flags.Changed("forks") && a.config.Given("DEFAULT_FORKS") {
 		options.Forks = a.config.Int("DEFAULT_FORKS")

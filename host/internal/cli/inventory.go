@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/project"
 	"github.com/wasible/wasible/internal/diag"
 )
@@ -54,8 +53,12 @@ func (c *inventoryCommand) run(group string) error {
 	case c.list && c.graph || hasHost && (c.list || c.graph):
 		return diag.Optionsf("Conflicting options used, only one of --host, --graph or --list can be used at the same time.")
 	}
-	view, err := c.load()
+	view, plugins, err := c.open()
 	if err != nil {
+		return err
+	}
+	defer plugins.Close() // vars plugins run while the view is rendered
+	if view.Inventory, err = c.inventory.load(c.app, plugins.ForInventory(c.app.inventoryOptions(view.files, view.extraVars))); err != nil {
 		return err
 	}
 	text, err := c.render(view, group)
@@ -68,25 +71,17 @@ func (c *inventoryCommand) run(group string) error {
 	return c.app.println(text)
 }
 
-func (c *inventoryCommand) load() (*inventoryView, error) {
-	view := &inventoryView{export: c.export || c.app.config.Bool("INVENTORY_EXPORT"), merge: c.app.mergesHashes()}
-	var err error
-	if view.files, err = c.vault.loader(c.app); err != nil {
-		return nil, err
+// open returns a view that has no inventory yet, and the plugins to load one with.
+func (c *inventoryCommand) open() (*inventoryView, *project.Plugins, error) {
+	options := project.Options{Sources: c.inventory.paths(c.app), PlaybookDirs: c.app.givenPlaybookDir(c.playbookDir)}
+	if err := c.app.loadVariables(&options, &c.vault, &c.extraVars); err != nil {
+		return nil, nil, err
 	}
-	if view.extraVars, err = c.extraVars.load(c.app, view.files); err != nil {
-		return nil, err
-	}
-	if dir := cmp.Or(c.playbookDir, c.app.config.String("PLAYBOOK_DIR")); dir != "" {
-		view.playbookDirs = []string{config.AbsPath(dir)}
-	}
-	plugins, err := c.app.openPlugins(project.Options{Files: view.files}) // for the constructed source
-	if err != nil {
-		return nil, err
-	}
-	defer plugins.Close()
-	view.Inventory, err = c.inventory.load(c.app, plugins.ForInventory(c.app.inventoryOptions(view.files, view.extraVars)))
-	return view, err
+	plugins, err := c.app.openPlugins(options)
+	return &inventoryView{
+		export: c.export || c.app.config.Bool("INVENTORY_EXPORT"), merge: c.app.mergesHashes(),
+		files: options.Files, extraVars: options.ExtraVars, playbookDirs: options.PlaybookDirs,
+	}, plugins, err
 }
 
 func (c *inventoryCommand) render(view *inventoryView, group string) (string, error) {

@@ -53,6 +53,7 @@ func (c *playbookCommand) run(paths []string) error {
 		tags.Only = []string{"all", "never"}
 	}
 	options.ForceHandlers = options.ForceHandlers || c.app.config.Bool("DEFAULT_FORCE_HANDLERS")
+	options.PlaybookDirs = playbookDirs(paths)
 	c.app.noteConfigFile()
 	format := c.app.playbookFormat()
 	c.app.output.playbooks, c.app.output.resumed = paths, c.journal.resume

@@ -1,6 +1,11 @@
 package cli
 
 import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/project"
 	"github.com/wasible/wasible/inventory"
@@ -39,6 +44,24 @@ func (a *app) openProject(options project.Options, load func(inventory.Options) 
 		return nil, err
 	}
 	return project.New(opened, hosts), nil
+}
+
+// playbookDirs returns the folders of those playbooks that are files.
+func playbookDirs(paths []string) (dirs []string) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			dirs = append(dirs, filepath.Dir(config.AbsPath(path)))
+		}
+	}
+	return dirs
+}
+
+// givenPlaybookDir returns the folder that --playbook-dir or its setting names, if one does.
+func (a *app) givenPlaybookDir(flag string) []string {
+	if dir := cmp.Or(flag, a.config.String("PLAYBOOK_DIR")); dir != "" {
+		return []string{config.AbsPath(dir)}
+	}
+	return nil
 }
 
 // warningsOnly passes on the one kind of event that there is when nothing runs.

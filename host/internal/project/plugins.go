@@ -13,6 +13,7 @@ import (
 	"github.com/wasible/wasible/host/internal/native"
 	"github.com/wasible/wasible/host/internal/python"
 	"github.com/wasible/wasible/host/internal/python/packages"
+	"github.com/wasible/wasible/host/internal/python/sources"
 	"github.com/wasible/wasible/host/internal/remote"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/templating"
@@ -31,7 +32,9 @@ type Plugins struct {
 	options     Options
 	connections *connvars.Settings
 	sandbox     *sandbox.Sandbox
-	interpreter string // of Ansible's environment, if a module needs it
+	sources     *sources.Plugins
+	varsPlugins inventory.VarsPlugins // those that the inventory is read with
+	interpreter string                // of Ansible's environment, if a module needs it
 }
 
 // OpenPlugins reads the lock in the working folder, and the plugins that it and the settings name. It compiles nothing.
@@ -52,6 +55,10 @@ func OpenPlugins(options Options) (*Plugins, error) {
 		Config: o.Config, Files: o.Files, Catalog: p.Catalog, Connections: p.connections, Secrets: o.Secrets, Warn: o.warn,
 		Stderr: o.Stderr, Access: o.Access, Check: o.Check, Profiled: o.Profile != nil,
 	})
+	if err := p.openSources(); err != nil {
+		p.Close()
+		return nil, err
+	}
 	return p, nil
 }
 
@@ -106,10 +113,10 @@ func (p *Plugins) openCatalog() error {
 	return p.Catalog.AddFolders(catalog.ConfiguredFolders(o.ModulePath, o.Config.List))
 }
 
-// ForInventory returns options whose sources can render templates and read cached facts.
+// ForInventory returns options whose sources can render templates, read cached facts and run plugins.
 func (p *Plugins) ForInventory(options inventory.Options) inventory.Options {
 	options.Render, options.CachedFacts = p.Templates.RenderWith, p.Facts.Load
-	options.Python = p.interpreter
+	options.Python, options.FindPlugin, options.VarsPlugins = p.interpreter, p.sources.Inventory, p.varsPlugins
 	return options
 }
 

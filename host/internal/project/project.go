@@ -1,6 +1,7 @@
 // Package project builds the parts of a run and joins them. It has no rules of its own, and only commands and tests import it.
 //
 //   - plugins.go: Plugins, which is all that can be had without an inventory. An inventory may need its templates to load.
+//   - unnamed.go: the inventory, vars and callback plugins, which no task names.
 //   - project.go: a Project adds the inventory, the variables and the runner of tasks.
 //   - run.go: running playbooks adds the engine, the journal and the debugger.
 package project
@@ -52,6 +53,9 @@ type Options struct {
 	// Given are the files and folders that the command reads or writes, and SecretFiles those of its passwords.
 	Given, SecretFiles []string
 
+	// Sources are the inventory's, and PlaybookDirs the folders of the playbooks. Their plugins are needed before either is loaded.
+	Sources, PlaybookDirs []string
+
 	// Packs holds the built-in plugins. Pool reaches the hosts, by SSH and locally if it is nil.
 	Packs fs.FS
 	Pool  target.Pool
@@ -101,7 +105,7 @@ func New(plugins *Plugins, hosts *inventory.Inventory) *Project {
 	p.Scopes = scope.NewRun(scope.Options{
 		Config: o.Config, Files: o.Files, Inventory: hosts, Templates: plugins.Templates, Catalog: plugins.Catalog,
 		Connections: plugins.connections, Facts: plugins.Facts, Secrets: o.Secrets, Explainer: p.explainer,
-		Warn: o.warn, OnHostVars: p.Hosts.WarnOfSlicedHostVars,
+		Warn: o.warn, OnHostVars: p.Hosts.WarnOfSlicedHostVars, OnPlugins: p.notePlugins,
 		CommandLine: scope.CommandLine{
 			ExtraVars: o.ExtraVars, Limit: o.Limit, Tags: o.Tags.Wanted(), SkipTags: o.Tags.Skip, Check: o.Check, Diff: o.Diff,
 			Verbosity: o.Verbosity, Forks: o.Forks, AnsibleVersion: o.AnsibleVersion,

@@ -51,7 +51,10 @@ func (e loadEnvironment) Render(v value.Value, at *playbook.Task) (value.Value, 
 }
 
 func (e loadEnvironment) AddPlugins(dir string) error {
-	return e.run.options.Catalog.AddFolders(catalog.FoldersIn(dir))
+	if err := e.run.options.Catalog.AddFolders(catalog.FoldersIn(dir)); err != nil || e.run.options.OnPlugins == nil {
+		return err
+	}
+	return e.run.options.OnPlugins()
 }
 
 func (e loadEnvironment) Module(name string, at *playbook.Task) (known, freeForm bool) {

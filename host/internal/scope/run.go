@@ -37,6 +37,8 @@ type Options struct {
 	Secrets     *redact.Set
 	Explainer   *failure.Explainer
 	Warn        func(string)
+	// OnPlugins, if set, is told when the plugins of a playbook's or a role's folder have been added.
+	OnPlugins func() error
 	// OnHostVars is told when a template reads the variables of a host through hostvars.
 	OnHostVars func(host string)
 

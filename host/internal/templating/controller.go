@@ -113,6 +113,13 @@ func (c *Controller) VarNames(host string) (names []string, found bool) {
 
 // LoadFile reads a file of data. If it or any of it is a vault, what the plugin makes of it is secret.
 func (c *Controller) LoadFile(path string) (value.Value, error) {
+	v, err := c.LoadMarked(path)
+	plain, _ := value.Strip(v)
+	return plain, err
+}
+
+// LoadMarked is LoadFile with the marks of its text.
+func (c *Controller) LoadMarked(path string) (value.Value, error) {
 	files := c.templates.options.Files
 	data, secret, err := files.ReadSource(path)
 	var v value.Value
@@ -123,7 +130,8 @@ func (c *Controller) LoadFile(path string) (value.Value, error) {
 		v, err = value.Transform(v, func(leaf value.Value) (value.Value, error) {
 			if vaulted, is := leaf.(yaml.Vaulted); is {
 				secret = true
-				return files.Open(vaulted)
+				text, err := files.Open(vaulted)
+				return value.Text{S: text, Marks: datafile.Marks(true)}, err
 			}
 			return leaf, nil
 		})
@@ -131,8 +139,7 @@ func (c *Controller) LoadFile(path string) (value.Value, error) {
 	if c.failure = err; secret {
 		c.evaluation.Read(value.Secret)
 	}
-	plain, _ := value.Strip(v)
-	return plain, err
+	return v, err
 }
 
 // SearchPath is empty outside a task.

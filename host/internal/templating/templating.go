@@ -87,7 +87,15 @@ func New(options Options) *Templates {
 
 // RenderWith renders a template with only the given variables, for the inventory.
 func (t *Templates) RenderWith(template string, variables *value.Dict) (value.Value, error) {
-	scope := t.Renderer.NewScope([]*value.Dict{variables, t.Functions}, &vars.Caller{Context: context.Background()})
-	rendered, err := scope.Render(value.Text{S: template, Marks: value.Trusted})
+	rendered, err := t.scopeOf(variables).Render(value.Text{S: template, Marks: value.Trusted})
 	return value.Mark(rendered.Value, rendered.Marks), err
+}
+
+// ControllerWith returns a Controller for a plugin that runs outside any task, with only the given variables.
+func (t *Templates) ControllerWith(variables *value.Dict) *Controller {
+	return t.Controller(t.scopeOf(variables).Evaluation())
+}
+
+func (t *Templates) scopeOf(variables *value.Dict) *vars.Scope {
+	return t.Renderer.NewScope([]*value.Dict{variables, t.Functions}, &vars.Caller{Context: context.Background()})
 }

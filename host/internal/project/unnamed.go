@@ -1,0 +1,70 @@
+package project
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/python"
+	"github.com/wasible/wasible/host/internal/python/callbacks"
+	"github.com/wasible/wasible/host/internal/python/sources"
+	"github.com/wasible/wasible/host/internal/templating"
+	"github.com/wasible/wasible/inventory"
+	"github.com/wasible/wasible/sdk/protocol"
+)
+
+// openSources finds the plugins that reading the inventory may need.
+func (p *Plugins) openSources() (err error) {
+	o := &p.options
+	p.sources = sources.New(sources.Parts{
+		Config: o.Config, Catalog: p.Catalog, Python: p.Python, Templates: p.Templates,
+		ExtraVars: o.ExtraVars, Warn: o.warn, Surveying: o.Surveying || o.Access == templating.NoLookups,
+	})
+	if err := p.addPlaces(o.Sources, o.PlaybookDirs); err != nil {
+		return err
+	}
+	p.varsPlugins, err = p.sources.Vars()
+	return err
+}
+
+// addPlaces adds the plugins beside playbooks and inventory sources, and counts those folders as the project's.
+func (p *Plugins) addPlaces(inventorySources, playbookDirs []string) error {
+	var folders []catalog.Folder
+	for _, dir := range playbookDirs {
+		p.sandbox.AddProject(dir)
+		folders = append(folders, catalog.FoldersIn(dir)...)
+	}
+	for _, source := range inventorySources {
+		if dir := inventory.SourceDir(source); dir != "" && source != "" {
+			p.sandbox.AddProject(dir, source) // the source counts even if its folder is a shared one
+			folders = append(folders, catalog.Folder{Kind: protocol.KindVars, Dir: filepath.Join(dir, catalog.FolderFor(protocol.KindVars))})
+		}
+	}
+	return p.Catalog.AddFolders(folders)
+}
+
+// notePlugins gives the inventory the vars plugins that a playbook or a role has brought.
+func (p *Project) notePlugins() error {
+	found, err := p.Plugins.sources.Vars()
+	if err == nil {
+		p.Hosts.Inventory.SetVarsPlugins(found)
+	}
+	return err
+}
+
+// Unnamed returns the inventory, vars and callback plugins that a run would use, and runs none. Those in roles count once a
+// playbook with the role has been loaded. Missing are the inventory and vars plugins that are asked for and not installed.
+func (p *Plugins) Unnamed(inventorySources, playbookDirs []string, options inventory.Options) (all []*python.Plugin, missing []string, err error) {
+	if err := p.addPlaces(inventorySources, playbookDirs); err != nil {
+		return nil, nil, err
+	}
+	names, err := inventory.PluginsFor(inventorySources, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	if all, missing, err = p.sources.Used(names); err != nil {
+		return nil, nil, err
+	}
+	chosen, err := callbacks.Choose(p.Catalog, p.Python, callbacks.Named(p.options.Config))
+	return slices.Concat(all, chosen.All()), missing, err
+}
