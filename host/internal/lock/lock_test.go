@@ -102,3 +102,26 @@ func TestBadLocks(t *testing.T) {
 		}
 	}
 }
+
+func TestVersion3(t *testing.T) {
+	fixture, err := os.ReadFile("testdata/v3/wasible.lock")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := &File{Plugins: map[string]*Plugin{}}
+	want.ApprovePython(Entry{"lookup", "lookup_plugins/settings.py"}, &Python{Asked: protocol.Needs{Controller: protocol.ControllerNeeds{Show: true}}})
+	want.ApprovePython(Entry{"module", "community.general.git_config"}, &Python{
+		Local: true, Shadows: true, Grant: protocol.Needs{Write: []string{"{file}"}}, Asked: protocol.Needs{Shell: "why"},
+	})
+	want.Pin("roles/app/library/", &Package{Own: true})
+	want.Pin("yaml", &Package{Distribution: "PyYAML", Version: "6.0.3", Digest: "sha256:b2"})
+	if got, err := Parse(fixture, Name); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("Parse gave %+v, %v", got, err)
+	}
+	if text, err := want.Format(); err != nil || string(text) != string(fixture) {
+		t.Errorf("Format gave %s, %v", text, err)
+	}
+	if _, err := Parse([]byte("version: 3\npackages: {yaml: {version: '6'}}"), Name); err == nil || !strings.Contains(err.Error(), "wasible.lock:2") {
+		t.Errorf("a package with no digest gave %v", err)
+	}
+}

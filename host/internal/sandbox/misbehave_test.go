@@ -121,7 +121,7 @@ var refusedAttempts = map[string]attempt{
 	"a template":             {`source: [path]`, onFile, `{op: render, option: path}`, `render: ["path"]`},
 	"the controller":         {`write: ["/**"]`, onFile, `{op: read, path: "@/private/key", controller: true}`, `controller: read:`},
 	"content for a stat":     {`controller: {stat: ["/**"]}`, onFile, `{op: read, path: "@/private/key", controller: true}`, `controller: read:`},
-	"write on controller":    {`write: ["/**"], controller: {read: ["/**"]}`, onFile, `{op: remove, path: "@/private/key", controller: true}`, `only with save`},
+	"write on controller":    {`write: ["/**"], controller: {read: ["/**"]}`, onFile, `{op: remove, path: "@/private/key", controller: true}`, `grant controller: write: [`},
 	"exec on controller":     {`shell: why`, onFile, `{op: exec, argv: [rm, "@/private/key"], controller: true}`, `controller: exec:`},
 	"an unknown op":          {`write: ["/**"]`, onFile, `{op: format, path: "@/app"}`, `no such operation`},
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
-func TestAPluginCallsOnlyTheGrantedPureFilters(t *testing.T) {
+func TestAPluginCallsOnlyTheGrantedBuiltInFilters(t *testing.T) {
 	s := builtins(t, scratch)
 	if err := s.AddFile(must(puppetFiles())["direct"]); err != nil {
 		t.Fatal(err)
@@ -20,11 +20,11 @@ func TestAPluginCallsOnlyTheGrantedPureFilters(t *testing.T) {
 	results := resultsOf(t, s.run(t, `filters: [to_yaml, realpath, puppet]`, `batches: [[
 		{op: filter, name: to_yaml, args: [{a: [1]}], options: {default_flow_style: false}},
 		{op: filter, name: from_yaml, args: [a]}, {op: filter, name: realpath, args: [a]},
-		{op: filter, name: puppet, args: [a]}, {op: filter, name: to_yaml}]]`, catalog.Task{}))
+		{op: filter, name: puppet, args: [a]}]]`, catalog.Task{}))
 	if got := results[0].Value; got != "a:\n- 1\n" {
 		t.Errorf("to_yaml gave %q, %v", got, results[0].Error)
 	}
-	for i, code := range []string{protocol.Refused, protocol.Invalid, protocol.Invalid, protocol.Invalid} {
+	for i, code := range []string{protocol.Refused, protocol.Failed, protocol.NotFound} {
 		if failure := results[i+1].Error; failure == nil || failure.Code != code {
 			t.Errorf("operation %d gave %v, not %s", i+1, failure, code)
 		}
