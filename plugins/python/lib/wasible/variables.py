@@ -134,6 +134,10 @@ class Variables(MutableMapping[str, Any]):
     def values(self) -> Any:
         return dict(self.items()).values()
 
+    def is_untouched(self) -> bool:
+        """Reports whether these are still just the task's variables."""
+        return not self._own and not self._source.host_name
+
     def copy(self) -> "Variables":
         twin = object.__new__(Variables)
         twin._source, twin._own, twin._is_deep = self._source, dict(self._own), self._is_deep

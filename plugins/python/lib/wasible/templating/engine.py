@@ -82,6 +82,10 @@ class Environment(jinja2.Environment):  # type: ignore[misc]
         self.globals.update(now=functions.now, undef=functions.undef)
         if templar is not None:
             self.globals.update(lookups.for_templates(templar))
+        self._templar = templar
+
+    def new_context(self) -> Any:
+        return self.context_class(self, {**self.globals, _TEMPLAR: self._templar}, None, {})
 
 
 def _with_plain_backslashes(environment: Any, text: str) -> str:

@@ -1,0 +1,1 @@
+"""Only module_utils is looked for here."""

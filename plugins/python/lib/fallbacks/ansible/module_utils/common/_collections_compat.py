@@ -1,0 +1,3 @@
+"""The old home of collections.abc."""
+
+from collections.abc import *  # noqa: F403

@@ -1,0 +1,3 @@
+"""Python 3's urllib.parse."""
+
+from urllib.parse import *  # noqa: F403
