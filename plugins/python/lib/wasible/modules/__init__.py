@@ -1,0 +1,1 @@
+"""What lies between a module and Ansible: its arguments and its result."""

@@ -1,0 +1,96 @@
+"""os.environ, which asks for nothing until it is read."""
+
+import os
+from collections.abc import Iterator, Mapping, MutableMapping
+from typing import Any
+
+from wasible import host
+from wasible.system import machine
+
+changes: dict[str, str | None] = {}  # the plugin's own; None has been removed
+
+
+def inherited() -> dict[str, str]:
+    """Returns what a command gets unless it is told otherwise, as far as the plugin may see it."""
+    variables: dict[str, str] = machine.constant("env").get("value") or {}
+    return variables
+
+
+def current() -> dict[str, str]:
+    return {name: text for name, text in {**inherited(), **changes}.items() if text is not None}
+
+
+def _lookup(name: str) -> str | None:
+    if name in changes:
+        return changes[name]
+    text = inherited().get(name)
+    if text is None and host.on_controller and name.isidentifier() and f"env {name}" not in machine.fixed:
+        # It is refused, but this way the gate tells the operator if the variable is set.
+        machine.fixed[f"env {name}"] = machine.send({"op": "env", "name": name})
+    return text
+
+
+class Environ(MutableMapping[Any, Any]):
+    def __init__(self, kind: type[str] | type[bytes]) -> None:
+        self._kind = kind
+
+    def _inward(self, text: Any) -> str:
+        if not isinstance(text, self._kind):
+            raise TypeError(f"{self._kind.__name__} expected, not {type(text).__name__}")
+        return str(os.fsdecode(text))
+
+    def _outward(self, text: str) -> str | bytes:
+        return text if self._kind is str else os.fsencode(text)
+
+    def __getitem__(self, name: Any) -> str | bytes:
+        if (text := _lookup(self._inward(name))) is None:
+            raise KeyError(name)
+        return self._outward(text)
+
+    def __setitem__(self, name: Any, text: Any) -> None:
+        putenv(self._inward(name), self._inward(text))
+
+    def __delitem__(self, name: Any) -> None:
+        self[name]
+        unsetenv(name)
+
+    def __iter__(self) -> Iterator[str | bytes]:
+        return map(self._outward, current())
+
+    def __len__(self) -> int:
+        return len(current())
+
+    def __repr__(self) -> str:
+        return f"environ({self.copy()!r})"
+
+    def copy(self) -> dict[Any, Any]:
+        return current() if self._kind is str else dict(self)
+
+    def __or__(self, other: Mapping[Any, Any]) -> dict[Any, Any]:
+        return {**self, **other}
+
+    def __ror__(self, other: Mapping[Any, Any]) -> dict[Any, Any]:
+        return {**other, **self}
+
+    def __ior__(self, other: Mapping[Any, Any]) -> "Environ":
+        self.update(other)
+        return self
+
+
+def putenv(name: str | bytes, text: str | bytes, /) -> None:
+    host.touch()
+    name, text = os.fsdecode(name), os.fsdecode(text)
+    if "\0" in name + text:
+        raise ValueError("embedded null byte")
+    if not name or "=" in name:
+        raise ValueError("illegal environment variable name")
+    changes[name] = text
+
+
+def unsetenv(name: str | bytes, /) -> None:
+    host.touch()
+    changes[os.fsdecode(name)] = None
+
+
+def install() -> None:
+    vars(os).update(environ=Environ(str), environb=Environ(bytes), putenv=putenv, unsetenv=unsetenv)
