@@ -72,3 +72,13 @@ def _mend_process(process: Any) -> None:
         folders = os.environ.get("PATH", "").split(":")
         folders += [folder for folder in ("/sbin", "/usr/sbin", "/usr/local/sbin") if folder not in folders]
         raise ValueError(f'Failed to find required executable "{arg}" in paths: {":".join(folders)}')
+
+
+@mends.after_import("ansible.module_utils.urls")
+def _mend_urls(urls: Any) -> None:
+    if hasattr(urls, "get_ca_certs"):
+
+        @_wrap(urls, "get_ca_certs")
+        def _(gather: Callable[..., object], cafile: object = None, capath: object = None) -> object:
+            """The host's default has the same folders, which would take hundreds of round trips to read."""
+            return gather(cafile, capath) if cafile or capath else (bytearray(), [])
