@@ -23,6 +23,7 @@ _LATE = (
     "ansible.module_utils._internal._json._profiles._module_legacy_m2c",
     "ansible.module_utils._internal._json._profiles._fallback_to_str",
 )
+_MACHINERY = ("/wasible-python/lib/wasible/", "<wasible>", "<frozen importlib")
 
 
 def _capture(number: int) -> tuple[bytearray, io.TextIOWrapper]:
@@ -66,6 +67,12 @@ def _execute(request: dict[str, Any]) -> tuple[int, BaseException | None]:
     return 0, None
 
 
+def _trace(error: BaseException) -> list[str]:
+    trace = traceback.TracebackException.from_exception(error)
+    trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith(_MACHINERY)]
+    return list(trace.format())
+
+
 def run(request: dict[str, Any]) -> object:
     (out, sys.stdout), (err, sys.stderr) = _capture(1), _capture(2)
     status, error = _execute(request)
@@ -76,7 +83,7 @@ def run(request: dict[str, Any]) -> object:
     if error is None:
         result = results.parse(stdout, stderr, status)
     else:
-        trace = "".join(traceback.format_exception(error))
+        trace = "".join(_trace(error))
         result = {
             "failed": True,
             "msg": failures.describe(error),

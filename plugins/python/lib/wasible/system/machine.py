@@ -135,7 +135,7 @@ def like(given: Any, name: str) -> Any:
 
 def tool(*argv: str, shown: object = None, **fields: object) -> bytes:
     """Runs a standard command where there is no operation, and takes its complaint for the system's."""
-    result = send({"op": "exec", "argv": argv, "env": {"LC_ALL": "C"}, **fields})[0]
+    result = send({"op": "exec", "argv": list(argv), "env": {"LC_ALL": "C"}, **fields})[0]
     if result.get("error", {}).get("code") == "not_found" and host.phase is host.Phase.RUNNING:
         raise host.Unsupported(f"Doing without the program {argv[0]}", "Install it on the host")
     if checked(result).get("rc"):

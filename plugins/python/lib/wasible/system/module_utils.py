@@ -1,7 +1,9 @@
 """Fits ansible.module_utils to the sandbox: it tells the host of secrets, and spares round trips."""
 
 import functools
+import importlib
 import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -82,3 +84,9 @@ def _mend_urls(urls: Any) -> None:
         def _(gather: Callable[..., object], cafile: object = None, capath: object = None) -> object:
             """The host's default has the same folders, which would take hundreds of round trips to read."""
             return gather(cafile, capath) if cafile or capath else (bytearray(), [])
+
+
+@mends.after_import("ansible.module_utils.compat")
+def _mend_compat(compat: Any) -> None:
+    """Its own would need ctypes."""
+    compat.selinux = sys.modules["ansible.module_utils.compat.selinux"] = importlib.import_module("selinux")

@@ -98,8 +98,17 @@ def _sysconf(name: str | int, /) -> int:
     return int(machine.tool("getconf", f"_{word}" if word.startswith(("NPROC", "PHYS", "AVPHYS")) else word, query=True))
 
 
+class _NoFork(host.Unsupported, AttributeError):
+    """Libraries ask whether there is one."""
+
+
+def _missing(name: str) -> NoReturn:
+    raise _NoFork("os.fork") if name == "fork" else AttributeError(f"module 'os' has no attribute {name!r}")
+
+
 def install() -> None:
     vars(sys).update(platform="linux", executable="/wasible-python/there-is-no-python-to-run")
+    vars(os)["__getattr__"] = _missing
     for name, field in (("getuid", "uid"), ("geteuid", "uid"), ("getgid", "gid"), ("getegid", "gid"), ("getlogin", "user")):
         setattr(os, name, lambda field=field: machine.identity()[field])
     vars(os).update(getpid=getpid, getgroups=getgroups, getgrouplist=getgrouplist, uname=uname, kill=kill, system=system, _exit=_exit)
@@ -115,7 +124,7 @@ def install() -> None:
         waitstatus_to_exitcode=lambda status: -(status & 0x7F) or status >> 8,
         sync=lambda: machine.tool("sync") and None,
     )
-    names = "fork forkpty openpty execv execve wait waitpid getppid getpgid chroot nice setuid seteuid setreuid setgid setegid setregid setgroups initgroups"
+    names = "forkpty openpty execv execve wait waitpid getppid getpgid chroot nice setuid seteuid setreuid setgid setegid setregid setgroups initgroups"
     for name in names.split():
         setattr(os, name, lacking(f"os.{name}"))
     for name in ("start_new_thread", "start_new", "start_joinable_thread"):
