@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 finished: "list[str]" = []  # modules, each after those that it has imported
 lacks: "dict[str, str]" = {}  # modules that were not found, each with the host's reason if it has one
 by_file: "dict[str, str]" = {}  # the module that each file in a traceback is of
+around_import: "dict[str, Callable[[Callable[[], None]], None]]" = {}  # is given a module's code to run, and sets the scene for it
 after_import: "dict[str, Callable[[ModuleType], None]]" = {}  # mends a module that expects more of the system than a guest has
 
 
@@ -59,7 +60,11 @@ class Loader:
         return None
 
     def exec_module(self, module: "ModuleType") -> None:
-        exec(self.get_code(self.name), module.__dict__)
+        code = self.get_code(self.name)
+        if self.name in around_import:
+            around_import[self.name](lambda: exec(code, module.__dict__))
+        else:
+            exec(code, module.__dict__)
         finished.append(self.name)
         if self.name in after_import:
             after_import[self.name](module)
