@@ -2,7 +2,22 @@
 
 from typing import Any
 
-from wasible.system import changes, clock, content, descriptors, environment, errors, machine, mends, module_utils, opening, process, scratch, status
+from wasible.system import (
+    changes,
+    clock,
+    content,
+    descriptors,
+    environment,
+    errors,
+    machine,
+    mends,
+    module_utils,
+    offline,
+    opening,
+    process,
+    scratch,
+    status,
+)
 from wasible.system.machine import on_target
 
 __all__ = ["begin", "end", "install", "module_utils", "on_target", "real_path"]
@@ -10,7 +25,7 @@ __all__ = ["begin", "end", "install", "module_utils", "on_target", "real_path"]
 
 def install() -> None:
     """Replaces the system's functions, once, for the first image. It may ask the host nothing."""
-    for part in (errors, descriptors, environment, status, opening, changes, process, clock, mends):
+    for part in (errors, descriptors, environment, status, opening, changes, process, clock, mends, offline):
         part.install()
 
 

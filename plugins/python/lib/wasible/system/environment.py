@@ -8,11 +8,16 @@ from wasible import host
 from wasible.system import machine
 
 changes: dict[str, str | None] = {}  # the plugin's own; None has been removed
+is_hidden = False  # from a library that is being imported
+_taken_for_unset: set[str] = set()
 
 
 def inherited() -> dict[str, str]:
     """Returns what a command gets unless it is told otherwise, as far as the plugin may see it."""
     variables: dict[str, str] = machine.constant("env").get("value") or {}
+    for name in _taken_for_unset.intersection(variables):
+        _taken_for_unset.remove(name)
+        host.warnings.append(f"{name} has no effect in the sandbox, where libraries are imported before there is an environment")
     return variables
 
 
@@ -21,6 +26,9 @@ def current() -> dict[str, str]:
 
 
 def _lookup(name: str) -> str | None:
+    if is_hidden:
+        _taken_for_unset.add(name)
+        return None
     if name in changes:
         return changes[name]
     text = inherited().get(name)

@@ -14,6 +14,8 @@ from wasible.wire import as_bytes
 _QUERIES = frozenset(("stat", "read", "list", "glob", "resolve", "which", "identity", "env"))
 _NUMBERS = {"not_found": errno.ENOENT, "permission": errno.EACCES, "conflict": errno.EEXIST, "timeout": errno.ETIMEDOUT, "invalid": errno.EINVAL}
 
+HOME = "/wasible-home"  # stands for ~ in a path that a library has expanded for an image
+
 known: dict[object, Any] = {}  # answers that hold until something changes
 fixed: dict[str, Any] = {}  # those that hold for the whole request
 unstarted: list[Callable[[], None]] = []  # starts a command that must have run before the machine is asked anything more
@@ -122,6 +124,8 @@ def absolute(path: Any) -> str:
         raise ValueError("embedded null byte")
     if not name:
         raise errors.error(errno.ENOENT, path)
+    if name.startswith(HOME):
+        name = os.path.expanduser("~") + name[len(HOME) :]
     name = name if name[0] == "/" else f"{getcwd()}/{name}"
     if "//" in name or "/./" in name:
         name = re.sub(r"/(\.?/)+", "/", name)

@@ -43,12 +43,15 @@ def _mend_basic(basic: Any) -> None:
     module.no_log_values = property(lambda self: vars(self)["no_log_values"], lambda self, values: _keep_secrets(self, values))
     module.tmpdir = property(lambda self: self._tmpdir or scratch.private_folder())
     module._log_invocation = lambda self: None  # the audit log has what a task does
-    module._set_cwd = lambda self: None  # the executor starts in a folder that its user can read
+    leave_unreadable_folder, module._set_cwd = module._set_cwd, lambda self: None  # only commands mind, and most modules run none
 
     @_wrap(module, "run_command")
-    def _(run_command: Callable[..., object], *args: object, **options: object) -> object:
+    def _(run_command: Callable[..., object], self: object, *args: object, **options: object) -> object:
+        if (who := machine.identity())["uid"] != 0 and who["dir"] != who["home"] and "cwd" not in machine.fixed:
+            leave_unreadable_folder(self)
+            machine.fixed.setdefault("cwd", "")
         with popen.at_once():
-            return run_command(*args, **options)
+            return run_command(self, *args, **options)
 
     @_wrap(module, "digest_from_file")
     def _(digest: Callable[..., object], self: object, filename: Any, algorithm: object) -> object:

@@ -124,7 +124,9 @@ def install() -> None:
         waitstatus_to_exitcode=lambda status: -(status & 0x7F) or status >> 8,
         sync=lambda: machine.tool("sync") and None,
     )
-    names = "forkpty openpty execv execve wait waitpid getppid getpgid chroot nice setuid seteuid setreuid setgid setegid setregid setgroups initgroups"
+    names = (
+        "forkpty openpty execv execve wait waitpid getppid getpgid chroot nice setuid seteuid setreuid setgid setegid setregid setgroups initgroups"
+    )
     for name in names.split():
         setattr(os, name, lacking(f"os.{name}"))
     for name in ("start_new_thread", "start_new", "start_joinable_thread"):
