@@ -16,6 +16,8 @@ type Content struct{ Hosts, Groups []Member }
 type Member struct {
 	Entity
 	Group // what a group holds
+	// IsNew says that it owes nothing to an earlier one of its name.
+	IsNew bool
 	// Set and Unset are changes to the variables that it had.
 	Set   *value.Dict
 	Unset []string
@@ -29,6 +31,13 @@ type Entity struct {
 
 // View shows an inventory to a plugin, while it is being read or afterwards.
 type View struct{ graph *graph }
+
+// View shows the inventory as it is until the next Refresh.
+func (inv *Inventory) View() *View {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	return &View{inv.graph}
+}
 
 // Version differs between two views whose content may differ.
 type Version struct {
@@ -95,7 +104,7 @@ func (g *graph) become(content *Content) error {
 		if err != nil {
 			return err
 		}
-		if before := hosts[h.name]; before != nil {
+		if before := hosts[h.name]; before != nil && !member.IsNew {
 			h.source, h.vars = before.source, before.vars
 		}
 		g.changeVars(h.vars, member)
@@ -105,7 +114,7 @@ func (g *graph) become(content *Content) error {
 			return fmt.Errorf("the group name '%s' is empty or comes twice", member.Name)
 		}
 		added := newGroup(member.Name)
-		if before := groups[added.name]; before != nil {
+		if before := groups[added.name]; before != nil && !member.IsNew {
 			added.vars = before.vars
 		} else {
 			g.groupName(added.name) // for its warning: the plugin's side has applied the setting

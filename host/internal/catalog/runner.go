@@ -107,6 +107,8 @@ type Caller struct {
 	Controller Controller
 	// Settings are the paths that the operator's settings give it, for a grant that has {_settings}.
 	Settings []string
+	// Warn, if set, takes its warnings in place of the sandbox's own.
+	Warn func(message string)
 	// Observe and Replay are as in Task.
 	Observe func(op protocol.Op, result protocol.Result)
 	Replay  func(op protocol.Op) (protocol.Result, error)

@@ -12,6 +12,7 @@ import (
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/debugger"
 	"github.com/wasible/wasible/host/internal/project"
+	"github.com/wasible/wasible/host/internal/python/callbacks"
 	"github.com/wasible/wasible/host/internal/report"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/internal/fqcn"
@@ -77,24 +78,18 @@ func (c *adHocCommand) run(pattern string) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := c.app.interruptible()
-	defer stop()
-	status, err := r.Run(ctx, []project.Playbook{book}, project.RunOptions{Debug: c.app.withPrompts(debugger.Options{})})
-	if err != nil {
-		return err
-	}
-	return exitStatus(status)
+	return c.app.play(r.Project, []project.Playbook{book}, project.RunOptions{Debug: c.app.withPrompts(debugger.Options{})})
 }
 
 func (c *adHocCommand) format() *output {
-	stdout, enabled := "minimal", []string(nil)
+	names := callbacks.Names{Stdout: "minimal"}
 	if c.app.config.Bool("DEFAULT_LOAD_CALLBACK_PLUGINS") {
-		stdout, enabled = c.app.config.String("DEFAULT_STDOUT_CALLBACK"), c.app.enabledCallbacks()
+		names = callbacks.Named(c.app.config)
 	}
 	if c.oneLine {
-		stdout = "oneline"
+		names.Stdout = "oneline"
 	}
-	o := c.app.callbacks(stdout, enabled)
+	o := c.app.callbacks(names)
 	o.ScreenForPrograms = true
 	if c.tree != "" && o.err == nil {
 		c.app.given = append(c.app.given, config.AbsPath(c.tree))

@@ -3,73 +3,35 @@ package cli
 import (
 	"io"
 	"os"
-	"slices"
 	"strconv"
 
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/python/callbacks"
 	"github.com/wasible/wasible/host/internal/report"
 	"github.com/wasible/wasible/internal/diag"
-	"github.com/wasible/wasible/internal/fqcn"
 )
 
-// callbackCollections says where each callback that wasible has lives in Ansible.
-var callbackCollections = map[string]string{
-	"default": "ansible.builtin", "minimal": "ansible.builtin", "oneline": "ansible.builtin", "junit": "ansible.builtin",
-	"json": "ansible.posix", "debug": "ansible.posix", "profile_tasks": "ansible.posix", "yaml": "community.general",
-}
-
-// callbackName returns the short name of a callback, or "" if wasible does not have it.
-func callbackName(name string) string {
-	short := fqcn.Base(name)
-	home := callbackCollections[short]
-	if home != "" && (fqcn.Short(name) == short || name == fqcn.Join(home, short)) {
-		return short
-	}
-	return ""
-}
-
 // playbookFormat is the output that the settings name.
-func (a *app) playbookFormat() *output {
-	return a.callbacks(a.config.String("DEFAULT_STDOUT_CALLBACK"), a.enabledCallbacks())
-}
+func (a *app) playbookFormat() *output { return a.callbacks(callbacks.Named(a.config)) }
 
-func (a *app) enabledCallbacks() (enabled []string) {
-	names := a.config.List("CALLBACKS_ENABLED")
-	if !a.config.Given("CALLBACKS_ENABLED") {
-		names = a.config.List("CALLBACK_WHITELIST")
-	}
-	for _, name := range names {
-		enabled = append(enabled, callbackName(name))
-		if callbackName(name) == "" {
-			a.warn("Skipping callback plugin '" + name + "', which wasible does not have")
-		}
-	}
-	return enabled
-}
-
-// callbacks returns the output of one callback on standard output, and of those enabled beside it.
-func (a *app) callbacks(stdout string, enabled []string) *output {
-	name := callbackName(stdout)
-	switch name {
-	case "":
-		a.warn("Using the default output in place of the callback plugin '" + stdout + "', which wasible does not have")
-	case "junit", "profile_tasks":
-		enabled = append(enabled, name)
-	}
+// callbacks returns the output of the built-in callbacks among some. The others join it when the plays start.
+func (a *app) callbacks(names callbacks.Names) *output {
+	name := callbacks.Builtin(names.Stdout)
 	profile, err := a.profileOptions()
 	o := a.newOutput(func(options report.Options) event.Format {
 		format := a.stdoutFormat(name, options)
-		if slices.Contains(enabled, "profile_tasks") {
+		if names.HasBuiltin("profile_tasks") {
 			return event.Formats{format, report.ProfileTasks(options, profile)}
 		}
 		return format
 	})
+	o.named = names
 	o.wants.Invocation, o.ScreenForPrograms = name == "json", name == "json"
-	if slices.Contains(enabled, "profile_tasks") {
+	if names.HasBuiltin("profile_tasks") {
 		o.err = err
 	}
-	if slices.Contains(enabled, "junit") && o.err == nil {
+	if names.HasBuiltin("junit") && o.err == nil {
 		o.err = a.addJUnit(o)
 	}
 	return o

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/htmlreport"
+	"github.com/wasible/wasible/host/internal/python/callbacks"
 	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/host/internal/report"
 	"github.com/wasible/wasible/internal/diag"
@@ -50,6 +52,9 @@ type output struct {
 	events *eventsFile
 	err    error // in the settings
 
+	named  callbacks.Names
+	python atomic.Pointer[callbacks.Running] // once the plays have started, if there are any
+
 	// The playbook command sets these for announce.
 	playbooks []string
 	resumed   string
@@ -62,9 +67,12 @@ type output struct {
 // Emit implements event.Sink.
 func (o *output) Emit(e event.Event) {
 	o.mu.Lock()
-	defer o.mu.Unlock()
 	if !o.finished {
 		o.Sink.Emit(e)
+	}
+	o.mu.Unlock()
+	if _, starts := e.(event.PlayStart); starts && o.python.Load() != nil {
+		o.catchUp()
 	}
 }
 
@@ -114,7 +122,8 @@ func (a *app) newOutput(format func(report.Options) event.Format) *output {
 	}
 	options := a.reportOptions()
 	stopping, stop := context.WithCancel(context.Background())
-	o := &output{stopping: stopping, screen: event.NewQueue(stopping, append(screen, format(options)))}
+	o := &output{stopping: stopping}
+	o.screen = event.NewQueue(stopping, replaceable{append(screen, format(options)), o})
 	o.Secrets, o.Screen = &a.secrets, o.screen
 	if a.log != nil {
 		o.log = event.NewQueue(stopping, a.log.Format(func(log report.Stream) event.Format {

@@ -94,13 +94,7 @@ func (c *playbookCommand) play(p *project.Project, playbooks []project.Playbook)
 		return err
 	}
 	c.app.output.Emit(planOf(playbooks))
-	ctx, stop := c.app.interruptible()
-	defer stop()
-	status, err := p.Run(ctx, playbooks, how)
-	if err != nil {
-		return err
-	}
-	return exitStatus(status)
+	return c.app.play(p, playbooks, how)
 }
 
 func (c *playbookCommand) list(p *project.Project, book project.Playbook) error {

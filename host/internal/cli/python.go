@@ -12,6 +12,7 @@ import (
 	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/host/internal/project"
 	"github.com/wasible/wasible/host/internal/python/approval"
+	"github.com/wasible/wasible/host/internal/python/callbacks"
 	"github.com/wasible/wasible/host/internal/python/survey"
 	"github.com/wasible/wasible/host/internal/templating"
 )
@@ -30,10 +31,10 @@ func (a *app) openSurvey(options project.Options) (*surveyed, error) {
 	if err != nil {
 		return nil, err
 	}
-	callbacks := slices.Concat([]string{a.config.String("DEFAULT_STDOUT_CALLBACK")}, a.config.List("CALLBACKS_ENABLED"), a.config.List("CALLBACK_WHITELIST"))
+	named := slices.Concat([]string{a.config.String("DEFAULT_STDOUT_CALLBACK")}, a.config.List("CALLBACKS_ENABLED"), a.config.List("CALLBACK_WHITELIST"))
 	return &surveyed{Project: p, rolesPath: a.config.List("DEFAULT_ROLES_PATH"), found: survey.New(survey.Parts{
 		Check: p.CheckParts(), Config: a.config, Files: options.Files, ExtraVars: options.ExtraVars,
-		Callbacks: slices.DeleteFunc(callbacks, func(name string) bool { return callbackName(name) != "" }),
+		Callbacks: slices.DeleteFunc(named, func(name string) bool { return callbacks.Builtin(name) != "" }),
 	})}, nil
 }
 

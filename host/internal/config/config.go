@@ -299,6 +299,14 @@ func (c *Config) ForPlugin(name string) (v value.Value, file string, found bool)
 	return unquote(option.text), c.File, found && !isSecret
 }
 
+// IsOwnSource reports whether one of the settings here comes from an environment variable, or from a key given as SECTION.KEY.
+func IsOwnSource(name string) bool {
+	return slices.ContainsFunc(settings, func(s setting) bool {
+		return slices.Contains(strings.Fields(s.env), name) ||
+			strings.Contains(name, ".") && slices.Contains(strings.Fields(s.ini), strings.TrimPrefix(name, "defaults."))
+	})
+}
+
 // Describe gives a setting's type, default and sources.
 func (c *Config) Describe(name string) *value.Dict {
 	s := setting{kind: path, fallback: unset}

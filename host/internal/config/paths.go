@@ -47,6 +47,11 @@ func isReadable(file string) bool {
 // AbsPath expands $VAR and ~ in a path and makes it absolute.
 func AbsPath(name string) string { return (&Config{getenv: os.LookupEnv}).resolvePath(name, "") }
 
+// PathFrom is AbsPath for a path that is relative to base.
+func PathFrom(base, name string) string {
+	return (&Config{getenv: os.LookupEnv}).resolvePath(name, base)
+}
+
 var variable = regexp.MustCompile(`\$(\w+|\{[^}]*\})`)
 
 // resolvePath leaves a variable that is not set as it stands, unlike os.Expand.

@@ -67,6 +67,9 @@ func (b *batch) resolveNotifications(hosts []*Host) {
 				found[name] = finder.find(name)
 			}
 			for _, handler := range found[name] {
+				if h.due[handler] == nil {
+					b.engine.parts.Tasks.ReportNotified(handler, finder.name, h.Name)
+				}
 				if h.due[handler] == nil && b.engine.options.Verbosity > 1 {
 					b.engine.emit(event.Notice{Message: "NOTIFIED HANDLER " + handler.Title(finder.name(handler)) + " for " + h.Name, Verbosity: 2})
 				}

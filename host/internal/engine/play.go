@@ -55,6 +55,7 @@ func (e *Engine) runPlay(ctx context.Context, source *playbook.Play, journal Pla
 	p.vars.WarnOfReservedNames()
 	check := p.vars.Keywords(source.Root).FlagOr("check_mode", e.options.Check)
 	start := event.PlayStart{Name: p.vars.Name(), Pos: source.Root.Pos, AllHosts: slices.Concat(batches...), Check: check, Lockstep: p.lockstep()}
+	start.Written = e.parts.Tasks.WrittenPlay(source)
 	if len(batches) == 0 {
 		e.emit(start)
 		e.emit(event.NoHostsMatched{})

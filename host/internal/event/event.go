@@ -57,6 +57,14 @@ type PlayStart struct {
 	Check    bool
 	// Lockstep says that all hosts finish a task before any starts the next.
 	Lockstep bool
+	// Written is the play as callback plugins see it, or nil if there are none.
+	Written *value.Dict
+}
+
+// Notified says that a handler has become due on a host. It is only for callback plugins.
+type Notified struct {
+	Handler *Task
+	Host    string
 }
 
 // BatchEnd ends what a PlayStart with hosts began, unless an error or an interrupt ends the run first.
@@ -80,6 +88,14 @@ type Task struct {
 	Handler bool
 	Check   bool
 	Hosts   int // how many take it together
+	// Written is the task as callback plugins see it, or nil if there are none.
+	Written *value.Dict
+}
+
+// LooksLike reports whether two tasks have the same banner.
+func (t Task) LooksLike(other Task) bool {
+	t.Written, other.Written = nil, nil
+	return t == other
 }
 
 // ID is the same for a task wherever and however often it runs, for as long as it keeps its place in its file.

@@ -48,9 +48,28 @@ func NewQueue(stopping context.Context, format Format) *Queue {
 }
 
 // Emit implements Sink. An event that comes after Close is dropped.
-func (q *Queue) Emit(e Event) {
+func (q *Queue) Emit(e Event) { queuedFormat{q, q.format}.Emit(e) }
+
+// Also returns a sink for another format, whose events keep their place among those of the queue's own.
+func (q *Queue) Also(format Format) Sink { return queuedFormat{q, format} }
+
+type queuedFormat struct {
+	queue  *Queue
+	format Format
+}
+
+func (f queuedFormat) Emit(e Event) {
 	at := time.Now()
-	q.add(entry{func() { q.format.Show(e, at) }, sizeOf(e)})
+	f.queue.add(entry{func() { f.format.Show(e, at) }, sizeOf(e)})
+}
+
+// Then calls step after all so far has been delivered, or never if the queue is closed. The channel is closed either way.
+func (q *Queue) Then(step func()) <-chan struct{} {
+	done := make(chan struct{})
+	if !q.add(entry{deliver: func() { defer close(done); step() }}) {
+		close(done)
+	}
+	return done
 }
 
 // Writer returns a writer whose writes reach w in order with the events, or at once after Close. It drops w's errors.

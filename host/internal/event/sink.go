@@ -74,6 +74,14 @@ func (e PlaybookStart) masked(m Masker) Event { return PlaybookStart{m.Text(e.Pa
 func (e PlayStart) masked(m Masker) Event {
 	// AllHosts never changes, and a copy for each batch would grow with the square of the hosts.
 	e.Name, e.Hosts = m.Text(e.Name), slices.Clone(e.Hosts)
+	if e.Written != nil {
+		e.Written, _ = m.Value(e.Written).(*value.Dict)
+	}
+	return e
+}
+
+func (e Notified) masked(m Masker) Event {
+	e.Handler = m.Task(e.Handler)
 	return e
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/wasible/wasible/host/internal/python"
 	"github.com/wasible/wasible/host/internal/python/callbacks"
 	"github.com/wasible/wasible/host/internal/python/sources"
+	"github.com/wasible/wasible/host/internal/report"
 	"github.com/wasible/wasible/host/internal/templating"
 	"github.com/wasible/wasible/inventory"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -18,7 +19,7 @@ func (p *Plugins) openSources() (err error) {
 	o := &p.options
 	p.sources = sources.New(sources.Parts{
 		Config: o.Config, Catalog: p.Catalog, Python: p.Python, Templates: p.Templates,
-		ExtraVars: o.ExtraVars, Warn: o.warn, Surveying: o.Surveying || o.Access == templating.NoLookups,
+		ExtraVars: o.ExtraVars, Verbosity: o.Verbosity, Warn: o.warn, Surveying: o.Surveying || o.Access == templating.NoLookups,
 	})
 	if err := p.addPlaces(o.Sources, o.PlaybookDirs); err != nil {
 		return err
@@ -50,6 +51,30 @@ func (p *Project) notePlugins() error {
 		p.Hosts.Inventory.SetVarsPlugins(found)
 	}
 	return err
+}
+
+// Callbacks starts the Python callbacks of a run whose playbooks have been loaded. They must be closed before the project is.
+func (p *Project) Callbacks(names callbacks.Names, screen report.Options, abort func(error)) (*callbacks.Running, error) {
+	o := p.options
+	chosen, err := callbacks.Choose(p.Plugins.Catalog, p.Plugins.Python, names)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range chosen.Missing {
+		o.warn("Skipping callback plugin '" + name + "', which wasible does not have")
+	}
+	if chosen.Stdout == nil && callbacks.Builtin(names.Stdout) == "" {
+		o.warn("Using the default output in place of the callback plugin '" + names.Stdout + "', which wasible does not have")
+	}
+	if len(chosen.All()) == 0 {
+		return nil, nil
+	}
+	p.Tasks.ReportWritten()
+	return callbacks.Start(chosen, callbacks.Parts{
+		Config: o.Config, Screen: screen, Mask: o.Secrets.Text, Check: o.Check, Diff: o.Diff, Abort: abort,
+		Controller:  func() catalog.Controller { return p.Plugins.sources.Controller(p.Hosts.Inventory.View()) },
+		ProjectDirs: p.Plugins.sandbox.Project(),
+	})
 }
 
 // Unnamed returns the inventory, vars and callback plugins that a run would use, and runs none. Those in roles count once a

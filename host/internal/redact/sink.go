@@ -89,6 +89,9 @@ func (m eventMasker) Task(task *event.Task) *event.Task {
 	}
 	masked := *task
 	masked.Name, masked.Args = m.Text(task.Name), Written(m.Text(task.Args))
+	if task.Written != nil {
+		masked.Written, _ = m.Value(task.Written).(*value.Dict)
+	}
 	// The author's own words may follow the name of a role.
 	if role, name, ok := strings.Cut(task.Name, " : "); ok && masked.Name != task.Name && m.set.literals.has(name) {
 		masked.Name = role + " : " + m.Text(name)

@@ -91,7 +91,7 @@ func (p *playbookFormat) checkMarker(check bool) string {
 }
 
 func (p *playbookFormat) taskBanner(task *event.Task) {
-	if p.shown == task || (!p.lockstep && p.shown != nil && *p.shown == *task) {
+	if p.shown == task || (!p.lockstep && p.shown != nil && p.shown.LooksLike(*task)) {
 		return
 	}
 	p.shown = task

@@ -2,6 +2,7 @@
 //
 //   - Ansible's callbacks: playbook.go (default, yaml and debug), adhoc.go (minimal and oneline), json.go, junit.go,
 //     profile.go (profile_tasks) and tree.go.
+//   - callback.go: what callback plugins display.
 //   - Files: events.go (--events) and log.go (log_path).
 //   - For a terminal only: progress.go (the line at the foot) and repeats.go (one message for the same failure on many hosts).
 //   - Shared by these: printer.go, dump.go (a result's data as JSON or YAML), diff.go, hunks.go and style.go.
@@ -73,10 +74,7 @@ func (p *printer) line(c color, format string, args ...any) {
 func (p *printer) aside(e event.Event) {
 	switch e := e.(type) {
 	case event.Warning:
-		if !p.warned[e.Message] {
-			p.warned[e.Message] = true
-			p.Err.line(warnColor, "[WARNING]: "+e.Message)
-		}
+		p.warn(e.Message)
 	case event.Notice:
 		if e.Verbosity == 0 {
 			p.Out.line(plain, e.Message)
@@ -87,6 +85,13 @@ func (p *printer) aside(e event.Event) {
 		p.output(e)
 	case event.Trace:
 		p.trace(e)
+	}
+}
+
+func (p *printer) warn(message string) {
+	if !p.warned[message] {
+		p.warned[message] = true
+		p.Err.line(warnColor, "[WARNING]: "+message)
 	}
 }
 

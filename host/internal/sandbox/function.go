@@ -57,9 +57,12 @@ func (r *runner) call(
 	if err != nil {
 		return nil, err
 	}
+	if caller.Warn == nil {
+		caller.Warn = r.sandbox.options.Warn
+	}
 	for _, warning := range response.Warnings {
 		if !caller.NoLog {
-			r.sandbox.options.Warn(warning)
+			caller.Warn(warning)
 		}
 	}
 	switch failure := response.Error; {

@@ -21,6 +21,9 @@ var histories = []string{".git", ".hg", ".svn"}
 // AddProject notes folders whose files are the project's, for grants that have {_project}.
 func (s *Sandbox) AddProject(dirs ...string) { s.project.add(dirs) }
 
+// Project returns what AddProject has been given.
+func (s *Sandbox) Project() []string { return s.project.absolute() }
+
 func (g *gate) readsProject() bool {
 	return slices.ContainsFunc(g.policy.Needs.Controller.Read, func(pattern string) bool { return strings.Contains(pattern, needs.ProjectOption) })
 }

@@ -62,7 +62,8 @@ type settings struct {
 
 // Runner runs tasks. It is safe for concurrent use.
 type Runner struct {
-	Jobs Jobs
+	reportsWritten bool
+	Jobs           Jobs
 
 	options    Options
 	settings   settings

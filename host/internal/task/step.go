@@ -40,6 +40,7 @@ func (r *Runner) NewStep(play *scope.Play, source *playbook.Task, placement Plac
 	s := &Step{Source: source, Vars: play.Task(source), Placement: placement, runner: r, name: source.RawName()}
 	s.native, _ = action.Find(source.ShortAction)
 	s.Banner = &event.Task{Name: source.Title(s.name), Action: source.ShortAction, Pos: source.Pos, Handler: source.Handler, Hosts: 1}
+	s.Banner.Written = r.Written(source)
 	return s
 }
 
@@ -52,6 +53,9 @@ func (s *Step) Describe(keywords *keyword.Reader) {
 	}
 	if s.runner.settings.showArgs {
 		s.Banner.Args = s.writtenArguments(*keywords)
+	}
+	if s.Banner.Written != nil {
+		s.Banner.Written = s.rendered(*keywords)
 	}
 }
 

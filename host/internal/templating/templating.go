@@ -92,10 +92,10 @@ func (t *Templates) RenderWith(template string, variables *value.Dict) (value.Va
 }
 
 // ControllerWith returns a Controller for a plugin that runs outside any task, with only the given variables.
-func (t *Templates) ControllerWith(variables *value.Dict) *Controller {
-	return t.Controller(t.scopeOf(variables).Evaluation())
+func (t *Templates) ControllerWith(layers ...*value.Dict) *Controller {
+	return t.Controller(t.scopeOf(layers...).Evaluation())
 }
 
-func (t *Templates) scopeOf(variables *value.Dict) *vars.Scope {
-	return t.Renderer.NewScope([]*value.Dict{variables, t.Functions}, &vars.Caller{Context: context.Background()})
+func (t *Templates) scopeOf(layers ...*value.Dict) *vars.Scope {
+	return t.Renderer.NewScope(append(layers, t.Functions), &vars.Caller{Context: context.Background()})
 }

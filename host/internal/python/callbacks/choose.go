@@ -1,7 +1,7 @@
 // Package callbacks runs Python's callback plugins as formats of a run's events.
 //
 //   - choose.go: which of them a run uses, and which names are those of wasible's own formats.
-//   - callback.go: one that is running. calls.go: the methods that each event stands for.
+//   - running.go: those that have started, and what they display. calls.go: the methods that each event stands for.
 //   - paths.go: what one may write.
 package callbacks
 

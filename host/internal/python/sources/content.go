@@ -29,7 +29,7 @@ func (r *runner) decodeMembers(list value.Value, areGroups bool, at value.Pos) (
 		members = append(members, inventory.Member{
 			Entity: inventory.Entity{Name: name, IsGroup: areGroups},
 			Group:  inventory.Group{Hosts: playbook.Texts(fields.At("hosts")), Children: playbook.Texts(fields.At("children")), Priority: int(priority)},
-			Set:    r.restore(set, at), Unset: playbook.Texts(fields.At("unset")),
+			IsNew:  fields.At("is_new") == true, Set: r.restore(set, at), Unset: playbook.Texts(fields.At("unset")),
 		})
 	}
 	return members

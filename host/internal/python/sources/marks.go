@@ -11,20 +11,17 @@ import (
 type written map[string]value.Marks
 
 // note lets !unsafe win where a text is written both ways.
-func (w *written) note(content value.Value) {
-	if *w == nil {
-		*w = written{}
-	}
+func (w written) note(content value.Value) {
 	eachLeaf(content, func(leaf value.Value) {
 		text, isText := value.AsString(leaf)
 		if !isText {
 			return
 		}
 		marked, _ := leaf.(value.Text)
-		if before, known := (*w)[text]; known {
+		if before, known := w[text]; known {
 			marked.Marks = marked.Marks.Join(before)
 		}
-		(*w)[text] = marked.Marks
+		w[text] = marked.Marks
 	})
 }
 

@@ -1,7 +1,7 @@
 // Package sources runs Python's inventory and vars plugins for package inventory.
 //
 //   - sources.go: which plugins a run uses.
-//   - inventory.go, vars.go: a call of each kind. content.go: the form in which hosts and groups pass.
+//   - runner.go, inventory.go, vars.go: a call, and that of each kind. content.go: the form in which hosts and groups pass.
 //   - controller.go: what they may ask of a run that has no task. passwords.go: what they may not learn.
 //   - marks.go: which text in an answer is the operator's.
 package sources
@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/config"
@@ -28,6 +29,7 @@ type Parts struct {
 	Python    *python.Plugins
 	Templates *templating.Templates
 	ExtraVars *value.Dict
+	Verbosity int
 	Warn      func(message string)
 	// Surveying lets no plugin run: each gives no hosts and no variables.
 	Surveying bool
@@ -35,8 +37,9 @@ type Parts struct {
 
 // Plugins are those of one run. They are safe for concurrent use.
 type Plugins struct {
-	parts   Parts
-	runners sync.Map // by the file and kind
+	parts     Parts
+	runners   sync.Map // by the file and kind
+	passwords atomic.Pointer[passwords]
 }
 
 // New loads nothing.
@@ -48,7 +51,7 @@ func (p *Plugins) find(kind, name string) (*python.Plugin, error) {
 }
 
 func (p *Plugins) runnerOf(plugin *python.Plugin) *runner {
-	found, _ := p.runners.LoadOrStore([2]string{plugin.Key.Kind, plugin.Path()}, &runner{parts: &p.parts, definition: plugin.Definition})
+	found, _ := p.runners.LoadOrStore([2]string{plugin.Key.Kind, plugin.Path()}, &runner{Plugins: p, plugin: plugin, definition: plugin.Definition, written: written{}})
 	return found.(*runner)
 }
 
@@ -61,20 +64,50 @@ func (p *Plugins) Inventory(name string) (inventory.Plugin, error) {
 	return inventoryPlugin{p.runnerOf(plugin)}, nil
 }
 
-// Vars returns the vars plugins of the settings, and of the folders that have been added so far.
-func (p *Plugins) Vars() (all inventory.VarsPlugins, err error) {
+// Vars returns the vars plugins of the settings, and of the folders that have been added so far. As in Ansible,
+// those that load by themselves come first, and then the others in the order of vars_plugins_enabled.
+func (p *Plugins) Vars() (inventory.VarsPlugins, error) {
 	if p.parts.Surveying {
-		return all, nil
+		return inventory.VarsPlugins{}, nil
 	}
-	inFolders, inCollections, missing, err := p.varsPlugins()
-	for _, plugin := range inFolders {
-		all.Before = append(all.Before, varsPlugin{p.runnerOf(plugin)})
+	return p.varsInOrder()
+}
+
+func (p *Plugins) varsInOrder() (all inventory.VarsPlugins, err error) {
+	if all.Before, err = p.unaskedVars(); err != nil {
+		return all, err
 	}
-	for _, plugin := range inCollections {
-		all.After = append(all.After, varsPlugin{p.runnerOf(plugin)})
+	next := &all.Before
+	for _, name := range p.parts.Config.List("VARIABLE_PLUGINS_ENABLED") {
+		if fqcn.Short(name) == inventory.HostGroupVars {
+			next = &all.After
+			continue
+		}
+		plugin, err := p.find(protocol.KindVars, name)
+		if err != nil {
+			return all, err
+		}
+		var enabled inventory.VarsPlugin = missingVarsPlugin(name)
+		if plugin != nil {
+			enabled = varsPlugin{p.runnerOf(plugin)}
+		}
+		if !slices.Contains(all.Before, enabled) && !slices.Contains(all.After, enabled) {
+			*next = append(*next, enabled)
+		}
 	}
-	for _, name := range missing {
-		all.After = append(all.After, missingVarsPlugin(name))
+	return all, nil
+}
+
+func (p *Plugins) unaskedVars() (all []inventory.VarsPlugin, err error) {
+	found, err := p.parts.Python.InOrderOfLoading(protocol.KindVars, p.parts.Config.List(catalog.SettingFor(protocol.KindVars)))
+	for _, plugin := range found {
+		onlyIfEnabled, err := plugin.Trait("REQUIRES_ENABLED", "REQUIRES_WHITELIST")
+		if err != nil {
+			return nil, err
+		}
+		if !value.Truthy(onlyIfEnabled) {
+			all = append(all, varsPlugin{p.runnerOf(plugin)})
+		}
 	}
 	return all, err
 }
@@ -89,44 +122,26 @@ func (name missingVarsPlugin) Vars(_ inventory.Entity, _ string, stage inventory
 	return nil, fmt.Errorf("the vars plugin %s is not installed, and its variables would be missing; install it, or take it out of vars_plugins_enabled", name)
 }
 
-func (p *Plugins) varsPlugins() (inFolders, inCollections []*python.Plugin, missing []string, err error) {
-	var enabled []*python.Plugin
-	for _, name := range p.parts.Config.List("VARIABLE_PLUGINS_ENABLED") {
-		if fqcn.Short(name) == inventory.HostGroupVars {
-			continue
-		}
-		switch plugin, err := p.find(protocol.KindVars, name); {
+// Used returns the vars plugins that would run, and the inventory plugins of some names. Missing are those not installed.
+func (p *Plugins) Used(inventoryPlugins []string) (all []*python.Plugin, missing []string, err error) {
+	for _, name := range inventoryPlugins {
+		switch plugin, err := p.find(protocol.KindInventory, name); {
 		case err != nil:
-			return nil, nil, nil, err
+			return nil, nil, err
 		case plugin == nil:
 			missing = append(missing, name)
 		default:
-			enabled = append(enabled, plugin)
-		}
-	}
-	found, err := p.parts.Python.InOrderOfLoading(protocol.KindVars, p.parts.Config.List(catalog.SettingFor(protocol.KindVars)))
-	for _, plugin := range found {
-		onlyIfEnabled, err := plugin.Trait("REQUIRES_ENABLED", "REQUIRES_WHITELIST")
-		if err != nil {
-			return nil, nil, nil, err
-		}
-		if slices.Contains(enabled, plugin) || !value.Truthy(onlyIfEnabled) {
-			inFolders = append(inFolders, plugin)
-		}
-	}
-	return inFolders, slices.DeleteFunc(enabled, func(plugin *python.Plugin) bool { return slices.Contains(found, plugin) }), missing, err
-}
-
-// Used returns the vars plugins that would run, and the inventory plugins of some names. Missing are those not installed.
-func (p *Plugins) Used(inventoryPlugins []string) (all []*python.Plugin, missing []string, err error) {
-	inFolders, inCollections, missing, err := p.varsPlugins()
-	for i := 0; i < len(inventoryPlugins) && err == nil; i++ {
-		var plugin *python.Plugin
-		if plugin, err = p.find(protocol.KindInventory, inventoryPlugins[i]); plugin != nil {
 			all = append(all, plugin)
-		} else {
-			missing = append(missing, inventoryPlugins[i])
 		}
 	}
-	return slices.Concat(all, inFolders, inCollections), missing, err
+	enabled, err := p.varsInOrder()
+	for _, used := range slices.Concat(enabled.Before, enabled.After) {
+		switch used := used.(type) {
+		case varsPlugin:
+			all = append(all, used.plugin)
+		case missingVarsPlugin:
+			missing = append(missing, string(used))
+		}
+	}
+	return all, missing, err
 }

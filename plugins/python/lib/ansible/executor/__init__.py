@@ -1,0 +1,1 @@
+"""What callbacks are told of a run."""

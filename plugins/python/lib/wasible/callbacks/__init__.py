@@ -1,0 +1,1 @@
+"""What a callback is given, and what it displays."""
