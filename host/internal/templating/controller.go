@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/lookup"
@@ -67,6 +68,9 @@ func (c *Controller) Var(host, name string) (_ value.Value, found bool, _ error)
 			v, found, err = hostVar(e, host, name)
 			return v, err
 		}
+		if c.isFunction(name) {
+			return nil, nil
+		}
 		v, found, err = e.Get(name)
 		if setting, given := c.templates.options.Connections.Given(name); given && !found {
 			v, found = setting, true
@@ -79,6 +83,13 @@ func (c *Controller) Var(host, name string) (_ value.Value, found bool, _ error)
 		c.templates.options.Secrets.AddValue(read.Value)
 	}
 	return read.Value, found, err
+}
+
+// isFunction tells lookup and its kin, which a scope holds too, from variables.
+func (c *Controller) isFunction(name string) bool {
+	definition, _ := c.evaluation.Scope.Definition(name)
+	_, is := definition.(vars.Function)
+	return is
 }
 
 func hostVar(e *vars.Evaluation, host, name string) (v value.Value, found bool, err error) {
@@ -99,7 +110,7 @@ func hostVar(e *vars.Evaluation, host, name string) (v value.Value, found bool, 
 // VarNames lists the task's variables, or another host's.
 func (c *Controller) VarNames(host string) (names []string, found bool) {
 	if host == "" {
-		return c.evaluation.Scope.Names(), true
+		return slices.DeleteFunc(slices.Clone(c.evaluation.Scope.Names()), c.isFunction), true
 	}
 	hostvars, _, _ := c.evaluation.Scope.Evaluation().Lookup("hostvars")
 	if all, ok := hostvars.(value.Mapping); ok {
