@@ -20,7 +20,7 @@ def looks_like_template(text: str) -> bool:
 
 
 def _undefined(message: str) -> object:
-    from ansible.template import AnsibleUndefined
+    from wasible.undefined import AnsibleUndefined
 
     return AnsibleUndefined(hint=message)
 

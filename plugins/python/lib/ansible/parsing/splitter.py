@@ -12,15 +12,15 @@ _OF_COMMANDS = ("creates", "removes", "chdir", "executable", "warn", "stdin", "s
 
 
 def split_args(args: str) -> list[str]:
-    """A word keeps its quotes, and a newline that follows it."""
+    """A word keeps its quotes, and what follows it beyond one space."""
     words = [""]
     for piece in _PIECE.finditer(args):
         if piece["open"]:
             raise AnsibleParserError(f"failed at splitting arguments, either an unbalanced jinja2 block or quotes: {args}")
-        words[-1] += piece[0].replace(" ", "") if piece["gap"] else piece[0]
+        words[-1] += piece[0].removesuffix(" ") if piece["gap"] else piece[0]
         if piece["gap"]:
             words.append("")
-    return [word for word in words if word not in ("", "\\", "\\\n")]
+    return [word for word in words if word.strip() not in ("", "\\")]
 
 
 def join_args(s: list[str]) -> str:

@@ -36,7 +36,7 @@ def _name(der: bytes) -> tuple[object, ...]:
 
 def _time(tag: int, text: bytes) -> str:
     century = b"" if tag != _SHORT_TIME else b"19" if text >= b"50" else b"20"
-    moment = datetime.datetime.fromisoformat("{}T{}".format((full := (century + text).decode())[:8], full[8:14]))
+    moment = datetime.datetime.fromisoformat(f"{(full := (century + text).decode())[:8]}T{full[8:14]}")
     return f"{moment:%b} {moment.day:2} {moment:%H:%M:%S %Y} GMT"
 
 

@@ -128,7 +128,7 @@ def _in_ansibles_words(function: Any) -> Any:
 
 
 def _is_lone_name(text: str) -> bool:
-    return re.fullmatch(r"\{\{\s*\w+\s*\}\}", text) is not None
+    return re.fullmatch(r"\{\{\s*(?!\d|[Nn]one\b)\w+\s*\}\}\n?", text) is not None
 
 
 def _ends_in_text_filter(tree: Any) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ansible.errors import AnsibleActionFail
 from ansible.plugins.action import ActionBase, Result
+from ansible.utils.vars import combine_vars
 from wasible import host
 
 
@@ -18,5 +19,7 @@ class ActionModule(ActionBase):
         if not isinstance(loaded, dict):
             raise AnsibleActionFail(f"{path} must be stored as a dictionary/hash")
         facts = {args["name"]: loaded} if args.get("name") else loaded
-        templar = self._templar.copy_with_new_env(available_variables=(task_vars or self._templar.available_variables) | facts)
+        templar = self._templar.copy_with_new_env(
+            available_variables=combine_vars(task_vars or self._templar.available_variables, facts, merge=False)
+        )
         return {"changed": False, "ansible_facts": templar.template(facts), "ansible_included_var_files": [path]}
