@@ -88,6 +88,16 @@ def _shutil(module: Any) -> None:
     module.copyfile, module.copy2, module._copyxattr = copyfile, copy2, lambda *args, **options: None
 
 
+@after_import("inspect")
+def _inspect(module: Any) -> None:
+    """To describe a frame it would ask the machine about the file of every module."""
+    find_file, find_module = module.getsourcefile, module.getmodule
+    module.getsourcefile = lambda thing: file if (file := module.getfile(thing)) in _boot.by_file else find_file(thing)
+    module.getmodule = lambda thing, _filename=None: (
+        sys.modules.get(thing.f_globals.get("__name__", "")) if module.isframe(thing) else find_module(thing, _filename)
+    )
+
+
 @after_import("platform")
 def _platform(module: Any) -> None:
     module.node = process.hostname
