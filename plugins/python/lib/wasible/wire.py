@@ -14,6 +14,9 @@ class Data(str):
     __slots__ = ()
     __UNSAFE__ = True
 
+    def _strip_unsafe(self) -> str:
+        return str.__str__(self)
+
 
 def looks_like_template(text: str) -> bool:
     return "{{" in text or "{%" in text or "{#" in text

@@ -25,7 +25,9 @@ class DataLoader:
 
     def get_basedir(self) -> str:
         if self._base is None:
-            self._base = host.batch({"op": "var", "name": "playbook_dir"})[0].get("value") or os.getcwd()
+            result = host.batch({"op": "var", "name": "playbook_dir"})[0]
+            is_outside_play = result.get("error", {}).get("code") == "not_found"
+            self._base = os.getcwd() if is_outside_play else str(host.checked(result)["value"])
         return self._base
 
     def set_basedir(self, basedir: str | None) -> None:

@@ -32,13 +32,6 @@ class _Functions:
         return types.SimpleNamespace(j2_function=calls.function(self._kind, name), ansible_name=name) if name in self else None
 
 
-class _Actions:
-    def get(self, name: str, *args: Any, collection_list: object = None, **parts: Any) -> Any:
-        from wasible import actions
-
-        return actions.named(name)(*args, **parts)
-
-
 class _Absent:
     """A loader that can be imported, and not used."""
 
@@ -48,10 +41,20 @@ class _Absent:
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("__"):
             raise AttributeError(name)
-        raise host.Unsupported(f"{self._kind}_loader.{name}", f"wasible does not lend {self._kind} plugins to other plugins")
+        raise host.Unsupported(
+            f"{self._kind}_loader.{name}",
+            f'A plugin cannot look among the {self._kind} plugins; "wasible check" says which of a playbook\'s are missing',
+        )
 
 
-lookup_loader, action_loader = _Lookups(), _Actions()
+class _Actions(_Absent):
+    def get(self, name: str, *args: Any, collection_list: object = None, **parts: Any) -> Any:
+        from wasible import actions
+
+        return actions.named(name)(*args, **parts)
+
+
+lookup_loader, action_loader = _Lookups(), _Actions("action")
 filter_loader, test_loader = _Functions("filter"), _Functions("test")
 become_loader, cache_loader, callback_loader = _Absent("become"), _Absent("cache"), _Absent("callback")
 connection_loader, fragment_loader, inventory_loader = _Absent("connection"), _Absent("fragment"), _Absent("inventory")

@@ -44,7 +44,7 @@ class Templar:
         if self._environment is None:
             from wasible.templating import engine
 
-            self._environment = engine.Environment(self, self._searchpath or [self.basedir], **self._overrides)
+            self._environment = engine.Environment(self, self._searchpath, **self._overrides)
         return self._environment
 
     def copy_with_new_env(
@@ -54,7 +54,7 @@ class Templar:
         twin._environment, twin._overrides = None, {**self._overrides, **syntax.known(overrides)}
         if searchpath is not None:
             twin._searchpath = [searchpath] if isinstance(searchpath, str) else list(searchpath)
-        elif self._environment is not None:
+        elif self._environment is not None and self._environment.loader.has_searchpath():
             twin._searchpath = self._environment.loader.searchpath
         if available_variables is not None:
             twin._available_variables = available_variables

@@ -61,6 +61,20 @@ def _join(parts: Iterable[Any]) -> str:
 
 
 class _Loader(jinja2.FileSystemLoader):  # type: ignore[misc]
+    def __init__(self, templar: Any, searchpath: list[str] | None) -> None:
+        super().__init__(searchpath or [])
+        self._templar = templar
+        if searchpath is None and templar is not None:
+            del self.searchpath
+
+    def has_searchpath(self) -> bool:
+        return "searchpath" in self.__dict__
+
+    @functools.cached_property
+    def searchpath(self) -> list[str]:
+        """The default is a variable, which a plugin that includes nothing need not be granted."""
+        return [self._templar.basedir]
+
     def get_source(self, environment: Any, template: str) -> Any:
         source, path, _ = super().get_source(environment, template)
         return source, path, lambda: False  # the search path may change
@@ -71,12 +85,12 @@ class Environment(jinja2.Environment):  # type: ignore[misc]
     code_generator_class = nativetypes.NativeCodeGenerator
     concat = staticmethod(_join)
 
-    def __init__(self, templar: Any = None, searchpath: Iterable[str] = (), **settings: Any) -> None:
+    def __init__(self, templar: Any = None, searchpath: list[str] | None = None, **settings: Any) -> None:
         extensions = host.batch({"op": "setting", "name": "DEFAULT_JINJA2_EXTENSIONS"})[0].get("value") if templar else None
         if isinstance(extensions, str):
             extensions = extensions.replace(",", " ").split()
         ours = {"trim_blocks": True, "undefined": AnsibleUndefined, "finalize": _finalize, "optimized": False, "extensions": extensions or ()}
-        super().__init__(**{**ours, "loader": _Loader(list(searchpath)), **settings})
+        super().__init__(**{**ours, "loader": _Loader(templar, searchpath), **settings})
         self.filters: Any = functions.Functions("filter", self.filters)
         self.tests: Any = functions.Functions("test", self.tests)
         self.globals.update(now=functions.now, undef=functions.undef)
