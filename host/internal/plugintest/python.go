@@ -56,6 +56,9 @@ func (s *suite) findPython(c *testCase) (*catalog.Definition, error) {
 	}
 	granted := *d
 	granted.Grant, granted.Local = plugin.DefaultGrant(description), true
+	if len(granted.Grant.Env) > 0 { // Python asks for all of it, and a recording is published
+		granted.Grant.Env = []string{"PATH", "HOME", "USER", "LANG", "LC_*", "TZ"}
+	}
 	return &granted, nil
 }
 
