@@ -79,10 +79,12 @@ type Task struct {
 	Async       int // seconds; passed on only to a module that detaches
 	NoLog       bool
 
-	Target     target.Target
-	Local      bool // the target is the controller
-	Terminal   bool // Ansible would give a raw command a terminal
-	Controller Controller
+	Target target.Target
+	Local  bool // the target is the controller
+	// Environment is what the task's keyword of that name adds to Target's.
+	Environment map[string]string
+	Terminal    bool // Ansible would give a raw command a terminal
+	Controller  Controller
 
 	// TargetVar, if set, gives a variable of the host that Target is, or else the setting that stands for it, or "".
 	TargetVar func(name string) (string, error)

@@ -28,6 +28,8 @@ if __name__ == '__main__':
 	if output := expect(t, "playbook site.yml -e file=b", 0); strings.Contains(output, "refused") || read(t, "out/b") != "hi" {
 		t.Errorf("the grant does not serve:\n%s", output)
 	}
+	write(t, "env.yml", localPlay(`{note: {path: "{{ playbook_dir }}/out/b", text: hi, token: hush-hush}, environment: {REGION: eu}}`))
+	expect(t, "playbook env.yml", 0, `grant env: ["REGION"]`)
 	expect(t, "playbook site.yml -e file=c -e astray=true", 2, "outside its grant")
 	if _, err := os.Stat("out/c-astray"); err == nil {
 		t.Error("it has written outside the grant")

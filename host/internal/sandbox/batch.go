@@ -170,6 +170,10 @@ func (g *gate) visibleEnv(op *protocol.Op, v value.Value) *value.Dict {
 	for name, text := range all.All() {
 		if g.policy.SeesEnv(value.Str(name), op.Controller) && !g.holdsPassword(value.NewDict(name, text), "") {
 			visible.Set(name, text)
+		} else if _, isTasks := g.task.Environment[value.Str(name)]; isTasks && !op.Controller && !g.policy.SeesEnv(value.Str(name), false) && op.Name == "" {
+			// The operator has set it for this task, and is to hear that the plugin does not see it.
+			asked := &protocol.Op{Op: protocol.OpEnv, Name: value.Str(name)}
+			g.refuse(asked, g.policy.Review(asked).Refusal)
 		}
 	}
 	return visible

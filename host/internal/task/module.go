@@ -193,7 +193,7 @@ func (c *Call) prepare(
 		c.leaveRemoteTmp(ctx, to.endpoint)
 	}
 	session := c.runner.options.Pool.Open(to.endpoint, to.become, to.environment)
-	request.Target, request.Local, request.Terminal = session, to.endpoint.Local, to.terminal
+	request.Target, request.Local, request.Terminal, request.Environment = session, to.endpoint.Local, to.terminal, to.environment
 	return func(ctx context.Context) (reply, error) {
 		defer session.Close()
 		data, err := module.Run(ctx, request)
