@@ -16,7 +16,7 @@ func (a *app) play(p *project.Project, playbooks []project.Playbook, how project
 	defer stop()
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	running, err := p.Callbacks(a.output.named, a.reportOptions(), abort)
+	running, err := p.Callbacks(playbooks, a.output.named, a.reportOptions(), abort)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/wasible/wasible/host/internal/templating"
 	"github.com/wasible/wasible/inventory"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // openSources finds the plugins that reading the inventory may need.
@@ -54,7 +56,7 @@ func (p *Project) notePlugins() error {
 }
 
 // Callbacks starts the Python callbacks of a run whose playbooks have been loaded. They must be closed before the project is.
-func (p *Project) Callbacks(names callbacks.Names, screen report.Options, abort func(error)) (*callbacks.Running, error) {
+func (p *Project) Callbacks(playbooks []Playbook, names callbacks.Names, screen report.Options, abort func(error)) (*callbacks.Running, error) {
 	o := p.options
 	chosen, err := callbacks.Choose(p.Plugins.Catalog, p.Plugins.Python, names)
 	if err != nil {
@@ -71,10 +73,31 @@ func (p *Project) Callbacks(names callbacks.Names, screen report.Options, abort 
 	}
 	p.Tasks.ReportWritten()
 	return callbacks.Start(chosen, callbacks.Parts{
-		Config: o.Config, Screen: screen, Mask: o.Secrets.Text, Check: o.Check, Diff: o.Diff, Abort: abort,
+		Config: o.Config, Screen: screen, Mask: o.Secrets.Text, CommandLine: p.commandLine(playbooks), Abort: abort,
 		Controller:  func() catalog.Controller { return p.Plugins.sources.Controller(p.Hosts.Inventory.View()) },
 		ProjectDirs: p.Plugins.sandbox.Project(),
 	})
+}
+
+// commandLine leaves out the extra variables, which are often secrets.
+func (p *Project) commandLine(playbooks []Playbook) *value.Dict {
+	o, paths := p.options, []string{}
+	for _, book := range playbooks {
+		paths = append(paths, book.Path)
+	}
+	orNone := func(text string) value.Value {
+		if text == "" {
+			return nil
+		}
+		return text
+	}
+	masked, _ := o.Secrets.Value(value.NewDict(
+		"args", paths, "inventory", o.Sources, "subset", orNone(o.Limit), "tags", o.Tags.Wanted(), "skip_tags", o.Tags.Skip,
+		"check", o.Check, "diff", o.Diff, "verbosity", o.Verbosity, "forks", cmp.Or(o.Forks, o.Config.Int("DEFAULT_FORKS")),
+		"remote_user", orNone(o.Login.User), "start_at_task", orNone(o.StartAt), "force_handlers", o.ForceHandlers, "flush_cache", o.FlushCache,
+		"syntax", false, "listhosts", false, "listtasks", false, "listtags", false, // with those, no callback runs
+	)).(*value.Dict)
+	return masked
 }
 
 // Unnamed returns the inventory, vars and callback plugins that a run would use, and runs none. Those in roles count once a

@@ -18,7 +18,7 @@ func NewCallbacks(options Options) *Callbacks { return &Callbacks{printer: newPr
 const (
 	// colourCode leaves out 8, which conceals text.
 	colourCode = `(?:[34]8;5;\d{1,3}|[34]8;2(?:;\d{1,3}){3}|0?[0-79]|2[1-9]|[349][0-79]|10[0-7])`
-	eraseLine  = "\x1b[2K"
+	wipeLine   = "\x1b[2K"
 )
 
 // styling matches colours, and the codes with which a callback redraws its line.
@@ -43,7 +43,7 @@ func (c *Callbacks) Print(text string, toStderr, hasScreen bool) {
 		if code := text[at[0]:at[1]]; strings.HasSuffix(code, "m") {
 			out.WriteString(code)
 			isReset = strings.Trim(code, "\x1b[0;m") == ""
-		} else if code == eraseLine && c.inLine {
+		} else if code == wipeLine && c.inLine {
 			put("\n")
 		}
 	}

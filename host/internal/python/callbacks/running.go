@@ -23,7 +23,7 @@ type Parts struct {
 	Mask        func(text string) string // for what a callback has learnt by itself
 	Controller  func() catalog.Controller
 	ProjectDirs []string
-	Check, Diff bool
+	CommandLine *value.Dict // for context.CLIARGS
 	// Abort ends the run, for a callback that calls sys.exit.
 	Abort func(error)
 }
@@ -72,7 +72,7 @@ func (r *Running) start(plugin *python.Plugin, hasScreen bool) error {
 	screen := r.parts.Screen
 	answer, err := r.call(c, value.NewDict("start", value.NewDict(
 		"verbosity", screen.Verbosity, "columns", max(screen.Width, 79), "color", hasScreen && screen.Out.Palette != nil,
-		"check", r.parts.Check, "diff", r.parts.Diff)))
+		"command_line", r.parts.CommandLine)))
 	if err != nil {
 		return fmt.Errorf("%s cannot start: %w%s%s", c.definition, err, notes, displayed(answer))
 	}

@@ -4,6 +4,7 @@ import atexit
 import gc
 from typing import Any
 
+from ansible import context
 from ansible.playbook.play_context import PlayContext
 from ansible.plugins.callback import CallbackBase, events
 from ansible.utils.display import Display
@@ -35,6 +36,7 @@ def _hears(instance: object) -> list[str]:
 
 def _start(settings: dict[str, Any]) -> dict[str, Any]:
     screen.install(settings)
+    context.CLIARGS.update(settings["command_line"])
     instance = plugin.load().CallbackModule()
     if hasattr(instance, "set_options"):
         instance.set_options()
@@ -56,9 +58,9 @@ def _call(name: str, *args: object, **keywords: object) -> None:
 
 
 def _play_context() -> PlayContext:
-    context = PlayContext()
-    context.check_mode, context.diff, context.verbosity = (screen.settings[name] for name in ("check", "diff", "verbosity"))
-    return context
+    made = PlayContext()
+    made.check_mode, made.diff, made.verbosity = (context.CLIARGS[name] for name in ("check", "diff", "verbosity"))
+    return made
 
 
 def _handle(given: dict[str, Any]) -> dict[str, Any]:

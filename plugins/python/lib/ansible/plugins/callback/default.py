@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ansible import constants
+from ansible import constants, context
 from ansible.executor.stats import AggregateStats
 from ansible.executor.task_result import TaskResult
 from ansible.playbook.task_include import TaskInclude
@@ -46,7 +46,7 @@ class CallbackModule(CallbackBase):
         return " [CHECK MODE]" if is_check and self._option_or("check_mode_markers", False) else ""
 
     def _dry_run_banner(self) -> None:
-        if self._check_marker(screen.settings["check"]):
+        if self._check_marker(context.CLIARGS["check"]):
             self._display.banner("DRY RUN")
 
     def _print_task_banner(self, task: Any) -> None:
