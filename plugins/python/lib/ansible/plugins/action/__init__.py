@@ -52,6 +52,13 @@ class ActionBase(abc.ABC):
 
     def _run_on_host(self, name: str, args: Mapping[str, Any], only_module: bool = False) -> Result:
         options = {key: value for key, value in args.items() if not key.startswith("_ansible_")}
+        if "_raw_params" in options and name.removeprefix("ansible.builtin.").removeprefix("ansible.legacy.") in (
+            "command",
+            "shell",
+            "script",
+            "raw",
+        ):
+            options["cmd"] = options.pop("_raw_params")
         answer = host.batch({"op": "module", "name": name, "options": options, "query": bool(self._task.check_mode), "raw": only_module})[0]
         if "error" in answer:
             raise AnsibleError(answer["error"]["message"])
