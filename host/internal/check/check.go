@@ -1,5 +1,5 @@
-// Package check finds what a project uses that wasible lacks. It needs no host,
-// and runs none of the project's code: no lookup, no script and no plugin.
+// Package check finds what a project uses that wasible lacks. It needs no host, and runs
+// no lookup, no script and no plugin. A Python plugin is only loaded, in the sandbox and with no grant.
 package check
 
 import (
@@ -20,8 +20,8 @@ import (
 // The levels of a finding.
 const (
 	Error   = "error"   // the run fails, or may, whatever the conditions
-	Warning = "warning" // the run fails only if a condition, or a notification, lets the task run
-	Note    = "note"    // something could not be followed
+	Warning = "warning" // the run fails only if a condition or a notification lets the task run, or until a module is allowed outside the sandbox
+	Note    = "note"    // something could not be followed, or only awaits approval or a package
 )
 
 // Finding is one problem at one place.
@@ -52,6 +52,8 @@ type Parts struct {
 	Jinja   *jinja.Environment
 	Catalog *catalog.Catalog
 	Python  *python.Plugins
+	// Unnamed, if set, returns the inventory, vars and callback plugins. It is called once the playbooks have been read.
+	Unnamed func() []*python.Plugin
 }
 
 type checker struct {
@@ -72,6 +74,7 @@ type checker struct {
 func Playbooks(parts Parts, paths []string) Report {
 	c := newChecker(parts)
 	c.playbooks(paths)
+	c.python()
 	return c.report()
 }
 

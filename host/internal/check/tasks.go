@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -100,11 +101,11 @@ func (c *checker) module(task *playbook.Task, level string) {
 	}
 	definition, err := c.find(Use{Kind: protocol.KindModule, Name: task.Action, Site: scope.SiteOf(task), Pos: task.Pos, Level: level})
 	if err != nil {
-		advice := "Port it to WebAssembly, or run it outside the sandbox: wasible plugin allow " + task.Action
+		advice := adviceToInstall(task.Action)
 		if known, _ := c.Environment.Module(task.Action, task); !known {
 			level, advice = Error, "Check the spelling, or add a plugin that has it: wasible plugin add FILE"
 		}
-		c.add(level, "module", task.Action, task.Pos, advice, "%v", err)
+		c.notFound(Use{Kind: protocol.KindModule, Name: task.Action, Pos: task.Pos, Level: level}, advice, err)
 	}
 	if definition == nil {
 		return
@@ -119,13 +120,15 @@ func (c *checker) module(task *playbook.Task, level string) {
 		if pos.File == "" {
 			pos = task.Pos
 		}
-		advice := "See its options: wasible doc " + task.Action
+		advice := func() string {
+			return cmp.Or(c.parts.Catalog.InstalledHas(definition, name, scope.SiteOf(task)), "See its options: wasible doc "+task.Action)
+		}
 		if option := definition.Options[name]; option != nil && option.Unsupported != "" {
 			if given, _ := value.Strip(task.Args.At(key)); !value.Equal(given, option.Default) {
-				c.add(level, "option", name, pos, advice, "the option '%s' of %s is not supported: %s", name, task.Action, option.Unsupported)
+				c.add(level, "option", name, pos, advice(), "the option '%s' of %s is not supported: %s", name, task.Action, option.Unsupported)
 			}
 		} else if name != playbook.RawParams && !definition.Open && !argspec.Knows(&definition.Spec, key) {
-			c.add(level, "option", name, pos, advice, "%s has no option '%s'", task.Action, name)
+			c.add(level, "option", name, pos, advice(), "%s has no option '%s'", task.Action, name)
 		}
 	}
 	for _, option := range definition.Needs.Render {
@@ -134,8 +137,13 @@ func (c *checker) module(task *playbook.Task, level string) {
 }
 
 func (c *checker) function(kind, name string, pos value.Pos, level string) {
-	if _, err := c.find(Use{Kind: kind, Name: name, Pos: pos, Level: level}); err != nil {
-		c.add(level, kind, name, pos, "Add a plugin that has it (wasible plugin add FILE), or write one (wasible plugin new)", "%v", err)
+	use := Use{Kind: kind, Name: name, Pos: pos, Level: level}
+	if _, err := c.find(use); err != nil {
+		advice := "Add a plugin that has it (wasible plugin add FILE), or write one (wasible plugin new)"
+		if collection, _ := fqcn.Split(fqcn.Short(name)); collection != "" && c.parts.Python.CollectionDir(collection, ".") == "" {
+			advice = adviceToInstall(name)
+		}
+		c.notFound(use, advice, err)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/check"
 	"github.com/wasible/wasible/host/internal/project"
+	"github.com/wasible/wasible/host/internal/python"
 	"github.com/wasible/wasible/host/internal/templating"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/inventory"
@@ -49,7 +50,15 @@ func (c *checkCommand) run(paths []string) error {
 		return err
 	}
 	defer p.Close()
-	found := p.Check(paths)
+	parts, unnamed := p.CheckParts(), c.app.newSurvey(p, options)
+	parts.Unnamed = func() []*python.Plugin {
+		unnamed.Unnamed(nil)
+		for _, gap := range unnamed.Gaps {
+			c.app.warn(gap)
+		}
+		return unnamed.Plugins
+	}
+	found := check.Playbooks(parts, paths)
 	if c.json {
 		text, _ := json.MarshalIndent(found, "", "  ") // text and numbers always have a form
 		err = c.app.println(string(text))

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wasible/wasible/host/internal/catalog"
+	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/plugindoc"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/internal/fqcn"
@@ -29,13 +30,14 @@ type docCommand struct {
 	kind, playbookDir   string
 	modulePath          []string
 	list, snippet, json bool
-	lenient             bool // ansible-doc succeeds even if it finds nothing
+	lenient             bool      // ansible-doc succeeds even if it finds nothing
+	python              *surveyed // nil if the project cannot be opened
 }
 
 func newDocCommand(a *app) *cobra.Command {
 	c := &docCommand{app: a}
 	cmd := &cobra.Command{
-		Use: "doc [flags] NAME|FILE.wasm...", Short: "Show the options, examples and needs of a module, filter, test or lookup",
+		Use: "doc [flags] NAME|FILE.wasm...", Short: "Show the options, examples and needs of a plugin",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c.lenient = !cmd.HasParent()
 			return c.run(args)
@@ -43,7 +45,7 @@ func newDocCommand(a *app) *cobra.Command {
 		Args: cobra.ArbitraryArgs,
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&c.kind, "type", "t", "", "look only at this `KIND`: module, filter, test or lookup")
+	flags.StringVarP(&c.kind, "type", "t", "", "look only at this `KIND`: "+strings.Join(lock.PythonKinds, ", "))
 	flags.BoolVarP(&c.list, "list", "l", false, "list the modules, or those of the collections that are named")
 	flags.BoolVarP(&c.snippet, "snippet", "s", false, "print a task or a lookup to fill in")
 	flags.BoolVarP(&c.json, "json", "j", false, "print JSON")
@@ -54,8 +56,8 @@ func newDocCommand(a *app) *cobra.Command {
 
 func (c *docCommand) run(names []string) error {
 	switch {
-	case c.kind != "" && !slices.Contains(manifest.Kinds, c.kind):
-		return usagef("wasible has no plugins of the type %q; choose from %s", c.kind, strings.Join(manifest.Kinds, ", "))
+	case c.kind != "" && !slices.Contains(lock.PythonKinds, c.kind):
+		return usagef("wasible has no plugins of the type %q; choose from %s", c.kind, strings.Join(lock.PythonKinds, ", "))
 	case c.list && c.snippet:
 		return usagef("--list does not go with --snippet")
 	case !c.list && len(names) == 0:
@@ -65,7 +67,9 @@ func (c *docCommand) run(names []string) error {
 	if err != nil {
 		return err
 	}
+	defer c.openPython()()
 	if c.list {
+		c.listPython(index, cmp.Or(c.kind, protocol.KindModule), names)
 		all := index.All(cmp.Or(c.kind, protocol.KindModule), names...)
 		if c.json {
 			return c.printJSON(plugindoc.Summaries(all))
@@ -139,17 +143,23 @@ func (c *docCommand) find(index *plugindoc.Catalog, name string) (found []askedE
 		}
 		return found, err
 	}
+	if found, err = c.inPythonFile(name); found != nil || err != nil {
+		return found, err
+	}
 	for _, kind := range manifest.Kinds {
 		if e, ok := index.Find(kind, name); ok && wanted(kind) {
+			if own, _ := c.inPython([]string{kind}, name); own != nil { // it takes the built-in's place
+				return own, nil
+			}
 			return []askedEntry{{e, name}}, nil
 		}
 	}
 	for _, kind := range slices.DeleteFunc(slices.Clone(manifest.Kinds), func(kind string) bool { return !wanted(kind) }) {
 		if found, err = c.inCollection(index, kind, name); found != nil || err != nil {
-			break
+			return found, err
 		}
 	}
-	return found, err
+	return c.inPython(c.pythonKinds(), name)
 }
 
 // inCollection finds a .wasm plugin of an installed collection by its full name.

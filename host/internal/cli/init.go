@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"context"
+	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,12 +28,14 @@ func newInitCommand(a *app) *cobra.Command {
 					return err
 				}
 			}
-			return withProject(func(project *installer.Project) error {
-				return c.run(cmd.Context(), project, func(s *surveyed) (approval.Request, error) {
-					s.found.Project(playbooks, inventories)
-					s.notes = s.found.Gaps
-					return approval.Request{Terms: installer.Terms{Local: givenFlag(cmd, "local")}, AllPins: true}, nil
-				})
+			return c.run(cmd.Context(), func(_ context.Context, s *surveyed) (approval.Request, error) {
+				s.found.Project(playbooks, inventories)
+				s.notes = gapLines(s.found.Gaps, a.verbosity > 0)
+				if len(playbooks) == 0 {
+					unused, gone := s.found.Locked(c.held.Lock)
+					s.notes = slices.Concat(s.notes, keptLine("no playbook here names them", unused), keptLine("they are not installed", gone))
+				}
+				return approval.Request{Terms: installer.Terms{Local: givenFlag(cmd, "local")}, IsProject: true}, nil
 			})
 		},
 	}
@@ -40,4 +45,24 @@ func newInitCommand(a *app) *cobra.Command {
 	c.extraVars.addTo(flags)
 	flags.StringArrayVarP(&inventories, "inventory", "i", nil, "read the inventory `SOURCE`, in place of those in the usual places; a script is not run")
 	return cmd
+}
+
+func gapLines(gaps []string, all bool) (lines []string) {
+	const most = 12
+	for i, gap := range gaps {
+		if i == 0 {
+			lines = append(lines, "Not found or not read, so there may be more to approve:")
+		} else if i == most && !all {
+			return append(lines, fmt.Sprintf("  and %d more, which -v shows", len(gaps)-most))
+		}
+		lines = append(lines, fmt.Sprintf("  %.300s", gap))
+	}
+	return lines
+}
+
+func keptLine(why string, names []string) []string {
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf(`Kept, though %s ("wasible plugin remove" drops one): %s`, why, strings.Join(names, ", "))}
 }

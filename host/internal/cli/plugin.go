@@ -10,7 +10,7 @@ func registerPlugin(build func(*app) *cobra.Command) { pluginCommands = append(p
 func init() { register("", pluginCommand) }
 
 func pluginCommand(a *app) *cobra.Command {
-	cmd := &cobra.Command{Use: "plugin", Short: "Write, build, test and install WebAssembly plugins"}
+	cmd := &cobra.Command{Use: "plugin", Short: "Write, build, test and install plugins, in WebAssembly or Python"}
 	for _, build := range pluginCommands {
 		cmd.AddCommand(build(a))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,16 +13,19 @@ import (
 	"github.com/wasible/wasible/host/internal/installer"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/native"
+	"github.com/wasible/wasible/host/internal/pluginsource"
+	"github.com/wasible/wasible/host/internal/python/approval"
 )
 
 func init() { registerPlugin(pluginAddCommand) }
 
 func pluginAddCommand(a *app) *cobra.Command {
 	var terms installer.Terms
-	var yes bool
 	var keyFile string
+	c := &addingPython{approving: approving{app: a}}
 	cmd := &cobra.Command{
-		Use: "add [flags] FILE|URL|oci://REF", Short: "Show what a plugin asks for, install it here, and pin it in " + lock.Name, Args: cobra.ExactArgs(1),
+		Use:   "add [flags] FILE|URL|oci://REF|NAME|COLLECTION|ROLE|PACKAGE",
+		Short: "Show what a plugin asks for, install it here, and pin it in " + lock.Name, Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if cmd.Flags().Changed("key") {
 				if terms.Key, err = readKey(keyFile, cosign.ParsePublicKey); err != nil {
@@ -29,14 +33,27 @@ func pluginAddCommand(a *app) *cobra.Command {
 				}
 			}
 			terms.Local, terms.Unconfined = givenFlag(cmd, "local"), givenFlag(cmd, "unconfined")
+			c.name, c.request = args[0], approval.Request{Terms: terms, Own: givenFlag(cmd, "own"), Installed: givenFlag(cmd, "installed")}
+			switch isPython := isPythonSource(c.name); {
+			case isPython && (terms.Key != nil || terms.Unsigned):
+				return usagef("only a WebAssembly plugin can be signed; Python is pinned by its digest")
+			case c.kind != "" && !slices.Contains(lock.PythonKinds, c.kind):
+				return usagef("there are no plugins of the type %q; choose from %s", c.kind, strings.Join(lock.PythonKinds, ", "))
+			case isPython:
+				return c.run(cmd.Context(), c.find)
+			case c.request.Own != nil || c.request.Installed != nil || c.kind != "":
+				return usagef("--own, --installed and --type are for Python, which %s is not", pluginsource.Public(c.name))
+			}
 			return withProject(func(project *installer.Project) error {
-				return a.addPlugin(cmd.Context(), project, args[0], terms, yes)
+				return a.addPlugin(cmd.Context(), project, args[0], terms, c.yes)
 			})
 		},
 	}
 	flags := cmd.Flags()
-	flags.BoolVarP(&yes, "yes", "y", false, "approve all that is shown, without asking")
-	flags.Bool("local", false, "let the grant hold for tasks that run on this machine too")
+	c.addTo(flags)
+	flags.Bool("own", false, "mark a role's or a collection's Python as the project's own, so that editing it needs no new approval")
+	flags.Bool("installed", false, "use the Python of an installed collection in place of the built-in of that name")
+	flags.StringVarP(&c.kind, "type", "t", "", "take only a Python plugin of this `KIND`, such as lookup")
 	flags.Bool("unconfined", false, "let its commands run on hosts that cannot confine them")
 	flags.StringSliceVar(&terms.Allow, "allow", nil, "grant a `NEED` as asked, though it was withheld before")
 	flags.StringSliceVar(&terms.Deny, "deny", nil, "withhold a `NEED`, such as shell or controller.exec")

@@ -10,6 +10,7 @@ import (
 	"github.com/wasible/wasible/host/internal/installer"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/needs"
+	"github.com/wasible/wasible/host/internal/python/approval"
 )
 
 func init() { registerPlugin(pluginListCommand) }
@@ -23,6 +24,7 @@ func pluginListCommand(a *app) *cobra.Command {
 				for _, name := range project.Names() {
 					lines = append(lines, pinnedLines(cmd.Context(), project, name)...)
 				}
+				lines = append(lines, approval.List(project.Lock)...)
 				for _, name := range project.UnsandboxedNames() {
 					lines = append(lines, unsandboxedLines(name, project.Lock.Unsandboxed[name])...)
 				}

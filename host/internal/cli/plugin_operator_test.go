@@ -118,7 +118,7 @@ func TestPluginLifeCycle(t *testing.T) {
 	expectRun(t, "wasible plugin remove vowels typo", "", 1, "no plugin named typo")
 	expectRun(t, "wasible plugin verify", "", 0, "vowels: ok")
 	expectRun(t, "wasible plugin remove vowels", "", 0, "Removed")
-	expectRun(t, "wasible plugin list", "", 0, "There is no WebAssembly plugin")
+	expectRun(t, "wasible plugin list", "", 0, "There is no plugin")
 	expectRun(t, "wasible doc count_vowels", "", 1, "not found")
 }
 

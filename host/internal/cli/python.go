@@ -1,7 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,10 +15,13 @@ import (
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/host/internal/project"
+	"github.com/wasible/wasible/host/internal/python"
 	"github.com/wasible/wasible/host/internal/python/approval"
-	"github.com/wasible/wasible/host/internal/python/callbacks"
+	"github.com/wasible/wasible/host/internal/python/packages"
 	"github.com/wasible/wasible/host/internal/python/survey"
+	"github.com/wasible/wasible/host/internal/python/wheels"
 	"github.com/wasible/wasible/host/internal/templating"
+	"github.com/wasible/wasible/internal/datafile"
 )
 
 // surveyed is a project that is open for finding its Python, whatever the lock pins.
@@ -22,82 +29,181 @@ type surveyed struct {
 	*project.Project
 	found     *survey.Found
 	rolesPath []string
-	notes     []string
+	notes     []string // for the end of what is shown
 }
 
-func (a *app) openSurvey(options project.Options) (*surveyed, error) {
+func (a *app) openSurvey(options project.Options) (_ *surveyed, err error) {
 	options.Access, options.Surveying = templating.NoLookups, true
+	if options.Files == nil {
+		options.Files = &datafile.Loader{}
+	}
 	p, err := a.openProject(options, noInventory)
 	if err != nil {
 		return nil, err
 	}
-	named := slices.Concat([]string{a.config.String("DEFAULT_STDOUT_CALLBACK")}, a.config.List("CALLBACKS_ENABLED"), a.config.List("CALLBACK_WHITELIST"))
-	return &surveyed{Project: p, rolesPath: a.config.List("DEFAULT_ROLES_PATH"), found: survey.New(survey.Parts{
+	return &surveyed{Project: p, rolesPath: a.config.List("DEFAULT_ROLES_PATH"), found: a.newSurvey(p, options)}, nil
+}
+
+func (a *app) newSurvey(p *project.Project, options project.Options) *survey.Found {
+	return survey.New(survey.Parts{
 		Check: p.CheckParts(), Config: a.config, Files: options.Files, ExtraVars: options.ExtraVars,
-		Callbacks: slices.DeleteFunc(named, func(name string) bool { return callbacks.Builtin(name) != "" }),
-	})}, nil
+		Unnamed: func(inventories []string) ([]*python.Plugin, []string, error) {
+			return p.Plugins.Unnamed(inventories, nil, a.inventoryOptions(options.Files, options.ExtraVars))
+		},
+	})
 }
 
 func (s *surveyed) installed() approval.Installed {
-	return approval.Installed{Python: s.Plugins.Python, RolesPath: s.rolesPath, PlayDirs: s.found.PlayDirs}
+	dirs := slices.Clone(s.found.PlayDirs)
+	beside, _ := filepath.Glob("*/collections") // for playbooks that have not been read
+	for _, dir := range beside {
+		dirs = append(dirs, filepath.Dir(dir))
+	}
+	return approval.Installed{Python: s.Plugins.Python, RolesPath: s.rolesPath, PlayDirs: dirs}
 }
 
 func isHostList(source string) bool { return strings.Contains(source, ",") }
 
-// approving is what init and plugin add share: find, show, ask, and write the lock.
+func addIndexFlag(flags *pflag.FlagSet, address *string) {
+	flags.StringVar(address, "index-url", "", "fetch Python packages from the index at `URL`, in place of pip's or PyPI")
+}
+
+// approving is what init and plugin add share: find, fetch, show, ask, and write the lock.
 type approving struct {
 	app       *app
 	vault     vaultFlags
 	extraVars extraVarsFlags
 	yes       bool
+	indexURL  string
+
+	held     *installer.Project
+	tried    []string // distributions
+	failures []string
 }
 
 func (c *approving) addTo(flags *pflag.FlagSet) {
 	flags.BoolVarP(&c.yes, "yes", "y", false, "approve all that is shown, without asking")
 	flags.Bool("local", false, "let the grant hold for tasks that run on this machine too")
+	addIndexFlag(flags, &c.indexURL)
 }
 
 // A finder puts plugins into a survey, and says what else is wanted.
-type finder func(*surveyed) (approval.Request, error)
+type finder func(context.Context, *surveyed) (approval.Request, error)
 
-func (c *approving) run(_ context.Context, held *installer.Project, find finder) error {
+// errFetched says that the store has changed, which only a new survey sees. Nothing is fetched twice, so that ends.
+var errFetched = errors.New("packages have been fetched")
+
+func (c *approving) run(ctx context.Context, find finder) error {
 	var options project.Options
 	if err := c.app.loadVariables(&options, &c.vault, &c.extraVars); err != nil {
 		return err
 	}
+	return withProject(func(held *installer.Project) (err error) {
+		for c.held, err = held, errFetched; errors.Is(err, errFetched); {
+			err = c.round(ctx, options, find)
+		}
+		return err
+	})
+}
+
+func (c *approving) round(ctx context.Context, options project.Options, find finder) error {
 	s, err := c.app.openSurvey(options)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	request, err := find(s)
+	request, err := find(ctx, s)
 	if err != nil {
 		return err
 	}
 	request.Exams = approval.Examine(s.found.Plugins)
-	return c.approve(held, s, request)
+	if err := c.fetchWanted(ctx, request.Exams); err != nil {
+		return err
+	}
+	return c.approve(s, request)
 }
 
-func (c *approving) approve(held *installer.Project, s *surveyed, request approval.Request) error {
-	plan, err := approval.NewPlan(held.Lock, s.Plugins.Catalog, s.installed(), request)
+// fetchWanted gets the well-known packages that plugins lack. Where it cannot, the rest is still worth approving.
+func (c *approving) fetchWanted(ctx context.Context, exams []*approval.Exam) error {
+	var wanted, lines []string
+	for _, exam := range exams {
+		for _, name := range exam.Wanted {
+			if !slices.Contains(c.tried, name) {
+				c.tried, wanted = append(c.tried, name), append(wanted, c.withVersion(name))
+				lines = append(lines, fmt.Sprintf("  %s, for %s", c.withVersion(name), exam.Title()))
+			}
+		}
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	index, err := wheels.Open(c.indexURL)
 	if err != nil {
 		return err
 	}
-	lines := plan.Lines()
-	if len(s.notes) > 0 {
-		lines = append(lines, `Not found or not read, so there may be more to approve ("wasible check" says more):`)
-		for _, note := range s.notes {
-			lines = append(lines, "  "+note)
+	if err := c.app.printLines(append([]string{fmt.Sprintf("Not installed, and to be fetched with what they require from %s:", index)}, lines...)); err != nil {
+		return err
+	}
+	if err := c.app.confirm("Fetch them?", c.yes); err != nil {
+		c.failures = append(c.failures, "Not fetched: "+strings.Join(wanted, ", ")+".")
+		return nil
+	}
+	var again error
+	for _, text := range wanted {
+		_, err := c.resolve(ctx, index, packages.NewSearch("", c.app.config.List("COLLECTIONS_PATHS")), text, func(wheels.Requirement) error { return nil })
+		if errors.Is(err, errFetched) {
+			again = err
+		} else if err != nil {
+			c.failures = append(c.failures, "Not fetched: "+err.Error())
 		}
 	}
+	return again
+}
+
+// withVersion asks for the ansible-core that wasible follows, unless the lock has one.
+func (c *approving) withVersion(distribution string) string {
+	if distribution != packages.CoreName {
+		return distribution
+	}
+	return distribution + "==" + cmp.Or(cmp.Or(c.held.Lock.Packages[distribution], &lock.Package{}).Version, ansibleVersion())
+}
+
+// resolve returns errFetched, unless all that a requirement takes was installed.
+func (c *approving) resolve(ctx context.Context, index *wheels.Index, search *packages.Search, text string, approve func(wheels.Requirement) error) (wheels.Outcome, error) {
+	wanted, err := wheels.ParseRequirement(text)
+	if err != nil {
+		return wheels.Outcome{}, err
+	}
+	outcome, err := index.Resolve(ctx, wheels.Needs{Requirements: []wheels.Requirement{wanted}, Search: search, Pins: c.held.Lock.Packages, Approve: approve})
+	for _, skipped := range outcome.Skipped {
+		if !slices.Contains(c.failures, skipped) {
+			c.failures = append(c.failures, skipped)
+		}
+	}
+	if len(outcome.Fetched) == 0 {
+		return outcome, err
+	}
+	var names []string
+	for _, release := range outcome.Fetched {
+		names = append(names, release.Name+" "+release.Version)
+	}
+	return outcome, cmp.Or(err, c.app.printLines([]string{"Fetched " + strings.Join(names, ", ") + " into " + packages.Store() + "."}), errFetched)
+}
+
+func (c *approving) approve(s *surveyed, request approval.Request) error {
+	plan, err := approval.NewPlan(c.held.Lock, s.Plugins.Catalog, s.installed(), request)
+	if err != nil {
+		return err
+	}
+	lines := slices.Concat(plan.Lines(), c.failures, s.notes)
 	switch {
 	case plan.Changes():
-	case len(request.Exams)+len(request.Packages)+len(held.Lock.Python) == 0:
+	case len(request.Exams)+len(request.Packages)+len(c.held.Lock.Python) == 0:
 		return c.app.printLines(append(lines, "No Python plugin is in use here, so there is nothing to approve."))
 	default:
 		return c.app.printLines(append(lines, "Nothing has changed: "+lock.Name+" is up to date."))
 	}
-	if err := held.CheckFolder(); err != nil {
+	if err := c.held.CheckFolder(); err != nil {
 		return err
 	}
 	if err := c.app.printLines(lines); err != nil {

@@ -1,4 +1,4 @@
-// Package plugindoc turns manifests into documentation. It runs no plugin, so it needs no approval to describe one.
+// Package plugindoc turns manifests, and what Python plugins say of themselves, into documentation. It needs no approval to describe a plugin.
 package plugindoc
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/plugins"
 	"github.com/wasible/wasible/sdk/protocol"
+	"github.com/wasible/wasible/sdk/value"
 )
 
 // nativeManifest describes the actions and lookups that live in the host.
@@ -21,7 +22,10 @@ import (
 var nativeManifest []byte
 
 // Entry is a module, filter, test or lookup.
-type Entry struct{ *catalog.Definition }
+type Entry struct {
+	*catalog.Definition
+	written *value.Dict // a Python plugin's documentation
+}
 
 func (e Entry) isNative() bool { return e.File == "" && e.Trust != catalog.Builtin }
 
@@ -31,6 +35,9 @@ func (e Entry) collection() string {
 
 // summary is the first sentence of the description.
 func (e Entry) summary() string {
+	if short := prose(e.written.At("short_description")); short != "" {
+		return short
+	}
 	text := strings.Join(strings.Fields(e.Description), " ")
 	if first, _, more := strings.Cut(text, ". "); more {
 		return first + "."
@@ -76,7 +83,7 @@ func jinjaEntries(names []string, kind string) map[string]*protocol.Entry {
 func entries(definitions []*catalog.Definition) []Entry {
 	all := make([]Entry, len(definitions))
 	for i, d := range definitions {
-		all[i] = Entry{d}
+		all[i] = Entry{Definition: d}
 	}
 	return all
 }
@@ -92,6 +99,9 @@ func (c *Catalog) AddFile(file string) ([]Entry, error) {
 	return added, nil
 }
 
+// Add takes in an outside plugin that has no manifest.
+func (c *Catalog) Add(e Entry) { c.outside = append(c.outside, e) }
+
 // Find looks a name up as a playbook would.
 func (c *Catalog) Find(kind, name string) (Entry, bool) {
 	name = fqcn.TrimLegacy(name)
@@ -100,7 +110,7 @@ func (c *Catalog) Find(kind, name string) (Entry, bool) {
 		return c.outside[i], true
 	}
 	if d := c.packs.Find(kind, name); d != nil {
-		return Entry{d}, true
+		return Entry{Definition: d}, true
 	}
 	if i := slices.IndexFunc(c.builtin, answers); i >= 0 {
 		return c.builtin[i], true

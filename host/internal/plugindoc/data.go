@@ -14,6 +14,9 @@ func (e Entry) Data() (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.written != nil {
+		return e.writtenData(needs), nil
+	}
 	doc := value.NewDict(
 		"name", e.Name, "plugin_name", e.FullName, "collection", e.collection(), "filename", e.File,
 		"short_description", e.summary(), "description", value.NewList(e.Description),

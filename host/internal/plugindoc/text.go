@@ -50,7 +50,7 @@ func (e Entry) Text() string {
 	if len(e.Aliases) > 0 {
 		p.wrap("  ", "Also known as "+strings.Join(e.Aliases, ", ")+".")
 	}
-	if e.Kind == protocol.KindModule && !e.CheckMode {
+	if e.Kind == protocol.KindModule && !e.CheckMode && !e.Interpreted {
 		p.line("  It is skipped in check mode.")
 	}
 	if len(e.Options) > 0 {
@@ -93,7 +93,11 @@ func (p *page) needs(e Entry) {
 	if e.isNative() {
 		return
 	}
-	p.heading("NEEDS:")
+	if e.Interpreted {
+		p.heading("NEEDS (Python declares none, so this is the default for its kind):")
+	} else {
+		p.heading("NEEDS:")
+	}
 	items := needs.Split(e.Needs)
 	if len(items) == 0 {
 		p.line("  nothing")

@@ -164,9 +164,6 @@ func (p *Project) Explain(ctx context.Context, query explain.Query) ([]*explain.
 	}, query)
 }
 
-// Check lists what playbooks use that wasible lacks.
-func (p *Project) Check(paths []string) check.Report { return check.Playbooks(p.CheckParts(), paths) }
-
 // CheckParts are for walking playbooks without running them.
 func (p *Project) CheckParts() check.Parts {
 	return check.Parts{Loader: *p.Scopes.Loader(), Jinja: p.Plugins.Templates.Renderer.Jinja, Catalog: p.Plugins.Catalog, Python: p.Plugins.Python}

@@ -3,6 +3,7 @@ package python
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -91,6 +92,9 @@ func (p *Plugins) InCollection(kind, fullName, playDir string) (*catalog.Definit
 
 func isFunction(kind string) bool { return kind == protocol.KindFilter || kind == protocol.KindTest }
 
+// ErrOtherLanguage is for a module that can run only outside the sandbox.
+var ErrOtherLanguage = errors.New("neither Python nor WebAssembly")
+
 // among finds a plugin in some files of a package.
 func (p *Plugins) among(code *packages.Package, files []string, wanted name) (*Plugin, error) {
 	short := fqcn.Base(wanted.name)
@@ -108,7 +112,7 @@ func (p *Plugins) among(code *packages.Package, files []string, wanted name) (*P
 		return nil, err
 	}
 	if !packages.IsPython(file, source) {
-		return nil, fmt.Errorf("the module '%s' is %s, which is neither Python nor WebAssembly. To run it outside the sandbox: wasible plugin allow %[1]s", wanted.name, path)
+		return nil, fmt.Errorf("the module '%s' is %s, which is %w. To run it outside the sandbox: wasible plugin allow %[1]s", wanted.name, path, ErrOtherLanguage)
 	}
 	return p.plugin(code, file, wanted), nil
 }

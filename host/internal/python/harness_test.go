@@ -25,6 +25,7 @@ func inProject(t *testing.T, files map[string]string) {
 	t.Chdir(t.TempDir())
 	for name, text := range map[string]string{
 		"ANSIBLE_CONFIG": "ansible.cfg", "ANSIBLE_HOME": t.TempDir(), "XDG_DATA_HOME": t.TempDir(), "PYTHONPATH": "", "PIP_NO_INDEX": "1",
+		"PIP_FIND_LINKS": "", "PIP_CONFIG_FILE": os.DevNull,
 	} {
 		t.Setenv(name, text)
 	}

@@ -113,7 +113,7 @@ func (r *run) step(ctx context.Context, m *catalog.Definition, name string, raw 
 	r.warnings = append(r.warnings, checked.Warnings...)
 	r.learn(checked.Secrets)
 	if len(checked.Errors) > 0 {
-		return nil, nil, checked.Errors[0]
+		return nil, nil, r.withAdvice(m, checked.Errors)
 	}
 	if r.task.Check && !m.CheckMode {
 		return value.NewDict("changed", false, "skipped", true, "msg", "remote module ("+name+") does not support check mode"), nil, nil
@@ -133,6 +133,20 @@ func (r *run) step(ctx context.Context, m *catalog.Definition, name string, raw 
 		return nil, nil, err
 	}
 	return r.conclude(g, response)
+}
+
+// withAdvice returns the first error, and says so if the installed copy of a built-in has an option that the built-in lacks.
+func (r *run) withAdvice(m *catalog.Definition, all []error) error {
+	for _, err := range all {
+		fault, is := errors.AsType[*argspec.OptionError](err)
+		if !is || !fault.Unknown && (m.Options[fault.Option] == nil || m.Options[fault.Option].Unsupported == "") {
+			continue
+		}
+		if advice := runnerOf(m).catalog.InstalledHas(m, fault.Option, r.task.Site); advice != "" {
+			return fmt.Errorf("%w %s", all[0], advice)
+		}
+	}
+	return all[0]
 }
 
 func validate(m *catalog.Definition, name string, raw *value.Dict) argspec.Result {

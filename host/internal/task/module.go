@@ -138,7 +138,7 @@ func (c *Call) invoke(ctx context.Context, name string, args *value.Dict, job *j
 		return reply{}, err
 	}
 	if module == nil {
-		return reply{}, fmt.Errorf("wasible has no module '%s'. To run Ansible's outside the sandbox: wasible plugin allow %[1]s", name)
+		return reply{}, fmt.Errorf("wasible has no module '%s'. Install its collection and run \"wasible init\", or run Ansible's own outside the sandbox: wasible plugin allow %[1]s", name)
 	}
 	if module.ReportsJobs {
 		if status, ok := c.runner.Jobs.status(args); ok {

@@ -3,7 +3,7 @@
 //   - approval.go: a Plan, which is the change to a lock. grants.go and pins.go: its two halves. show.go: its words.
 //   - examine.go: loading a plugin, and what keeps it from running. imports.go: the packages that it may import.
 //   - known.go: the libraries that are known by name.
-//   - installed.go: finding the packages that a lock pins.
+//   - installed.go: finding the packages that a lock pins. locked.go: listing and removing what it has.
 package approval
 
 import (
@@ -25,8 +25,9 @@ type Request struct {
 	Terms    installer.Terms
 	// Own marks Packages as the project's own, and Installed lets the plugins replace built-ins. nil leaves each as it was.
 	Own, Installed *bool
-	// AllPins takes in the changes to packages that are pinned and that none of the plugins imports.
-	AllPins bool
+	// IsProject says that Exams are of all that the project uses, and not of plugins that the operator has named.
+	// It takes in the changes to packages that are pinned and that none of them imports.
+	IsProject bool
 }
 
 // Plan is a change to a lock, which may be empty.
@@ -36,13 +37,14 @@ type Plan struct {
 	installed Installed
 	entries   []*entry
 	pins      map[string]*pin
+	isNamed   bool
 	// clashes are packages that cannot be pinned, since another has their name.
 	clashes []string
 }
 
 // NewPlan changes nothing.
 func NewPlan(locked *lock.File, c *catalog.Catalog, installed Installed, request Request) (*Plan, error) {
-	p := &Plan{lock: locked, catalog: c, installed: installed, pins: map[string]*pin{}}
+	p := &Plan{lock: locked, catalog: c, installed: installed, pins: map[string]*pin{}, isNamed: !request.IsProject}
 	if err := p.planGrants(request); err != nil {
 		return nil, err
 	}

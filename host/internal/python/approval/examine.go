@@ -1,6 +1,8 @@
 package approval
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"runtime"
@@ -61,7 +63,8 @@ func examine(plugin *python.Plugin) *Exam {
 	var err error
 	if e.Description, err = plugin.Describe(); err != nil {
 		e.Description = &interpreter.Description{Failure: err.Error()}
-		e.Obstacle, e.Problem = Broken, "cannot be loaded: "+err.Error()
+		e.Obstacle, e.Problem = ObstacleOf(err), "cannot be loaded: "+err.Error()
+		e.Obstacle = cmp.Or(e.Obstacle, Broken)
 		return e
 	}
 	e.imports = importsOf(plugin, e.Description)
@@ -72,6 +75,22 @@ func examine(plugin *python.Plugin) *Exam {
 	}
 	return e
 }
+
+// ObstacleOf tells what an error in finding or loading a plugin comes to, or returns None if it is of no known kind.
+func ObstacleOf(err error) Obstacle {
+	switch pin, isPin := errors.AsType[packages.PinError](err); {
+	case isPin && pin.IsMissing:
+		return NeedsPackage
+	case isPin:
+		return Broken
+	case errors.Is(err, python.ErrOtherLanguage):
+		return OnlyOutside
+	}
+	return None
+}
+
+// Title names the plugin at the start of a sentence.
+func (e *Exam) Title() string { return "the Python " + noun(e.Key.Kind) + " " + e.Key.Name }
 
 func (e *Exam) explainFailure() {
 	failure, lacking := e.Description.Failure, e.Description.Lacking

@@ -46,7 +46,9 @@ func (p *Plan) planGrants(request Request) (err error) {
 			set(&e.next.Local, request.Terms.Local)
 		}
 		set(&e.next.Unconfined, request.Terms.Unconfined)
-		set(&e.next.Shadows, request.Installed)
+		if p.catalog.Find(e.Definition.Kind, e.Key.Name) != nil {
+			set(&e.next.Shadows, request.Installed)
+		}
 		if e.next.Asked, err = e.asked.Join(); err != nil {
 			return err
 		}

@@ -83,3 +83,18 @@ func (i Installed) Verify(name string, pinned *lock.Package) error {
 	return fmt.Errorf("it has changed: %s is %s, but %s pins %s",
 		copies[0].Dir, packages.Release(copies[0].Metadata().Version, tree.Digest), lock.Name, packages.Release(pinned.Version, pinned.Digest))
 }
+
+// HowToRestore is for a package that is not as pinned.
+func HowToRestore(name string, pinned *lock.Package) string {
+	const orApprove = `, or approve what is there with "wasible init"`
+	switch {
+	case pinned.Distribution != "" && pinned.Version != "":
+		return `Restore it with "wasible plugin install"` + orApprove
+	case strings.HasSuffix(name, "/"):
+		return `Restore the role ` + filepath.Base(filepath.Dir(filepath.Clean(name))) +
+			` from version control or with "wasible galaxy role install --force -r requirements.yml"` + orApprove
+	case strings.Count(name, ".") == 1:
+		return fmt.Sprintf(`Get that collection with "wasible galaxy collection install --force %s"`, strings.TrimSuffix(name+":"+pinned.Version, ":")) + orApprove
+	}
+	return "It is from no package index, so put the folder that holds it on PYTHONPATH" + orApprove
+}

@@ -1,6 +1,10 @@
 package approval
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/wasible/wasible/host/internal/python/packages"
+)
 
 // wellKnown are the only distributions that are fetched for an import without the operator naming them.
 // Anyone can publish a package under any other name that a plugin happens to import.
@@ -17,3 +21,16 @@ var (
 		pycurl pymssql pyodbc rpm seobject`)
 	optionalC = strings.Fields("MySQLdb OpenSSL bcrypt gssapi kerberos nacl paramiko")
 )
+
+// Distribution returns the well-known distribution that has a name or provides it as an import, or "".
+func Distribution(name string) string {
+	for module, distribution := range wellKnown {
+		if name == module || packages.Normal(name) == packages.Normal(distribution) {
+			return distribution
+		}
+	}
+	if packages.Normal(name) == packages.CoreName {
+		return packages.CoreName
+	}
+	return ""
+}

@@ -39,7 +39,7 @@ func (p *Plan) planPins(request Request) error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.lock.Packages)) {
-		if copies := p.installed.Copies(name); request.AllPins && p.pins[name] == nil && len(copies) > 0 {
+		if copies := p.installed.Copies(name); request.IsProject && p.pins[name] == nil && len(copies) > 0 {
 			if err := p.pinWithNeeds(copies[0], map[*packages.Package]bool{}); err != nil {
 				return err
 			}

@@ -17,14 +17,17 @@ import (
 func (p *Plan) Lines() []string {
 	var added []*entry
 	var changed, troubles []string
+	known := 0
 	for _, e := range p.entries {
 		if e.old == nil {
 			added = append(added, e)
 		} else if e.changes() {
 			changed = append(changed, p.changeLines(e)...)
 		}
-		if e.Obstacle != None {
-			troubles = append(troubles, fmt.Sprintf("  The %s %s %.600s", e.Key.Kind, e.Key.Name, e.Problem))
+		if e.Obstacle != None && !e.changes() && !p.isNamed {
+			known++
+		} else if e.Obstacle != None {
+			troubles = append(troubles, fmt.Sprintf("  %s %.600s", e.Title(), e.Problem))
 			if e.Advice != "" {
 				troubles = append(troubles, "    "+e.Advice)
 			}
@@ -34,6 +37,9 @@ func (p *Plan) Lines() []string {
 	lines = appendSection(lines, "Changed grants:", changed)
 	lines = appendSection(lines, "Packages, each pinned by its digest:", p.pinLines())
 	lines = appendSection(lines, "These may fail when they are used:", troubles)
+	if known > 0 {
+		lines = append(lines, fmt.Sprintf(`Of the plugins that were approved before, %d may fail when used; "wasible check" says why.`, known))
+	}
 	lines = append(lines, slices.Compact(p.clashes)...)
 	if slices.ContainsFunc(added, func(e *entry) bool { return e.hasTarget() && !e.next.Local }) {
 		lines = append(lines, "Modules and actions run for managed hosts only. For tasks that run on this machine, add --local.")
@@ -65,7 +71,7 @@ func (p *Plan) groupLines(added []*entry) (lines []string) {
 	}
 	for _, group := range order {
 		common := strings.Split(group, "\x00")
-		lines = append(append(lines, "Python "+plural(common[0])+":"), members[group]...)
+		lines = append(append(lines, "Python "+noun(common[0])+"s:"), members[group]...)
 		if len(common) == 1 {
 			lines = append(lines, "  Each is granted nothing more.")
 		} else {
@@ -79,11 +85,11 @@ func (p *Plan) groupLines(added []*entry) (lines []string) {
 	return lines
 }
 
-func plural(kind string) string {
+func noun(kind string) string {
 	if kind == protocol.KindInventory || kind == protocol.KindVars {
-		return kind + " plugins"
+		return kind + " plugin"
 	}
-	return kind + "s"
+	return kind
 }
 
 func (e *entry) title() string {
@@ -92,6 +98,22 @@ func (e *entry) title() string {
 		return e.Key.Name
 	}
 	return e.Key.Name + " (" + strings.Join(names, ", ") + ")"
+}
+
+// phrases are shorter than the words for each need, which would fill a screen with what every plugin on the controller gets.
+var phrases = []struct {
+	needs protocol.Needs
+	words string
+}{
+	{
+		protocol.Needs{Filters: []string{"*"}, Controller: protocol.ControllerNeeds{
+			Read: []string{"{" + needs.ProjectOption + "}/**"}, Settings: []string{protocol.CoreSettings}, Show: true,
+		}},
+		"read the project's files and Ansible's own settings, call filters, and print",
+	},
+	{protocol.Needs{Hostvars: []string{"*"}}, "read every host's variables, but for its connection and become passwords  [!] vaulted secrets may be among them"},
+	{protocol.Needs{Handover: []string{"*"}}, "run any approved or built-in module or action on the task's host"},
+	{protocol.Needs{Facts: []string{"*"}}, "set any fact of that host"},
 }
 
 // wholeHost are the needs that add nothing to a shell.
@@ -105,6 +127,11 @@ func GrantLines(kind string, approved *lock.Python) (common, own []string) {
 		common = append(common, "do all that the task's user can on the task's host: any file, command or address  [!] with become, that is root")
 		for _, need := range wholeHost {
 			rest = rest.Drop(need)
+		}
+	}
+	for _, phrase := range phrases {
+		if items := needs.Split(phrase.needs); len(items.Without(rest)) == 0 && (grant.Has("shell") || items.Level() != needs.Top || items.Has("hostvars")) {
+			common, rest = append(common, phrase.words), rest.Without(items)
 		}
 	}
 	settings := slices.DeleteFunc(slices.Clone(approved.Grant.Controller.Settings), func(name string) bool { return name == protocol.CoreSettings })

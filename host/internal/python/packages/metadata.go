@@ -63,12 +63,18 @@ func ParseMetadata(text string) (m Metadata) {
 		case "Version":
 			m.Version = rest
 		case "Requires-Dist":
-			if _, marker, _ := strings.Cut(rest, ";"); !strings.Contains(marker, "extra") {
+			if m.RequiresDist = append(m.RequiresDist, rest); !IsForExtra(rest) {
 				m.Requires = append(m.Requires, requirement.FindString(rest))
 			}
 		}
 	}
 	return m
+}
+
+// IsForExtra reports whether a requirement counts only if an extra is asked for.
+func IsForExtra(requirement string) bool {
+	_, marker, _ := strings.Cut(requirement, ";")
+	return strings.Contains(marker, "extra")
 }
 
 // modulesOf returns the names of a distribution's libraries.
@@ -103,16 +109,48 @@ func libraryAt(root, path string, known []string) (name string) {
 
 // Distribution returns the libraries of the first installed copy of a distribution.
 func (s *Search) Distribution(name string) (libraries []*Package) {
+	if all := s.copiesOf(name); len(all) > 0 {
+		return all[0]
+	}
+	return nil
+}
+
+// Release is Distribution for one version.
+func (s *Search) Release(name, version string) []*Package {
+	for _, libraries := range s.copiesOf(name) {
+		if libraries[0].Metadata().Version == version {
+			return libraries
+		}
+	}
+	return nil
+}
+
+// Releases describes every installed copy of a distribution.
+func (s *Search) Releases(name string) (all []Metadata) {
+	for _, libraries := range s.copiesOf(name) {
+		all = append(all, libraries[0].Metadata())
+	}
+	return all
+}
+
+func (s *Search) copiesOf(distribution string) (copies [][]*Package) {
+	if Normal(distribution) == CoreName {
+		for _, core := range s.Cores() {
+			copies = append(copies, []*Package{core})
+		}
+		return copies
+	}
 	for _, root := range s.roots() {
-		for _, module := range s.index(root).modules[Normal(name)] {
+		var libraries []*Package
+		for _, module := range s.index(root).modules[Normal(distribution)] {
 			all, _ := s.Libraries(module)
 			if at := slices.IndexFunc(all, func(p *Package) bool { return p.Dir == filepath.Join(root, p.Prefix) }); at >= 0 {
 				libraries = append(libraries, all[at])
 			}
 		}
 		if len(libraries) > 0 {
-			break
+			copies = append(copies, libraries)
 		}
 	}
-	return libraries
+	return copies
 }

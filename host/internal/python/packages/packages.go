@@ -60,6 +60,7 @@ type Package struct {
 type Metadata struct {
 	Distribution, Version string
 	Requires              []string // distributions, less those of extras
+	RequiresDist          []string // all of them, with their versions and markers
 }
 
 // A Tree is the files of a package.
@@ -127,7 +128,7 @@ func (r *reader) add(file, name string, depth int) error {
 	case info.IsDir() && depth < deepest:
 		return r.addFolder(file, name, depth)
 	case !info.Mode().IsRegular():
-	case path.Ext(name) == ".so" || path.Ext(name) == ".pyd":
+	case IsNative(name):
 		stem, _, _ := strings.Cut(path.Base(name), ".")
 		r.tree.Native = append(r.tree.Native, path.Join(path.Dir(name), stem+".py"))
 	case !slices.Contains(skippedExtensions, path.Ext(name)):
@@ -161,6 +162,9 @@ func (r *reader) addFolder(dir, prefix string, depth int) error {
 	return err
 }
 
+// IsNative tells a C extension by its name.
+func IsNative(name string) bool { return path.Ext(name) == ".so" || path.Ext(name) == ".pyd" }
+
 // IsPython tells by a file's name or, for a module without an extension, by its first line.
 func IsPython(name string, source []byte) bool {
 	first, _, _ := strings.Cut(string(source[:min(len(source), 200)]), "\n")
@@ -170,6 +174,12 @@ func IsPython(name string, source []byte) bool {
 // withPythonTwins are the libraries that notice by themselves that their C parts are missing.
 var withPythonTwins = strings.Fields(`aiohttp bson charset_normalizer frozenlist google.protobuf markupsafe msgpack multidict propcache
 	pymongo pyrsistent ruamel.yaml simplejson sqlalchemy tornado websockets wrapt yaml yarl`)
+
+// WorksWithoutC reports whether a distribution's library is one of those.
+func WorksWithoutC(distribution string) bool {
+	name := Normal(distribution)
+	return name == "pyyaml" || name == "protobuf" || slices.ContainsFunc(withPythonTwins, func(library string) bool { return Normal(library) == name })
+}
 
 // NeedsC reports whether the package is of no use without its C extensions.
 func (p *Package) NeedsC(t *Tree) bool {

@@ -27,6 +27,11 @@ func NewSearch(project string, collectionsPaths []string) *Search {
 	return &Search{project: project, roots: sync.OnceValue(func() []string { return findRoots(collectionsPaths) })}
 }
 
+// SearchIn looks in one folder only.
+func SearchIn(root string) *Search {
+	return &Search{roots: func() []string { return []string{root} }}
+}
+
 // Store is the folder in which each wheel that was fetched has a folder of its own.
 func Store() string {
 	home, _ := os.UserHomeDir()

@@ -160,11 +160,17 @@ func (p *Package) Module(file string, source []byte) Module {
 // NeedsCLack is the Lack of a module that is, or rests on, a C extension.
 const NeedsCLack = "it needs a C extension, which cannot run in the sandbox. A module can run outside it: wasible plugin allow NAME"
 
+// A PinError says that no installed copy of a package is the one that the lock pins.
+type PinError struct {
+	error
+	IsMissing bool // there is none at all
+}
+
 // Choose returns the copy of a package that the plugin gets, or else why it gets none.
 func (v *View) Choose(copies []*Package, name string) (_ *Package, _ *Tree, lack string, err error) {
 	pin := v.Pins[name]
 	if len(copies) == 0 && pin != nil {
-		return nil, nil, "", fmt.Errorf("%s pins the Python package %s, which is not installed; restore it with: wasible plugin install", lock.Name, name)
+		return nil, nil, "", PinError{fmt.Errorf("%s pins the Python package %s, which is not installed; restore it with: wasible plugin install", lock.Name, name), true}
 	}
 	var changed error
 	for _, p := range copies {
@@ -179,9 +185,9 @@ func (v *View) Choose(copies []*Package, name string) (_ *Package, _ *Tree, lack
 		case pin == nil:
 			return nil, nil, fmt.Sprintf("%s does not pin the package %s. Add it with: wasible plugin add %[2]s", lock.Name, name), nil
 		default:
-			changed = cmp.Or(changed, fmt.Errorf(
+			changed = cmp.Or[error](changed, PinError{error: fmt.Errorf(
 				"the Python package %s has changed: %s is %s, but %s pins %s; restore it with \"wasible plugin install\", or approve the change with \"wasible init\"",
-				name, p.Dir, Release(p.Metadata().Version, tree.Digest), lock.Name, Release(pin.Version, pin.Digest)))
+				name, p.Dir, Release(p.Metadata().Version, tree.Digest), lock.Name, Release(pin.Version, pin.Digest))})
 		}
 	}
 	return nil, nil, lack, changed

@@ -46,8 +46,11 @@ func isPlay(entry value.Value) bool {
 
 var usualInventory = regexp.MustCompile(`^(hosts|inventor(y|ies)|environments?|envs?|production|staging)\b|\.ini$|[._-](hosts|inventory)(\.|$)`)
 
-func (f *Found) usualInventories() []string {
-	all := f.parts.Config.List("DEFAULT_HOST_LIST")
+func (f *Found) orUsual(inventories []string) []string {
+	if len(inventories) > 0 {
+		return inventories
+	}
+	all := slices.Clone(f.parts.Config.List("DEFAULT_HOST_LIST"))
 	for _, path := range packages.Children(".") {
 		_, notEnvironment := os.Stat(filepath.Join(path, "pyvenv.cfg"))
 		if usualInventory.MatchString(path) && notEnvironment != nil || isYAML(path) && pluginOf(f.load(path)) != "" {
@@ -72,8 +75,7 @@ func pluginOf(settings *value.Dict) string {
 // sources is what the files of inventories use. They are read as text, since to load one could run it.
 type sources struct {
 	*Found
-	more    check.More
-	plugins []string
+	more check.More
 }
 
 func (s *sources) add(path string) {
@@ -126,7 +128,6 @@ func (s *sources) addSettings(settings *value.Dict) {
 	if pluginOf(settings) == "" {
 		return
 	}
-	s.plugins = append(s.plugins, pluginOf(settings))
 	for _, key := range []string{"compose", "groups"} {
 		expressions, _ := settings.At(key).(*value.Dict)
 		for _, expression := range expressions.All() {

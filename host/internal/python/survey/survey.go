@@ -2,6 +2,7 @@
 //
 //   - survey.go: the walk, and what actions and settings add to it.
 //   - sources.go: which files are playbooks, and which are inventories.
+//   - named.go: the plugins and packages that an operator or a lock names.
 package survey
 
 import (
@@ -16,7 +17,6 @@ import (
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/python"
 	"github.com/wasible/wasible/internal/datafile"
-	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -26,8 +26,8 @@ type Parts struct {
 	Check  check.Parts
 	Config *config.Config
 	Files  *datafile.Loader
-	// Callbacks are those that the settings name, and that wasible does not have itself.
-	Callbacks []string
+	// Unnamed returns the inventory, vars and callback plugins that a run would use, and the names of those that are not installed.
+	Unnamed   func(inventories []string) (all []*python.Plugin, missing []string, err error)
 	ExtraVars *value.Dict
 }
 
@@ -49,12 +49,10 @@ func (f *Found) Project(playbooks, inventories []string) {
 	if len(playbooks) == 0 {
 		playbooks = f.usualPlaybooks()
 	}
-	if len(inventories) == 0 {
-		inventories = f.usualInventories()
-	}
+
 	f.addFolders(catalog.FoldersIn("."))
 	hosts := &sources{Found: f, more: check.More{Variables: []*value.Dict{f.parts.ExtraVars}}}
-	for _, source := range inventories {
+	for _, source := range f.orUsual(inventories) {
 		hosts.add(source)
 	}
 	report := check.Everything(f.parts.Check, playbooks, hosts.more)
@@ -66,14 +64,8 @@ func (f *Found) Project(playbooks, inventories []string) {
 		f.Add(use.Definition, use.Site)
 	}
 	f.noteGaps(report)
-	for kind, names := range map[string][]string{
-		protocol.KindInventory: append(hosts.plugins, f.parts.Config.List("INVENTORY_ENABLED")...),
-		protocol.KindVars:      f.parts.Config.List("VARIABLE_PLUGINS_ENABLED"),
-		protocol.KindCallback:  f.parts.Callbacks,
-	} {
-		f.addNamed(kind, names)
-		f.addUnnamed(kind)
-	}
+	f.Unnamed(inventories)
+	f.addOwn()
 	slices.Sort(f.Gaps)
 	f.Gaps = slices.Compact(f.Gaps)
 }
@@ -154,43 +146,31 @@ func (f *Found) calledBy(source []byte) (names []string) {
 	return names
 }
 
-// builtIn are the inventory and vars plugins that are wasible's own.
-var builtIn = strings.Fields("host_list advanced_host_list script auto yaml ini toml constructed host_group_vars")
-
-func (f *Found) addNamed(kind string, names []string) {
-	for _, name := range names {
-		if kind != protocol.KindCallback && slices.Contains(builtIn, fqcn.Short(name)) {
-			continue
-		}
-		d, err := f.find(kind, name, catalog.Site{})
-		if err != nil {
-			f.gap("%v", err)
-		} else if d == nil {
-			f.gap("the %s plugin %s was not found", kind, name)
-		}
-		f.Add(d, catalog.Site{})
-	}
-}
-
-// addUnnamed takes the plugins in folders that load by themselves, and all of the project's own, which a variable or an argument may pick for one run.
-func (f *Found) addUnnamed(kind string) {
-	all, err := f.parts.Check.Python.InAllFolders(kind)
+// Unnamed adds the inventory, vars and callback plugins that a run would use.
+func (f *Found) Unnamed(inventories []string) {
+	all, missing, err := f.parts.Unnamed(f.orUsual(inventories))
 	if err != nil {
 		f.gap("%v", err)
 	}
+	for _, name := range missing {
+		f.gap("the inventory or vars plugin %s is not installed", name)
+	}
 	for _, plugin := range all {
-		if plugin.Package().IsBesidePlaybooks || kind != protocol.KindInventory && loadsByItself(plugin) {
-			f.Add(plugin.Definition, catalog.Site{})
-		}
+		f.Add(plugin.Definition, catalog.Site{})
 	}
 }
 
-func loadsByItself(plugin *python.Plugin) bool {
-	description, err := plugin.Describe()
-	if err != nil {
-		return true // so that the operator hears of it
+// addOwn adds all of the project's own plugins of those kinds, since the environment or an argument may pick one for a single run.
+func (f *Found) addOwn() {
+	for _, kind := range []string{protocol.KindInventory, protocol.KindVars, protocol.KindCallback} {
+		all, err := f.parts.Check.Python.InAllFolders(kind)
+		if err != nil {
+			f.gap("%v", err)
+		}
+		for _, plugin := range all {
+			if plugin.Package().IsBesidePlaybooks {
+				f.Add(plugin.Definition, catalog.Site{})
+			}
+		}
 	}
-	isSet := func(trait string) bool { return value.Truthy(description.Traits.At(trait)) }
-	return description.Traits.At("CALLBACK_TYPE") != "stdout" &&
-		!slices.ContainsFunc([]string{"REQUIRES_ENABLED", "REQUIRES_WHITELIST", "CALLBACK_NEEDS_ENABLED", "CALLBACK_NEEDS_WHITELIST"}, isSet)
 }
