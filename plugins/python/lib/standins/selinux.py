@@ -7,7 +7,7 @@ from typing import Any
 
 from wasible.system import absent, content, errors, machine, scratch
 
-_KERNEL = "/sys/fs/selinux"
+_KERNEL, _CONFIG = "/sys/fs/selinux", "/etc/selinux/config"
 _KINDS = {
     stat.S_IFREG: "file", stat.S_IFDIR: "dir", stat.S_IFLNK: "lnk_file", stat.S_IFCHR: "chr_file",
     stat.S_IFBLK: "blk_file", stat.S_IFIFO: "pipe", stat.S_IFSOCK: "sock_file",
@@ -23,7 +23,7 @@ def _state(name: str) -> int:
 
 def _setting(name: str) -> str | None:
     try:
-        with open("/etc/selinux/config") as file:
+        with open(_CONFIG) as file:
             return next((line.partition("=")[2].strip() for line in file if line.partition("=")[0].strip() == name), None)
     except FileNotFoundError:
         return None
@@ -33,7 +33,7 @@ def is_selinux_enabled() -> int:
     if "selinux" not in machine.fixed:
         # A refusal is passed on: labels must not be left out because the grant hides SELinux.
         info = machine.do("stat", path=f"{_KERNEL}/enforce").get("info", {})
-        machine.fixed["selinux"] = "type" in info and os.path.exists("/etc/selinux/config")
+        machine.fixed["selinux"] = "type" in info and os.path.exists(_CONFIG)
     return int(machine.fixed["selinux"])
 
 

@@ -12,7 +12,7 @@ from wasible.system import errors
 from wasible.wire import as_bytes
 
 _QUERIES = frozenset(("stat", "read", "list", "glob", "resolve", "which", "identity", "env"))
-_NUMBERS = {"not_found": errno.ENOENT, "permission": errno.EACCES, "conflict": errno.EEXIST, "timeout": errno.ETIMEDOUT, "invalid": errno.EINVAL}
+_NAMES = {"not_found": "ENOENT", "permission": "EACCES", "conflict": "EEXIST", "timeout": "ETIMEDOUT", "invalid": "EINVAL"}
 
 HOME = "/wasible-home"  # stands for ~ in a path that a library has expanded for an image
 
@@ -63,9 +63,8 @@ def as_error(failure: dict[str, str], path: object = None, other: object = None)
         return Refused(message)
     if worded := re.match(r"\[Errno (\d+)\] ([^:]*)", message):
         return errors.error(errors.number_of(worded[2]) or int(worded[1]), path, other)
-    if code in ("not_found", "permission", "conflict"):
-        return errors.error(_NUMBERS[code], path, other)
-    return OSError(_NUMBERS.get(code, errno.EIO), message)
+    number = getattr(errno, _NAMES.get(code, "EIO"))
+    return errors.error(number, path, other) if code in ("not_found", "permission", "conflict") else OSError(number, message)
 
 
 def checked(result: Result, path: object = None, other: object = None) -> Result:

@@ -4,6 +4,7 @@ import builtins
 import errno
 import io
 import os
+import sys
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -169,18 +170,6 @@ class FileIO(io.RawIOBase):
             if self._fd >= 0 and self.closefd and descriptors.table.get(self._fd) is self._description:
                 descriptors.close(self._fd)
 
-    def _dealloc_warn(self, source: object) -> None:
-        """Is called on a file that the collector closes, where an exception would go unseen."""
-        try:
-            if hasattr(source, "flush") and not self.closed:
-                source.flush()
-            self.close()
-        except (OSError, host.Unsupported) as error:
-            lost.append(error)
-
-    def __del__(self) -> None:
-        self._dealloc_warn(None)
-
 
 def open_file(
     file: Any,
@@ -227,7 +216,16 @@ def flush_all() -> None:
         raise lost.pop()
 
 
+def _unraisable(report: Any) -> None:
+    """A file that the collector closes is written only then, so its failure must fail the task."""
+    if isinstance(report.object, io.IOBase) and isinstance(report.exc_value, OSError | host.Unsupported):
+        lost.append(report.exc_value)
+    else:
+        print(f"Exception ignored in {report.object!r}: {report.exc_value!r}", file=sys.stderr)
+
+
 def install() -> None:
+    sys.unraisablehook = _unraisable
     vars(builtins)["open"] = open_file
     vars(io).update(open=open_file, FileIO=FileIO, open_code=lambda path: open_file(path, "rb"))
     vars(os).update(open=open_descriptor, truncate=truncate)
