@@ -22,14 +22,14 @@ def _fragment(name: str) -> str | None:
     return None
 
 
-def _extend(own: dict[str, Any], shared: dict[str, Any], depth: int = 0) -> None:
-    """The plugin's own word wins. An option is taken whole from one or the other."""
+def _extend(own: dict[str, Any], shared: dict[str, Any], is_top: bool = True) -> None:
+    """The plugin's own word wins. A fragment may add to an option, as community.sops does with env and ini."""
     for key, value in shared.items():
-        if isinstance(own.get(key), dict) and isinstance(value, dict) and depth == 0:
-            _extend(own[key], value, depth + 1)
-        elif isinstance(own.get(key), list) and isinstance(value, list) and depth == 0:
+        if isinstance(own.get(key), dict) and isinstance(value, dict):
+            _extend(own[key], value, is_top=False)
+        elif isinstance(own.get(key), list) and isinstance(value, list) and is_top:
             own[key] = own[key] + value
-        elif own.get(key) is None:
+        elif key not in own or own[key] is None and is_top:
             own[key] = value
 
 
