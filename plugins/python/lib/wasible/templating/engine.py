@@ -115,8 +115,14 @@ def _with_plain_backslashes(environment: Any, text: str) -> str:
     return "".join(output) + text[rest:]
 
 
-def _run(templar: Any, environment: Any, tree: Any, names: Mapping[str, Any]) -> list[Any]:
-    template = environment.from_string(tree)
+@functools.lru_cache(maxsize=256)
+def _compiled(environment: Any, lexer: object, source: str, escape_backslashes: bool) -> tuple[Any, Any]:
+    """Returns the tree and the template. An inventory runs the same few for each host. The lexer stands for the syntax, which may change."""
+    tree = environment.parse(_with_plain_backslashes(environment, source) if escape_backslashes else source)
+    return tree, environment.from_string(tree)
+
+
+def _run(templar: Any, template: Any, names: Mapping[str, Any]) -> list[Any]:
     return list(template.root_render_func(template.new_context({_TEMPLAR: templar, **names})))
 
 
@@ -171,8 +177,8 @@ def _keeps_types() -> bool:
 def render(templar: Any, text: str, overrides: dict[str, Any], how: How) -> Any:
     header, source = syntax.split_header(text)
     environment = templar.environment.overlay(**{**overrides, **header}) if overrides or header else templar.environment
-    tree = environment.parse(_with_plain_backslashes(environment, source) if how.escape_backslashes else source)
-    parts = _run(templar, environment, tree, lookups.DISABLED if how.disable_lookups else {})
+    tree, template = _compiled(environment, environment.lexer, source, how.escape_backslashes)
+    parts = _run(templar, template, lookups.DISABLED if how.disable_lookups else {})
     if _keeps_types():
         value = None if not parts else parts[0] if len(parts) == 1 else _join(parts)
     else:
@@ -191,7 +197,7 @@ def _final_newlines(text: str) -> int:
 def evaluate(templar: Any, expression: str, names: Mapping[str, Any], escape_backslashes: bool) -> Any:
     environment = templar.environment
     source = f"{environment.variable_start_string} {expression} {environment.variable_end_string}"
-    parts = _run(templar, environment, _with_plain_backslashes(environment, source) if escape_backslashes else source, names)
+    parts = _run(templar, _compiled(environment, environment.lexer, source, escape_backslashes)[1], names)
     if len(parts) != 1:
         raise AnsibleTemplateSyntaxError(f"Syntax error in expression: {expression}")
     return parts[0]
