@@ -74,4 +74,4 @@ def install(given: dict[str, Any]) -> None:
     only = Display()  # modules have kept it already
     only.__class__, only.columns = _Display, given["columns"]
     for name in ("stdout", "stderr"):
-        setattr(sys, name, io.TextIOWrapper(_Stream(name), encoding="utf-8", errors="replace", write_through=True))  # type: ignore[type-var]
+        setattr(sys, name, io.TextIOWrapper(_Stream(name), encoding="utf-8", errors="replace", write_through=True))
