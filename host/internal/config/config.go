@@ -325,9 +325,10 @@ func (c *Config) Describe(name string) *value.Dict {
 	return value.NewDict("default", c.defaultOf(s), "env", env, "ini", ini, "type", typeNames[s.kind])
 }
 
+// splitKey leaves dots to the section, as in community.sops.binary.
 func splitKey(name string) (section, key string) {
-	if section, key, qualified := strings.Cut(name, "."); qualified {
-		return section, key
+	if dot := strings.LastIndex(name, "."); dot >= 0 {
+		return name[:dot], name[dot+1:]
 	}
 	return "defaults", name
 }
