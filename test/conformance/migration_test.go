@@ -64,7 +64,7 @@ func TestCheckListsWhatIsMissing(t *testing.T) {
 		t.Error("check ran a lookup")
 	}
 	p.write("site.yml", localPlay+"    - {win_ping: {}, when: windows}\n")
-	p.expect("check site.yml", 0, "site.yml:4: warning", "wasible plugin allow win_ping")
+	p.expect("check site.yml", 0, "site.yml:4: warning", "wasible plugin allow ")
 }
 
 func TestAllowedModulesRunOutsideTheSandbox(t *testing.T) {

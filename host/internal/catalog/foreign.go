@@ -27,17 +27,17 @@ func (c *Catalog) ModuleCouldExist(name string, at Site) bool {
 	if collection, short := fqcn.Split(name); collection != "" {
 		return c.options.CollectionDir(collection, at.PlayDir) == "" || c.collectionOffers(collection, short, at)
 	}
-	return c.options.Native(protocol.KindModule, name) || isForeign(protocol.KindModule, name) ||
+	return c.options.Native(protocol.KindModule, name) || IsForeign(protocol.KindModule, name) ||
 		slices.ContainsFunc(at.Collections, func(collection string) bool { return c.collectionOffers(collection, name, at) })
 }
 
 // FunctionCouldExist reports whether Ansible might have a filter or test that wasible lacks.
 func (c *Catalog) FunctionCouldExist(name string) bool {
-	return strings.Contains(fqcn.Short(name), ".") || isForeign(protocol.KindFilter, name) || c.options.Python.HasFunctions()
+	return strings.Contains(fqcn.Short(name), ".") || IsForeign(protocol.KindFilter, name) || c.options.Python.HasFunctions()
 }
 
-// isForeign reports whether ansible-core may pass a short name on to a collection.
-func isForeign(kind, name string) bool {
+// IsForeign reports whether ansible-core may pass a short name on to a collection.
+func IsForeign(kind, name string) bool {
 	switch kind {
 	case protocol.KindModule:
 		return strings.Contains(foreignModules, "\n"+name+"\n")

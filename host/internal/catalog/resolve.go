@@ -129,7 +129,7 @@ func (c *Catalog) isShadowed(builtin *Definition) bool {
 // moved returns the name to which a collection, or ansible-core, passes one on. It fails for one that has been removed.
 func (c *Catalog) moved(kinds []string, name string, at Site) (string, error) {
 	kind := kinds[len(kinds)-1]
-	if short := fqcn.Short(name); isForeign(kind, short) {
+	if short := fqcn.Short(name); IsForeign(kind, short) {
 		return c.options.Python.Moved(kind, short), nil
 	}
 	for _, kind := range slices.Backward(kinds) {

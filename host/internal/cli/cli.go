@@ -3,6 +3,7 @@
 //   - cli.go, argparse.go, errors.go: the commands' table, Ansible's way with arguments, and how errors end the program.
 //   - flags_*.go: the flags that several commands share.
 //   - project.go, run_start.go, interrupt.go, ending.go: opening a project, and a run's start, signals and end.
+//   - python.go, python_fetch.go: what the commands that approve Python share.
 //   - output.go, callbacks.go, formats.go, stdout.go, prompt.go: where events go, and the terminal.
 package cli
 

@@ -35,6 +35,9 @@ func newInitCommand(a *app) *cobra.Command {
 					unused, gone := s.found.Locked(c.held.Lock)
 					s.notes = slices.Concat(s.notes, keptLine("no playbook here names them", unused), keptLine("they are not installed", gone))
 				}
+				if names := c.held.UnsandboxedNames(); len(names) > 0 {
+					s.notes = append(s.notes, `Still outside the sandbox (to move one in: "wasible plugin allow --revoke NAME", and then this again): `+strings.Join(names, ", "))
+				}
 				return approval.Request{Terms: installer.Terms{Local: givenFlag(cmd, "local")}, IsProject: true}, nil
 			})
 		},

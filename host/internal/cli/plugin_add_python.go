@@ -125,6 +125,8 @@ func (c *addingPython) whyNoPackage(s *surveyed, kinds []string, isInstalled boo
 	switch {
 	case c.kind != "" || collection != "" && s.Plugins.Python.CollectionDir(collection, ".") != "":
 		return fmt.Errorf("there is no Python %s named %s", cmp.Or(c.kind, "plugin"), c.name)
+	case packages.IsKnownToNeedC(c.name):
+		return fmt.Errorf("the package %s: %s", c.name, packages.NeedsCLack)
 	case strings.Contains(c.name, ".") && !isInstalled && !packages.WorksWithoutC(c.name):
 		return fmt.Errorf("%s is not installed. For a collection: wasible galaxy collection install %s. For a package from an index, give a version too, as in '%[1]s>=1'",
 			c.name, cmp.Or(collection, c.name))
@@ -141,16 +143,27 @@ func (c *addingPython) library(ctx context.Context, s *surveyed) (codes []*packa
 	search, distribution := s.Plugins.Python.Search(), cmp.Or(approval.Distribution(wanted.Name), wanted.Name)
 	text := strings.Replace(c.name, wanted.Name, distribution, 1)
 	if copies := s.installed().Copies(wanted.Name); wanted.IsBare() && len(copies) > 0 {
-		codes = copies[:1] // the plan adds what it requires
+		return c.installedLibrary(ctx, search, copies[0])
 	} else if wanted.IsBare() && len(search.Releases(distribution)) == 0 {
 		text = c.withVersion(distribution)
 	}
-	if codes == nil {
-		if codes, err = c.releases(ctx, search, text); err != nil {
-			return nil, err
-		}
+	if codes, err = c.releases(ctx, search, text); err != nil {
+		return nil, err
 	}
 	return withoutC(codes)
+}
+
+// installedLibrary is pinned even if some of what it requires cannot be had. The plan adds the rest.
+func (c *addingPython) installedLibrary(ctx context.Context, search *packages.Search, code *packages.Package) ([]*packages.Package, error) {
+	codes, err := withoutC([]*packages.Package{code})
+	if m := code.Metadata(); err == nil && m.Distribution != "" {
+		if _, err := c.releases(ctx, search, m.Distribution+"=="+m.Version); errors.Is(err, errFetched) {
+			return nil, err
+		} else if err != nil {
+			c.failures = append(c.failures, "Not fetched: "+err.Error())
+		}
+	}
+	return codes, err
 }
 
 func (c *addingPython) releases(ctx context.Context, search *packages.Search, text string) (codes []*packages.Package, err error) {

@@ -1,25 +1,23 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/pflag"
 
+	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/installer"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/host/internal/project"
 	"github.com/wasible/wasible/host/internal/python"
 	"github.com/wasible/wasible/host/internal/python/approval"
-	"github.com/wasible/wasible/host/internal/python/packages"
 	"github.com/wasible/wasible/host/internal/python/survey"
-	"github.com/wasible/wasible/host/internal/python/wheels"
 	"github.com/wasible/wasible/host/internal/templating"
 	"github.com/wasible/wasible/internal/datafile"
 )
@@ -107,6 +105,8 @@ func (c *approving) run(ctx context.Context, find finder) error {
 }
 
 func (c *approving) round(ctx context.Context, options project.Options, find finder) error {
+	warnings := &heldWarnings{}
+	options.Sink = warnings
 	s, err := c.app.openSurvey(options)
 	if err != nil {
 		return err
@@ -117,77 +117,27 @@ func (c *approving) round(ctx context.Context, options project.Options, find fin
 		return err
 	}
 	request.Exams = approval.Examine(s.found.Plugins)
-	if err := c.fetchWanted(ctx, request.Exams); err != nil {
+	if err := c.fetchWanted(ctx, request, s.found.NeedsCore); err != nil {
 		return err
+	}
+	for _, warning := range warnings.all {
+		c.app.warn(warning)
 	}
 	return c.approve(s, request)
 }
 
-// fetchWanted gets the well-known packages that plugins lack. Where it cannot, the rest is still worth approving.
-func (c *approving) fetchWanted(ctx context.Context, exams []*approval.Exam) error {
-	var wanted, lines []string
-	for _, exam := range exams {
-		for _, name := range exam.Wanted {
-			if !slices.Contains(c.tried, name) {
-				c.tried, wanted = append(c.tried, name), append(wanted, c.withVersion(name))
-				lines = append(lines, fmt.Sprintf("  %s, for %s", c.withVersion(name), exam.Title()))
-			}
-		}
-	}
-	if len(wanted) == 0 {
-		return nil
-	}
-	index, err := wheels.Open(c.indexURL)
-	if err != nil {
-		return err
-	}
-	if err := c.app.printLines(append([]string{fmt.Sprintf("Not installed, and to be fetched with what they require from %s:", index)}, lines...)); err != nil {
-		return err
-	}
-	if err := c.app.confirm("Fetch them?", c.yes); err != nil {
-		c.failures = append(c.failures, "Not fetched: "+strings.Join(wanted, ", ")+".")
-		return nil
-	}
-	var again error
-	for _, text := range wanted {
-		_, err := c.resolve(ctx, index, packages.NewSearch("", c.app.config.List("COLLECTIONS_PATHS")), text, func(wheels.Requirement) error { return nil })
-		if errors.Is(err, errFetched) {
-			again = err
-		} else if err != nil {
-			c.failures = append(c.failures, "Not fetched: "+err.Error())
-		}
-	}
-	return again
+// heldWarnings are those of one round, which a package that is about to be fetched may answer.
+type heldWarnings struct {
+	mu  sync.Mutex
+	all []string
 }
 
-// withVersion asks for the ansible-core that wasible follows, unless the lock has one.
-func (c *approving) withVersion(distribution string) string {
-	if distribution != packages.CoreName {
-		return distribution
+func (h *heldWarnings) Emit(e event.Event) {
+	if warning, ok := e.(event.Warning); ok {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.all = append(h.all, needs.Printable(warning.Message))
 	}
-	return distribution + "==" + cmp.Or(cmp.Or(c.held.Lock.Packages[distribution], &lock.Package{}).Version, ansibleVersion())
-}
-
-// resolve returns errFetched, unless all that a requirement takes was installed.
-func (c *approving) resolve(ctx context.Context, index *wheels.Index, search *packages.Search, text string, approve func(wheels.Requirement) error) (wheels.Outcome, error) {
-	wanted, err := wheels.ParseRequirement(text)
-	if err != nil {
-		return wheels.Outcome{}, err
-	}
-	outcome, err := index.Resolve(ctx, wheels.Needs{Requirements: []wheels.Requirement{wanted}, Search: search, Pins: c.held.Lock.Packages, Approve: approve})
-	for _, skipped := range outcome.Skipped {
-		if !slices.Contains(c.failures, skipped) {
-			c.failures = append(c.failures, skipped)
-		}
-	}
-	if len(outcome.Fetched) == 0 {
-		return outcome, err
-	}
-	var names []string
-	for _, release := range outcome.Fetched {
-		names = append(names, release.Name+" "+release.Version)
-	}
-	return outcome, cmp.Or(err, c.app.printLines([]string{"Fetched " + strings.Join(names, ", ") + " into " + packages.Store() + "."}), errFetched)
 }
 
 func (c *approving) approve(s *surveyed, request approval.Request) error {

@@ -111,6 +111,11 @@ func (p *Plugins) among(code *packages.Package, files []string, wanted name) (*P
 	if err != nil {
 		return nil, err
 	}
+	// The Python beside a module for Windows is only its documentation.
+	script := strings.TrimSuffix(path, ".py") + ".ps1"
+	if _, err := os.Stat(script); err == nil && wanted.kind == protocol.KindModule && !bytes.Contains(source, []byte("__main__")) {
+		path, file = script, script
+	}
 	if !packages.IsPython(file, source) {
 		return nil, fmt.Errorf("the module '%s' is %s, which is %w. To run it outside the sandbox: wasible plugin allow %[1]s", wanted.name, path, ErrOtherLanguage)
 	}

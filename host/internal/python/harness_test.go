@@ -12,7 +12,7 @@ import (
 )
 
 // inProject moves into a new folder that holds files, away from the user's own settings, wheels and package index.
-// The user's cache stays, so that all tests share one compiled interpreter.
+// All tests share one compiled interpreter, but not with wasible itself: wazero files a test's code under another version, and each would evict the other's.
 func inProject(t *testing.T, files map[string]string) {
 	t.Helper()
 	content := fstest.MapFS{"ansible.cfg": {}}
@@ -21,6 +21,9 @@ func inProject(t *testing.T, files map[string]string) {
 		if strings.HasPrefix(text, "#!") {
 			content[name].Mode = 0o755
 		}
+	}
+	if caches, err := os.UserCacheDir(); err == nil && os.Getenv("WASIBLE_CACHE_DIR") == "" {
+		t.Setenv("WASIBLE_CACHE_DIR", filepath.Join(caches, "wasible-tests"))
 	}
 	t.Chdir(t.TempDir())
 	for name, text := range map[string]string{

@@ -153,3 +153,13 @@ func TestBadWheelsAreRefused(t *testing.T) {
 	expect(t, "plugin add --yes fine", 0, "fine 1 (")
 	lacks(t, strings.Join(packages.Children(packages.Children(packages.Store())[0]), " "), ".pth")
 }
+
+func TestAFilterThatHidesItsNamesGetsItsPackage(t *testing.T) {
+	inProject(t, map[string]string{
+		"site.yml":              localPlay(`debug: {msg: "{{ 'a' | hidden }}"}`),
+		"filter_plugins/own.py": "import netaddr\nclass FilterModule:\n    def filters(self):\n        return netaddr.FILTERS\n",
+	})
+	newIndex(t).add("netaddr-1-py3-none-any.whl", "", "netaddr.py", "FILTERS = {'hidden': str.upper}")
+	lacks(t, expect(t, "init --yes", 0, "own.py (hidden)", "netaddr 1 ("), "Not found", "Skipping")
+	expect(t, "playbook site.yml", 0, `"msg": "A"`)
+}

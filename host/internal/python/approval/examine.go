@@ -109,8 +109,10 @@ func (e *Exam) explainFailure() {
 		e.Obstacle = NeedsPackage
 		e.want(lacking)
 	}
-	for name := range e.imports.named {
-		e.want(name) // one round then fetches what the first failure hides
+	for _, name := range slices.Sorted(maps.Keys(e.imports.named)) {
+		if e.Obstacle == NeedsPackage && e.imports.named[name] {
+			e.want(name) // one round then fetches what the first failure hides
+		}
 	}
 }
 
@@ -126,7 +128,7 @@ func (e *Exam) explainLacks() {
 		}
 		switch copies, _ := e.View().Search.Libraries(name); {
 		case e.needsC(name):
-			if slices.Contains(essentialC, name) || isOwn && !slices.Contains(optionalC, name) {
+			if (isOwn || packages.IsKnownToNeedC(name)) && !slices.Contains(optionalC, name) {
 				native = append(native, name)
 			}
 		case len(copies) > 0:
@@ -151,7 +153,7 @@ func (e *Exam) want(module string) {
 }
 
 func (e *Exam) needsC(module string) bool {
-	if slices.Contains(essentialC, topOf(module)) || slices.Contains(optionalC, topOf(module)) {
+	if packages.IsKnownToNeedC(topOf(module)) {
 		return true
 	}
 	found, _ := e.View().Module(module) // an error has been met in loading it

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"maps"
 	"regexp"
 	"strings"
 
@@ -34,6 +35,10 @@ func importsOf(plugin *python.Plugin, description *interpreter.Description) impo
 	}
 	for _, name := range description.Imports {
 		i.follow(name)
+	}
+	// ansible-core has its own copy, and takes the system's where there is one. That is seldom one that an index could restore.
+	if _, isNamed := i.named["distro"]; !isNamed {
+		maps.DeleteFunc(i.packages, func(code *packages.Package, _ bool) bool { return code.Name == "distro" })
 	}
 	if plugin.Key.Kind != protocol.KindModule { // wasible's own side of the API uses them where they are installed
 		for _, name := range []string{"ansible.module_utils", "jinja2", "markupsafe"} {

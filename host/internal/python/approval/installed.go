@@ -93,8 +93,8 @@ func HowToRestore(name string, pinned *lock.Package) string {
 	case strings.HasSuffix(name, "/"):
 		return `Restore the role ` + filepath.Base(filepath.Dir(filepath.Clean(name))) +
 			` from version control or with "wasible galaxy role install --force -r requirements.yml"` + orApprove
-	case strings.Count(name, ".") == 1:
-		return fmt.Sprintf(`Get that collection with "wasible galaxy collection install --force %s"`, strings.TrimSuffix(name+":"+pinned.Version, ":")) + orApprove
+	case strings.Count(name, ".") == 1 && pinned.Version != "":
+		return fmt.Sprintf(`Get that collection with "wasible galaxy collection install --force %s:%s"`, name, pinned.Version) + orApprove
 	}
-	return "It is from no package index, so put the folder that holds it on PYTHONPATH" + orApprove
+	return "It has no version that could be fetched, so put it where it was: on PYTHONPATH, or among the collections" + orApprove
 }

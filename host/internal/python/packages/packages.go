@@ -181,7 +181,15 @@ func WorksWithoutC(distribution string) bool {
 	return name == "pyyaml" || name == "protobuf" || slices.ContainsFunc(withPythonTwins, func(library string) bool { return Normal(library) == name })
 }
 
+// restingOnC are libraries that are known to need C, though it may lie in another, as dbus's does.
+var restingOnC = strings.Fields(`MySQLdb OpenSSL apt apt_pkg bcrypt cryptography cx_Oracle dbus dnf gi gssapi kerberos ldap libvirt lxml nacl numpy
+	oracledb paramiko psycopg psycopg2 pycurl pymssql pyodbc rpm seobject`)
+
+// IsKnownToNeedC tells by a library's name, whether or not it is installed.
+func IsKnownToNeedC(library string) bool { return slices.Contains(restingOnC, library) }
+
 // NeedsC reports whether the package is of no use without its C extensions.
 func (p *Package) NeedsC(t *Tree) bool {
-	return !slices.Contains(withPythonTwins, p.Name) && slices.ContainsFunc(t.Native, func(twin string) bool { return t.Files[twin] == nil })
+	return IsKnownToNeedC(p.Name) ||
+		!slices.Contains(withPythonTwins, p.Name) && slices.ContainsFunc(t.Native, func(twin string) bool { return t.Files[twin] == nil })
 }

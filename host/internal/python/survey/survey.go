@@ -10,13 +10,14 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/check"
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/python"
+	"github.com/wasible/wasible/host/internal/python/packages"
 	"github.com/wasible/wasible/internal/datafile"
+	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -37,6 +38,8 @@ type Found struct {
 	PlayDirs []string
 	// Gaps say what could not be read or found, and so may hide more.
 	Gaps []string
+	// NeedsCore is a name that may be found once ansible-core is installed, or "".
+	NeedsCore string
 
 	parts Parts
 }
@@ -93,8 +96,32 @@ func (f *Found) noteGaps(report check.Report) {
 			isMissing = d == nil
 		}
 		if (isMissing || isUnread) && !seen[finding.Message] {
-			seen[finding.Message] = true
+			if seen[finding.Message] = true; isMissing {
+				f.lookFurther(finding.Kind, finding.Name)
+			}
 			f.gap("%s:%d: %s", relative(finding.File), max(finding.Line, 1), finding.Message)
+		}
+	}
+}
+
+// lookFurther is for a name that may be in a file that does not load, or be one that ansible-core passes on to a collection.
+func (f *Found) lookFurther(kind, name string) {
+	plugins := f.parts.Check.Python
+	collection, _ := fqcn.Split(name)
+	isFunction := kind == protocol.KindFilter || kind == protocol.KindTest
+	isInstalled := slices.ContainsFunc(f.PlayDirs, func(dir string) bool { return collection != "" && plugins.CollectionDir(collection, dir) != "" })
+	if len(plugins.Search().Cores()) == 0 && (isFunction && isInstalled || catalog.IsForeign(kind, name) && kind != protocol.KindLookup) {
+		f.NeedsCore = name
+	}
+	if !isFunction || collection != "" {
+		return
+	}
+	for _, path := range plugins.Files(kind) {
+		all, _ := plugins.InFile(kind, path) // its exam has the error
+		if description, err := all[0].Describe(); err != nil || description.Failure != "" {
+			if !slices.ContainsFunc(f.Plugins, func(known *python.Plugin) bool { return known.Key == all[0].Key }) {
+				f.Plugins = append(f.Plugins, all[0])
+			}
 		}
 	}
 }
@@ -124,7 +151,7 @@ func (f *Found) Add(d *catalog.Definition, at catalog.Site) {
 		return
 	}
 	source, _ := plugin.Source() // its exam has the error
-	for _, name := range append(f.calledBy(source), d.FullName) {
+	for _, name := range append(f.calledBy(plugin.Package(), source), d.FullName) {
 		for _, at.NoActions = range []bool{true, false} {
 			called, _ := f.find(protocol.KindModule, name, at) // it was only a guess
 			f.Add(called, at)
@@ -134,12 +161,14 @@ func (f *Found) Add(d *catalog.Definition, at catalog.Site) {
 
 var quotedName = regexp.MustCompile(`(module\w*\s*=\s*|_execute_module\(\s*|_loader\.get\(\s*)?['"](\w[\w.]*)['"]`)
 
-// calledBy guesses from an action's source. A bare word is too often an option's name, unless the project has such a module.
-func (f *Found) calledBy(source []byte) (names []string) {
+// calledBy guesses from an action's source. A bare word is too often an option's name, unless the project has such a module,
+// and a collection mostly names another's modules to tell who is calling it.
+func (f *Found) calledBy(code *packages.Package, source []byte) (names []string) {
 	for _, match := range quotedName.FindAllSubmatch(source, -1) {
 		name := string(match[2])
 		own, _ := f.parts.Check.Python.InFolders(protocol.KindModule, name)
-		if len(match[1]) > 0 || strings.Count(name, ".") >= 2 || own != nil {
+		collection, _ := fqcn.Split(name)
+		if len(match[1]) > 0 || collection == code.Name || code.Kind == packages.Folder && (collection != "" || own != nil) {
 			names = append(names, name)
 		}
 	}
