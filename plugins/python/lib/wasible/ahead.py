@@ -1,17 +1,15 @@
 """Imports, while a plugin is described, what it would only import once it runs. That puts it into the image, and gets its package pinned."""
 
-import contextlib
 import importlib
 import re
 
 import _boot
 
 _BY_MENTION = {
-    rb"[tT]emplar\b|\.from_string\(|\.(filters|tests)\b[^(]|action\.template|['\".]template['\"]": "wasible.templating.engine",
+    rb"[tT]emplar\b|\.from_string\(|env\w*\.(filters|tests)\b|action\.template|['\".]template['\"]": "wasible.templating.engine",
     rb"validate_argument_spec": "ansible.module_utils.common.arg_spec",
     rb"lookup_loader": "wasible.templating.builtin_lookups",
     rb"DEFAULT_LOCAL_TMP|get_real_file": "tempfile",
-    rb"Undefined\b|hostvars": "wasible.undefined",
 }
 
 
@@ -20,5 +18,7 @@ def import_what_is_mentioned() -> None:
     source = b"".join(_boot.ask("source", name) for name in own)
     for pattern, module in _BY_MENTION.items():
         if re.search(pattern, source):
-            with contextlib.suppress(Exception):  # it fails by name if the plugin does come to need it
+            try:
                 importlib.import_module(module)
+            except ModuleNotFoundError as error:  # it fails by name if the plugin does come to need it
+                _boot.lacks.setdefault(error.name or module, "")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ansible.config.manager import ensure_type
 from ansible.errors import AnsibleOptionsError, AnsibleRequiredOptionError, AnsibleUndefinedVariable
 
-from wasible import generation, host, variables
+from wasible import generation, host, trust, variables
 
 DEFAULT = "default"
 
@@ -65,7 +65,7 @@ def find(kind: str, plugin: str, name: str, definition: Mapping[str, Any], sourc
             raise AnsibleRequiredOptionError(
                 f"Required config {label} not provided." if is_new else f"No setting was provided for required configuration {label}"
             )
-        found = Found(definition.get("default"), DEFAULT)
+        found = Found(trust.mark(definition.get("default")), DEFAULT)  # a copy too, which the plugin may change
     if variables.is_undefined(found.value):
         raise AnsibleUndefinedVariable(found.value._undefined_message)
     try:

@@ -19,6 +19,11 @@ def header() -> dict[str, Any]:
     return fields
 
 
+def is_function() -> bool:
+    """Reports whether it is a filter or a test, which runs even without a grant."""
+    return header()["kind"] in ("filter", "test")
+
+
 def execute(name: str) -> ModuleType:
     """Runs its file as the module of that name, which is __main__ for a module's task."""
     own_name = header()["import"]

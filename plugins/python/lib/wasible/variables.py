@@ -29,7 +29,7 @@ class Unreadable:
     def fail(self, *_: object) -> NoReturn:
         raise host.HostError(self.code, self.message)
 
-    __str__ = __repr__ = __bool__ = __len__ = __iter__ = __getitem__ = __eq__ = __int__ = __float__ = fail
+    __str__ = __repr__ = __bool__ = __len__ = __iter__ = __next__ = __getitem__ = __eq__ = __int__ = __float__ = fail
 
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("_"):
@@ -72,7 +72,7 @@ class Variables(MutableMapping[str, Any]):
         self._own: dict[str, Any] = {}
         self._is_deep = False
         if not host_name:
-            self._source.values.update(hostvars=HostVars(), vars=self)
+            self._source.values.update(hostvars=HostVars(), vars=self | {"vars": _ABSENT})
 
     def _find(self, name: str) -> Any:
         if name in self._own:

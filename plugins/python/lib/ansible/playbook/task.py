@@ -54,6 +54,11 @@ class Task:
         name = names.get("role_name")
         return types.SimpleNamespace(_role_path=path, _role_name=name, get_name=lambda include_role_fqcn=True: name, get_role_path=lambda: path)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "environment" and value:
+            raise host.Unsupported("Changing the task's environment", "Put it on the task")
+        super().__setattr__(name, value)
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)

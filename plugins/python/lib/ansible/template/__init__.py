@@ -171,6 +171,12 @@ def is_possibly_template(data: object, jinja_env: object = None) -> bool:
 is_template = is_possibly_template
 
 
+def _trust_as_template(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"Trust cannot be applied to {type(value).__name__!r}, only to text.")
+    return trust.Trusted(value)
+
+
 def _accepts_markers(function: Any) -> Any:
     function.accept_args_markers = True
     return function
@@ -186,7 +192,7 @@ def __getattr__(name: str) -> Any:
 
         return engine.Environment
     since_2_19 = {
-        "trust_as_template": trust.mark,
+        "trust_as_template": _trust_as_template,
         "is_trusted_as_template": lambda value: isinstance(value, str) and trust.may_render(value),
         "accept_args_markers": _accepts_markers,
         "accept_lazy_markers": lambda function: function,  # undefined values inside lists and dicts always pass

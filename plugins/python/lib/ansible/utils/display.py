@@ -3,7 +3,7 @@
 from typing import Any, NoReturn
 
 from ansible.errors import AnsibleError
-from wasible import host
+from wasible import host, plugin
 
 
 class Display:
@@ -30,7 +30,9 @@ class Display:
         return int(host.batch({"op": "var", "name": "ansible_verbosity"})[0].get("value") or 0)
 
     def _show(self, text: str, level: int) -> None:
-        if host.batch({"op": "show", "name": text, "depth": level})[0].get("error", {}).get("code") == "refused":
+        # A filter may have no grant, and its chatter is not worth a warning that says so.
+        only_logs = level >= 3 and host.touch() and plugin.is_function()
+        if only_logs or host.batch({"op": "show", "name": text, "depth": level})[0].get("error", {}).get("code") == "refused":
             host.call("log", name=text)
 
     def display(

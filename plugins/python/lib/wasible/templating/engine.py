@@ -10,7 +10,7 @@ import jinja2
 from ansible.errors import AnsibleError, AnsibleTemplateError, AnsibleTemplateSyntaxError, AnsibleUndefinedVariable
 from jinja2 import nativetypes, nodes
 
-from wasible import generation, host, variables
+from wasible import generation, host, plugin, variables
 from wasible.templating import functions, lookups, syntax
 from wasible.undefined import AnsibleUndefined
 
@@ -86,7 +86,8 @@ class Environment(jinja2.Environment):  # type: ignore[misc]
     concat = staticmethod(_join)
 
     def __init__(self, templar: Any = None, searchpath: list[str] | None = None, **settings: Any) -> None:
-        extensions = host.batch({"op": "setting", "name": "DEFAULT_JINJA2_EXTENSIONS"})[0].get("value") if templar else None
+        has_settings = templar is not None and not plugin.is_function()
+        extensions = host.batch({"op": "setting", "name": "DEFAULT_JINJA2_EXTENSIONS"})[0].get("value") if has_settings else None
         if isinstance(extensions, str):
             extensions = extensions.replace(",", " ").split()
         ours = {"trim_blocks": True, "undefined": AnsibleUndefined, "finalize": _finalize, "optimized": False, "extensions": extensions or ()}
