@@ -20,9 +20,8 @@ def closelog() -> None:
 
 
 def syslog(priority: int | str, message: str = "", /) -> None:
-    if isinstance(priority, str):
-        priority, message = LOG_INFO, priority
-    if _mask & LOG_MASK(priority & 7):
+    level, message = (LOG_INFO, priority) if isinstance(priority, str) else (priority & 7, message)
+    if _mask & LOG_MASK(level):
         host.batch({"op": "log", "name": f"{_ident}: {message}" if _ident else message})
 
 

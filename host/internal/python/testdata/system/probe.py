@@ -42,6 +42,10 @@ def opening():
         file.write(b"2")
         file.truncate(6)
     same(sh("cat a"), "one\n2w")
+    with open("log", "a") as one, open(f"../{os.path.basename(os.getcwd())}/log", "a") as other:
+        one.write("1")
+        other.write("2")
+    same(sh("cat log"), "21")
     open("a", "w").write("collected")
     same(sh("cat a"), "collected")
     with open("a", "w"):

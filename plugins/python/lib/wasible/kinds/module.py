@@ -59,7 +59,7 @@ def _execute(request: dict[str, Any]) -> tuple[int, BaseException | None]:
             system.end()
     except SystemExit as end:
         if end.code is not None and not isinstance(end.code, int):
-            print(end.code, file=sys.stderr)
+            print(end.code, file=sys.stderr, flush=True)
             return 1, None
         return end.code or 0, None
     except BaseException as error:

@@ -15,6 +15,7 @@ from typing import Any
 import _boot
 
 from wasible import plugin
+from wasible.system import scratch
 
 _INLINE = b"<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"
 _USES_UTILS = rb"from +\.{2,}\S* +import |(from|import) +ansible(_collections\.\w+\.\w+\.plugins)?\.module_utils"
@@ -51,6 +52,7 @@ def _write_file(text: str) -> str:
     fd, path = tempfile.mkstemp(prefix="args")
     with open(fd, "w", errors="surrogateescape") as file:
         file.write(text)
+    scratch.held[path].info["is_private"] = True
     return path
 
 

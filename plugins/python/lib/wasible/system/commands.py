@@ -67,14 +67,18 @@ class Command:
 
     def run(self, data: bytes = b"", timeout: float | None = None) -> Result:
         """Raises TimeoutError if its time runs out."""
+        try:
+            return self._run(data, timeout)
+        except machine.Refused as refusal:
+            raise refusal if host.on_controller else machine.Stopped(refusal.message) from None
+
+    def _run(self, data: bytes, timeout: float | None) -> Result:
         op = self._operation()
         content.sync()
         result = clock.wait({**op, "data": data} if data else op, timeout)
         content.expect_changes()
         if (failure := result.get("error")) is None:
             return result
-        if failure["code"] == "refused" and not host.on_controller:
-            raise machine.Stopped(failure["message"])
         raise machine.as_error(failure, self.folder if failure.get("message", "").endswith(f"'{self.folder}'") else self.argv[0])
 
 

@@ -27,6 +27,7 @@ class Content:
         self.is_real = True  # else it is a temporary file, a package's, or one that has been removed
         self.is_dirty = self.is_stale = self.is_locked = False
         self.users = 0
+        self._appended_at: int | None = None  # set while all that is unwritten has been appended
         self._window = (0, b"")  # of one that is not held whole
         self._unsent = bytearray()
         self._unsent_at: int | None = None  # None is the end
@@ -55,15 +56,17 @@ class Content:
         if self.is_stale:
             self.is_stale, self._window = False, (0, b"")
             now = machine.do("stat", self.path, path=self.path, follow=True).get("info", {})
-            if now.get("inode") == self.info.get("inode"):
+            # On the controller, it is another instance of the plugin that replaces a file, by writing to it.
+            if now.get("inode") == self.info.get("inode") or host.on_controller and "type" in now:
                 self.data, self.info = None, now
             elif self.data is not None:
                 self.detach()
 
     def _hold(self) -> bytearray | None:
         self._refresh()
-        if self.data is None and not self._unsent and self.is_replaceable() and self.info.get("size", 0) < PIECE * (4 if host.on_controller else 1):
-            self.fetch(0, LARGEST if host.on_controller else PIECE)
+        most = LARGEST if host.on_controller else PIECE
+        if self.data is None and not self._unsent and self.is_replaceable() and self.info.get("readable") and self.info.get("size", 0) < most:
+            self.fetch(0, most)
         return self.data if self.is_replaceable() else None
 
     def size(self) -> int:
@@ -86,6 +89,8 @@ class Content:
     def write(self, offset: int | None, chunk: bytes) -> None:
         """An offset of None is the end."""
         if (data := self._hold()) is not None:
+            if offset is not None or not self.is_dirty:
+                self._appended_at = len(data) if offset is None else None
             offset = len(data) if offset is None else offset
             if self._has_room(offset + len(chunk)):
                 data.extend(bytes(max(0, offset - len(data))))
@@ -113,6 +118,7 @@ class Content:
     def truncate(self, size: int) -> None:
         if self._is_special():
             return
+        self._appended_at = None
         if size == 0 and self.is_replaceable():
             self.data, self._unsent, self.is_stale = bytearray(), bytearray(), False
         if (data := self._hold()) is not None and self._has_room(size):
@@ -135,10 +141,27 @@ class Content:
     def sync(self) -> None:
         if self.is_real and self.is_dirty:
             self.is_dirty = False
-            self.info = self.put(self.path, self.path, follow=True, in_place=True)
+            if self._appended_at is None:
+                self.info = self.put(self.path, self.path, follow=True, in_place=True)
+            else:
+                self._append(self._appended_at)
         unsent, at, self._unsent = self._unsent, self._unsent_at, bytearray()
         for start in range(0, len(unsent), PIECE):
             self._patch(None if at is None else at + start, unsent[start : start + PIECE])
+
+    def _append(self, start: int) -> None:
+        """Keeps what others have appended meanwhile."""
+        from hashlib import sha1
+
+        data = self.data or bytearray()
+        old, added = bytes(data[:start]), data[start:]
+        while True:
+            self.data = bytearray(old) + added
+            try:
+                self.info = self.put(self.path, self.path, follow=True, in_place=True, if_digest=sha1(old).hexdigest())
+                return
+            except FileExistsError:
+                old = as_bytes(machine.do("read", self.path, path=self.path).get("data"))
 
     def _patch(self, offset: int | None, piece: bytearray) -> None:
         if self.path.startswith(("/proc/", "/sys/")):  # nothing can be staged there, so this writes in place

@@ -10,6 +10,7 @@ from wasible.system import machine
 changes: dict[str, str | None] = {}  # the plugin's own; None has been removed
 is_hidden = False  # from a library that is being imported
 _taken_for_unset: set[str] = set()
+_OF_IDENTITY = {"HOME": "home", "USER": "user", "LOGNAME": "user"}  # which any grant on the controller shows
 
 
 def inherited() -> dict[str, str]:
@@ -32,7 +33,9 @@ def _lookup(name: str) -> str | None:
     if name in changes:
         return changes[name]
     text = inherited().get(name)
-    if text is None and host.on_controller and name.isidentifier() and f"env {name}" not in machine.fixed:
+    if text is None and host.on_controller and name in _OF_IDENTITY:
+        text = machine.constant("identity").get("identity", {}).get(_OF_IDENTITY[name])
+    elif text is None and host.on_controller and name.isidentifier() and f"env {name}" not in machine.fixed:
         # It is refused, but this way the gate tells the operator if the variable is set.
         machine.fixed[f"env {name}"] = machine.send({"op": "env", "name": name})
     return text

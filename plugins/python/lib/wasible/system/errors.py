@@ -32,7 +32,8 @@ _TABLE = """\
 72 EMULTIHOP Multihop attempted|73 EDOTDOT RFS specific error|74 EBADMSG Bad message
 75 EOVERFLOW Value too large for defined data type|76 ENOTUNIQ Name not unique on network|77 EBADFD File descriptor in bad state
 78 EREMCHG Remote address changed|79 ELIBACC Can not access a needed shared library|80 ELIBBAD Accessing a corrupted shared library
-81 ELIBSCN .lib section in a.out corrupted|82 ELIBMAX Attempting to link in too many shared libraries|83 ELIBEXEC Cannot exec a shared library directly
+81 ELIBSCN .lib section in a.out corrupted
+82 ELIBMAX Attempting to link in too many shared libraries|83 ELIBEXEC Cannot exec a shared library directly
 84 EILSEQ Invalid or incomplete multibyte or wide character|85 ERESTART Interrupted system call should be restarted|86 ESTRPIPE Streams pipe error
 87 EUSERS Too many users|88 ENOTSOCK Socket operation on non-socket|89 EDESTADDRREQ Destination address required
 90 EMSGSIZE Message too long|91 EPROTOTYPE Protocol wrong type for socket|92 ENOPROTOOPT Protocol not available

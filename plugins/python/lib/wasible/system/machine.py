@@ -26,8 +26,8 @@ class Refused(PermissionError, host.HostError):
     """The gate's refusal. It has no errno, so that code which expects EACCES does not pass over it."""
 
     def __init__(self, message: str) -> None:
-        super().__init__(message)
-        self.args, self.strerror = (message,), message
+        PermissionError.__init__(self, message)
+        self.strerror = message
         self.code, self.message = "refused", message
 
     def __str__(self) -> str:

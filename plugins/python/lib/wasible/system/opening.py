@@ -194,7 +194,7 @@ def open_file(
     stream = layer(raw, buffering if buffering > 1 else io.DEFAULT_BUFFER_SIZE)
     if "b" not in mode:
         stream = io.TextIOWrapper(stream, encoding or "utf-8", errors, newline, buffering == 1)
-        stream.mode = mode
+        vars(stream)["mode"] = mode
     if raw.writable():
         writers.add(stream)
     return stream

@@ -43,7 +43,7 @@ def _prepared(argv: list[str], prepare: Callable[[], object] | None) -> commands
 
 
 class Popen:
-    __class_getitem__: Any = classmethod(types.GenericAlias)  # type: ignore[arg-type]
+    __class_getitem__: Any = classmethod(types.GenericAlias)
 
     def __init__(
         self, args: Any, bufsize: int = -1, executable: Any = None, stdin: Any = None, stdout: Any = None, stderr: Any = None,

@@ -115,8 +115,8 @@ def make_real(path: str) -> str:
 
 def for_command(words: list[str]) -> list[str]:
     """Makes real what a command may use. On the controller that is what it names, and the names change."""
-    for path in list(held):
-        if not host.on_controller or any(path in word for word in words):
+    for path, file in list(held.items()):
+        if not (host.on_controller or "is_private" in file.info) or any(path in word for word in words):
             make_real(path)
     for old, new in moved.items():
         words = [word.replace(old, new) for word in words]

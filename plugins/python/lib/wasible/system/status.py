@@ -78,7 +78,7 @@ def _as_result(info: Info) -> os.stat_result:
     numbers = [info.get(key, 0) for key in ("inode", "device", "links", "uid", "gid", "size")]
     more = {"st_blksize": info.get("block_size", 4096), "st_blocks": info.get("blocks", 0), "st_rdev": info.get("rdev", 0)}
     more |= times | {f"{key}_ns": round(seconds * 1e6) * 1000 for key, seconds in times.items()}
-    return os.stat_result((_TYPES[info["type"]] | info.get("mode", 0), *numbers, *map(int, times.values())), more)  # type: ignore[call-arg]
+    return os.stat_result((_TYPES[info["type"]] | info.get("mode", 0), *numbers, *map(int, times.values())), more)
 
 
 def stat(path: Any, *, dir_fd: int | None = None, follow_symlinks: bool = True) -> os.stat_result:
@@ -201,7 +201,7 @@ def statvfs(path: Any) -> os.statvfs_result:
     *numbers, fsid = machine.tool("stat", "-f", "-c", "%s %S %b %f %a %c %d %l %i", real, shown=path, query=True).split()
     size, fragment, blocks, free, available, files, free_files, longest = map(int, numbers)
     fields = (size, fragment, blocks, free, available, files, free_files, free_files, _mount_flags(realpath(real)), longest)
-    return os.statvfs_result(fields, {"f_fsid": int(fsid, 16)})  # type: ignore[call-arg]
+    return os.statvfs_result(fields, {"f_fsid": int(fsid, 16)})
 
 
 def _mount_flags(path: str) -> int:
