@@ -21,7 +21,7 @@ import (
 
 func init() { registerPlugin(pluginInstallCommand) }
 
-const noPlugins = "There is no plugin in a " + lock.Name + " here."
+const noPlugins = "There is no WebAssembly plugin, nor any in Python, in a " + lock.Name + " here."
 
 func pluginInstallCommand(a *app) *cobra.Command {
 	var indexURL string

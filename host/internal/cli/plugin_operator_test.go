@@ -100,7 +100,7 @@ func TestPluginLifeCycle(t *testing.T) {
 	const play, installed = "wasible playbook elsewhere/site.yml", "filter_plugins/vowels.wasm"
 	expectRun(t, "wasible plugin add v.wasm", "y\n", 1, "there is no terminal")
 	expectUntouched(t)
-	expectRun(t, play, "", 2, "runs WebAssembly plugins only")
+	expectRun(t, play, "", 2, "FilterModule")
 	expectRun(t, "wasible plugin add v.wasm --yes", "", 0, "filter count_vowels asks for nothing")
 	expectRun(t, play, "", 0, "3 vowels")
 	expectRun(t, "wasible plugin list", "", 0, "source: v.wasm")
@@ -118,7 +118,7 @@ func TestPluginLifeCycle(t *testing.T) {
 	expectRun(t, "wasible plugin remove vowels typo", "", 1, "no plugin named typo")
 	expectRun(t, "wasible plugin verify", "", 0, "vowels: ok")
 	expectRun(t, "wasible plugin remove vowels", "", 0, "Removed")
-	expectRun(t, "wasible plugin list", "", 0, "There is no plugin")
+	expectRun(t, "wasible plugin list", "", 0, "There is no WebAssembly plugin")
 	expectRun(t, "wasible doc count_vowels", "", 1, "not found")
 }
 
@@ -250,7 +250,7 @@ func TestDoc(t *testing.T) {
 		{"ansible-doc -t lookup -l -j community", 0, "{\n    \"community.general.cartesian\""},
 		{"ansible-doc nothing", 0, "nothing was not found"},
 		{"wasible doc nothing", 1, "nothing was not found"},
-		{"ansible-doc -t callback -l", 2, "no plugins of the type"},
+		{"ansible-doc -t strategy -l", 2, "no plugins of the type"},
 		{"ansible-doc", 5, "Missing name"},
 	} {
 		expectRun(t, c.line, "", c.status, c.want)

@@ -34,7 +34,7 @@ func fromWritten(plugin *python.Plugin, written *value.Dict) Entry {
 		d.Notes = append(d.Notes, prose(note))
 	}
 	if requirements := listed(written.At("requirements")); len(requirements) > 0 {
-		d.Notes = append(d.Notes, "It requires: "+joined(requirements, ", "))
+		d.Notes = append(d.Notes, "It requires: "+prose(joined(requirements, ", ")))
 	}
 	for _, fragments := range []string{"missing_fragments", "extends_documentation_fragment"} {
 		if names := listed(written.At(fragments)); len(names) > 0 {

@@ -84,7 +84,7 @@ func TestInitAgainShowsOnlyChanges(t *testing.T) {
 	expect(t, "init", 0, "Kept, though", "filter_plugins/own.py")
 	expect(t, "plugin remove own typo", 1, "typo")
 	expect(t, "plugin remove own roles/web", 0, "filter filter_plugins/own.py", "package roles/web/filter_plugins/")
-	expect(t, "plugin list", 0, "There is no plugin")
+	expect(t, "plugin list", 0, "There is no WebAssembly plugin")
 }
 
 func TestInitFlagsWhatAPluginCouldHide(t *testing.T) {

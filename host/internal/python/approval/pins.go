@@ -57,15 +57,14 @@ func (p *Plan) pinWithNeeds(code *packages.Package, seen map[*packages.Package]b
 	if err := p.pin(code); err != nil || p.pins[code.Name] == nil || code.Kind != packages.Library {
 		return err
 	}
-	metadata := p.pins[code.Name].code.Metadata()
-	for _, distribution := range append([]string{metadata.Distribution}, metadata.Requires...) {
-		for _, library := range p.installed.Python.Search().Distribution(distribution) {
-			if library.Name == "ansible" { // that is no library to a plugin
-				continue
-			}
-			if err := p.pinWithNeeds(library, seen); err != nil {
-				return err
-			}
+	search, metadata := p.installed.Python.Search(), p.pins[code.Name].code.Metadata()
+	further := search.Release(metadata.Distribution, metadata.Version)
+	for _, distribution := range metadata.Requires {
+		further = slices.Concat(further, search.Distribution(distribution))
+	}
+	for _, library := range further {
+		if err := p.pinWithNeeds(library, seen); err != nil {
+			return err
 		}
 	}
 	return nil

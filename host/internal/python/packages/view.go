@@ -149,9 +149,10 @@ func (v *View) in(copies []*Package, name, stem string) (Module, error) {
 func (p *Package) Module(file string, source []byte) Module {
 	m := Module{File: Root + file, Source: source, From: p}
 	real := filepath.Join(p.Dir, strings.TrimPrefix(file, p.Prefix+"/"))
-	if p.Kind == Folder {
+	switch p.Kind {
+	case Folder:
 		m.File = real
-	} else if p.Kind == Collection {
+	case Collection:
 		m.Shown = real
 	}
 	return m

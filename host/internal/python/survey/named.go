@@ -152,7 +152,7 @@ func (f *Found) Folder(dir string) (codes []*packages.Package, all []*python.Plu
 		}
 	}
 	if len(codes) == 0 {
-		return nil, nil, fmt.Errorf("%s has no folder with Python plugins, such as library or filter_plugins", relative(dir))
+		return nil, nil, fmt.Errorf("%s is not a .wasm file, and has no folder with Python plugins, such as library or filter_plugins", relative(dir))
 	}
 	return slices.Compact(codes), all, nil
 }
