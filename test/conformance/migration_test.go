@@ -100,5 +100,5 @@ func TestAllowedModulesRunOutsideTheSandbox(t *testing.T) {
 	p.write(collection+"module_utils/loud.py", "loud = str\n")
 	p.expect(runSite, 2, "acme.tools.greet", "changed since it was allowed")
 	p.expect("plugin allow --revoke acme.tools.greet", 0)
-	p.expect(runSite, 2, "wasible plugin allow acme.tools.greet")
+	p.expect(runSite, 2, "acme.tools.greet", "approve it with: wasible init")
 }
