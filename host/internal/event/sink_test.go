@@ -12,7 +12,7 @@ import (
 )
 
 var everyEvent = []Event{
-	RunStart{}, Plan{}, PlaybookStart{}, PlayStart{}, BatchEnd{}, NoHostsMatched{}, NoHostsLeft{}, &Task{}, Start{},
+	RunStart{}, Plan{}, PlaybookStart{}, PlayStart{}, Notified{}, BatchEnd{}, NoHostsMatched{}, NoHostsLeft{}, &Task{}, Start{},
 	Output{}, Trace{}, Result{}, Restored{}, Retry{}, AsyncPoll{}, AsyncDone{}, Included{}, Recap{},
 	End{}, Heading{}, Warning{}, Notice{},
 }

@@ -96,7 +96,7 @@ func TestCallbackThatStops(t *testing.T) {
 		"callback_plugins/loud.py": callback("", `
     CALLBACK_TYPE = "stdout"
     def v2_playbook_on_play_start(self, play):
-        self._display.display("\x1b[1;31mred\x1b[0m \x1b[8m\x1b]0;title\x07")
+        self._display.display("\x1b[1;31mred\x1b[0m \x1b[8m\x1b]0;title\x07\x1b[u\x1b[2Kagain")
         if play.name == "forbidden":
             sys.exit(3)
     def v2_runner_on_ok(self, result):
@@ -107,7 +107,7 @@ func TestCallbackThatStops(t *testing.T) {
 		"forbidden.yml": localPlay("copy: {content: x, dest: made}") + "  name: forbidden\n",
 	})
 	expect(t, "init --yes", 0)
-	expect(t, "playbook site.yml", 1, "\x1b[1;31mred\x1b[0m \\x1b[8m\\x1b]0;title\\x07\n", "loud has stopped", `"msg": "two"`, "is incomplete")
+	expect(t, "playbook site.yml", 1, "\x1b[1;31mred\x1b[0m \\x1b[8m\\x1b]0;title\\x07\nagain\n", "loud has stopped", `"msg": "two"`, "is incomplete")
 	expect(t, "playbook forbidden.yml", 1, "sys.exit(3)")
 	if _, err := os.Stat("made"); err == nil {
 		t.Error("a task has run after the callback ended the run")

@@ -59,7 +59,7 @@ func varsPlugin(traits, body string) string {
 DOCUMENTATION = """
 extends_documentation_fragment: [vars_plugin_staging]
 options:
-  stage: {env: [name: CMDB_STAGE]}
+  stage: {env: [name: CMDB_STAGE], ini: [{section: acme.cmdb, key: stage}]}
 """
 from ansible.inventory.host import Host
 from ansible.plugins.vars import BaseVarsPlugin
@@ -96,7 +96,7 @@ func TestVarsPlugins(t *testing.T) {
 		t.Errorf("there is a warning:\n%s", output)
 	}
 	expect(t, "explain -i hosts --host web1 rendered site.yml", 0, "cmdb.py", "on web1")
-	t.Setenv("CMDB_STAGE", "inventory")
+	write(t, "ansible.cfg", "[acme.cmdb]\nstage = inventory\n")
 	expect(t, "inventory -i hosts --host web1", 0, `"rendered": "from all"`, `"own": 7`)
 	t.Setenv("CMDB_STAGE", "task")
 	t.Setenv("ANSIBLE_VARS_ENABLED", "host_group_vars,off")

@@ -15,11 +15,8 @@ type Callbacks struct {
 // NewCallbacks prints to the streams of options.
 func NewCallbacks(options Options) *Callbacks { return &Callbacks{printer: newPrinter(options)} }
 
-const (
-	// colourCode leaves out 8, which conceals text.
-	colourCode = `(?:[34]8;5;\d{1,3}|[34]8;2(?:;\d{1,3}){3}|0?[0-79]|2[1-9]|[349][0-79]|10[0-7])`
-	wipeLine   = "\x1b[2K"
-)
+// colourCode leaves out 8, which conceals text.
+const colourCode = `(?:[34]8;5;\d{1,3}|[34]8;2(?:;\d{1,3}){3}|0?[0-79]|2[1-9]|[349][0-79]|10[0-7])`
 
 // styling matches colours, and the codes with which a callback redraws its line.
 var styling = regexp.MustCompile(`\x1b\[(?:(?:` + colourCode + `(?:;` + colourCode + `)*)?m|[su]|\??7[lh]|2K)`)
@@ -43,7 +40,7 @@ func (c *Callbacks) Print(text string, toStderr, hasScreen bool) {
 		if code := text[at[0]:at[1]]; strings.HasSuffix(code, "m") {
 			out.WriteString(code)
 			isReset = strings.Trim(code, "\x1b[0;m") == ""
-		} else if code == wipeLine && c.inLine {
+		} else if c.inLine && (code == "\x1b[2K" || code == "\x1b[u") { // it erases the line, or goes back
 			put("\n")
 		}
 	}
