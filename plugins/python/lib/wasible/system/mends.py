@@ -163,4 +163,6 @@ def _source_lines(filename: str, module_globals: object = None) -> list[str]:
 
 
 def install() -> None:
+    if "inspect" in sys.modules:  # the runtime itself has brought it in
+        _inspect(sys.modules["inspect"])
     vars(linecache)["updatecache"] = _source_lines
