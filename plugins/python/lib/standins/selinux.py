@@ -5,6 +5,7 @@ import os
 import stat
 from typing import Any
 
+from wasible import host
 from wasible.system import absent, content, errors, machine, scratch
 
 _KERNEL, _CONFIG = "/sys/fs/selinux", "/etc/selinux/config"
@@ -30,6 +31,8 @@ def _setting(name: str) -> str | None:
 
 
 def is_selinux_enabled() -> int:
+    if host.on_controller:  # where the bindings are optional. The gate warns if it has hidden a file that is there
+        return int(os.path.exists(f"{_KERNEL}/enforce"))
     if "selinux" not in machine.fixed:
         # A refusal is passed on: labels must not be left out because the grant hides SELinux.
         info = machine.do("stat", path=f"{_KERNEL}/enforce").get("info", {})
