@@ -79,6 +79,18 @@ packages:
 	expect(t, "playbook site.yml", 0, `"msg": "the Python module careless was refused write`, `"msg": "the Python module hopeful was refused exec`, "ignored=2")
 }
 
+func TestCheckModePretendsOnlyAnEmptyFile(t *testing.T) {
+	withModules(t, map[string]string{"library/toucher.py": `import json, sys # WANT_JSON
+if __name__ == "__main__":
+    with open("made", "a") as file:
+        file.write(json.load(open(sys.argv[1]))["text"])
+    print(json.dumps({"msg": "has " + repr(open("made").read())}))`}, "toucher: {text: ''}", "toucher: {text: x}")
+	expect(t, "playbook site.yml -v --check", 2, "has ''", "the task is in check mode")
+	if _, err := os.Stat("made"); err == nil {
+		t.Error("check mode has made a file")
+	}
+}
+
 func TestAnsibleModule(t *testing.T) {
 	needCore(t)
 	const head = "from ansible.module_utils.basic import AnsibleModule\n"

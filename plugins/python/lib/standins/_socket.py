@@ -169,5 +169,8 @@ class socket:
         if self._fd >= 0:
             _descriptors.close(socket.detach(self))
 
+    def __del__(self) -> None:
+        socket.close(self)
+
 
 SocketType = socket

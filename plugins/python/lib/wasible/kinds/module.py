@@ -1,6 +1,7 @@
 """Modules. Each runs as a program would: it is given its arguments, and prints its result."""
 
 import atexit
+import gc
 import importlib
 import io
 import json
@@ -74,6 +75,7 @@ def _trace(error: BaseException) -> list[str]:
 
 
 def run(request: dict[str, Any]) -> object:
+    gc.set_threshold(50_000)  # most tasks end before that, with all their memory
     (out, sys.stdout), (err, sys.stderr) = _capture(1), _capture(2)
     status, error = _execute(request)
     stdout, stderr = out.decode(errors="surrogateescape"), err.decode(errors="replace")

@@ -18,7 +18,7 @@ from wasible import plugin
 from wasible.system import scratch
 
 _INLINE = b"<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>"
-_USES_UTILS = rb"from +\.{2,}\S* +import |(from|import) +ansible(_collections\.\w+\.\w+\.plugins)?\.module_utils"
+_USES_UTILS = re.compile(rb"from +\.{2,}\S* +import |(from|import) +ansible(_collections\.\w+\.\w+\.plugins)?\.module_utils")
 
 
 def _main() -> _boot.Loader:
@@ -60,7 +60,7 @@ def run_with(request: dict[str, Any]) -> None:
     """Runs the module as __main__."""
     given, main = _all_of(request), _main()
     sys.argv = [os.path.basename(main.path)]
-    if b"module_utils" in main.body and re.search(_USES_UTILS, main.body) or re.search(rb"(?m)^from \.\.", main.body):
+    if b"\nfrom ansible.module_utils" in main.body or _USES_UTILS.search(main.body):
         basic: Any = importlib.import_module("ansible.module_utils.basic")
         basic._ANSIBLE_ARGS, basic._ANSIBLE_PROFILE = json.dumps({"ANSIBLE_MODULE_ARGS": given}, default=_plain).encode(), "legacy"
     elif _INLINE in main.body:

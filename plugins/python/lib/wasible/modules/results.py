@@ -8,6 +8,7 @@ import _boot
 
 from wasible import failures, host
 
+_START = re.compile(r"(?m)^[ \t]*(?=\{)")
 _MISSING = re.compile(
     r"(?i)failed to import|no module named|(python|pip)\b.*\b(required|install|missing)|(requires?|missing|install)\b.*\b(python|library)"
 )
@@ -40,6 +41,8 @@ def _flatten(result: dict[str, Any]) -> None:
             item.update(flat)
     if is_summary(summary := result.get("exception", {})):
         result["exception"] = summary["event"].get("formatted_traceback") or _joined(summary["event"])
+        if _joined(summary["event"]) != result.get("msg"):  # which would leave the operator without the cause
+            host.warnings.append(_joined(summary["event"]))
 
 
 def _explain_missing(result: dict[str, Any]) -> None:
@@ -50,11 +53,12 @@ def _explain_missing(result: dict[str, Any]) -> None:
     words = set(re.findall(r"\w+", message.lower()))
     named = [name for name in _boot.lacks if {(top := name.partition(".")[0].lower()), f"py{top}"} & words]
     if reasons := [failures.why_missing(name) for name in named or [name for name, why in _boot.lacks.items() if why]]:
-        result["msg"] = f"{message}\nIn wasible's sandbox, libraries come from the controller. {'; '.join(reasons[:3])}"
+        own = re.sub(r" on \S* Python \S+?\.(?= )| Please read the module documentation.*", "", message).rstrip(".")
+        result["msg"] = f"{own}. In wasible's sandbox, libraries come from the controller. {'; '.join(reasons[:3])}"
 
 
 def _object_in(stdout: str) -> dict[str, Any] | None:
-    if (start := re.search(r"(?m)^[ \t]*(?=\{)", stdout)) is None:
+    if (start := _START.search(stdout)) is None:
         return None
     try:
         found, end = json.JSONDecoder().raw_decode(stdout, start.end())

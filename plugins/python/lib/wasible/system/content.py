@@ -108,7 +108,7 @@ class Content:
             self.sync()
 
     def _has_room(self, size: int) -> bool:
-        if size > LARGEST and not self.is_real and not host.on_controller:
+        if size > (0 if "is_pretended" in self.info else LARGEST) and not self.is_real and not host.on_controller:
             from wasible.system import scratch
 
             scratch.make_real(self.path)

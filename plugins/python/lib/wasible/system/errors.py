@@ -53,6 +53,7 @@ _TABLE = """\
 132 ERFKILL Operation not possible due to RF-kill|133 EHWPOISON Memory page has hardware error
 """
 _ALIASES = {"EWOULDBLOCK": "EAGAIN", "EDEADLOCK": "EDEADLK", "EOPNOTSUPP": "ENOTSUP"}
+_numbers: dict[str, int] = {}
 _texts: dict[int, str] = {0: "Success"}
 
 
@@ -62,7 +63,7 @@ def strerror(number: int, /) -> str:
 
 def number_of(text: str) -> int:
     """Goes by the words, which systems share more than they do numbers. It gives 0 for others."""
-    return next((number for number, known in _texts.items() if known.lower() == text.lower()), 0)
+    return _numbers.get(text.lower(), 0)
 
 
 def error(number: int, path: object = None, other: object = None) -> OSError:
@@ -79,6 +80,7 @@ def install() -> None:
     for row in _TABLE.strip().replace("\n", "|").split("|"):
         digits, name, text = row.split(" ", 2)
         names[int(digits)], _texts[int(digits)] = name, text
+        _numbers[text.lower()] = int(digits)
         setattr(errno, name, int(digits))
     for alias, name in _ALIASES.items():
         setattr(errno, alias, getattr(errno, name))

@@ -12,6 +12,7 @@ from wasible.system import errors
 from wasible.wire import as_bytes
 
 _QUERIES = frozenset(("stat", "read", "list", "glob", "resolve", "which", "identity", "env"))
+_WORDED = re.compile(r"\[Errno (\d+)\] ([^:]*)")
 _NAMES = {"not_found": "ENOENT", "permission": "EACCES", "conflict": "EEXIST", "timeout": "ETIMEDOUT", "invalid": "EINVAL"}
 
 HOME = "/wasible-home"  # stands for ~ in a path that a library has expanded for an image
@@ -61,7 +62,7 @@ def as_error(failure: dict[str, str], path: object = None, other: object = None)
     code, message = failure["code"], failure.get("message", "")
     if code == "refused":
         return Refused(message)
-    if worded := re.match(r"\[Errno (\d+)\] ([^:]*)", message):
+    if worded := _WORDED.match(message):
         return errors.error(errors.number_of(worded[2]) or int(worded[1]), path, other)
     number = getattr(errno, _NAMES.get(code, "EIO"))
     return errors.error(number, path, other) if code in ("not_found", "permission", "conflict") else OSError(number, message)

@@ -45,6 +45,14 @@ def _create(path: str, mode: int, shown: object) -> Content:
     return Content(path, info, b"")
 
 
+def _pretend(path: str, mode: int, shown: object) -> Content:
+    """Some modules make sure that their file exists even in check mode. It does so in memory alone, while it stays empty."""
+    require_room(path, shown)
+    file = scratch.create(path, "file", mode, shown)
+    file.info.update(is_private=True, is_pretended=True)
+    return file
+
+
 def _for_reading(path: str, shown: object) -> Content:
     content.sync(path)
     file = Content(path, {"type": "file"})
@@ -74,6 +82,8 @@ def _find(path: str, flags: int, mode: int, shown: object) -> Content:
     if not info.get("type"):
         if not flags & os.O_CREAT:
             raise errors.error(errno.ENOENT, shown)
+        if flags & os.O_APPEND and host.request.get("check") and not host.on_controller and not scratch.root_of(path):
+            return _pretend(path, mode, shown)
         try:
             return _create(path, mode, shown)
         except FileExistsError:  # another has made it meanwhile

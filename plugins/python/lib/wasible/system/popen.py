@@ -61,7 +61,7 @@ class Popen:
         self.pid = os.getpid() + 1
         self._status: int | None = None
         self._has_started = self._is_overdue = False
-        argv = [os.fsdecode(word) for word in ([args] if isinstance(args, str | bytes | os.PathLike) else args)]
+        argv = [os.fsdecode(word) for word in ([args] if isinstance(args, str | bytes) or hasattr(args, "__fspath__") else args)]
         if shell:
             merges = stderr == subprocess.STDOUT and not host.on_controller
             argv = ["/bin/sh", "-c", "exec 2>&1; " * merges + argv[0], *argv[1:]]

@@ -133,7 +133,7 @@ def keep_leftovers(mentioned: str = "") -> None:
     """Leaves on the machine those that are meant to stay: in a folder of the plugin's choice, or named in its result."""
     for path in list(held):
         folder = os.path.dirname(path)
-        if path not in held or folder in held or folder == machine.fixed.get("temp"):
+        if path not in held or "is_private" in held[path].info or folder in held or folder == machine.fixed.get("temp"):
             continue
         if not host.on_controller and (path in mentioned or folder != default_folder()):
             make_real(path)
