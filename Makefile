@@ -13,7 +13,7 @@ LINKS := ansible ansible-playbook ansible-inventory ansible-vault ansible-doc an
 BUILDPACKS := CGO_ENABLED=0 go run -trimpath ./plugins/internal/buildpacks
 BUILDEXECUTORS := CGO_ENABLED=0 go run -trimpath ./host/internal/executor/build
 
-.PHONY: build dist packs executors stale-packs plugins docs test test-lab test-long bench differ lint lint-page lint-python lint-scripts lint-sdks python
+.PHONY: build dist packs executors stale-packs docs test test-lab test-long bench differ lint lint-page lint-python lint-scripts lint-sdks python
 
 build: stale-packs
 	CGO_ENABLED=0 go build -trimpath -o bin/wasible ./host/cmd/wasible
@@ -41,12 +41,6 @@ stale-packs:
 # The module reference comes from the manifests in the packs.
 docs: stale-packs
 	go run ./host/internal/plugindoc/reference docs/modules.md
-
-# The outside plugins in ports/.
-plugins: build
-	@mkdir -p dist/plugins
-	for port in $(notdir $(wildcard ports/*)); do \
-		bin/wasible plugin build ports/$$port && mv ports/$$port/$$port.wasm dist/plugins/ || exit; done
 
 # -count=1: Go's test cache cannot see the programs and guests that tests build.
 test: stale-packs

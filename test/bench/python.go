@@ -21,7 +21,7 @@ func preparePython(b *bench) error {
 		return err
 	}
 	approve := exec.CommandContext(b.ctx, filepath.Join(b.programs[0].bin, "wasible"), "init", "--yes")
-	approve.Dir, approve.Env = project, append(os.Environ(), withAnsible(b))
+	approve.Dir, approve.Env = project, append(os.Environ(), withAnsible(b), "PIP_NO_INDEX=1")
 	if output, err := approve.CombinedOutput(); err != nil {
 		return fmt.Errorf("wasible init: %w: %s", err, output)
 	}

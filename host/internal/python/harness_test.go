@@ -2,18 +2,18 @@ package python_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/wasible/wasible/host/internal/cli"
+	"github.com/wasible/wasible/internal/ansibletest"
 )
 
 // inProject moves into a new folder that holds files, away from the user's own settings, wheels and package index.
 // All tests share one compiled interpreter, but not with wasible itself: wazero files a test's code under another version, and each would evict the other's.
-func inProject(t *testing.T, files map[string]string) {
+func inProject(t testing.TB, files map[string]string) {
 	t.Helper()
 	content := fstest.MapFS{"ansible.cfg": {}}
 	for name, text := range files {
@@ -38,7 +38,7 @@ func inProject(t *testing.T, files map[string]string) {
 }
 
 // write adds a file to the project, or replaces one.
-func write(t *testing.T, name, text string) {
+func write(t testing.TB, name, text string) {
 	t.Helper()
 	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 		t.Fatal(err)
@@ -48,7 +48,7 @@ func write(t *testing.T, name, text string) {
 	}
 }
 
-func read(t *testing.T, name string) string {
+func read(t testing.TB, name string) string {
 	t.Helper()
 	text, err := os.ReadFile(name)
 	if err != nil {
@@ -58,13 +58,13 @@ func read(t *testing.T, name string) string {
 }
 
 // expect runs wasible in this process and returns its output, in which all of want must occur. The words of line are its arguments.
-func expect(t *testing.T, line string, status int, want ...string) string {
+func expect(t testing.TB, line string, status int, want ...string) string {
 	t.Helper()
 	return expectArgs(t, strings.Fields(line), status, want...)
 }
 
 // expectArgs is expect for arguments that have spaces.
-func expectArgs(t *testing.T, args []string, status int, want ...string) string {
+func expectArgs(t testing.TB, args []string, status int, want ...string) string {
 	t.Helper()
 	var output strings.Builder
 	if got := cli.Main(append([]string{"wasible"}, args...), strings.NewReader(""), &output, &output); got != status {
@@ -83,12 +83,8 @@ func localPlay(tasks ...string) string {
 	return "- hosts: localhost\n  gather_facts: false\n  tasks:\n    - " + strings.Join(tasks, "\n    - ") + "\n"
 }
 
-// needCore skips a test where no Ansible is on PATH, except in CI.
-func needCore(t *testing.T) {
+// needCore puts an installed Ansible on PATH.
+func needCore(t testing.TB) {
 	t.Helper()
-	if _, err := exec.LookPath("ansible-test"); err != nil && os.Getenv("CI") == "true" { // wasible has no link of that name
-		t.Fatal("ansible-core is not on PATH")
-	} else if err != nil {
-		t.Skip("ansible-core is not on PATH")
-	}
+	t.Setenv("PATH", ansibletest.Find(t).Path)
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
-	"github.com/wasible/wasible/sdk/value"
 )
 
 // maxNesting bounds a chain of plugins that call each other.
@@ -85,23 +84,23 @@ func (g *gate) borrow(lender *gate) {
 
 // callModule is a handover that comes back with the result.
 func (g *gate) callModule(op *protocol.Op) protocol.Result {
-	if g.run == nil {
+	site := g.task.Site
+	site.NoActions, site.PlayDir = op.Raw, cmp.Or(site.PlayDir, ".")
+	m, err := g.catalog.Module(op.Name, site)
+	switch {
+	case err != nil:
+		return failure(err)
+	case op.Options == nil && (m != nil || g.catalog.IsNative(protocol.KindModule, fqcn.Short(op.Name))):
+		return protocol.Result{}
+	case m == nil || runnerOf(m) == nil:
+		return failed(protocol.NotFound, "'%s' is no sandboxed module that wasible has", op.Name)
+	case g.run == nil:
 		return failed(protocol.Invalid, "only a module can run another")
-	}
-	if g.depth() >= maxNesting {
+	case g.depth() >= maxNesting:
 		return tooDeep
 	}
-	site := g.task.Site
-	site.NoActions = op.Raw
-	m, err := g.catalog.Module(op.Name, site)
-	if err != nil {
-		return failure(err)
-	}
-	if m == nil || runnerOf(m) == nil {
-		return failed(protocol.NotFound, "'%s' is no sandboxed module that wasible has", op.Name)
-	}
 	task := *g.task
-	task.Action, task.Options, task.FreeForm, task.Async = op.Name, cmp.Or(op.Options, &value.Dict{}), false, 0
+	task.Action, task.Options, task.FreeForm, task.Async = op.Name, op.Options, false, 0
 	task.Check = task.Check || op.Query
 	inner := &run{task: &task, lender: g, original: g.run.operatorsOptions(), readOnly: g.run.readOnly, secrets: slices.Clip(g.secrets)}
 	for _, c := range g.run.callers {

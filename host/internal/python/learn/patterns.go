@@ -111,8 +111,14 @@ func (t terms) path(file string, isTree bool) string {
 	if !path.IsAbs(file) {
 		return "/**" // a relative path has no pattern
 	}
+	if folder := madeByTempfile.FindStringSubmatch(file); folder != nil {
+		return folder[1] + "*/**"
+	}
 	return "/" + t.word(file[1:]) + tree
 }
+
+// madeByTempfile has a name that differs in each run.
+var madeByTempfile = regexp.MustCompile(`^((?:/var)?/tmp/(?:tmp|ansible))[^/]*[a-z0-9_]{8}`)
 
 // changing is a suffix with a number in it, as a backup's has.
 var changing = regexp.MustCompile(`^\..*\d.*`)
@@ -125,6 +131,8 @@ func (t terms) argv(words []string, isTemporary func(string) bool) []string {
 			patterns[i] = t.literal(program)
 		case i == 0 || strings.HasPrefix(word, "-") && !strings.Contains(word, "="): // a flag that the task's value spells is still that flag
 			patterns[i] = t.literal(word)
+		case madeByTempfile.MatchString(word) && t.optionAt(word) == "":
+			patterns[i] = t.path(word, false)
 		case isTemporary(word):
 			patterns[i] = "*"
 		default:

@@ -151,16 +151,16 @@ func (s *Search) Collection(name, dir string) *Package {
 func (s *Search) Folder(dir string) *Package {
 	dir, _ = filepath.Abs(dir)
 	return s.once(dir, func() *Package {
-		parent, home := filepath.Dir(dir), os.Getenv("HOME")
+		parent := filepath.Dir(dir)
 		name, inProject := within(s.project, dir)
 		elements := strings.Split(filepath.Dir(cmp.Or(name, dir)), "/")
 		isShared := slices.Contains(elements, "roles") || slices.Contains(elements, "ansible_collections") || parent != s.project && isRole(parent)
-		if inHome, ok := within(home, dir); !inProject && isShared {
-			name = filepath.Base(parent) + "/" + filepath.Base(dir)
-		} else if !inProject && ok {
-			name = "~/" + inHome
+		if mine, ok := within(filepath.Join(os.Getenv("HOME"), ".ansible", "plugins"), dir); !inProject && ok {
+			name = "~/.ansible/plugins/" + mine
+		} else if !inProject {
+			name = ".../" + filepath.Base(parent) + "/" + filepath.Base(dir)
 		}
-		p := newPackage(Folder, cmp.Or(name, dir)+"/", dir, ".", func() Metadata { return Metadata{} })
+		p := newPackage(Folder, name+"/", dir, ".", func() Metadata { return Metadata{} })
 		p.IsBesidePlaybooks = inProject && !isShared
 		return p
 	})

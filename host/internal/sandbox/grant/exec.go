@@ -1,6 +1,7 @@
 package grant
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -98,6 +99,10 @@ func (r *Review) command(op *protocol.Op, argv []string, isTasksOwn bool) {
 	isQuery = isQuery && plain.Refusal == nil && !p.mentionsTemp(op.Dir) && !slices.ContainsFunc(argv, p.mentionsTemp)
 	if !isQuery || len(op.Data) > 0 || op.Handle != 0 {
 		asks = 0
+	}
+	// Such a plugin may open any stream itself, so its commands gain nothing by their sockets.
+	if connect := cmp.Or(p.unlent, p.Needs).Connect; !r.controller && slices.Contains(connect, "*") && slices.Contains(connect, "/**") {
+		asks |= fence.AsksDaemons
 	}
 	r.Confinement = p.confinement(isQuery, asks)
 	if r.runsAnything() {

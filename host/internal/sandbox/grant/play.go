@@ -63,10 +63,10 @@ func (r *Review) variable(host, name string) {
 func (r *Review) call(op *protocol.Op) {
 	p := r.policy
 	r.controller = false
-	switch op.Op {
-	case protocol.OpModule:
+	switch {
+	case op.Op == protocol.OpModule && (op.Options != nil || !slices.Contains(p.Needs.Filters, "*")):
 		r.refuse(p.HandsOver(op.Name))
-	case protocol.OpLookup:
+	case op.Op == protocol.OpLookup:
 		r.require(slices.Contains(p.Needs.Lookups, op.Name), "lookups", op.Name)
 	default:
 		r.require(slices.Contains(p.Needs.Filters, "*") || op.Op == protocol.OpFilter && slices.Contains(p.Needs.Filters, op.Name), "filters", op.Name)

@@ -7,6 +7,7 @@
 package grant
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,7 +43,8 @@ type Policy struct {
 	onTarget, onController, lent *fence.Fence
 
 	temps, controllerTemps fence.Scopes
-	level                  *needs.Level // of Needs, once it is known
+	level                  *needs.Level    // of Needs, once it is known
+	unlent                 *protocol.Needs // Needs, before a handover added to them
 
 	programs []string // what which has found
 	streams  streams
@@ -275,6 +277,7 @@ func (p *Policy) isTop() bool {
 
 // Lending returns a policy that holds a callee to this one too, with another grant in place of its own.
 func (p Policy) Lending(grant *protocol.Needs, callee *Policy) Policy {
+	p.unlent = cmp.Or(p.unlent, p.Needs)
 	p.Needs, p.Callee, p.level, p.streams = grant, callee, nil, streams{}
 	return p
 }

@@ -47,7 +47,18 @@ class _Absent:
         )
 
 
-class _Actions(_Absent):
+class _Modules(_Absent):
+    def has_plugin(self, name: str, collection_list: object = None) -> bool:
+        return "error" not in host.batch({"op": "module", "name": name})[0]
+
+    __contains__ = has_plugin
+
+    def find_plugin(self, name: str, *_: object, **__: object) -> str | None:
+        """It gives the name in place of a path, since a module's file cannot be read."""
+        return name if name in self else None
+
+
+class _Actions(_Modules):
     def get(self, name: str, *args: Any, collection_list: object = None, **parts: Any) -> Any:
         from wasible import actions
 
@@ -58,4 +69,4 @@ lookup_loader, action_loader = _Lookups(), _Actions("action")
 filter_loader, test_loader = _Functions("filter"), _Functions("test")
 become_loader, cache_loader, callback_loader = _Absent("become"), _Absent("cache"), _Absent("callback")
 connection_loader, fragment_loader, inventory_loader = _Absent("connection"), _Absent("fragment"), _Absent("inventory")
-module_loader, shell_loader, vars_loader = _Absent("module"), _Absent("shell"), _Absent("vars")
+module_loader, shell_loader, vars_loader = _Modules("module"), _Absent("shell"), _Absent("vars")

@@ -1,4 +1,4 @@
-// Kubespray is the counterpart of kubespray's Python module kube.
+// Kube is a module that runs kubectl. It puts the verb before the flags, so that a grant can tell get from delete.
 package main
 
 import (

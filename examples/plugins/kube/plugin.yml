@@ -1,6 +1,6 @@
-name: kubespray
+name: kube
 version: 1.0.0
-description: The counterpart of the Python module that kubespray 2.22 ships.
+description: Runs kubectl.
 modules:
   kube:
     description: Applies, deletes or looks for Kubernetes resources with kubectl. It never reports a change.
