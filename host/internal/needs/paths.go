@@ -26,7 +26,8 @@ var (
 )
 
 func readRisk(pattern string) string {
-	if writeRisk(pattern) == "" || !leadsUp(pattern) && isWithin(pattern, publicPlaces) {
+	// "/" is the root folder alone, in which many commands are started.
+	if pattern == "/" || writeRisk(pattern) == "" || !leadsUp(pattern) && isWithin(pattern, publicPlaces) {
 		return ""
 	}
 	return mayBeRoot + "keys and passwords may be there"

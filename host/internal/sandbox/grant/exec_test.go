@@ -16,7 +16,7 @@ func TestHowACommandIsConfined(t *testing.T) {
 	}
 	git, gitQuery := granting(false, "git", "config", "..."), granting(true, "git", "config", "...")
 	status, anyScript := granting(true, "systemctl", "show", "*"), granting(true, "sh", "-c", "*")
-	lent := &protocol.Needs{Shell: "handover"}
+	lent, anywhere := &protocol.Needs{Shell: "handover"}, &protocol.Needs{Shell: "any", Connect: []string{"*", "/**"}}
 	config, show := protocol.Op{Argv: []string{"git", "config", "a"}}, protocol.Op{Argv: []string{"systemctl", "show", "a"}}
 	for name, c := range map[string]struct {
 		policy Policy
@@ -31,6 +31,8 @@ func TestHowACommandIsConfined(t *testing.T) {
 		"top":                         {Policy{Needs: status}, show, 0},
 		"top and read-only":           {Policy{Needs: status, Check: true, ReadOnly: true}, show, 0},
 		"a shell, checking":           {Policy{Needs: lent, Check: true}, protocol.Op{Argv: []string{"rm"}, Query: true}, held | reads | fence.GoesAnywhere},
+		"connecting anywhere":         {Policy{Needs: anywhere, Check: true}, show, held | reads | asks | fence.GoesAnywhere},
+		"connecting by a handover":    {Policy{Needs: lent, Check: true}.Lending(anywhere, nil), show, held | reads | fence.GoesAnywhere},
 		"a plain question":            {Policy{Needs: status, Check: true}, show, held | reads | orFree | asks},
 		"a question with input":       {Policy{Needs: status, Check: true}, protocol.Op{Argv: show.Argv, Data: []byte("x")}, held | reads | orFree},
 		"any script as a query":       {Policy{Needs: anyScript, Check: true}, protocol.Op{Argv: []string{"sh", "-c", "id"}}, held | reads | orFree},
