@@ -22,8 +22,9 @@ func TestAPluginOnTheController(t *testing.T) {
 	putFile(t, filepath.Join(outside, "canary.yml"), "canary: sings")
 	inProject(t, map[string]string{
 		"raw.wasm": string(wasm), "library/.keep": "", "pw": "vault-word\n", ".git/config": "token", "data.yml": "a: '{{ b }}'",
-		"id": "-----BEGIN OPENSSH PRIVATE KEY-----", "b.pem": "pem", "notes": "the word is login-word", "page.j2": "{{ lookup('env', 'HOME') }}",
-		"ansible.cfg": "[defaults]\nforks = 7\n[mine]\nsize = 3\nother = 4\n",
+		"id": "-----BEGIN RSA PRIVATE KEY-----", "vaulted-id": "-----BEGIN OPENSSH PRIVATE KEY-----", "deploy": "key", "roles/r/.git/config": "token",
+		"other.yml": `ansible_become_pass: "a\"b"`, "b.pem": "pem", "notes": "the word is login-word", "page.j2": "{{ lookup('env', 'HOME') }}",
+		"ansible.cfg": "[defaults]\nforks = 7\n[ssh_connection]\nssh_args = -i deploy\n[mine]\nsize = 3\nother = 4\n",
 		"puppet.yml":  `{name: puppet, modules: {puppet: {open: true, check_mode: true, needs: {vars: [a]}}}}`,
 		"hosts.yml":   `{all: {hosts: {a: {ansible_connection: local, app_x: 1, other: 2}, b: {ansible_password: login-word, ansible_ssh_private_key_file: b.pem}}}}`,
 	})
@@ -33,6 +34,7 @@ func TestAPluginOnTheController(t *testing.T) {
 	t.Setenv("WASIBLE_CACHE_DIR", t.TempDir())
 	t.Setenv("CANARY", "sings")
 	expectRun(t, "wasible plugin pack raw.wasm --manifest puppet.yml -o library/puppet.wasm", "", 0, "")
+	expectRun(t, "wasible vault encrypt --vault-password-file pw vaulted-id", "", 0, "")
 	approveLocally(t, "library/puppet.wasm")
 	lock, err := os.ReadFile("wasible.lock")
 	if err != nil {
@@ -53,9 +55,14 @@ func TestAPluginOnTheController(t *testing.T) {
 		{"data through a link", project, `{op: load, path: "@/way/canary.yml"}`, "", "outside its grant"},
 		{"data by a relative path", `controller: {read: ["/**"]}, vars: ["*"]`, `{op: load, path: data.yml}`, "", "must be absolute"},
 		{"a project that the task names", project, `{op: read, controller: true, path: "OUTSIDE/canary.yml"}`, "", "outside its grant"},
-		{"the project's history", project, `{op: read, controller: true, path: "@/.git/config"}`, "", "the run itself keeps"},
-		{"that, loaded", project, `{op: load, raw: true, path: "@/.git/config"}`, "", "never enter"},
-		{"an SSH key", project, `{op: read, controller: true, path: "@/id"}`, "", "never enter"},
+		{"the project's history", project, `{op: read, controller: true, path: "@/.git/config"}`, "", "leave out private keys"},
+		{"a role's", project, `{op: read, controller: true, path: "@/roles/r/.git/config"}`, "", "leave out private keys"},
+		{"that, loaded", project, `{op: load, raw: true, path: "@/.git/config"}`, "", "leave out private keys"},
+		{"an SSH key", project, `{op: read, controller: true, path: "@/id"}`, "", "leave out private keys"},
+		{"one in a vault", project, `{op: load, raw: true, path: "@/vaulted-id"}`, "", "leave out private keys"},
+		{"one that is granted by name", `controller: {read: ["{_project}/**", "@/id"]}`, `{op: read, controller: true, path: "@/id"}`, "", `"data": "-----BEGIN`},
+		{"one that the settings name", project, `{op: read, controller: true, path: "@/deploy"}`, "", "never enter"},
+		{"another play's password", project, `{op: read, controller: true, path: "@/other.yml"}`, "", "never enter"},
 		{"another host's key", project, `{op: read, controller: true, path: "@/b.pem"}`, "", "never enter"},
 		{"a piece of a file with a password", project, `{op: read, controller: true, path: "@/notes", offset: 12, limit: 3}`, "", "never enter"},
 		{"the vault's password, loaded", project, `{op: load, raw: true, path: "@/pw"}`, "", "never enter"},
@@ -91,7 +98,7 @@ func TestAPluginOnTheController(t *testing.T) {
 		{"a copy from outside", action, copyOf("OUTSIDE/canary.yml"), "", "outside its grant"},
 		{"a copy of what is missing there", action, copyOf("OUTSIDE/none"), "", "outside its grant"},
 		{"a copy through a link", action, copyOf("way/canary.yml"), "", "outside its grant"},
-		{"a copy of a folder with a password", action, copyOf("@/"), "", "never enter"},
+		{"a copy of a folder with a password", action, copyOf("@/"), "", "was refused source"},
 		{"a template of its choice", action, `{op: module, name: template, options: {src: page.j2, dest: "@/out/page"}}`, "", "the task names no file"},
 		{"a module in check mode", action, `{op: module, name: file, query: true, options: {path: "@/out/new", state: touch}}], [{op: module, name: stat, options: {path: "@/out/new"}}`, "", `"exists": false`},
 		{"itself, without end", action, `{op: module, name: puppet, options: {batches: "BATCHES"}}`, "", "call each other more than"},

@@ -85,7 +85,7 @@ func (p *Plugins) openCatalog() error {
 	if file, is := o.AuditLog.(*os.File); is {
 		p.sandbox.Withhold(file.Name())
 	}
-	for _, options := range []string{o.Login.CommonArgs, o.Login.ExtraArgs, os.Getenv("ANSIBLE_SSH_ARGS")} {
+	for _, options := range []string{o.Login.CommonArgs, o.Login.ExtraArgs, o.Config.String("SSH_ARGS"), o.Config.String("SSH_COMMON_ARGS"), o.Config.String("SSH_EXTRA_ARGS")} {
 		p.sandbox.WithholdSSHFiles(options)
 	}
 	allowed := &unsandboxed.Runtime{Search: unsandboxed.Search{Project: dir, Setting: o.Config.List}, AnsibleVersion: o.AnsibleVersion, Audit: log}

@@ -20,7 +20,7 @@ import (
 func (p *Plugins) openSources() (err error) {
 	o := &p.options
 	p.sources = sources.New(sources.Parts{
-		Config: o.Config, Catalog: p.Catalog, Python: p.Python, Templates: p.Templates,
+		Config: o.Config, Files: o.Files, Project: p.sandbox.Project, Catalog: p.Catalog, Python: p.Python, Templates: p.Templates,
 		ExtraVars: o.ExtraVars, Verbosity: o.Verbosity, Warn: o.warn, Surveying: o.Surveying || o.Access == templating.NoLookups,
 	})
 	if err := p.addPlaces(o.Sources, o.PlaybookDirs); err != nil {

@@ -136,3 +136,21 @@ func TestAnEditInARoleNeedsApprovalAndOneBesideThePlaybooksDoesNot(t *testing.T)
 		t.Errorf("it has run:\n%s", output)
 	}
 }
+
+func TestPluginsOutsideATaskGetNoPasswordOfAHosts(t *testing.T) {
+	const try = `
+def attempts():
+    from wasible import host
+    import os
+    results = host.batch(*({'op': 'load', 'raw': True, 'path': os.path.abspath(name)} for name in ['group_vars/all/words.yml', 'key', 'hosts']))
+    return 'got %s' % [result.get('data') for result in results]
+`
+	inProject(t, map[string]string{
+		"hosts": "a", "key": "chirp", "host_vars/a.yml": "ansible_ssh_private_key_file: key",
+		"group_vars/all/login.yml": "ansible_become_password: '{{ word }}'", "group_vars/all/words.yml": "word: chirp-word",
+		"vars_plugins/v.py": try + "from ansible.plugins.vars import BaseVarsPlugin\nclass VarsModule(BaseVarsPlugin):\n    def get_vars(self, *a, **k): return {'seen': attempts()}",
+		"site.yml":          "[{hosts: a, gather_facts: false, tasks: [debug: {var: seen}]}]",
+	})
+	expect(t, "init --yes", 0)
+	expect(t, "playbook -i hosts site.yml", 0, "got [None, None, 'a']")
+}

@@ -41,8 +41,8 @@ func (b *batch) admit(i int) {
 	if op.Op != protocol.OpRead || op.Handle == 0 {
 		review = b.gate.policy.Review(op)
 	}
-	if review.Refusal == nil && b.gate.readsSecretFile(op) {
-		review.Refusal = grant.NoPasswords
+	if review.Refusal == nil {
+		review.Refusal = b.gate.whyWithheld(op)
 	}
 	// What follows a failed change was recorded as skipped, whatever the grant says of it.
 	if b.gate.task.Replay != nil && (review.Refusal == nil || b.broken) && op.Op != protocol.OpLog {

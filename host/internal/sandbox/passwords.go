@@ -10,6 +10,7 @@ import (
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/fence"
+	"github.com/wasible/wasible/host/internal/sandbox/grant"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -64,8 +65,8 @@ func (g *gate) passwordsOf(host string) []string {
 	return g.passwords[host]
 }
 
-// readsSecretFile reports whether an outside plugin asks for the content of a file on this machine that is withheld.
-func (g *gate) readsSecretFile(op *protocol.Op) bool {
+// whyWithheld refuses an outside plugin the content of some files on this machine, whatever its grant.
+func (g *gate) whyWithheld(op *protocol.Op) *grant.Refusal {
 	var file string
 	switch op.Op {
 	case protocol.OpRead, protocol.OpSave:
@@ -74,13 +75,18 @@ func (g *gate) readsSecretFile(op *protocol.Op) bool {
 		file = op.From
 	}
 	if file == "" || !op.Controller && !g.task.Local || !g.policy.Trust.MayEvadeGrant() {
-		return false
+		return nil
 	}
 	if !op.Controller && !filepath.IsAbs(file) {
 		file = filepath.Join(g.task.Dir, file)
 	}
 	g.noteLoginFiles()
-	return g.sandbox.withheld.holding(file) != "" || op.Controller && g.fileHoldsPassword(file)
+	if g.sandbox.withheld.holding(file) != "" {
+		return grant.NoPasswords
+	} else if op.Controller {
+		return g.whyPrivate(file)
+	}
+	return nil
 }
 
 // noteLoginFiles withholds the keys of the task's host and its delegate, the files that their SSH options name, and those of its passwords.
@@ -124,9 +130,6 @@ func (g *gate) shut(controller bool) (scopes fence.Scopes) {
 	g.noteLoginFiles()
 	for _, file := range g.sandbox.withheld.absolute() {
 		scopes = append(scopes, fence.Tree(file))
-	}
-	if controller {
-		scopes = append(scopes, g.shutInProject()...)
 	}
 	return scopes
 }

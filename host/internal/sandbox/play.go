@@ -67,16 +67,17 @@ func (g *gate) loadData(op *protocol.Op) protocol.Result {
 	if refusal := g.whyUnreadable(op.Path); refusal != nil {
 		return g.refuse(op, refusal)
 	}
-	if !op.Raw {
-		v, err := g.task.Controller.LoadFile(op.Path)
-		return g.give(op, v, err)
-	}
 	data, err := g.task.Controller.ReadFile(op.Path)
-	result := g.give(op, string(data), err)
-	if result.Error == nil {
-		result = protocol.Result{Data: data}
+	switch refusal := g.whyTextPrivate(op.Path, string(data)); {
+	case refusal != nil:
+		return g.refuse(op, refusal)
+	case err != nil:
+		return g.give(op, nil, err)
+	case op.Raw:
+		return protocol.Result{Data: data}
 	}
-	return result
+	v, err := g.task.Controller.LoadFile(op.Path)
+	return g.give(op, v, err)
 }
 
 func (g *gate) setting(op *protocol.Op) protocol.Result {

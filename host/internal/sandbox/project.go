@@ -1,13 +1,15 @@
 package sandbox
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/wasible/wasible/host/internal/fence"
+	"github.com/wasible/wasible/host/internal/connvars"
 	"github.com/wasible/wasible/host/internal/needs"
 	"github.com/wasible/wasible/host/internal/sandbox/grant"
 	"github.com/wasible/wasible/internal/searchpath"
@@ -15,18 +17,17 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// histories hold old copies of files, compressed, in which no password would be recognised.
-var histories = []string{".git", ".hg", ".svn"}
+// A grant for a whole project is not meant for these. A history has old copies of files, in which no password would be recognised.
+var (
+	privateNames = strings.Fields(".git .hg .svn .bzr .jj .git-credentials .netrc .ssh .gnupg")
+	privateKey   = regexp.MustCompile(`(?m)^(-----BEGIN [A-Z ]*PRIVATE KEY-----|PuTTY-User-Key-File)|BEGIN OPENSSH PRIVATE KEY`)
+)
 
 // AddProject notes folders whose files are the project's, for grants that have {_project}.
 func (s *Sandbox) AddProject(dirs ...string) { s.project.add(dirs) }
 
 // Project returns what AddProject has been given.
 func (s *Sandbox) Project() []string { return s.project.absolute() }
-
-func (g *gate) readsProject() bool {
-	return slices.ContainsFunc(g.policy.Needs.Controller.Read, func(pattern string) bool { return strings.Contains(pattern, needs.ProjectOption) })
-}
 
 // projectDirs leaves out a folder that is or holds the operator's home, or that everybody shares.
 func (g *gate) projectDirs() (dirs []string) {
@@ -56,18 +57,6 @@ func (g *gate) withHostsWords(words *value.Dict, settings []string) *value.Dict 
 	return words
 }
 
-func (g *gate) shutInProject() (scopes fence.Scopes) {
-	if !g.readsProject() {
-		return nil
-	}
-	for _, dir := range g.projectDirs() {
-		for _, name := range histories {
-			scopes = append(scopes, fence.Tree(filepath.Join(dir, name)))
-		}
-	}
-	return scopes
-}
-
 // whyUnreadable decides on a file that the host reads for a plugin, where no executor follows its links.
 func (g *gate) whyUnreadable(path string) *grant.Refusal {
 	if !filepath.IsAbs(path) {
@@ -77,10 +66,47 @@ func (g *gate) whyUnreadable(path string) *grant.Refusal {
 	if refusal := g.policy.Review(read).Refusal; refusal != nil {
 		return refusal
 	}
-	if g.readsSecretFile(read) || g.shutInProject().Cover(fence.StepsOf(read.Path), false) {
+	return g.whyWithheld(read)
+}
+
+// whyPrivate looks at all of a file on the controller, so that it cannot be had in pieces.
+func (g *gate) whyPrivate(path string) *grant.Refusal {
+	var data []byte
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if file, err := os.Open(path); err == nil { // the read itself will report an error
+			data, _ = io.ReadAll(io.LimitReader(file, int64(g.program.limits.Output)))
+			_ = file.Close()
+		}
+	}
+	return g.whyTextPrivate(path, string(data))
+}
+
+// whyTextPrivate takes what a file holds, which for a vault is the plain text.
+func (g *gate) whyTextPrivate(path, text string) *grant.Refusal {
+	if g.holdsPassword(strings.TrimRight(text, "\r\n"), "") || setsPassword(text) {
 		return grant.NoPasswords
 	}
+	path = searchpath.Real(path)
+	isPrivate := privateKey.MatchString(text) || slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool { return slices.Contains(privateNames, name) })
+	if isPrivate && !g.readsApartFromProject(path) {
+		return &grant.Refusal{Reason: "the project's files leave out private keys, credentials and histories", Grant: fmt.Sprintf("controller: read: [%q]", path)}
+	}
 	return nil
+}
+
+// assignment is a variable that is given a value that is no template, in YAML, JSON or INI.
+var assignment = regexp.MustCompile(`\b(ansible_\w+)["']?[ \t]*[:=][ \t]*["']?[^\s"'{!]`)
+
+// setsPassword finds those that the run has yet to meet, as in another play, and those that are written with escapes.
+func setsPassword(text string) bool {
+	return slices.ContainsFunc(assignment.FindAllStringSubmatch(text, -1), func(match []string) bool { return connvars.IsSecret(match[1]) })
+}
+
+func (g *gate) readsApartFromProject(path string) bool {
+	n := *g.policy.Needs
+	n.Controller.Read = slices.DeleteFunc(slices.Clone(n.Controller.Read), func(pattern string) bool { return strings.Contains(pattern, needs.ProjectOption) })
+	without := g.policy.Regranted(&n)
+	return without.Review(&protocol.Op{Op: protocol.OpRead, Path: path, Controller: true}).Refusal == nil
 }
 
 // isLent reports whether a source is one that the module's caller has chosen, and not the task.
@@ -94,22 +120,6 @@ func (g *gate) whyNotLent(op *protocol.Op, path string) *grant.Refusal {
 		return nil
 	}
 	return g.lender.whyUnreadable(path)
-}
-
-// fileHoldsPassword looks at all of a file on the controller, so that it cannot be had in pieces.
-// A grant for a whole project is not meant for its SSH keys, whoever names them.
-func (g *gate) fileHoldsPassword(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	data, _ := io.ReadAll(io.LimitReader(file, int64(g.program.limits.Output))) // the read itself will report an error
-	text := strings.TrimRight(string(data), "\r\n")
-	return g.holdsPassword(text, "") || g.readsProject() && strings.Contains(text, "-----BEGIN OPENSSH PRIVATE KEY-----")
 }
 
 // missesNothing reports whether a refused query would have found nothing. Libraries look for

@@ -227,7 +227,7 @@ func (g *gate) loadFile(op *protocol.Op, path string, info *protocol.FileInfo) e
 			// Ansible's loader says this, whichever module has asked for the file.
 			return errors.New("A vault password or secret must be specified to decrypt " + filepath.Clean(path))
 		}
-		if g.isLent(op) && (!g.lender.policy.OpensVaults() || g.holdsPassword(string(data), "")) {
+		if g.isLent(op) && (!g.lender.policy.OpensVaults() || g.lender.whyTextPrivate(path, string(data)) != nil) {
 			return g.refuse(op, &grant.Refusal{Reason: "the task does not name that vault"}).Error
 		}
 		g.hold(inMemory(data), info)

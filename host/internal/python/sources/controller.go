@@ -28,15 +28,9 @@ type controller struct {
 func (p *Plugins) Controller(view *inventory.View) catalog.Controller { return p.controller(view) }
 
 func (p *Plugins) controller(view *inventory.View) *controller {
-	known := p.passwords.Load()
-	if version := view.Version(); known == nil || known.version != version {
-		known = passwordsIn(view)
-		known.version = version
-		p.passwords.Store(known)
-	}
 	return &controller{
 		Controller: p.parts.Templates.ControllerWith(p.parts.ExtraVars, value.NewDict("ansible_verbosity", p.parts.Verbosity)),
-		extraVars:  p.parts.ExtraVars, passwords: known, written: written{}, view: view,
+		extraVars:  p.parts.ExtraVars, passwords: p.passwordsIn(view), written: written{}, view: view,
 	}
 }
 
@@ -77,7 +71,7 @@ func (c *controller) VarNames(host string) (names []string, found bool) {
 	return names, vars != nil || host == ""
 }
 
-// isVaulted finds an inline vault. A password that group_vars will define may be made from it, and those are not read yet.
+// isVaulted finds an inline vault. A password that a play will define may be made from it.
 func isVaulted(v value.Value) (found bool) {
 	eachLeaf(v, func(leaf value.Value) {
 		_, is := leaf.(yaml.Vaulted)

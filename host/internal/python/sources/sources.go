@@ -16,6 +16,7 @@ import (
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/python"
 	"github.com/wasible/wasible/host/internal/templating"
+	"github.com/wasible/wasible/internal/datafile"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/inventory"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -25,6 +26,8 @@ import (
 // Parts are what Plugins work with.
 type Parts struct {
 	Config    *config.Config
+	Files     *datafile.Loader
+	Project   func() []string // its folders
 	Catalog   *catalog.Catalog
 	Python    *python.Plugins
 	Templates *templating.Templates

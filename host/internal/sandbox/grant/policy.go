@@ -275,6 +275,12 @@ func (p *Policy) isTop() bool {
 	return *p.level == needs.Top
 }
 
+// Regranted returns the policy alone, as it would be with another grant.
+func (p Policy) Regranted(grant *protocol.Needs) Policy {
+	p.Needs, p.Callee, p.level, p.onTarget, p.onController, p.lent = grant, nil, nil, nil, nil, nil
+	return p
+}
+
 // Lending returns a policy that holds a callee to this one too, with another grant in place of its own.
 func (p Policy) Lending(grant *protocol.Needs, callee *Policy) Policy {
 	p.unlent = cmp.Or(p.unlent, p.Needs)
