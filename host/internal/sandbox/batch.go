@@ -38,7 +38,7 @@ func (b *batch) admit(i int) {
 	}
 	b.subjects[i] = b.gate.subject(op)
 	review := &grant.Review{}
-	if op.Op != protocol.OpRead || op.Handle == 0 {
+	if (op.Op != protocol.OpRead || op.Handle == 0) && !b.gate.asksForUnset(op) {
 		review = b.gate.policy.Review(op)
 	}
 	if review.Refusal == nil {

@@ -186,7 +186,7 @@ func (g *gate) refuse(op *protocol.Op, refusal *grant.Refusal) protocol.Result {
 		message += fmt.Sprintf("; %s %s, so its grant must allow this too", g.caller, map[bool]string{true: "handed the task over", false: "called it"}[g.lender == nil])
 	}
 	message += g.unbound
-	if len(g.refusals) < maxRefusalsShown && !slices.Contains(g.refusals, message) && !g.missesNothing(op, refusal) {
+	if len(g.refusals) < maxRefusalsShown && !slices.Contains(g.refusals, message) && !g.missesNothing(op) {
 		g.refusals = append(g.refusals, message)
 	}
 	return failed(protocol.Refused, "%s", message)

@@ -122,19 +122,19 @@ func (g *gate) whyNotLent(op *protocol.Op, path string) *grant.Refusal {
 	return g.lender.whyUnreadable(path)
 }
 
-// missesNothing reports whether a refused query would have found nothing. Libraries look for
-// many optional files and variables, and the operator need not hear of those. The plugin is refused all the same.
-func (g *gate) missesNothing(op *protocol.Op, refusal *grant.Refusal) bool {
-	if !op.Controller || !g.definition.Interpreted || refusal == grant.NoPasswords {
+// missesNothing reports whether a refused query would have found no file. Libraries look for
+// many optional ones, and the operator need not hear of those. The plugin is refused all the same.
+func (g *gate) missesNothing(op *protocol.Op) bool {
+	if !op.Controller || !g.definition.Interpreted || op.Op != protocol.OpStat && op.Op != protocol.OpRead {
 		return false
 	}
-	switch op.Op {
-	case protocol.OpEnv:
-		_, isSet := os.LookupEnv(op.Name)
-		return !isSet
-	case protocol.OpStat, protocol.OpRead:
-		_, err := os.Lstat(op.Path)
-		return os.IsNotExist(err)
-	}
-	return false
+	_, err := os.Lstat(op.Path)
+	return os.IsNotExist(err)
+}
+
+// asksForUnset reports whether Python asks for a variable that the controller does not have. It is told so,
+// whatever its grant, since only then can it tell a true default from one that would stand in for the operator's value.
+func (g *gate) asksForUnset(op *protocol.Op) bool {
+	_, isSet := os.LookupEnv(op.Name)
+	return op.Op == protocol.OpEnv && op.Controller && g.definition.Interpreted && !isSet && !strings.ContainsAny(op.Name, `*?[\`)
 }
