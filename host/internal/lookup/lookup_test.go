@@ -165,3 +165,19 @@ func TestURLKeepsSecretsWithTheirOrigin(t *testing.T) {
 		wantText(t, newFolder(t).call("url", address, append(options, "use_proxy", false)...), "['page']")
 	}
 }
+
+// The texts are those of community.general 12.4, which is newer than the recorded cases.
+func TestSeededRandomStrings(t *testing.T) {
+	for want, options := range map[string][]value.Value{
+		"6[~(2q5O":             {"seed", int64(12345)},
+		"48ctTV,'*x|A":         {"seed", "a", "min_upper", "2", "min_lower", "2", "min_numeric", "2", "min_special", "2", "length", "12"},
+		"m*I[@`.Y?N;4Apk?rHF8": {"seed", "a", "ignore_similar_chars", true, "length", "20"},
+		"b1b1a0aa0bba":         {"seed", "", "ignore_similar_chars", true, "override_all", "01ab", "min_upper", "2", "length", "12"},
+		"999_-_SQlT": {
+			"seed", "a", "ignore_similar_chars", true, "similar_chars", "012345678_", "override_special", "_-",
+			"min_numeric", "3", "min_special", "3", "length", "10",
+		},
+	} {
+		wantText(t, newFolder(t).call("random_string", nil, options...), value.Repr(value.NewList(want)))
+	}
+}

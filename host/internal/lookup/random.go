@@ -7,7 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
+	"strings"
 
+	"github.com/wasible/wasible/internal/pyrandom"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -51,35 +54,55 @@ func pick(chars []rune, count int64, index func(n int) int) []rune {
 	return picked
 }
 
+// characterClass is a kind of character that random_string may use, with the option that asks for at least so many.
+type characterClass struct{ least, chars string }
+
+// classesOf gives what random_string picks from. Both orders are Ansible's, on which seeded text depends.
+func classesOf(o *options) (available string, classes []characterClass) {
+	if all := o.text("override_all", ""); all != "" {
+		return all, nil
+	}
+	var similar string
+	if o.flag("ignore_similar_chars", false) {
+		similar = o.text("similar_chars", "il1LoO0")
+	}
+	class := func(include, least, chars, override string) characterClass {
+		chars = cmp.Or(override, string(slices.DeleteFunc([]rune(chars), func(r rune) bool { return strings.ContainsRune(similar, r) })))
+		if o.flag(include, true) {
+			available += chars
+		}
+		return characterClass{least, chars}
+	}
+	upper, lower := class("upper", "min_upper", asciiUpper, ""), class("lower", "min_lower", asciiLower, "")
+	numbers, special := class("numbers", "min_numeric", digits, ""), class("special", "min_special", punctuation, o.text("override_special", ""))
+	return available, []characterClass{numbers, lower, upper, special}
+}
+
 func randomString(c Context, _ []value.Value, given *value.Dict) ([]value.Value, error) {
 	o := readOptions("random_string", given)
+	index := secureIndex
+	if o.has("seed") {
+		index = pyrandom.FromText(o.text("seed", "")).Below
+	}
 	var picked []rune
-	available := o.text("override_all", "")
-	if available == "" {
-		for _, class := range []struct{ include, least, chars string }{
-			{"upper", "min_upper", asciiUpper},
-			{"lower", "min_lower", asciiLower},
-			{"numbers", "min_numeric", digits},
-			{"special", "min_special", cmp.Or(o.text("override_special", ""), punctuation)},
-		} {
-			if o.flag(class.include, true) {
-				available += class.chars
-			}
-			least := o.integer(class.least, 0)
-			if err := canPick(class.chars, least); err != nil {
-				return nil, err
-			}
-			picked = append(picked, pick([]rune(class.chars), least, secureIndex)...)
+	available, classes := classesOf(o)
+	for _, class := range classes {
+		least := o.integer(class.least, 0)
+		if err := canPick(class.chars, least); err != nil {
+			return nil, err
 		}
+		picked = append(picked, pick([]rune(class.chars), least, index)...)
 	}
 	remaining := o.integer("length", 8) - int64(len(picked))
 	if err := cmp.Or(o.err, canPick(available, remaining)); err != nil {
 		return nil, err
 	}
-	picked = append(picked, pick([]rune(available), remaining, secureIndex)...)
-	for i := range picked {
-		j := secureIndex(i + 1)
-		picked[i], picked[j] = picked[j], picked[i]
+	picked = append(picked, pick([]rune(available), remaining, index)...)
+	if !o.has("seed") { // Ansible leaves seeded text in the order of picking
+		for i := range picked {
+			j := secureIndex(i + 1)
+			picked[i], picked[j] = picked[j], picked[i]
+		}
 	}
 	text := string(picked)
 	if o.flag("base64", false) {
