@@ -149,11 +149,14 @@ class Templar:
         with self._nested(expression):
             return wire.as_data(engine.evaluate(self, expression, local_variables or {}, escape_backslashes))
 
-    def _evaluate_conditional(self, conditional: str | bool) -> bool:
+    def _condition(self, conditional: object) -> Any:
+        """Returns the value of a condition, whatever its type."""
         if isinstance(conditional, str):
             conditional = self.template(conditional)
-        result = self._evaluate(conditional, escape_backslashes=False) if isinstance(conditional, str) else conditional
-        if not isinstance(result, bool):
+        return self._evaluate(conditional, escape_backslashes=False) if isinstance(conditional, str) else conditional
+
+    def _evaluate_conditional(self, conditional: str | bool) -> bool:
+        if not isinstance(result := self._condition(conditional), bool):
             raise AnsibleError(f"Conditional result was of type {type(result).__name__!r}. Conditionals must have a boolean result.")
         return result
 
