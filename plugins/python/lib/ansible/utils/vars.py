@@ -6,6 +6,7 @@ from typing import Any
 
 from ansible import constants
 from ansible.errors import AnsibleError
+from ansible.parsing import vault
 
 _LIST_MERGES: dict[str, Callable[[list[Any], list[Any]], list[Any]]] = {
     "replace": lambda old, new: new,
@@ -56,3 +57,14 @@ def isidentifier(ident: object) -> bool:
 def validate_variable_name(name: object) -> None:
     if not isidentifier(name):
         raise AnsibleError(f"Invalid variable name {name!r}.")
+
+
+def transform_to_native_types(value: Any, redact: bool = True) -> Any:
+    """Takes the marks off the text in a value."""
+    if redact:
+        vault.cannot_tell_vaulted()
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, Mapping):
+        return {transform_to_native_types(key, False): transform_to_native_types(item, False) for key, item in value.items()}
+    return type(value)(transform_to_native_types(item, False) for item in value) if type(value) in (list, tuple, set) else value
