@@ -184,3 +184,44 @@ class ActionModule(ActionBase):
 		t.Errorf("motd is %q", got)
 	}
 }
+
+func TestAPluginTestsConditionsAndCannotPretendToRedact(t *testing.T) {
+	needCore(t)
+	inProject(t, map[string]string{
+		"lookup_plugins/probe.py": `
+from ansible.playbook.conditional import Conditional
+from ansible.plugins.lookup import LookupBase
+from ansible.utils.vars import transform_to_native_types
+
+class LookupModule(LookupBase):
+    def run(self, terms, variables=None, **kwargs):
+        if "redact" in kwargs:
+            return [type(term).__name__ for term in transform_to_native_types(terms, **kwargs)]
+        conditional = Conditional(loader=self._loader)
+        conditional.when = terms
+        return [conditional.evaluate_conditional(self._templar, variables)]
+`,
+		"site.yml": withVars(`{sizes: [1], raw: !unsafe "{{ x }}"}`, localPlay(
+			check(`lookup('probe', 'sizes', 'sizes[0] == 1') is true`, `lookup('probe', 'sizes', 'sizes[0] == 2') is false`,
+				`lookup('probe', raw, redact=false) == 'str'`),
+			`{debug: {msg: "{{ lookup('probe', 'a', redact=true) }}"}, ignore_errors: true}`,
+		)),
+	})
+	expect(t, "init --yes", 0)
+	expect(t, "playbook site.yml", 0, "came from a vault", "ignored=1")
+}
+
+func TestAModulesOwnTracebackIsInItsResult(t *testing.T) {
+	needCore(t)
+	inProject(t, map[string]string{
+		"library/broken.py": `
+from ansible.module_utils.basic import AnsibleModule
+
+if __name__ == "__main__":
+    AnsibleModule({"key": {"no_log": True}}).fail_json(msg="broken", exception="Traceback: hunter2222")
+`,
+		"site.yml": localPlay(`{broken: {key: hunter2222}, register: result, ignore_errors: true}`, check(`result.exception == 'Traceback: ********'`)),
+	})
+	expect(t, "init --yes --local", 0)
+	expect(t, "playbook site.yml", 0)
+}

@@ -8,6 +8,8 @@ import _boot
 
 from wasible import failures, host
 
+TRACEBACK = "wasible_traceback"  # carries a module's own past fail_json, which drops it from core 2.19 on
+
 _START = re.compile(r"(?m)^[ \t]*(?=\{)")
 _MISSING = re.compile(
     r"(?i)failed to import|no module named|(python|pip)\b.*\b(required|install|missing)|(requires?|missing|install)\b.*\b(python|library)"
@@ -77,6 +79,8 @@ def parse(stdout: str, stderr: str, status: int) -> dict[str, Any]:
         return {"failed": True, "msg": message, "module_stdout": stdout, "module_stderr": stderr, "rc": status}
     result = {key: value for key, value in result.items() if not key.startswith("_ansible_")}
     _flatten(result)
+    if TRACEBACK in result:
+        result["exception"] = result.pop(TRACEBACK)
     if result.get("failed"):
         _explain_missing(result)
     return result

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from wasible import host
+from wasible.modules import results
 from wasible.system import commands, environment, machine, mends, scratch, status
 
 _CHECKSUMS = ("md5", "sha1", "sha224", "sha256", "sha384", "sha512")
@@ -52,6 +53,12 @@ def _mend_basic(basic: Any) -> None:
             machine.fixed.setdefault("cwd", "")
         with popen.at_once():
             return run_command(self, *args, **options)
+
+    @_wrap(module, "fail_json")
+    def _(fail: Callable[..., object], *args: object, **result: object) -> object:
+        if isinstance(result.get("exception"), str):
+            result[results.TRACEBACK] = result.pop("exception")
+        return fail(*args, **result)
 
     @_wrap(module, "digest_from_file")
     def _(digest: Callable[..., object], self: object, filename: Any, algorithm: object) -> object:
