@@ -32,7 +32,8 @@ type callable struct {
 	builtin *builtin
 	plugin  Func
 	// verbatim is set for Ansible's string-type filters.
-	verbatim bool
+	verbatim    bool
+	seesContext bool
 }
 
 func (*callable) TypeName() string { return "function" }
@@ -42,17 +43,18 @@ func (c *callable) String() string { return "<function " + c.name + ">" }
 var stringTypeFilters = []string{"string", "to_json", "to_nice_json", "to_yaml", "to_nice_yaml", "ppretty", "json"}
 
 func (e *Environment) filter(name string) (*callable, error) {
-	return e.filters.get(name, 0, func() (*callable, error) { return find("filter", name, e.Filter, filters) })
+	return e.filters.get(name, 0, func() (*callable, error) { return e.find("filter", name, e.Filter, filters) })
 }
 
 func (e *Environment) test(name string) (*callable, error) {
-	return e.tests.get(name, 0, func() (*callable, error) { return find("test", name, e.Test, tests) })
+	return e.tests.get(name, 0, func() (*callable, error) { return e.find("test", name, e.Test, tests) })
 }
 
-func find(kind, name string, plugins func(string) (Func, error), builtins map[string]*builtin) (c *callable, err error) {
+func (e *Environment) find(kind, name string, plugins func(string) (Func, error), builtins map[string]*builtin) (c *callable, err error) {
 	c = &callable{name: name, short: fqcn.Short(name), verbatim: kind == "filter" && slices.Contains(stringTypeFilters, name)}
 	if plugins != nil {
 		if c.plugin, err = plugins(name); c.plugin != nil || err != nil {
+			c.seesContext = err == nil && e.SeesContext != nil && e.SeesContext(kind, name)
 			return c, err
 		}
 	}
@@ -71,6 +73,10 @@ func (r *renderer) apply(c *callable, args []value.Value, kwargs *value.Dict) (v
 		if a, err = c.builtin.signature.Bind(c.name, args, kwargs); err == nil {
 			v, err = a.Result(c.builtin.run(r, a))
 		}
+	case c.seesContext:
+		v, err = r.callOut(func(_ Scope, args []value.Value, kwargs *value.Dict) (value.Value, error) {
+			return c.plugin(r.context(), args, kwargs)
+		}, args, kwargs)
 	case c.short == "ternary":
 		v, err = r.choose(c.plugin, args, kwargs)
 	case c.short == "vault":
@@ -132,6 +138,7 @@ func (r *renderer) evalPlugin(find func(string) (*callable, error), name string,
 	if err != nil {
 		return nil, err
 	}
+	r.calling = f
 	return r.apply(c, args, kwargs)
 }
 

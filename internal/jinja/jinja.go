@@ -51,6 +51,8 @@ type Environment struct {
 	// Filter and Test find plugins, which win over Jinja's own. A nil Func means
 	// that there is none. A name that was found is not asked for again.
 	Filter, Test func(name string) (Func, error)
+	// SeesContext says which of those get a *Context as their Scope. The kind is filter or test. It may be nil.
+	SeesContext func(kind, name string) bool
 	// CouldExist says which missing filters and tests fail only if they are
 	// reached. Any other fails every template that names it. Nil spares them all.
 	CouldExist func(name string) bool

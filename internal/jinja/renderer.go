@@ -22,6 +22,9 @@ type renderer struct {
 	// asked holds the Scope's answers so far.
 	asked bindings
 
+	// calling is the frame of the latest filter or test.
+	calling *frame
+
 	current *template
 	out     *output
 	depth   int

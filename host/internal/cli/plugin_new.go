@@ -24,9 +24,9 @@ func pluginNewCommand(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		next := `Build it with "wasible plugin build", then run "wasible plugin test".`
+		next := fmt.Sprintf(`Build it with "wasible plugin build %s", then run "wasible plugin test %[1]s".`, args[0])
 		if lang == scaffold.Python {
-			next = `Run "wasible plugin test". To use it, put its file in the folder of the same name beside your playbooks, and run "wasible init".`
+			next = `Run "wasible plugin test ` + args[0] + `". To use it, put its file in the folder of the same name beside your playbooks, and run "wasible init".`
 		}
 		return a.println(fmt.Sprintf("Made the %s %s in %s.\n%s", kind, names.Entry, args[0], next))
 	})

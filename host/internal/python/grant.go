@@ -46,7 +46,7 @@ func (p *Plugin) takesContext(description *interpreter.Description) bool {
 			return true
 		}
 	}
-	return description.Failure != ""
+	return description.Failure != "" && !description.HasSyntaxError()
 }
 
 // declare adds the environment variables and settings from which the documented options come.

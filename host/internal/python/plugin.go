@@ -105,12 +105,23 @@ func (p *Plugins) plugin(code *packages.Package, within string, wanted name) *Pl
 	case isFunction(key.Kind):
 		d.Grant, d.Unapproved = protocol.Needs{Filters: []string{"*"}}, "approve it with: wasible init"
 	default:
-		d.Unapproved = "approve it with: wasible init"
+		d.Unapproved = "approve it with: wasible init, or wasible plugin add " + plugin.source()
 		d.Runner.Loader = unapproved{fmt.Errorf("%s does not have it; %s", lock.Name, d.Unapproved)}
 	}
 	plugin.Definition = d
 	p.byDefinition.Store(d, plugin)
 	return plugin
+}
+
+// source is what plugin add takes for it.
+func (p *Plugin) source() string {
+	switch {
+	case p.Package().Kind == packages.Folder:
+		return p.Path()
+	case p.Key.Kind == protocol.KindModule:
+		return p.Key.Name
+	}
+	return "--type " + p.Key.Kind + " " + p.Key.Name
 }
 
 // unapproved is a Loader that never loads. The sandbox runs nothing without one.
@@ -147,6 +158,9 @@ func (p *Plugins) program(f *file, limits guest.Limits) (*guest.Program, error) 
 		return nil, err
 	}
 	loaded, _ := f.load() // describe has
+	if reportsInterpreter(loaded.Kind, loaded.Main.Source) {
+		return nil, fmt.Errorf("it %s. To run it outside the sandbox: wasible plugin allow %s", InspectsInterpreter, loaded.Name)
+	}
 	return p.runtime.Program(loaded, description, p.options.AnsibleVersion, limits)
 }
 

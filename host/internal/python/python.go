@@ -4,7 +4,7 @@
 //   - python.go: Plugins, and the folders that have been added.
 //   - find.go: which file answers to a name. routing.go: where a collection or ansible-core says that a name has moved.
 //   - plugin.go: a Plugin, its Definition and its limits.
-//   - grant.go: what each kind is granted by default.
+//   - grant.go: what each kind is granted by default. inspecting.go: modules that would take the sandbox's Python for the host's.
 //
 // Package packages has the code that they import, package interpreter runs it, and package approval writes the lock.
 package python

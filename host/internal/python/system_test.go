@@ -168,12 +168,12 @@ def spool(text):
     with tempfile.TemporaryDirectory() as folder:
         with open(folder + "/f", "w") as file:
             file.write(text)
-        return [open(folder + "/f").read(), os.environ.get("HIDDEN"), len(time.strftime("%Z")) > 0]
+        return [open(folder + "/f").read(), os.path.expandvars("$HIDDEN"), len(time.strftime("%Z")) > 0]
 class FilterModule:
     def filters(self):
         return {"spool": spool}`}, `debug: {msg: "{{ 'kept' | spool | to_json }}!"}`)
 	t.Setenv("HIDDEN", "from it")
-	expect(t, "playbook site.yml --audit-log audit", 0, `[\"kept\", null, true]!`, "HIDDEN")
+	expect(t, "playbook site.yml --audit-log audit", 0, `[\"kept\", \"$HIDDEN\", true]!`, `refused env "HIDDEN"`)
 	if audit, _ := os.ReadFile("audit"); strings.Contains(string(audit), `"write"`) {
 		t.Errorf("it has written to the controller:\n%s", audit)
 	}

@@ -30,11 +30,13 @@ type Seen struct {
 	Words *value.Dict
 	// Redact masks the secrets in text.
 	Redact func(string) string
+	// NoLog says that the task hides what it does.
+	NoLog bool
 }
 
 func (g *gate) watch(op *protocol.Op, result *protocol.Result) {
 	if watch := g.sandbox.options.Watch; watch != nil {
-		watch(Seen{g.definition, op, result, g.words, g.redact})
+		watch(Seen{g.definition, op, result, g.words, g.redact, g.task.NoLog})
 	}
 }
 

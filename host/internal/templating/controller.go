@@ -20,6 +20,7 @@ type Controller struct {
 	templates  *Templates
 	evaluation *vars.Evaluation
 	failure    error
+	template   *jinja.Context // for a filter or test that sees what its template has set
 
 	connectionWords map[string]bool
 	sources         *sources
@@ -63,6 +64,12 @@ func (c *Controller) Render(_ context.Context, template catalog.Template) ([]byt
 
 // Var returns a variable of the task, or of another host.
 func (c *Controller) Var(host, name string) (_ value.Value, found bool, _ error) {
+	if c.template != nil && host == "" {
+		if v, found, err := c.template.Local(name); found || c.template.IsIsolated() {
+			c.failure = err
+			return v, found, err
+		}
+	}
 	read, err := c.evaluation.Scope.Evaluate(func(e *vars.Evaluation) (v value.Value, err error) {
 		if host != "" {
 			v, found, err = hostVar(e, host, name)
@@ -110,7 +117,7 @@ func hostVar(e *vars.Evaluation, host, name string) (v value.Value, found bool, 
 // VarNames lists the task's variables, or another host's.
 func (c *Controller) VarNames(host string) (names []string, found bool) {
 	if host == "" {
-		return slices.DeleteFunc(slices.Clone(c.evaluation.Scope.Names()), c.isFunction), true
+		return c.ownNames(), true
 	}
 	hostvars, _, _ := c.evaluation.Scope.Evaluation().Lookup("hostvars")
 	if all, ok := hostvars.(value.Mapping); ok {
@@ -120,6 +127,17 @@ func (c *Controller) VarNames(host string) (names []string, found bool) {
 		}
 	}
 	return nil, false
+}
+
+func (c *Controller) ownNames() []string {
+	var locals []string
+	if c.template != nil {
+		if locals = c.template.Locals(); c.template.IsIsolated() {
+			return locals
+		}
+	}
+	names := slices.DeleteFunc(slices.Clone(c.evaluation.Scope.Names()), func(name string) bool { return c.isFunction(name) || slices.Contains(locals, name) })
+	return append(names, locals...)
 }
 
 // LoadFile reads a file of data. If it or any of it is a vault, what the plugin makes of it is secret.

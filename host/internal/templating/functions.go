@@ -21,7 +21,13 @@ func (t *Templates) function(kind, name string) (jinja.Func, error) {
 		return nil, fmt.Errorf("the %s '%s' is the project's own code", kind, name)
 	}
 	return func(scope jinja.Scope, args []value.Value, kwargs *value.Dict) (value.Value, error) {
+		template, _ := scope.(*jinja.Context)
+		if template != nil {
+			scope = template.Scope
+		}
 		evaluation := scope.(*vars.Evaluation)
+		controller := t.Controller(evaluation)
+		controller.template = template
 		if found.Trust != catalog.Builtin {
 			evaluation.Read(0)
 		}
@@ -29,7 +35,7 @@ func (t *Templates) function(kind, name string) (jinja.Func, error) {
 			evaluation.Volatile()
 		}
 		from := evaluation.Scope.Caller
-		caller := catalog.Caller{Host: from.Host, Check: t.options.Check, NoLog: evaluation.IsSecret(), Controller: t.Controller(evaluation)}
+		caller := catalog.Caller{Host: from.Host, Check: t.options.Check, NoLog: evaluation.IsSecret(), Controller: controller}
 		if found.Trust != catalog.Builtin && !caller.NoLog {
 			caller.NoLog = (&lookupContext{templates: t, evaluation: evaluation}).isNoLog()
 		}
@@ -39,6 +45,12 @@ func (t *Templates) function(kind, name string) (jinja.Func, error) {
 		}
 		return made, err
 	}, nil
+}
+
+// seesContext holds for Python's filters and tests, which may ask for Jinja's context.
+func (t *Templates) seesContext(kind, name string) bool {
+	found, _ := t.options.Catalog.Function(kind, name) // function has reported any error
+	return found != nil && found.Interpreted
 }
 
 // deriveSecrets learns what a filter has made of its subject, unless it only picked another argument.

@@ -72,8 +72,8 @@ func New(options Options) *Templates {
 		Jinja: &jinja.Environment{
 			Filter:     func(name string) (jinja.Func, error) { return t.function(protocol.KindFilter, name) },
 			Test:       func(name string) (jinja.Func, error) { return t.function(protocol.KindTest, name) },
-			CouldExist: options.Catalog.FunctionCouldExist,
-			Native:     c.Bool("DEFAULT_JINJA2_NATIVE"), Extensions: c.List("DEFAULT_JINJA2_EXTENSIONS"),
+			CouldExist: options.Catalog.FunctionCouldExist, SeesContext: t.seesContext,
+			Native: c.Bool("DEFAULT_JINJA2_NATIVE"), Extensions: c.List("DEFAULT_JINJA2_EXTENSIONS"),
 		},
 	}
 	if options.Access != NoLookups {

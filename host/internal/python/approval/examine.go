@@ -73,6 +73,9 @@ func examine(plugin *python.Plugin) *Exam {
 	} else {
 		e.explainLacks()
 	}
+	if e.Obstacle != Broken && plugin.InspectsInterpreter() {
+		e.Obstacle, e.Problem, e.Advice, e.Wanted = OnlyOutside, python.InspectsInterpreter, e.wayOut(), nil
+	}
 	return e
 }
 
@@ -96,7 +99,7 @@ func (e *Exam) explainFailure() {
 	failure, lacking := e.Description.Failure, e.Description.Lacking
 	e.Obstacle, e.Problem = NeedsHost, "cannot be loaded: "+failure
 	switch top := topOf(lacking); {
-	case slices.ContainsFunc([]string{"SyntaxError", "IndentationError", "TabError"}, func(class string) bool { return strings.HasPrefix(failure, class) }):
+	case e.Description.HasSyntaxError():
 		e.Obstacle = Broken
 	case lacking == "":
 	case strings.HasPrefix(lacking, "ansible.module_utils") && len(e.View().Search.Cores()) == 0:

@@ -40,12 +40,24 @@ func importsOf(plugin *python.Plugin, description *interpreter.Description) impo
 	if _, isNamed := i.named["distro"]; !isNamed {
 		maps.DeleteFunc(i.packages, func(code *packages.Package, _ bool) bool { return code.Name == "distro" })
 	}
+	i.dropStrays()
 	if plugin.Key.Kind != protocol.KindModule { // wasible's own side of the API uses them where they are installed
 		for _, name := range []string{"ansible.module_utils", "jinja2", "markupsafe"} {
 			i.follow(name)
 		}
 	}
 	return i
+}
+
+// dropStrays leaves out what libraries have merely tried to import, and found in another program's environment.
+// If the plugin's own code needs one from there, that may need the others: a distribution's metadata often does not say.
+func (i *imports) dropStrays() {
+	for code := range i.packages {
+		if _, isNamed := i.named[topOf(code.Name)]; isNamed && code.IsStray {
+			return
+		}
+	}
+	maps.DeleteFunc(i.packages, func(code *packages.Package, _ bool) bool { return code.IsStray })
 }
 
 // follow reads on in a collection's or a role's code, and in what has been loaded of ansible-core. A library's metadata says what it needs.

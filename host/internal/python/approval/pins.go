@@ -50,7 +50,7 @@ func (p *Plan) planPins(request Request) error {
 
 // pinWithNeeds also pins the rest of a library's distribution, and those that it requires, as far as they are installed.
 func (p *Plan) pinWithNeeds(code *packages.Package, seen map[*packages.Package]bool) error {
-	if seen[code] || code.IsBesidePlaybooks {
+	if seen[code] || code.IsBesidePlaybooks || code.IsStrayInstaller() {
 		return nil
 	}
 	seen[code] = true

@@ -219,12 +219,17 @@ func (p *Plan) changeLines(e *entry) []string {
 
 func (p *Plan) pinLines() (lines []string) {
 	for _, name := range slices.Sorted(maps.Keys(p.pins)) {
-		switch pin := p.pins[name]; {
+		pin := p.pins[name]
+		switch {
 		case !pin.changes():
+			continue
 		case pin.old == nil:
 			lines = append(lines, fmt.Sprintf("  %s %s, in %s", name, Release(&pin.next), pin.code.Dir))
 		default:
 			lines = append(lines, fmt.Sprintf("  %s has changed from %s to %s, in %s", name, Release(pin.old), Release(&pin.next), pin.code.Dir))
+		}
+		if pin.next.Distribution != "" && strings.HasPrefix(pin.code.Dir, "/usr/lib") {
+			lines = append(lines, "    This is the system's copy, which an index may not restore. To pin a wheel: wasible plugin add "+pin.next.Distribution+"=="+pin.next.Version)
 		}
 	}
 	return lines

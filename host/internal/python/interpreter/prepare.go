@@ -190,3 +190,9 @@ func (t transcript) digest() []byte {
 	}
 	return []byte(keyOf(parts...))
 }
+
+// HasSyntaxError reports whether it fails to load for a reason that no host or grant can remove.
+func (d *Description) HasSyntaxError() bool {
+	class, _, _ := strings.Cut(d.Failure, ":")
+	return class == "SyntaxError" || class == "IndentationError" || class == "TabError"
+}

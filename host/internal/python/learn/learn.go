@@ -39,6 +39,9 @@ func (l *Learner) Watch(seen sandbox.Seen) {
 	}
 	if l.grants[seen.Definition] == nil {
 		l.grants[seen.Definition] = &protocol.Needs{}
+		if seen.Definition.Kind == protocol.KindModule { // whether it looks up a user depends on the environment and on a file's owner
+			l.grants[seen.Definition].Read = []string{"/etc/group", "/etc/passwd"}
+		}
 	}
 	if seen.Op.Op == protocol.OpTemp && seen.Result.Path != "" {
 		l.temps = append(l.temps, seen.Result.Path)
@@ -140,7 +143,7 @@ func (l lesson) machine() {
 
 func (l lesson) command() {
 	op, n := l.Op, l.grant
-	command := protocol.Command{Argv: l.argv(op.Argv, l.isTemporary)}
+	command := protocol.Command{Argv: l.argv(op.Argv, l.NoLog, l.isTemporary)}
 	commands := pick(op.Controller, &n.Controller.Exec, &n.Exec)
 	if !slices.ContainsFunc(*commands, func(known protocol.Command) bool { return slices.Equal(known.Argv, command.Argv) }) {
 		*commands = append(*commands, command)

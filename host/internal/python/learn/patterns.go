@@ -123,23 +123,45 @@ var madeByTempfile = regexp.MustCompile(`^((?:/var)?/tmp/(?:tmp|ansible))[^/]*[a
 // changing is a suffix with a number in it, as a backup's has.
 var changing = regexp.MustCompile(`^\..*\d.*`)
 
-func (t terms) argv(words []string, isTemporary func(string) bool) []string {
+func (t terms) argv(words []string, noLog bool, isTemporary func(string) bool) []string {
 	patterns := make([]string, len(words))
 	for i, word := range words {
 		switch folder, program := path.Split(word); {
 		case i == 0 && slices.Contains(needs.SystemFolders, folder):
 			patterns[i] = t.literal(program)
-		case i == 0 || strings.HasPrefix(word, "-") && !strings.Contains(word, "="): // a flag that the task's value spells is still that flag
+		case i == 0 || flag.MatchString(word) && !noLog: // a flag that the task's value spells is still that flag
 			patterns[i] = t.literal(word)
 		case madeByTempfile.MatchString(word) && t.optionAt(word) == "":
 			patterns[i] = t.path(word, false)
 		case isTemporary(word):
 			patterns[i] = "*"
 		default:
-			patterns[i] = t.word(word)
+			patterns[i] = aroundOptions.ReplaceAllStringFunc(t.word(word), func(piece string) string { return shown(piece, noLog) })
 		}
 	}
 	return patterns
+}
+
+var (
+	aroundOptions = regexp.MustCompile(`\{\w+\}|[^{]+`)
+	flag          = regexp.MustCompile(`^(--[a-z][a-z0-9-]{0,30}|-[a-z]{1,10}|-[A-Za-z0-9]{1,3})$`)
+	wordOrPath    = regexp.MustCompile(`^([a-z._-]{0,12}|\.{0,2}/[\w./-]*)$`)
+)
+
+// shown returns the pattern for an option in a command's word, or for the text beside one. That may be a secret that the plugin has read somewhere.
+func shown(piece string, noLog bool) string {
+	isPlain := func(text string) bool { return !noLog && (flag.MatchString(text) || wordOrPath.MatchString(text)) }
+	switch name, rest, isPair := strings.Cut(strings.Trim(piece, " :,@"), "="); {
+	case piece[0] == '{':
+		return piece
+	case changing.MatchString(piece) && !strings.Contains(piece, "/"):
+		return ".*"
+	case !isPlain(name):
+		return "*"
+	case isPair && !isPlain(rest):
+		return piece[:strings.Index(piece, "=")+1] + "*"
+	}
+	return piece
 }
 
 func (t terms) address(address string) string {

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -49,6 +50,8 @@ type Package struct {
 	Dir, Prefix string
 	// IsBesidePlaybooks says that a Folder is in the project and in no role or collection, and so needs no pin.
 	IsBesidePlaybooks bool
+	// IsStray says that a Library is in some other program's environment, and not in Ansible's.
+	IsStray bool
 
 	// Metadata says what a Core, Collection or Library is a release of.
 	Metadata func() Metadata
@@ -168,7 +171,16 @@ func IsNative(name string) bool { return path.Ext(name) == ".so" || path.Ext(nam
 // IsPython tells by a file's name or, for a module without an extension, by its first line.
 func IsPython(name string, source []byte) bool {
 	first, _, _ := strings.Cut(string(source[:min(len(source), 200)]), "\n")
-	return path.Ext(name) == ".py" || path.Ext(name) == "" && strings.HasPrefix(first, "#!") && strings.Contains(first, "python")
+	hasShebang := strings.HasPrefix(first, "#!")
+	return path.Ext(name) == ".py" || path.Ext(name) == "" && (hasShebang && strings.Contains(first, "python") || !hasShebang && importsUtilities.Match(source))
+}
+
+// importsUtilities wants text before the import, since a compiled module may hold the same words.
+var importsUtilities = regexp.MustCompile(`\A(?:[^\x00]*\n)?[ \t]*(?:from|import) ansible(?:_collections\.\w+\.\w+\.plugins)?\.module_utils\b`)
+
+// IsStrayInstaller holds for the tools that manage another program's environment. They are never taken.
+func (p *Package) IsStrayInstaller() bool {
+	return p.IsStray && slices.Contains([]string{"setuptools", "pkg_resources", "_distutils_hack", "pip"}, p.Name)
 }
 
 // withPythonTwins are the libraries that notice by themselves that their C parts are missing.
@@ -183,7 +195,7 @@ func WorksWithoutC(distribution string) bool {
 
 // restingOnC are libraries that are known to need C, though it may lie in another, as dbus's does.
 var restingOnC = strings.Fields(`MySQLdb OpenSSL apt apt_pkg bcrypt cryptography cx_Oracle dbus dnf gi gssapi kerberos ldap libvirt lxml nacl numpy
-	oracledb paramiko psycopg psycopg2 pycurl pymssql pyodbc rpm seobject`)
+	oracledb paramiko psutil psycopg psycopg2 pycurl pymssql pyodbc rpm seobject sqlite3`)
 
 // IsKnownToNeedC tells by a library's name, whether or not it is installed.
 func IsKnownToNeedC(library string) bool { return slices.Contains(restingOnC, library) }

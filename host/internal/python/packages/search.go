@@ -18,18 +18,24 @@ import (
 type Search struct {
 	project string
 	roots   func() []string
-	known   sync.Map // by Dir
-	indexes sync.Map // a root → func() *index
+	strays  func() []string // those among the roots that hold no Ansible, while another does
+	known   sync.Map        // by Dir
+	indexes sync.Map        // a root → func() *index
 }
 
 // NewSearch takes the lock's folder, and Ansible's COLLECTIONS_PATHS, where ansible-core may lie too.
 func NewSearch(project string, collectionsPaths []string) *Search {
-	return &Search{project: project, roots: sync.OnceValue(func() []string { return findRoots(collectionsPaths) })}
+	find := sync.OnceValues(func() (roots, strays []string) { return findRoots(collectionsPaths) })
+	return &Search{
+		project: project,
+		roots:   func() []string { roots, _ := find(); return roots },
+		strays:  func() []string { _, strays := find(); return strays },
+	}
 }
 
 // SearchIn looks in one folder only.
 func SearchIn(root string) *Search {
-	return &Search{roots: func() []string { return []string{root} }}
+	return &Search{roots: func() []string { return []string{root} }, strays: func() []string { return nil }}
 }
 
 // Store is the folder in which each wheel that was fetched has a folder of its own.
@@ -38,8 +44,8 @@ func Store() string {
 	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "wasible", "python")
 }
 
-// findRoots returns what would be on sys.path: PYTHONPATH, the environments that hold an Ansible, those of other programs on PATH, and the Store.
-func findRoots(collectionsPaths []string) []string {
+// findRoots returns what would be on sys.path: PYTHONPATH, the environments that hold an Ansible, the Store, and the environments of other programs on PATH.
+func findRoots(collectionsPaths []string) (roots, strays []string) {
 	var environments []string
 	for _, bin := range filepath.SplitList(os.Getenv("PATH")) {
 		if program, err := filepath.EvalSymlinks(filepath.Join(bin, "ansible-playbook")); err == nil {
@@ -49,17 +55,20 @@ func findRoots(collectionsPaths []string) []string {
 		environments = append(environments, matches...)
 	}
 	withAnsible := slices.DeleteFunc(slices.Concat(environments, collectionsPaths), func(root string) bool { return !IsCore(filepath.Join(root, "ansible")) })
-	var roots []string
 	seen := map[string]bool{}
-	for _, root := range slices.Concat(filepath.SplitList(os.Getenv("PYTHONPATH")), withAnsible, environments, Children(Store())) {
+	chosen := slices.Concat(filepath.SplitList(os.Getenv("PYTHONPATH")), withAnsible, Children(Store()))
+	for i, root := range slices.Concat(chosen, environments) {
 		for _, dir := range append([]string{root}, linkedFrom(root)...) {
 			if real := searchpath.Real(dir); dir != "" && !seen[real] {
 				dir, _ = filepath.Abs(dir)
 				roots, seen[real] = append(roots, dir), true
+				if i >= len(chosen) && len(withAnsible) > 0 {
+					strays = append(strays, dir)
+				}
 			}
 		}
 	}
-	return roots
+	return roots, strays
 }
 
 // linkedFrom returns the folders that a root's .pth files add, as pip does for a package that is being worked on.
@@ -202,6 +211,7 @@ func (s *Search) Libraries(module string) (all []*Package, isNamespace bool) {
 			break
 		}
 	}
+	all = slices.DeleteFunc(all, (*Package).IsStrayInstaller)
 	return all, isNamespace && len(all) == 0
 }
 
@@ -209,7 +219,9 @@ func (s *Search) library(root, path, extension string) *Package {
 	dir := filepath.Join(root, path+extension)
 	return s.once(dir, func() *Package {
 		name := strings.ReplaceAll(path, "/", ".")
-		return newPackage(Library, name, dir, path+extension, func() Metadata { return s.index(root).byModule[name] })
+		p := newPackage(Library, name, dir, path+extension, func() Metadata { return s.index(root).byModule[name] })
+		p.IsStray = slices.Contains(s.strays(), root)
+		return p
 	})
 }
 

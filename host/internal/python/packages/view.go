@@ -118,6 +118,9 @@ func (v *View) inLibrary(name, stem string) (Module, error) {
 	if isNamespace {
 		return namespace(stem), nil
 	}
+	if IsKnownToNeedC(name) {
+		return Module{Lack: NeedsCLack}, nil
+	}
 	return v.in(nil, name, stem)
 }
 

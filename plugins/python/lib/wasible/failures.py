@@ -6,8 +6,6 @@ import _boot
 
 from wasible import host
 
-_LIBRARIES = ("/wasible-python/", "<")
-
 
 def _is_a(error: BaseException, *names: str) -> bool:
     """Asks without importing the classes."""
@@ -19,7 +17,7 @@ def place(error: BaseException) -> str:
     if isinstance(error, SyntaxError) and error.filename in _boot.by_file:
         return f"{error.filename}:{error.lineno}"
     lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    own = [f"{file}:{line}" for file, line in lines if not file.startswith(_LIBRARIES)]
+    own = [f"{file}:{line}" for file, line in lines if host.is_plugins(file)]
     return own[-1] if own else ""
 
 

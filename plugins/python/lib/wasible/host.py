@@ -44,6 +44,11 @@ on_controller = True  # whose files, programs and sockets the plugin has
 warnings: list[str] = []  # for the response
 
 
+def is_plugins(file: str) -> bool:
+    """Tells the code of a project, role or collection from that of libraries, ansible-core and Python, by its name in a traceback."""
+    return not file.startswith(("/wasible-python/", "<"))
+
+
 def touch() -> bool:
     """Notes that the code depends on its surroundings, and reports whether there are any."""
     global touches

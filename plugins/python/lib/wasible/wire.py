@@ -93,6 +93,10 @@ def _mapping(value: Mapping[Any, Any]) -> object:
     return {"$dict": pairs}
 
 
+# The modules whose values leave as the text that a template would print.
+_PRINTED = frozenset(("pathlib", "decimal", "_pydecimal", "fractions", "datetime", "ipaddress", "uuid"))
+
+
 def _tag(value: Any) -> object:
     if isinstance(value, str):
         return _text(value)
@@ -117,6 +121,8 @@ def _tag(value: Any) -> object:
     if isinstance(value, set | frozenset | range) or hasattr(value, "__next__") or type(value).__name__.startswith(("dict_", "odict_")):
         items: Iterable[Any] = value
         return [_tag(item) for item in items]
+    if any(kind.__module__.partition(".")[0] in _PRINTED for kind in type(value).__mro__):
+        return _text(str(value))
     raise TypeError(f"a value of type {type(value).__name__} cannot leave a plugin; give text, a number, a list or a dict")
 
 

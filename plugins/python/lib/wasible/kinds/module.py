@@ -58,6 +58,7 @@ def _execute(request: dict[str, Any]) -> tuple[int, BaseException | None]:
         finally:
             atexit._run_exitfuncs()
             system.end()
+            scratch.delete_expiring()
     except SystemExit as end:
         if end.code is not None and not isinstance(end.code, int):
             print(end.code, file=sys.stderr, flush=True)

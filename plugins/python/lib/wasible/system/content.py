@@ -26,6 +26,7 @@ class Content:
         self.data = None if data is None else bytearray(data)  # all of it, or None
         self.is_real = True  # else it is a temporary file, a package's, or one that has been removed
         self.is_dirty = self.is_stale = self.is_locked = False
+        self.is_lost = False  # a command has renamed, replaced or removed it, and there is no telling which
         self.users = 0
         self._appended_at: int | None = None  # set while all that is unwritten has been appended
         self._window = (0, b"")  # of one that is not held whole
@@ -59,11 +60,17 @@ class Content:
             # On the controller, it is another instance of the plugin that replaces a file, by writing to it.
             if now.get("inode") == self.info.get("inode") or host.on_controller and "type" in now:
                 self.data, self.info = None, now
-            elif self.data is not None:
+            elif self.data is not None or not self._is_special():
+                self.is_lost = True
                 self.detach()
+
+    def _require_reachable(self) -> None:
+        if self.is_lost:
+            raise host.Unsupported(f"Using {self.path} through a descriptor after a command has renamed, replaced or removed it", "Open it again")
 
     def _hold(self) -> bytearray | None:
         self._refresh()
+        self._require_reachable()
         most = LARGEST if host.on_controller else PIECE
         if self.data is None and not self._unsent and self.is_replaceable() and self.info.get("readable") and self.info.get("size", 0) < most:
             self.fetch(0, most)
@@ -73,6 +80,8 @@ class Content:
         self._refresh()
         if self.data is not None:
             return len(self.data)
+        if self.is_lost:
+            return int(self.info.get("size", 0))
         self.sync()
         self.info = machine.do("stat", self.path, path=self.path, follow=True).get("info", {})
         if self.info.get("type") == "block":
@@ -82,6 +91,7 @@ class Content:
     def read(self, offset: int, size: int) -> bytes:
         self._refresh()
         if self.data is None and not 0 <= offset - self._window[0] < len(self._window[1]):
+            self._require_reachable()
             self.fetch(offset, min(size, PIECE) if self.info.get("type") != "file" else PIECE if offset else _FIRST)
         start, data = self._window if self.data is None else (0, self.data)
         return bytes(data[offset - start : offset - start + size])
@@ -118,6 +128,8 @@ class Content:
     def truncate(self, size: int) -> None:
         if self._is_special():
             return
+        self._refresh()
+        self._require_reachable()
         self._appended_at = None
         if size == 0 and self.is_replaceable():
             self.data, self._unsent, self.is_stale = bytearray(), bytearray(), False
@@ -187,6 +199,13 @@ class Content:
                 del opened[self.path]
 
 
+def open_at(path: str) -> Content | None:
+    """Returns the open file that still has this name."""
+    if content := opened.get(path):
+        content._refresh()
+    return opened.get(path)
+
+
 def sync(path: str = "") -> None:
     """Writes out the open files that an operation on a path may meet, or all."""
     name = os.path.basename(path)
@@ -201,7 +220,7 @@ def expect_changes(path: str = "") -> None:
 
 
 def removing(path: str) -> None:
-    if content := opened.get(path):
+    if content := open_at(path):
         if content.data is None and content.info.get("size", 0) < PIECE and content.info.get("readable"):
             content.fetch(0, PIECE)
         content.data = content.data or bytearray()

@@ -1,6 +1,7 @@
 """os.environ, which asks for nothing until it is read."""
 
 import os
+import sys
 from collections.abc import Iterator, Mapping, MutableMapping
 from typing import Any
 
@@ -35,10 +36,20 @@ def _lookup(name: str) -> str | None:
     text = inherited().get(name)
     if text is None and host.on_controller and name in _OF_IDENTITY:
         text = machine.constant("identity").get("identity", {}).get(_OF_IDENTITY[name])
-    elif text is None and host.on_controller and name.isidentifier() and f"env {name}" not in machine.fixed:
-        # It is refused, but this way the gate tells the operator if the variable is set.
-        machine.fixed[f"env {name}"] = machine.send({"op": "env", "name": name})
+    elif text is None and host.on_controller and name.isidentifier():
+        # The gate refuses it only if it is set. A library goes on without it, and the gate warns.
+        if (key := f"env {name}") not in machine.fixed:
+            machine.fixed[key] = machine.send({"op": "env", "name": name})[0].get("error", {})
+        if machine.fixed[key].get("code") == "refused" and _plugin_asks():
+            raise machine.as_error(machine.fixed[key])
     return text
+
+
+def _plugin_asks() -> bool:
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__") in (__name__, "os", "collections.abc", "_collections_abc"):
+        frame = frame.f_back
+    return host.is_plugins(frame.f_code.co_filename)
 
 
 class Environ(MutableMapping[Any, Any]):

@@ -44,6 +44,13 @@ def _tempfile(module: Any) -> None:
 
         return held
 
+    class Closer(module._TemporaryFileCloser):  # type: ignore[misc]
+        def __init__(self, *args: object, **options: object) -> None:
+            super().__init__(*args, **options)
+            if self.delete:
+                scratch.closers.add(self)
+
+    module._TemporaryFileCloser = Closer
     module._mkstemp_inner, module.mkdtemp = in_memory(module._mkstemp_inner), in_memory(module.mkdtemp)
     module._gettempdir = lambda: module.tempdir or scratch.default_folder()
 
@@ -147,9 +154,53 @@ def _metadata(module: Any) -> None:
     def version(distribution_name: str) -> str:
         if found := _boot.ask("version", distribution_name).decode():
             return found
+        if host.is_plugins(sys._getframe(1).f_code.co_filename):
+            _refuse_in_module(f"Asking whether the host has the Python package {distribution_name}")
         raise module.PackageNotFoundError(distribution_name)
 
-    module.version = version
+    def distributions(**options: object) -> object:
+        if sys._getframe(1).f_globals is not vars(module):  # libraries look for entry points, and do without
+            _refuse_in_module(_LISTING)
+        return module.Distribution.discover(**options)
+
+    module.version, module.distributions = version, distributions
+
+
+_LISTING = "Listing the host's Python packages"
+
+
+def _refuse_in_module(what: str) -> None:
+    """A module would report the sandbox's interpreter as the host's."""
+    if host.touch() and not host.on_controller:
+        raise host.Unsupported(what)
+
+
+@after_import("pkg_resources")
+def _pkg_resources(module: Any) -> None:
+    each = module.WorkingSet.__iter__
+
+    def listed(working_set: object) -> object:
+        if sys._getframe(1).f_globals is not vars(module):
+            _refuse_in_module(_LISTING)
+        return each(working_set)
+
+    module.WorkingSet.__iter__ = listed
+
+
+@after_import("zoneinfo._common")
+def _zoneinfo(module: Any) -> None:
+    from_package = module.load_tzdata
+
+    def load_tzdata(key: str) -> object:
+        try:
+            return from_package(key)
+        except module.ZoneInfoNotFoundError:
+            if machine.send({"op": "stat", "path": f"/usr/share/zoneinfo/{key}"})[0].get("error", {}).get("code") != "refused":
+                raise
+        need = 'controller: {read: ["/usr/share/zoneinfo/**"]}' if host.on_controller else 'read: ["/usr/share/zoneinfo/**"]'
+        raise host.Unsupported(f"Reading the time zone {key} without a grant", f"Add this to the plugin's grant: {need}")
+
+    module.load_tzdata = load_tzdata
 
 
 def _source_lines(filename: str, module_globals: object = None) -> list[str]:

@@ -77,7 +77,7 @@ def _find(path: str, flags: int, mode: int, shown: object) -> Content:
     if flags & os.O_NOFOLLOW and not is_exclusive and status.describe(path, False, shown).get("type") == "link":
         raise errors.error(errno.ELOOP, shown)
     if not writes and not flags & os.O_CREAT:
-        return scratch.find(path, shown) or content.opened.get(path) or _for_reading(path, shown)
+        return scratch.find(path, shown) or content.open_at(path) or _for_reading(path, shown)
     info = status.describe(path, not is_exclusive, shown)
     if not info.get("type"):
         if not flags & os.O_CREAT:
@@ -93,7 +93,7 @@ def _find(path: str, flags: int, mode: int, shown: object) -> Content:
     content.require_file(info, shown)
     if writes and not info.get("writable"):
         raise errors.error(errno.EACCES, shown)
-    file = scratch.held.get(path) or content.opened.get(path) or Content(path, info)
+    file = scratch.held.get(path) or content.open_at(path) or Content(path, info)
     if writes and flags & os.O_TRUNC:
         file.truncate(0)
     return file

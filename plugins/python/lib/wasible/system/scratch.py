@@ -1,8 +1,10 @@
 """Temporary files and folders, which stay in memory until something outside needs them."""
 
+import contextlib
 import errno
 import os
 import time
+import weakref
 from typing import Any
 
 from wasible import host
@@ -11,6 +13,7 @@ from wasible.system.content import Content, Info
 
 held: dict[str, Content] = {}  # by path, each folder before what is in it
 moved: dict[str, str] = {}  # on the controller, where each has become real
+closers: "weakref.WeakSet[Any]" = weakref.WeakSet()  # tempfile's, for files that the end of a process would delete
 is_making = False  # tempfile is at work
 
 
@@ -129,11 +132,17 @@ def default_folder() -> str:
     return private_folder() if host.request.get("check") else (os.environ.get("TMPDIR") or "/tmp").rstrip("/")
 
 
+def delete_expiring() -> None:
+    for closer in list(closers):
+        with contextlib.suppress(OSError):  # as when Python ends
+            closer.cleanup()
+
+
 def keep_leftovers(mentioned: str = "") -> None:
-    """Leaves on the machine those that are meant to stay: in a folder of the plugin's choice, or named in its result."""
+    """Leaves on the machine those that still exist. Check mode tries that only for one in a folder of the plugin's choice, or named in its result."""
     for path in list(held):
         folder = os.path.dirname(path)
         if path not in held or "is_private" in held[path].info or folder in held or folder == machine.fixed.get("temp"):
             continue
-        if not host.on_controller and (path in mentioned or folder != default_folder()):
+        if not host.on_controller and (not host.request.get("check") or path in mentioned or folder != default_folder()):
             make_real(path)
