@@ -35,10 +35,10 @@ var badInput = []struct {
 	{"module of another platform, not reached", map[string]string{"site.yml": localPlay + "    - {win_ping: {}, when: false}\n"}, 0, []string{"skipping"}},
 	{"module of another platform, reached", map[string]string{"site.yml": localPlay + "    - win_ping:\n"}, 2, []string{"site.yml:4", "win_ping"}},
 	{"Python in place of a built-in", map[string]string{"site.yml": localPlay + "    - ping:\n", "library/ping.py": ""}, 2, []string{"library/ping.py"}},
-	{"Python in place of a filter", map[string]string{
+	{"broken Python in place of a filter", map[string]string{
 		"site.yml":            localPlay + "    - debug: {msg: '{{ 1 | to_json }}'}\n",
-		"filter_plugins/f.py": "class FilterModule:\n    def filters(self):\n        return {'to_json': str}\n",
-	}, 2, []string{"filter_plugins/f.py"}},
+		"filter_plugins/f.py": "class FilterModule:\n    def filters(self):\n        return {'to_json': str\n",
+	}, 2, []string{"filter_plugins/f.py:3", "SyntaxError"}},
 	{"other connection", map[string]string{"site.yml": localPlay + "    - ping:\n      vars: {ansible_connection: winrm}\n"}, 2, []string{"winrm"}},
 	{"empty delegate", map[string]string{"site.yml": localPlay + "    - {ping: , delegate_to: '{{ \"\" }}'}\n"}, 2, []string{"site.yml:4", "Empty hostname"}},
 	{"template from a host as a group's name", map[string]string{

@@ -14,10 +14,11 @@ func init() { registerPlugin(pluginNewCommand) }
 
 func pluginNewCommand(a *app) *cobra.Command {
 	var lang, kind string
-	languages := strings.Join(scaffold.Languages(), ", ")
+	known := append(scaffold.Languages(), scaffold.Python)
+	languages := strings.Join(known, ", ")
 	cmd := subcommand("new --lang LANGUAGE [--kind KIND] DIR", "Start a working plugin, named after DIR", cobra.ExactArgs(1), func(args []string) error {
 		lang = strings.ToLower(lang)
-		if !slices.Contains(scaffold.Languages(), lang) {
+		if !slices.Contains(known, lang) {
 			return usagef("--lang must be one of %s, not %q", languages, lang)
 		}
 		names, err := scaffold.New(args[0], lang, kind)

@@ -182,6 +182,9 @@ func (g *gate) refuse(op *protocol.Op, refusal *grant.Refusal) protocol.Result {
 	} else if remedy != "" {
 		message += "; to allow it, " + cmp.Or(g.definition.Unapproved, "grant "+remedy+" in "+lock.Name)
 	}
+	if refusal == grant.OnController && g.definition.Interpreted {
+		message += ", as this does: wasible init --local"
+	}
 	if g.caller != nil {
 		message += fmt.Sprintf("; %s %s, so its grant must allow this too", g.caller, map[bool]string{true: "handed the task over", false: "called it"}[g.lender == nil])
 	}

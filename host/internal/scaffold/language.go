@@ -56,9 +56,9 @@ var scripted = language{name: "a script", program: "sh", install: "install a POS
 // Python has no SDK, manifest or building. Its folder is laid out as a role's.
 const Python = "python"
 
-// Languages lists those in which a plugin can be started.
+// Languages lists the languages that have an SDK.
 func Languages() []string {
-	names := []string{Python}
+	var names []string
 	for _, l := range languages {
 		names = append(names, l.name)
 	}

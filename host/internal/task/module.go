@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/wasible/wasible/host/internal/action"
 	"github.com/wasible/wasible/host/internal/catalog"
@@ -198,9 +197,6 @@ func (c *Call) prepare(
 	return func(ctx context.Context) (reply, error) {
 		defer session.Close()
 		data, err := module.Run(ctx, request)
-		if message, _ := data.At("msg").(string); request.Local && module.Interpreted && !module.Local && strings.Contains(message, "local: true") {
-			data.Set("msg", message+", as this does: wasible init --local")
-		}
 		return reply{data: data, inDoubt: session.InDoubt(), cause: controller.Failure()}, err
 	}, nil
 }

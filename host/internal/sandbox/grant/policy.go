@@ -57,7 +57,8 @@ func outside(need string, scope any) *Refusal {
 	return &Refusal{"that is outside its grant", fmt.Sprintf("%s: [%q]", need, scope)}
 }
 
-var onController = &Refusal{"the target is the controller itself", "local: true"}
+// OnController refuses a grant that is only for managed hosts.
+var OnController = &Refusal{"the target is the controller itself", "local: true"}
 
 // Refusals that no grant lifts.
 var (
@@ -174,7 +175,7 @@ func (r *Review) machine(op *protocol.Op) {
 
 func (r *Review) reachTarget() {
 	if r.policy.OffLimits {
-		r.refuse(onController)
+		r.refuse(OnController)
 	}
 }
 
@@ -236,7 +237,7 @@ func (p *Policy) HandsOver(module string) *Refusal {
 	case !p.matchName(p.Needs.Handover, module) && !p.matchName(p.Needs.Handover, short):
 		return outside("handover", module)
 	case p.OffLimits:
-		return onController
+		return OnController
 	}
 	return nil
 }
