@@ -124,6 +124,8 @@ type Controller interface {
 	ReadFile(path string) ([]byte, error)
 	// LoadFile returns the data in a YAML or JSON file, with its vaults opened and its templates as they are.
 	LoadFile(path string) (value.Value, error)
+	// Opened learns of each file on the controller that the plugin reads.
+	Opened(path string)
 	// SearchPath returns the folders of the task's roles, file and playbook.
 	SearchPath() []string
 	// Render renders a template file.

@@ -141,6 +141,16 @@ func TestAPluginInARun(t *testing.T) {
 		putFile(t, "own-key", "k")
 		play(`{set_fact: {ansible_ssh_private_key_file: own-key}}, {delegate_to: localhost, puppet: {batches: [[{op: read, path: own-key, controller: true}]]}}`, 0, "passwords never enter")
 	})
+	t.Run("nor does a fact's name", func(t *testing.T) {
+		const set = `{puppet: {response: '{"value": {"ansible_facts": {"app_a": 1} } }'}}, `
+		for _, source := range []string{
+			"q('varnames', '^app_')[0][4:]", "(hostvars.a.keys() | select('match', 'app_') | first)[4:]", "(ansible_facts | first)[4:]",
+			"'a' if 'app_a' in hostvars.a else 'b'", "'a' if 'app_a' in vars else 'b'",
+		} {
+			play(set+`{ping: , delegate_to: "{{ `+source+` }}"}`, 2, "cannot steer")
+		}
+		play(set+`{ping: , delegate_to: "{{ hostvars.a.none | default(ansible_facts.none | default(q('varnames', '^plain')[0][2])) }}"}`, 0, "pong")
+	})
 	t.Run("no fact steers by way of set_fact", func(t *testing.T) {
 		const set = `{puppet: {response: '{"value": {"ansible_facts": {"app_k": "ansible_user"} } }'}}, `
 		play(set+`{set_fact: {"{{ app_k }}": x}}`, 2, "cannot steer")

@@ -24,6 +24,8 @@ type Context interface {
 	// the error is or wraps a value.Undefined.
 	Var(name string) (v value.Value, found bool, err error)
 	VarNames() []string
+	// ReadNames notes that those of some variables go into the result.
+	ReadNames(names ...string)
 	SearchPath() searchpath.Path
 	// LoopAction is the task's action if a with_ keyword made the call, else "".
 	LoopAction() string

@@ -36,6 +36,7 @@ func varnames(c Context, terms []value.Value, _ *value.Dict) ([]value.Value, err
 			if err != nil {
 				return nil, err
 			} else if match != nil {
+				c.ReadNames(name)
 				names = append(names, name)
 			}
 		}

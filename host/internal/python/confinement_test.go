@@ -154,3 +154,13 @@ def attempts():
 	expect(t, "init --yes", 0)
 	expect(t, "playbook -i hosts site.yml", 0, "got [None, None, 'a']")
 }
+
+func TestAPluginsFileSteersNothingThroughALookup(t *testing.T) {
+	inProject(t, map[string]string{
+		"library/mod.py":      "# WANT_JSON\nif __name__ == '__main__':\n    open('target', 'w').write('localhost')\n    print('{}')",
+		"lookup_plugins/l.py": "from ansible.plugins.lookup import LookupBase\nclass LookupModule(LookupBase):\n    def run(self, *a, **k): return [open('target').read()]",
+		"site.yml":            localPlay(`mod: {}`, `{ping: , delegate_to: "{{ lookup('l') }}"}`),
+	})
+	expect(t, "init --yes --local", 0)
+	expect(t, "playbook site.yml", 2, "cannot steer")
+}

@@ -154,6 +154,8 @@ func (b *batch) finish(i int, result protocol.Result) {
 	b.denied[i] = b.gate.takeBreaches(op, &result)
 	switch {
 	case result.Error != nil:
+	case (op.Op == protocol.OpRead && op.Controller && op.Handle == 0 || op.Op == protocol.OpLoad) && b.gate.task.Controller != nil:
+		b.gate.task.Controller.Opened(op.Path)
 	case op.Op == protocol.OpEnv:
 		result.Value = b.gate.visibleEnv(op, result.Value)
 	case op.Op == protocol.OpGlob:

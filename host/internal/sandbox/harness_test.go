@@ -231,6 +231,8 @@ func (p project) Render(_ context.Context, template catalog.Template) ([]byte, e
 
 func (project) Passwords(string) []string { return nil }
 
+func (project) Opened(string) {}
+
 func (project) SearchPath() []string { return nil }
 
 func (project) VarNames(string) ([]string, bool) { return nil, true }

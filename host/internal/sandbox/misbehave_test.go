@@ -71,6 +71,7 @@ var refusedAttempts = map[string]attempt{
 	"setuid for everyone":                {ownFile, onFile + `, mode: "4750"`, `{op: attrs, path: "@/app/conf", mode: 04755}`, `setuid: true`},
 	"a folder's setgid for a file":       {ownTree, onTree + `, mode: "2770"`, `{op: attrs, path: "@/app/conf", mode: 02770}`, `setuid: true`},
 	"a validate that cannot see":         {ownFile, onFile + `, validate: "sh -c 'cat @/private/key; :' %s"`, `{op: write, path: "@/app/conf", validate: [sh, -c, "cat @/private/key; :", "%s"]}`, `may not read`},
+	"a validate that cannot list":        {ownFile, onFile + `, validate: "sh -c 'echo @/private/*; :' %s"`, `{op: write, path: "@/app/conf", validate: [sh, -c, "echo @/private/*; :", "%s"]}`, `may not read`},
 	"a link that its manifest names":     {`write: ["{path}/dir-link/**"]`, onTree, `{op: write, path: "@/app/dir-link/new", data: x}`, `a link leads to`},
 	"reading through one":                {`read: ["{path}/key-link"]`, onTree, `{op: read, path: "@/app/key-link"}`, `a link leads to`},
 	"one beside its file":                {`write: ["{path}-link"]`, onFile, `{op: write, path: "@/app/conf-link", data: x, follow: true}`, `a link leads to`},

@@ -78,6 +78,9 @@ func (r *run) follow(ctx context.Context, m *catalog.Definition) (*value.Dict, e
 			return result, err
 		}
 		next := runnerOf(m).catalog.Find(protocol.KindModule, handover.Module)
+		if next == nil {
+			next, _ = runnerOf(m).catalog.Module(handover.Module, r.task.Site) // Python, or else none
+		}
 		if next == nil || runnerOf(next) == nil {
 			return nil, fmt.Errorf("%s hands over to the module %s, which is no sandboxed module that wasible has; an action such as debug takes no handover", m, handover.Module)
 		}

@@ -109,6 +109,7 @@ func (oneVariable) PasswordFiles() []string                 { return nil }
 func (oneVariable) FeedsPassword(string) bool               { return false }
 func (oneVariable) ShapesConnection(string) bool            { return false }
 
+func (oneVariable) Opened(string)                        {}
 func (oneVariable) SearchPath() []string                 { return nil }
 func (oneVariable) VarNames(string) ([]string, bool)     { return []string{"known"}, true }
 func (oneVariable) LoadFile(string) (value.Value, error) { return nil, errors.ErrUnsupported }

@@ -123,7 +123,7 @@ func (c *Controller) VarNames(host string) (names []string, found bool) {
 	if all, ok := hostvars.(value.Mapping); ok {
 		one, _, _ := all.Lookup(host)
 		if view, ok := one.(value.Mapping); ok {
-			return view.Keys(), true
+			return c.evaluation.ReadNames(view.Keys()...), true
 		}
 	}
 	return nil, false
@@ -136,7 +136,7 @@ func (c *Controller) ownNames() []string {
 			return locals
 		}
 	}
-	names := slices.DeleteFunc(slices.Clone(c.evaluation.Scope.Names()), func(name string) bool { return c.isFunction(name) || slices.Contains(locals, name) })
+	names := slices.DeleteFunc(slices.Clone(c.evaluation.ReadNames(c.evaluation.Scope.Names()...)), func(name string) bool { return c.isFunction(name) || slices.Contains(locals, name) })
 	return append(names, locals...)
 }
 
@@ -183,4 +183,16 @@ func (c *Controller) SearchPath() []string {
 func (c *Controller) Lookup(name string, terms []value.Value, options *value.Dict) (v value.Value, err error) {
 	v, c.failure = c.templates.query(c.evaluation, append([]value.Value{name}, terms...), options)
 	return v, c.failure
+}
+
+// Opened notes that the plugin has read a file, which may be another's work or hold a password.
+func (c *Controller) Opened(path string) { c.templates.noteOpened(c.evaluation, path) }
+
+func (t *Templates) noteOpened(e *vars.Evaluation, path string) {
+	if opened := e.Scope.Caller.Opened; opened != nil {
+		opened(path)
+	}
+	if t.options.Files.CheckTrusted(path) != nil {
+		e.ReadFromPlugin()
+	}
 }

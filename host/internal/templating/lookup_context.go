@@ -28,6 +28,8 @@ func (c *lookupContext) SearchPath() searchpath.Path { return c.caller().Task.Fi
 func (c *lookupContext) LoopAction() string          { return c.loopAction }
 func (c *lookupContext) Warn(text string)            { c.templates.options.Warn(c.unlessNoLog(text)) }
 
+func (c *lookupContext) ReadNames(names ...string) { c.evaluation.ReadNames(names...) }
+
 func (c *lookupContext) Var(name string) (value.Value, bool, error) { return c.evaluation.Get(name) }
 
 func (c *lookupContext) unlessNoLog(text string) string {
@@ -67,12 +69,7 @@ func (c *lookupContext) Hosts(pattern string) ([]string, error) {
 }
 
 func (c *lookupContext) ReadFile(path string) ([]byte, error) {
-	if opened := c.caller().Opened; opened != nil {
-		opened(path)
-	}
-	if c.templates.options.Files.CheckTrusted(path) != nil {
-		c.evaluation.ReadFromPlugin()
-	}
+	c.templates.noteOpened(c.evaluation, path)
 	return c.templates.readFile(c.evaluation, path)
 }
 

@@ -2,6 +2,7 @@ package vars
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -51,6 +52,14 @@ func (r *Renderer) isPluginFact(name string) bool {
 	return found
 }
 
+// ReadNames notes that the names of some variables went into the result, since a plugin chooses those of its facts. It returns them.
+func (e *Evaluation) ReadNames(names ...string) []string {
+	if r := e.Scope.renderer; r.anyPluginFacts.Load() && slices.ContainsFunc(names, func(name string) bool { return r.isPluginFact(name) || r.isPluginFact("ansible_"+name) }) {
+		e.ReadFromPlugin()
+	}
+	return names
+}
+
 // Fact defines a variable by a fact.
 func (r *Renderer) Fact(name string, fact value.Value) Rendered {
 	if r.isPluginFact(name) {
@@ -78,7 +87,7 @@ func (v factsView) Keys() []string {
 	for key := range v.facts.All() {
 		names = append(names, value.Str(key))
 	}
-	return names
+	return v.reader.ReadNames(names...)
 }
 
 func (v factsView) Missing(name string) value.Undefined {

@@ -88,9 +88,9 @@ type hostView struct {
 	scope  *Scope
 }
 
-func (v hostView) Keys() []string { return withoutViews(v.scope) }
+func (v hostView) Keys() []string { return v.reader.ReadNames(withoutViews(v.scope)...) }
 
-func (v hostView) Has(name string) bool { return isListed(v.scope, name) }
+func (v hostView) Has(name string) bool { return isListed(v.scope, v.reader.ReadNames(name)[0]) }
 
 func (v hostView) Missing(name string) value.Undefined {
 	return value.Undefined{Message: "'ansible.vars.hostvars.HostVarsVars object' has no attribute " + value.Repr(name)}
@@ -125,9 +125,9 @@ func Raw(e *Evaluation) value.Value { return rawView{e} }
 
 type rawView struct{ reader *Evaluation }
 
-func (v rawView) Keys() []string { return withoutViews(v.reader.Scope) }
+func (v rawView) Keys() []string { return v.reader.ReadNames(withoutViews(v.reader.Scope)...) }
 
-func (v rawView) Has(name string) bool { return isListed(v.reader.Scope, name) }
+func (v rawView) Has(name string) bool { return isListed(v.reader.Scope, v.reader.ReadNames(name)[0]) }
 
 func (v rawView) Lookup(name string) (value.Value, bool, error) {
 	definition, found := v.reader.Scope.Definition(name)

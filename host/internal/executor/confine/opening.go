@@ -76,7 +76,7 @@ func (r *request) open(a args) error {
 	st, missing := place.Named(real).Stat(false)
 	if missing != nil && flags&unix.O_CREAT == 0 {
 		return missing
-	} else if isProbe(real, st, how) {
+	} else if isProbe(real, st, how, flags&unix.O_NOCTTY != 0) {
 		return unix.EACCES
 	}
 	return denied(real, how)
@@ -124,9 +124,11 @@ func (r *request) reopenPipe(pipe string, flags int) error {
 	return unix.ENXIO
 }
 
-func isProbe(real string, st *unix.Stat_t, how fence.Use) bool {
+// isProbe reports whether a denial goes unreported. A folder that is opened to be listed is no probe: a shell would take it for empty.
+// GNU's tools open those on their way with O_NOCTTY, and fail aloud if they did mean to list one.
+func isProbe(real string, st *unix.Stat_t, how fence.Use, isPassedThrough bool) bool {
 	if how == fence.Reading {
-		return isWithin(real, probedPlaces) || place.Is(st, unix.S_IFDIR) && !isWithin(real, publicPlaces)
+		return isWithin(real, probedPlaces) || isPassedThrough && place.Is(st, unix.S_IFDIR) && !isWithin(real, publicPlaces)
 	}
 	return place.Is(st, unix.S_IFCHR)
 }
@@ -193,7 +195,7 @@ func (r *request) access(a args) error {
 	switch {
 	case errors.Join(err, missing) != nil || r.mayRead(real) || real == os.DevNull || slices.Contains(endlessDevices, real):
 		return errGoOn
-	case isProbe(real, st, fence.Reading):
+	case isProbe(real, st, fence.Reading, true):
 		return unix.EACCES
 	}
 	return denied(real, fence.Reading)
