@@ -104,7 +104,7 @@ func TestAPluginInARun(t *testing.T) {
 	})
 	t.Run("nor does it get such a file's checksum", func(t *testing.T) {
 		putFile(t, "kept", "filed-word")
-		play(`{vars: {ansible_become_password: "{{ lookup('file', 'kept') }}"}, puppet: {path: kept, batches: [[{op: stat, path: kept, checksum: md5}]]}}`, 0, "the run itself keeps")
+		play(`{vars: {ansible_become_password: "{{ lookup('file', 'kept') }}"}, puppet: {path: kept, batches: [[{op: stat, path: kept, checksum: md5}]]}}`, 0, "passwords never enter")
 	})
 	t.Run("a backup of its own file is only data", func(t *testing.T) {
 		putFile(t, "own.yml", "a: 1")

@@ -12,6 +12,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Variable is one thing that an inventory can say of a connection.
@@ -102,6 +103,11 @@ func Spellings(name string) []string {
 
 // Passwords returns the names of the passwords that a connection can use. The caller must not change it.
 func Passwords() []string { return passwords }
+
+// Credentials are Passwords, and the variables in which later versions of Ansible take a key itself.
+var Credentials = sync.OnceValue(func() []string {
+	return append(slices.Clip(passwords), "ansible_private_key", "ansible_ssh_private_key")
+})
 
 // Names returns every name of every variable.
 func Names() iter.Seq[string] { return maps.Keys(byName) }

@@ -158,6 +158,8 @@ func (b *batch) finish(i int, result protocol.Result) {
 		b.gate.task.Controller.Opened(op.Path)
 	case op.Op == protocol.OpEnv:
 		result.Value = b.gate.visibleEnv(op, result.Value)
+	case op.Op == protocol.OpList:
+		b.gate.withoutPrivateChecksums(op, result.Entries)
 	case op.Op == protocol.OpGlob:
 		result.Paths = slices.DeleteFunc(result.Paths, func(path string) bool { return !b.gate.policy.Shows(op, path) })
 	}

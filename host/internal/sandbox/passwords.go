@@ -58,11 +58,34 @@ func (g *gate) passwordsOf(host string) []string {
 			all = append(all, text)
 		}
 	}
+	if host == "" {
+		all = append(all, g.keyTexts()...)
+	}
 	if g.passwords == nil {
 		g.passwords = map[string][]string{}
 	}
 	g.passwords[host] = slices.DeleteFunc(all, func(password string) bool { return password == "" })
 	return g.passwords[host]
+}
+
+// keyTexts returns the keys in the withheld files, which a variable may have read.
+func (g *gate) keyTexts() (keys []string) {
+	const largestKey = 64 << 10
+	g.noteLoginFiles()
+	for _, file := range g.sandbox.withheld.absolute() {
+		key, known := g.sandbox.keys.Load(file)
+		if !known {
+			text := textOf(file, largestKey)
+			if key = ""; privateKey.MatchString(text) {
+				key = strings.TrimSpace(text)
+			}
+			if text != "" { // a play may yet make it
+				g.sandbox.keys.Store(file, key)
+			}
+		}
+		keys = append(keys, key.(string))
+	}
+	return keys
 }
 
 // whyWithheld refuses an outside plugin the content of some files on this machine, whatever its grant.
@@ -71,6 +94,10 @@ func (g *gate) whyWithheld(op *protocol.Op) *grant.Refusal {
 	switch op.Op {
 	case protocol.OpRead, protocol.OpSave:
 		file = op.Path
+	case protocol.OpStat:
+		if op.Checksum != "" {
+			file = op.Path
+		}
 	case protocol.OpWrite, protocol.OpHTTP:
 		file = op.From
 	}

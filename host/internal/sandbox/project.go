@@ -20,7 +20,7 @@ import (
 // A grant for a whole project is not meant for these. A history has old copies of files, in which no password would be recognised.
 var (
 	privateNames = strings.Fields(".git .hg .svn .bzr .jj .git-credentials .netrc .ssh .gnupg")
-	privateKey   = regexp.MustCompile(`(?m)^(-----BEGIN [A-Z ]*PRIVATE KEY-----|PuTTY-User-Key-File)|BEGIN OPENSSH PRIVATE KEY`)
+	privateKey   = regexp.MustCompile(`(?m)^(-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----|PuTTY-User-Key-File)|BEGIN OPENSSH PRIVATE KEY`)
 )
 
 // AddProject notes folders whose files are the project's, for grants that have {_project}.
@@ -71,14 +71,28 @@ func (g *gate) whyUnreadable(path string) *grant.Refusal {
 
 // whyPrivate looks at all of a file on the controller, so that it cannot be had in pieces.
 func (g *gate) whyPrivate(path string) *grant.Refusal {
+	return g.whyTextPrivate(path, textOf(path, g.program.limits.Output))
+}
+
+// textOf returns the start of a regular file, or nothing.
+func textOf(path string, limit int) string {
 	var data []byte
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 		if file, err := os.Open(path); err == nil { // the read itself will report an error
-			data, _ = io.ReadAll(io.LimitReader(file, int64(g.program.limits.Output)))
+			data, _ = io.ReadAll(io.LimitReader(file, int64(limit)))
 			_ = file.Close()
 		}
 	}
-	return g.whyTextPrivate(path, string(data))
+	return string(data)
+}
+
+// withoutPrivateChecksums keeps a listing from giving what would let a password be guessed.
+func (g *gate) withoutPrivateChecksums(list *protocol.Op, entries []protocol.FileInfo) {
+	for i, entry := range entries {
+		if entry.Checksum != "" && g.whyWithheld(&protocol.Op{Op: protocol.OpRead, Controller: list.Controller, Path: filepath.Join(list.Path, entry.Path)}) != nil {
+			entries[i].Checksum = ""
+		}
+	}
 }
 
 // whyTextPrivate takes what a file holds, which for a vault is the plain text.

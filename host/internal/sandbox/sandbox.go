@@ -62,6 +62,7 @@ type Sandbox struct {
 	memo    memo
 
 	reserved, withheld, project places
+	keys                        sync.Map // the text of each withheld file that is one
 
 	mu       sync.Mutex
 	programs []*program

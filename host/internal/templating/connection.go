@@ -23,7 +23,7 @@ func (c *Controller) Passwords(host string) []string {
 		}
 	}
 	aside := c.templates.Controller(c.evaluation.Scope.Evaluation())
-	for _, name := range connvars.Passwords() {
+	for _, name := range connvars.Credentials() {
 		// One that cannot be rendered cannot be part of another value either.
 		if v, _, err := aside.Var(host, name); err == nil && v != nil {
 			all = append(all, value.Str(v))
@@ -56,7 +56,7 @@ func (c *Controller) passwordSources() *sources {
 	}
 	caller.Opened = func(path string) { read.files = append(read.files, path) }
 	caller.Asked, scope.Caller = func(name string) { read.variables[name] = true }, &caller
-	for _, name := range connvars.Passwords() {
+	for _, name := range connvars.Credentials() {
 		_, _, _ = scope.Get(name) // one that cannot be rendered opens nothing
 	}
 	return read
@@ -98,7 +98,7 @@ func (c *Controller) inventorySecrets() *knownPasswords {
 		}
 		return slices.Collect(maps.Keys(all))
 	}
-	known := &knownPasswords{inventory: caller.Inventory, hosts: len(hosts), all: valuesOf(connvars.Passwords())}
+	known := &knownPasswords{inventory: caller.Inventory, hosts: len(hosts), all: valuesOf(connvars.Credentials())}
 	for _, key := range valuesOf(connvars.Spellings("ansible_private_key_file")) {
 		if key != "" {
 			known.keys = append(known.keys, config.AbsPath(key))
@@ -120,7 +120,7 @@ var (
 // FeedsPassword reports whether the template of one of the task's passwords is made from a variable, at any remove.
 // The text shows the branches that are not taken, and rendering shows what a lookup or filter reads. A subscript only picks.
 func (c *Controller) FeedsPassword(name string) bool {
-	inputs, pending := map[string]bool{}, slices.Clone(connvars.Passwords())
+	inputs, pending := map[string]bool{}, slices.Clone(connvars.Credentials())
 	var subscripts []string
 	for i := 0; i < len(pending); i++ {
 		definition, _ := c.evaluation.Scope.Definition(pending[i])

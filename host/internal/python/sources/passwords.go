@@ -39,7 +39,7 @@ func (p *Plugins) passwordsIn(view *inventory.View) *passwords {
 	}
 	layers := slices.AppendSeq(p.varsFiles(folders), view.AllVars())
 	known := &passwords{version: view.Version(), folders: len(folders), keys: keysIn(layers), madeFrom: map[string]bool{}}
-	texts, isPassword, pending := map[string]bool{}, map[string]bool{}, slices.Clone(connvars.Passwords())
+	texts, isPassword, pending := map[string]bool{}, map[string]bool{}, slices.Clone(connvars.Credentials())
 	for _, name := range pending {
 		isPassword[name] = true
 	}

@@ -41,7 +41,7 @@ func (r *Review) connect(address string, readOnly bool) {
 		return slices.ContainsFunc(bind(pattern, p.Given), func(bound string) bool { return p.matchAddress(bound, address) })
 	}), "connect", address)
 	if p.Check && !p.Trust.IsBelieved() && !readOnly {
-		r.refuse(p.heldBack(", which allows no socket, and of HTTP only a GET or HEAD with no body and nothing that names another method"))
+		r.refuse(p.heldBack(", in which it can open no socket, and of HTTP send only a GET or HEAD with no body and nothing that names another method"))
 	}
 }
 
