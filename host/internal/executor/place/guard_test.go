@@ -123,6 +123,23 @@ func TestTheMovesThatAGuardRefuses(t *testing.T) {
 	}
 }
 
+func TestNoLinkIsRedirectedOutOfTheFence(t *testing.T) {
+	g, dir := guarded(t, nil)
+	build := exec.CommandContext(t.Context(), "sh", "-c", `mkdir pack self && ln -s y/key by-link && ln -s z/s/key by-move &&
+		ln -s .. pack/k && ln -s k pack/s && ln -s .. self/k && ln -s ../there/k/key self/l`)
+	build.Dir = dir + "/own"
+	if err := build.Run(); err != nil {
+		t.Fatal(err)
+	}
+	at := func(name string) Place { return held(t, dir+"/own/"+name) }
+	wantBreach(t, "a link", g.CheckLink(at("y"), "."))
+	wantBreach(t, "a move", g.CheckMove(at("pack"), at("z")))
+	wantBreach(t, "a move of the link too", g.CheckMove(at("self"), at("there")))
+	if err := errors.Join(g.CheckLink(at("y"), "a"), g.CheckLink(at("x"), "."), g.CheckMove(at("pack"), at("x"))); err != nil {
+		t.Errorf("a harmless change gave %v", err)
+	}
+}
+
 func TestAFileWithPowersIsNotRefilled(t *testing.T) {
 	g, dir := guarded(t, nil)
 	file := held(t, dir+"/own/file")

@@ -30,7 +30,10 @@ func (g *Guard) CheckLink(at Place, text string) error {
 	case slices.Contains(g.Sources, text) && path.IsAbs(text):
 		return nil
 	}
-	return g.checkLead(at.Path, text)
+	if err := g.checkLead(at.Path, text); err != nil {
+		return err
+	}
+	return g.checkDetoursByLink(at.Path, text)
 }
 
 // isRoot reports whether the task names a path itself. One that only the lock names would be followed in tasks without that src.
@@ -55,6 +58,10 @@ func (g *Guard) checkLead(link, text string) error {
 	if err != nil {
 		return err
 	}
+	return g.checkEnd(real)
+}
+
+func (g *Guard) checkEnd(real string) error {
 	st, _ := Named(real).Stat(false)
 	if how := fence.WholeTree.If(Is(st, unix.S_IFDIR)); g.WhyShut(real, how) != nil {
 		return g.WhyShut(real, how)
@@ -114,13 +121,18 @@ func (g *Guard) CheckMove(from, to Place) error {
 				return fence.Outside(real, fence.Writing|fence.WholeTree)
 			}
 		}
-		return g.checkMovedLinks(from, to.Path, 0)
+		var reachesOut bool
+		if err := g.checkMovedLinks(from, to.Path, 0, &reachesOut); err != nil || !reachesOut {
+			return err
+		}
+		return g.checkDetoursByMove(from.Path, to.Path)
 	}
 	return nil
 }
 
 // checkMovedLinks looks at the links in a folder that lies some levels below the one that moves.
-func (g *Guard) checkMovedLinks(from Place, to string, depth int) error {
+// It notes whether any of them leaves the one that moves.
+func (g *Guard) checkMovedLinks(from Place, to string, depth int, reachesOut *bool) error {
 	folder, err := from.Enter(false)
 	if err != nil {
 		return err
@@ -129,14 +141,14 @@ func (g *Guard) checkMovedLinks(from Place, to string, depth int) error {
 	for _, name := range folder.Names {
 		switch st, _ := folder.At(name).Stat(false); {
 		case Is(st, unix.S_IFDIR):
-			err = g.checkMovedLinks(folder.At(name), to+"/"+name, depth+1)
+			err = g.checkMovedLinks(folder.At(name), to+"/"+name, depth+1, reachesOut)
 		case Is(st, unix.S_IFLNK) && g.isOnTheWay(to+"/"+name):
 			err = errFixed
 		case Is(st, unix.S_IFLNK):
 			var text string
 			text, err = folder.At(name).Readlink()
 			if levels, isPlain := climb(text); err == nil && (path.IsAbs(text) || !isPlain || levels > depth) {
-				err = g.checkLead(to+"/"+name, text)
+				*reachesOut, err = true, g.checkLead(to+"/"+name, text)
 			}
 		}
 		if err != nil {

@@ -2,7 +2,7 @@
 //
 //   - place.go, system_*.go: a Place, and the system's calls on one.
 //   - real.go: where a path leads.
-//   - guard.go, links.go: a Guard, which gives out only the places inside a fence.
+//   - guard.go, links.go, detours.go: a Guard, which gives out only the places inside a fence.
 package place
 
 import (

@@ -14,7 +14,21 @@ func Real(from, rest string) (string, error) { return follow(from, rest, nil) }
 // A rereading may give a link another text, or have it left as it is.
 type rereading func(link, text string) (leadsTo string, isFollowed bool)
 
+// A view gives the text of the link at a real path, or "" where there is none.
+type view func(real string) (string, error)
+
+func asItIs(real string) (string, error) {
+	if st, _ := Named(real).Stat(false); !Is(st, unix.S_IFLNK) {
+		return "", nil
+	}
+	return Named(real).Readlink()
+}
+
 func follow(from, rest string, reread rereading) (string, error) {
+	return view(asItIs).follow(from, rest, reread)
+}
+
+func (v view) follow(from, rest string, reread rereading) (string, error) {
 	const maxLinks = 40
 	if len(rest) >= unix.PathMax {
 		return "", unix.ENAMETOOLONG
@@ -29,16 +43,15 @@ func follow(from, rest string, reread rereading) (string, error) {
 		if len(next) >= unix.PathMax {
 			return "", unix.ENAMETOOLONG
 		}
-		if st, _ := Named(next).Stat(false); !Is(st, unix.S_IFLNK) {
+		to, err := v(next)
+		if err != nil {
+			return "", err
+		} else if to == "" {
 			from = next
 			continue
 		}
 		if links++; links > maxLinks {
 			return "", unix.ELOOP
-		}
-		to, err := Named(next).Readlink()
-		if err != nil {
-			return "", err
 		}
 		isFollowed := true
 		if reread != nil {
