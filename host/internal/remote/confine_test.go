@@ -123,6 +123,18 @@ func TestAConfinedCommandCannotRefillAPrivilegedFile(t *testing.T) {
 	})
 }
 
+func TestAConfinedCommandHandsDownOnlyAGroupThatItMayGive(t *testing.T) {
+	whereConfining(t, func(s *site) {
+		if !s.isRoot() {
+			s.Skip("only root can make another group's folder")
+		}
+		s.sh("cd own && mkdir mine theirs kept && chgrp 12 theirs kept && chmod g+s kept")
+		for folder, rc := range map[string]int{"mine": 0, "kept": 0, "theirs": 1} {
+			equal(s, folder, s.confined(0, "chmod 2770 own/"+folder).RC, rc)
+		}
+	})
+}
+
 func TestAConfinedCommandReadsOnlyWhatIsPublicAmongThePrograms(t *testing.T) {
 	whereConfining(t, func(s *site) {
 		if !s.isRoot() {

@@ -152,11 +152,17 @@ func (r *request) checkMode(mode uint32) error {
 	return nil
 }
 
+// mayHandDownGroup decides on setgid for a folder, where it only gives new files the folder's group.
+func (r *request) mayHandDownGroup(p place.Place) bool {
+	st, _ := p.Stat(false)
+	return st != nil && (st.Mode&unix.S_ISGID != 0 || int(st.Gid) == unix.Getegid() || r.Guard.AnyOwner || slices.Contains(r.GIDs, int(st.Gid)))
+}
+
 func (r *request) chmod(a args) error {
 	return r.subject(a[0], a[1], 0, func(p place.Place) error {
 		mode := uint32(a[2]) & 0o7777
-		if refusal := r.checkMode(mode); refusal != nil && mode&unix.S_ISUID == 0 {
-			return p.ChmodFolder(mode, refusal) // there, setgid only hands down the folder's group
+		if refusal := r.checkMode(mode); refusal != nil && mode&unix.S_ISUID == 0 && r.mayHandDownGroup(p) {
+			return p.ChmodFolder(mode, refusal)
 		} else if refusal != nil {
 			return refusal
 		}
