@@ -25,7 +25,7 @@ type Loader struct {
 	loaded sync.Map // fileVersion → func() (value.Value, error)
 	opened sync.Map // the plaintexts of inline vaults
 
-	distrusted   sync.Map // paths without links
+	distrusted   sync.Map // paths without links, and the inodes of files with several names
 	distrustsAny atomic.Bool
 }
 
