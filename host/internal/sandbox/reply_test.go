@@ -14,13 +14,16 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// largeVariables counts the reads of its variables, which have 300 KB each.
+// largeVariables counts the reads of its variable x, which has 300 KB.
 type largeVariables struct {
 	project
 	reads *int
 }
 
-func (c largeVariables) Var(string, string) (value.Value, bool, error) {
+func (c largeVariables) Var(_, name string) (value.Value, bool, error) {
+	if name != "x" {
+		return nil, false, nil
+	}
 	*c.reads++
 	return value.NewDict("text", strings.Repeat("x", 300_000)), true, nil
 }
