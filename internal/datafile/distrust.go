@@ -15,10 +15,11 @@ import (
 func (l *Loader) Distrust(path string) {
 	// A link at the path may be replaced, or written through.
 	l.distrusted.Store(filepath.Join(searchpath.Real(filepath.Dir(path)), filepath.Base(path)), true)
-	l.distrusted.Store(searchpath.Real(path), true)
+	target := searchpath.Real(path)
+	l.distrusted.Store(target, true)
 	l.distrustsAny.Store(true)
 	// A file with hard links is the same file under its other names. They are noted now, since this one may be removed.
-	_ = filepath.WalkDir(searchpath.Real(path), func(name string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(target, func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			if file, names := identify(name); names > 1 {
 				l.distrusted.Store(file, true)
