@@ -31,7 +31,7 @@ type Instance struct {
 
 // NewInstance costs nothing until the first call.
 func (p *Program) NewInstance() *Instance {
-	i := &Instance{program: p, arena: arena{limit: 1 << 32, image: p.image}}
+	i := &Instance{program: p, arena: arena{limit: 1 << 32, program: p}}
 	if p.limits != nil {
 		i.arena.limit = uint64(p.limits.Memory)
 	}
@@ -39,7 +39,7 @@ func (p *Program) NewInstance() *Instance {
 }
 
 // Size is the bytes of linear memory that the instance has, besides an image that it shares.
-func (i *Instance) Size() uint64 { return i.arena.used - min(i.arena.used, i.arena.image.size()) }
+func (i *Instance) Size() uint64 { return i.arena.used - min(i.arena.used, i.program.image.size()) }
 
 // Close frees the instance's memory.
 func (i *Instance) Close() {

@@ -7,10 +7,12 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
+	"golang.org/x/sys/unix"
 
 	"github.com/wasible/wasible/internal/wasmfile"
 )
@@ -27,6 +29,7 @@ const pageSize = 64 << 10
 type Interpreter struct {
 	direct *directABI
 	data   []wasmfile.Segment
+	spares *spares
 }
 
 // A Library answers an interpreter's questions for code. An error ends the guest.
@@ -37,10 +40,21 @@ type Library func(query []byte, offClock func(work func())) ([]byte, error)
 type Image struct {
 	file  *os.File
 	bytes uint64
+	view  func() []byte // nil if it cannot be mapped
 }
 
 // NewImage takes the first size bytes of a file that Instance.Memory was written to. Nothing may change it afterwards.
-func NewImage(file *os.File, size int64) *Image { return &Image{file, uint64(size)} }
+func NewImage(file *os.File, size int64) *Image {
+	image := &Image{file: file, bytes: uint64(size)}
+	image.view = sync.OnceValue(func() []byte {
+		view, err := unix.Mmap(int(file.Fd()), 0, int(size), unix.PROT_READ, unix.MAP_SHARED)
+		if err == nil {
+			runtime.AddCleanup(image, func(view []byte) { _ = unix.Munmap(view) }, view)
+		}
+		return view
+	})
+	return image
+}
 
 func (m *Image) size() uint64 {
 	if m == nil {
@@ -61,7 +75,9 @@ func CompileInterpreter(wasm, data []byte, cacheDir string) (*Interpreter, error
 		return nil, err
 	}
 	section := &wasmfile.Reader{Rest: data}
-	return &Interpreter{compiled.(*directABI), wasmfile.Segments(section)}, section.Err
+	in := &Interpreter{compiled.(*directABI), wasmfile.Segments(section), &spares{}}
+	runtime.AddCleanup(in.direct, (*spares).drain, in.spares)
+	return in, section.Err
 }
 
 func compileInterpreter(ctx context.Context, wasm []byte, config wazero.RuntimeConfig) (abi, error) {
@@ -97,7 +113,7 @@ func load(ctx context.Context, m api.Module, stack []uint64) {
 
 // Program returns one whose instances start from an image, or from the very beginning if that is nil.
 func (in *Interpreter) Program(image *Image, library Library, limits Limits) *Program {
-	return &Program{limits: &limits, abi: in, image: image, library: library}
+	return &Program{limits: &limits, abi: in, image: image, library: library, spares: in.spares}
 }
 
 // drawing counts a guest's random numbers.

@@ -13,34 +13,61 @@ import (
 type arena struct {
 	limit, used uint64
 	exceeded    bool
-	image       *Image // what the memory starts as, if anything
-	isMapped    bool   // the image is in place
-	reserved    [][]byte
+	program     *Program
+	isMapped    bool // the program's image is in place
+	reserved    []*space
+}
+
+// A space is the address range of one memory.
+type space struct {
+	all    []byte
+	usable uint64 // the rest is protected
 }
 
 func (a *arena) Allocate(_, maximum uint64) experimental.LinearMemory {
-	space, err := unix.Mmap(-1, 0, int(min(maximum, a.limit, math.MaxInt)), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
-	if err != nil {
-		return &memory{arena: a} // as under ulimit -v
+	s := a.program.spares.take(a.program)
+	if a.isMapped = s != nil; s == nil {
+		all, err := unix.Mmap(-1, 0, int(min(maximum, a.limit, math.MaxInt)), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_ANON)
+		if err != nil {
+			return &memory{arena: a} // as under ulimit -v
+		}
+		s = &space{all: all}
+		if image := a.program.image; image != nil && image.bytes <= uint64(len(all)) {
+			_, err := unix.MmapPtr(int(image.file.Fd()), 0, unsafe.Pointer(&all[0]), uintptr(image.bytes), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_FIXED)
+			a.isMapped = err == nil
+		}
 	}
-	a.reserved = append(a.reserved, space)
-	if size := a.image.size(); size > 0 && size <= uint64(len(space)) {
-		_, err := unix.MmapPtr(int(a.image.file.Fd()), 0, unsafe.Pointer(&space[0]), uintptr(size), unix.PROT_NONE, unix.MAP_PRIVATE|unix.MAP_FIXED)
-		a.isMapped = err == nil
-	}
-	return &memory{arena: a, space: space}
+	a.reserved = append(a.reserved, s)
+	return &memory{arena: a, space: s}
 }
 
 func (a *arena) release() {
-	for _, space := range a.reserved {
-		_ = unix.Munmap(space) // fails only for what was never mapped
+	for _, s := range a.reserved {
+		if a.isMapped && s.rewind(a.program.image) {
+			a.program.spares.put(a.program, s)
+		} else {
+			s.unmap()
+		}
 	}
 	a.reserved = nil
 }
 
+func (s *space) unmap() { _ = unix.Munmap(s.all) } // fails only for what was never mapped
+
+// open makes the first size bytes usable.
+func (s *space) open(size uint64) bool {
+	if size > s.usable {
+		if size > uint64(len(s.all)) || unix.Mprotect(s.all[s.usable:size], unix.PROT_READ|unix.PROT_WRITE) != nil {
+			return false
+		}
+		s.usable = size
+	}
+	return true
+}
+
 type memory struct {
 	arena *arena
-	space []byte // nil if the memory lives in Go's heap
+	space *space // nil if the memory lives in Go's heap
 	bytes []byte
 }
 
@@ -53,8 +80,8 @@ func (m *memory) Reallocate(size uint64) []byte {
 	switch {
 	case m.space == nil:
 		m.bytes = append(m.bytes, make([]byte, growth)...)
-	case size <= uint64(len(m.space)) && (growth == 0 || unix.Mprotect(m.space[len(m.bytes):size], unix.PROT_READ|unix.PROT_WRITE) == nil):
-		m.bytes = m.space[:size:size]
+	case m.space.open(size):
+		m.bytes = m.space.all[:size:size]
 	default:
 		return nil
 	}

@@ -4,7 +4,7 @@
 //   - program.go, engine.go, harden.go, trial.go: compiling a plugin. cache.go and outline.go keep the result.
 //   - instance.go, memory.go, shared.go: an instance, and sharing one among tasks.
 //   - call.go, direct.go, extism.go, command.go: one call, and the three ABIs. exports.go tells them apart.
-//   - interpreter.go: a trusted guest that runs untrusted programs, from images of its memory.
+//   - interpreter.go: a trusted guest that runs untrusted programs, from images of its memory. rewind.go uses a memory again.
 package guest
 
 import (
@@ -31,6 +31,7 @@ type Program struct {
 	// These are of a program that an interpreter runs.
 	image   *Image
 	library Library
+	spares  *spares
 }
 
 // An abi makes instances of a compiled module.
