@@ -104,7 +104,6 @@ func stamps() string {
 
 // run starts from as bare an environment as sshd's, or a variable that the profile no longer sets would stay.
 func (p Profile) run() (_ shellRun, matters bool) {
-	const show = `exec /bin/sh -c 'export -p; umask; ulimit -a; pwd'`
 	who := account{name: os.Getenv("USER"), home: os.Getenv("HOME"), shell: os.Getenv("SHELL")}
 	var run shellRun
 	if p.User != "" {
@@ -115,6 +114,10 @@ func (p Profile) run() (_ shellRun, matters bool) {
 			return run, false
 		}
 		run.credential = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
+	}
+	show := `exec /bin/sh -c 'export -p; umask; ulimit -a; pwd'`
+	if path.Base(who.shell) == "bash" { // the commonest needs no second process
+		show = "builtin export -p; builtin umask; builtin ulimit -a; builtin pwd"
 	}
 	run.home, run.argv = who.home, []string{path.Base(who.shell), "-c", show}
 	if p.IsLogin {

@@ -1,5 +1,6 @@
 """The protocol's JSON, with its tagged forms."""
 
+import _json
 import binascii
 import datetime
 import json
@@ -54,7 +55,7 @@ _plain, _tagged = json.JSONDecoder(), json.JSONDecoder(object_hook=_untag)
 
 
 def loads(wire: bytes) -> Any:
-    return (_tagged if b'{"$' in wire else _plain).decode(wire.decode())
+    return (_tagged if b'{"$' in wire else _plain).raw_decode(wire.decode())[0]
 
 
 def as_data(value: Any) -> Any:
@@ -84,6 +85,23 @@ def _text(text: str) -> object:
         except UnicodeEncodeError:
             return {"$text": _base64(text.encode(errors="surrogateescape"))}
     return text
+
+
+def _is_plain(value: Any) -> bool:
+    """Reports whether it needs no tag anywhere, as nearly all do. A call costs more than all these tests, so items are tested in place."""
+    kind = type(value)
+    if kind is dict:
+        for key in value:
+            if type(key) is not str or not key.isascii() or key in _READERS:
+                return False
+        value = value.values()
+    elif kind is not list:
+        return False
+    for item in value:
+        kind = type(item)
+        if not (item.isascii() if kind is str else item is None or kind is bool or (kind is int and abs(item) < 2**63) or _is_plain(item)):
+            return False
+    return True
 
 
 def _mapping(value: Mapping[Any, Any]) -> object:
@@ -126,8 +144,9 @@ def _tag(value: Any) -> object:
     raise TypeError(f"a value of type {type(value).__name__} cannot leave a plugin; give text, a number, a list or a dict")
 
 
-_encoder = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
+# JSONEncoder would make one of these for each value.
+_encode = _json.make_encoder(None, repr, _json.encode_basestring, None, ":", ",", False, False, False)
 
 
 def dumps(value: object) -> bytes:
-    return _encoder.encode(_tag(value)).encode()
+    return "".join(_encode(value if _is_plain(value) else _tag(value), 0)).encode()
