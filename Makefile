@@ -13,7 +13,7 @@ LINKS := ansible ansible-playbook ansible-inventory ansible-vault ansible-doc an
 BUILDPACKS := CGO_ENABLED=0 go run -trimpath ./plugins/internal/buildpacks
 BUILDEXECUTORS := CGO_ENABLED=0 go run -trimpath ./host/internal/executor/build
 
-.PHONY: build dist packs executors stale-packs docs test test-lab test-long bench differ lint lint-page lint-python lint-scripts lint-sdks python
+.PHONY: build dist packs executors stale-packs docs test test-lab test-long bench differ lint vet lint-page lint-python lint-scripts lint-sdks python
 
 build: stale-packs
 	CGO_ENABLED=0 go build -trimpath -o bin/wasible ./host/cmd/wasible
@@ -66,6 +66,11 @@ differ: build
 
 lint:
 	golangci-lint run ./...
+
+# The linter sees neither the lab's tests nor the guests as they are built.
+vet:
+	go vet -tags lab ./...
+	GOOS=wasip1 GOARCH=wasm go vet ./sdk/... ./plugins/packs/... ./plugins/modules/... ./plugins/filters/...
 
 lint-scripts:
 	shellcheck .ci/run test/lab/lab test/lab/with-lab $(addprefix plugins/python/recipe/,build.sh digests.sh wasi-cc config.site)

@@ -4,25 +4,11 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"testing/fstest"
+
+	"github.com/wasible/wasible/host/internal/projecttest"
 )
 
-// inProject moves into a new folder that holds files, away from the user's own settings.
-func inProject(t testing.TB, files map[string]string) {
-	t.Helper()
-	content := fstest.MapFS{"ansible.cfg": {}}
-	for name, text := range files {
-		content[name] = &fstest.MapFile{Data: []byte(text)}
-		if strings.HasPrefix(text, "#!") {
-			content[name].Mode = 0o755
-		}
-	}
-	t.Chdir(t.TempDir())
-	t.Setenv("ANSIBLE_CONFIG", "ansible.cfg")
-	if err := os.CopyFS(".", content); err != nil {
-		t.Fatal(err)
-	}
-}
+var inProject = projecttest.Enter
 
 // expectRun runs a command line and returns its output, in which want must occur.
 func expectRun(t testing.TB, line, stdin string, status int, want string) string {

@@ -19,7 +19,6 @@ func TestPluginTest(t *testing.T) {
 		files["keeper/"+name] = contentOf(t, "testdata/keeper/"+name)
 	}
 	inProject(t, files)
-	t.Setenv("WASIBLE_CACHE_DIR", t.TempDir())
 	expectRun(t, "wasible plugin test keeper", "", 1, "build it with")
 	expectRun(t, "wasible plugin pack raw.wasm --manifest keeper/manifest.yml -o keeper/keeper.wasm", "", 0, "")
 

@@ -29,7 +29,6 @@ func TestAPluginInARun(t *testing.T) {
 				ansible_port: "{{ door }}", door: "{{ app_door | default(22) }}", all_of_b: "{{ hostvars.b }}", plain: seen, copy: login-word},
 			b: {ansible_password: "{{ login_word }}", login_word: login-word}}}}`,
 	})
-	t.Setenv("WASIBLE_CACHE_DIR", t.TempDir())
 	expectRun(t, "wasible plugin pack raw.wasm --manifest puppet.yml -o library/puppet.wasm", "", 0, "")
 	approveLocally(t, "library/puppet.wasm")
 	play := func(tasks string, status int, want string) string {
@@ -241,7 +240,6 @@ func TestAPlainProgramFromSourceToACollection(t *testing.T) {
 			{acme.tools.plain: {a: 1}, register: full}, {plain: {a: 2}, register: short},
 			{debug: {msg: "got {{ full.input.a }} {{ short.input.a }} {{ (3 | acme.tools.plain).input }}"}}]}]`,
 	})
-	t.Setenv("WASIBLE_CACHE_DIR", t.TempDir())
 	expectRun(t, "wasible plugin build plain", "", 0, "Built plain/plain.wasm")
 	expectRun(t, "wasible plugin test plain", "", 0, "1 passed")
 	for _, folder := range []string{"modules", "filter"} {

@@ -38,7 +38,6 @@ func inPluginProject(t *testing.T, files map[string]string) {
 	}
 	inProject(t, files)
 	putFile(t, "raw.wasm", contentOf(t, raw))
-	t.Setenv("WASIBLE_CACHE_DIR", t.TempDir())
 }
 
 func contentOf(t *testing.T, file string) string {

@@ -31,7 +31,6 @@ func TestAPluginOnTheController(t *testing.T) {
 	if err := errors.Join(os.Symlink(outside, "way"), os.Mkdir("out", 0o755)); err != nil {
 		t.Fatal(err)
 	}
-	t.Setenv("WASIBLE_CACHE_DIR", t.TempDir())
 	t.Setenv("CANARY", "sings")
 	expectRun(t, "wasible plugin pack raw.wasm --manifest puppet.yml -o library/puppet.wasm", "", 0, "")
 	expectRun(t, "wasible vault encrypt --vault-password-file pw vaulted-id", "", 0, "")

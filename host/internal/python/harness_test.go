@@ -5,35 +5,21 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/wasible/wasible/host/internal/cli"
+	"github.com/wasible/wasible/host/internal/projecttest"
 	"github.com/wasible/wasible/internal/ansibletest"
 )
 
 // inProject moves into a new folder that holds files, away from the user's own settings, wheels and package index.
-// All tests share one compiled interpreter, but not with wasible itself: wazero files a test's code under another version, and each would evict the other's.
 func inProject(t testing.TB, files map[string]string) {
 	t.Helper()
-	content := fstest.MapFS{"ansible.cfg": {}}
-	for name, text := range files {
-		content[name] = &fstest.MapFile{Data: []byte(text)}
-		if strings.HasPrefix(text, "#!") {
-			content[name].Mode = 0o755
-		}
-	}
-	if caches, err := os.UserCacheDir(); err == nil && os.Getenv("WASIBLE_CACHE_DIR") == "" {
-		t.Setenv("WASIBLE_CACHE_DIR", filepath.Join(caches, "wasible-tests"))
-	}
-	t.Chdir(t.TempDir())
+	projecttest.Enter(t, files)
 	for name, text := range map[string]string{
-		"ANSIBLE_CONFIG": "ansible.cfg", "ANSIBLE_HOME": t.TempDir(), "XDG_DATA_HOME": t.TempDir(), "PYTHONPATH": "", "PIP_NO_INDEX": "1",
+		"ANSIBLE_HOME": t.TempDir(), "XDG_DATA_HOME": t.TempDir(), "PYTHONPATH": "", "PIP_NO_INDEX": "1",
 		"PIP_FIND_LINKS": "", "PIP_CONFIG_FILE": os.DevNull,
 	} {
 		t.Setenv(name, text)
-	}
-	if err := os.CopyFS(".", content); err != nil {
-		t.Fatal(err)
 	}
 }
 

@@ -19,7 +19,7 @@ fetch() {
 		[[ -f $work/pool/$path ]] || curl -fsS --create-dirs -o "$work/pool/$path" "${DEBIAN_MIRROR:-http://deb.debian.org/debian}/pool/main/$path"
 		sha256sum --quiet -c <<<"$digest  $work/pool/$path"
 	done <"$recipe/sources"
-	[[ -x $work/tools/bin/zig ]] || micromamba create -qy -p "$work/tools" -c conda-forge zig=0.15.2 python=3.13.5
+	[[ -x $work/tools/bin/wasm-opt ]] || micromamba create -qy -p "$work/tools" -c conda-forge zig=0.15.2 python=3.13.5 binaryen=121
 }
 
 # usage: unpack_one PACKAGE [FIRST]. Debian's patches are applied from the first whose name starts so.
@@ -89,7 +89,10 @@ link() {
 	local include=../trees/python3.13/Include
 	cd "$work/build"
 	wasi-cc -O2 -DNDEBUG -D_WASI_EMULATED_SIGNAL -mexec-model=reactor -I. -I$include -I$include/internal -I$include/internal/mimalloc \
-		"$recipe/main.c" "${archives[@]}" ../objects/lib{z,bz2,lzma}.a -Wl,-z,stack-size=4194304 -s -o "$work/linked.wasm"
+		"$recipe/main.c" "${archives[@]}" ../objects/lib{z,bz2,lzma}.a -Wl,-z,stack-size=4194304 -s -o "$work/plain.wasm"
+	# With low memory unused, constants fold into offsets, and wazero then checks a struct's bounds once.
+	wasm-opt --enable-{bulk-memory,sign-ext,nontrapping-float-to-int,mutable-globals,multivalue,reference-types} -O3 --low-memory-unused \
+		"$work/plain.wasm" -o "$work/linked.wasm"
 }
 
 finish() {

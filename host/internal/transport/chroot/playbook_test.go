@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/wasible/wasible/host/internal/cli"
+	"github.com/wasible/wasible/host/internal/projecttest"
 	"github.com/wasible/wasible/host/internal/transport/chroot"
 )
 
@@ -30,13 +31,7 @@ const site = `
 
 func TestPlaybook(t *testing.T) {
 	root := chroot.NewRoot(t, "box")
-	t.Chdir(t.TempDir())
-	t.Setenv("ANSIBLE_CONFIG", "ansible.cfg")
-	for name, text := range map[string]string{"ansible.cfg": "", "site.yml": site, "hosts": "box ansible_host=" + root + "\ngone"} {
-		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	projecttest.Enter(t, map[string]string{"site.yml": site, "hosts": "box ansible_host=" + root + "\ngone"})
 	var output strings.Builder
 	status := cli.Main([]string{"ansible-playbook", "-i", "hosts", "site.yml"}, strings.NewReader(""), &output, &output)
 	motd, _ := os.ReadFile(filepath.Join(root, "etc/motd"))

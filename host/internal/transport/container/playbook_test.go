@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/wasible/wasible/host/internal/cli"
+	"github.com/wasible/wasible/host/internal/projecttest"
 	"github.com/wasible/wasible/host/internal/transport/container"
 )
 
@@ -29,13 +30,7 @@ const site = `
 
 func TestPlaybook(t *testing.T) {
 	t.Setenv("PATH", container.StandIns(t)+":"+os.Getenv("PATH"))
-	t.Chdir(t.TempDir())
-	t.Setenv("ANSIBLE_CONFIG", "ansible.cfg")
-	for name, text := range map[string]string{"ansible.cfg": "", "site.yml": site, "hosts.yml": hosts} {
-		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	projecttest.Enter(t, map[string]string{"site.yml": site, "hosts.yml": hosts})
 	var output strings.Builder
 	status := cli.Main([]string{"ansible-playbook", "-i", "hosts.yml", "site.yml"}, strings.NewReader(""), &output, &output)
 	if status != 4 || strings.Count(output.String(), "All assertions passed") != 2 ||
