@@ -14,6 +14,7 @@ func (r *Request) fields(c *codec) {
 	c.int("verbosity", &r.Verbosity)
 	c.int("async", &r.Async)
 	c.flag("terminal", &r.Terminal)
+	c.flag("become", &r.Become)
 }
 
 func (r *Response) fields(c *codec) {

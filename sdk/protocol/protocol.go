@@ -46,6 +46,8 @@ type Request struct {
 	Async     int      `json:"async,omitempty"` // seconds; only for a module that detaches
 	// Terminal, for built-in modules, says that Ansible would give a raw command a terminal on this connection.
 	Terminal bool `json:"terminal,omitempty"`
+	// Become, for Python plugins, says that the task runs as a user whom it has become.
+	Become bool `json:"become,omitempty"`
 }
 
 // Response is a plugin's answer.

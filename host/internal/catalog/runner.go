@@ -84,6 +84,7 @@ type Task struct {
 	// Environment is what the task's keyword of that name adds to Target's.
 	Environment map[string]string
 	Terminal    bool // Ansible would give a raw command a terminal
+	Become      bool // Target's user is one whom the task has become
 	Controller  Controller
 
 	// TargetVar, if set, gives a variable of the host that Target is, or else the setting that stands for it, or "".

@@ -225,3 +225,44 @@ if __name__ == "__main__":
 	expect(t, "init --yes --local", 0)
 	expect(t, "playbook site.yml", 0)
 }
+
+func TestAnActionFailsWhereItWouldGoOnDifferently(t *testing.T) {
+	inProject(t, map[string]string{
+		"action_plugins/odd.py": `
+from ansible.plugins.action import ActionBase
+
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        return self._task.args or self._low_level_execute_command("echo plain", sudoable=False)
+`,
+		"site.yml": localPlay(
+			`{odd: , register: plain}`,
+			`{odd: , become: true, become_user: nobody, register: become, ignore_errors: true}`,
+			`{odd: {add_host: {host_name: extra}}, register: added, ignore_errors: true}`,
+			check(`plain.stdout_lines == ['plain']`, `'become: false' in become.msg`, `added is failed and 'task of its own' in added.msg`),
+		),
+	})
+	expect(t, "init --yes --local", 0)
+	expect(t, "playbook site.yml", 0)
+}
+
+func TestAModulesDeprecationsArePrinted(t *testing.T) {
+	needCore(t)
+	inProject(t, map[string]string{
+		"library/old.py": `
+from ansible.module_utils.basic import AnsibleModule
+
+if __name__ == "__main__":
+    module = AnsibleModule({})
+    module.deprecate("Use\nnew", version="9.0", collection_name="a.b")
+    module.exit_json()
+`,
+		"site.yml": localPlay(`{old: }`),
+	})
+	expect(t, "init --yes --local", 0)
+	expect(t, "playbook site.yml", 0, "deprecated: Use new (to be removed in version 9.0)")
+	t.Setenv("ANSIBLE_DEPRECATION_WARNINGS", "false")
+	if output := expect(t, "playbook site.yml", 0); strings.Contains(output, "deprecated") {
+		t.Errorf("the setting is not heeded:\n%s", output)
+	}
+}

@@ -22,6 +22,10 @@ if __name__ == '__main__':
 		"out/.keep": "",
 	})
 	expect(t, "init --yes --local", 0)
+	write(t, "hidden.yml", localPlay(`{note: {path: "{{ playbook_dir }}/out/b", text: hi, token: hush-hush, astray: true}, no_log: true}`))
+	if output := expect(t, "playbook hidden.yml --learn", 0, `write: ["/**"]`); strings.Contains(output, "astray") {
+		t.Errorf("a no_log task's path is shown:\n%s", output)
+	}
 	output := expect(t, "playbook site.yml --learn -e file=a", 0, `write: ["{path}"]`, `{argv: ["echo", "key={token}"]}`, `facts: ["noted"]`, "# narrow")
 	_, proposed, _ := strings.Cut(output, "    grant:\n")
 	write(t, "wasible.lock", regexp.MustCompile(`(?s)    grant:\n.*?    asked`).ReplaceAllLiteralString(read(t, "wasible.lock"), "    grant:\n"+proposed+"    asked"))

@@ -194,7 +194,7 @@ func (r *run) prepare(g *gate, raw *value.Dict, checked *argspec.Result) ([]byte
 	request := protocol.Request{
 		Kind: d.Kind, Name: d.Name, Options: options, Given: checked.Given,
 		Host: task.Host, Delegate: task.Delegate, Check: task.Check, Diff: task.Diff, Verbosity: task.Verbosity,
-		Terminal: task.Terminal && !g.trust().NeedsApproval(),
+		Terminal: task.Terminal && !g.trust().NeedsApproval(), Become: task.Become && d.Interpreted,
 	}
 	if d.Detaches {
 		request.Async = task.Async

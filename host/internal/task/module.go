@@ -194,6 +194,7 @@ func (c *Call) prepare(
 	}
 	session := c.runner.options.Pool.Open(to.endpoint, to.become, to.environment)
 	request.Target, request.Local, request.Terminal, request.Environment = session, to.endpoint.Local, to.terminal, to.environment
+	request.Become = to.become != target.Become{}
 	return func(ctx context.Context) (reply, error) {
 		defer session.Close()
 		data, err := module.Run(ctx, request)

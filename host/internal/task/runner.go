@@ -56,8 +56,8 @@ type Options struct {
 
 // settings are the defaults of keywords, and the like.
 type settings struct {
-	noLog, showArgs bool
-	timeout, poll   float64
+	noLog, showArgs, deprecations bool
+	timeout, poll                 float64
 }
 
 // Runner runs tasks. It is safe for concurrent use.
@@ -77,7 +77,7 @@ func NewRunner(options Options) *Runner {
 	return &Runner{
 		options: options,
 		settings: settings{
-			noLog: c.Bool("DEFAULT_NO_LOG"), showArgs: c.Bool("DISPLAY_ARGS_TO_STDOUT"),
+			noLog: c.Bool("DEFAULT_NO_LOG"), showArgs: c.Bool("DISPLAY_ARGS_TO_STDOUT"), deprecations: c.Bool("DEPRECATION_WARNINGS"),
 			timeout: float64(c.Int("TASK_TIMEOUT")), poll: float64(c.Int("DEFAULT_POLL_INTERVAL")),
 		},
 		actions: &action.Env{

@@ -1,6 +1,8 @@
 package task
 
 import (
+	"strings"
+
 	"github.com/wasible/wasible/host/internal/action"
 	"github.com/wasible/wasible/host/internal/event"
 	"github.com/wasible/wasible/host/internal/scope"
@@ -76,6 +78,11 @@ func (s *Step) Report(host string, result *Result) {
 			for _, warning := range playbook.Texts(part.Data.At("warnings")) {
 				s.runner.warn(warning)
 			}
+			if notices, _ := value.AsSlice(part.Data.At("deprecations")); s.runner.settings.deprecations {
+				for _, notice := range notices {
+					s.runner.warn(deprecation(notice))
+				}
+			}
 		}
 	}
 	if result.Restored { // otherwise each item was reported as it ended
@@ -84,6 +91,20 @@ func (s *Step) Report(host string, result *Result) {
 		}
 	}
 	s.emitResult(s.resultEvent(host, result), result.Restored)
+}
+
+// deprecation words one of a result's. It stays on one line, so that a module's text cannot pass for wasible's own.
+func deprecation(notice value.Value) string {
+	fields, _ := notice.(*value.Dict)
+	text := "deprecated: " + value.Str(fields.At("msg"))
+	if fields == nil {
+		text = "deprecated: " + value.Str(notice)
+	} else if date := fields.At("date"); value.Truthy(date) {
+		text += " (to be removed after " + value.Str(date) + ")"
+	} else if version := fields.At("version"); value.Truthy(version) {
+		text += " (to be removed in version " + value.Str(version) + ")"
+	}
+	return strings.Join(strings.Fields(text), " ")
 }
 
 func (s *Step) reportItem(host string, item *Result) {

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -79,6 +80,16 @@ func (l lesson) isTemporary(path string) bool {
 	return slices.ContainsFunc(l.temps, func(temp string) bool { return strings.Contains(path, temp) })
 }
 
+var onlyOptions = regexp.MustCompile(`^(\{\w+\}|[/*:])+$`)
+
+// discreet widens a no_log task's pattern that has text of its own, which may be a secret.
+func (l lesson) discreet(pattern, wide string) string {
+	if l.NoLog && !onlyOptions.MatchString(pattern) {
+		return wide
+	}
+	return pattern
+}
+
 func (l lesson) files() {
 	op, n := l.Op, l.grant
 	touches := append(fence.FileTouches(op), fence.SideTouches(op)...)
@@ -94,9 +105,9 @@ func (l lesson) files() {
 		case l.isTemporary(touch.Path):
 		case touch.Use.Has(fence.OrParent) && l.leadsToOption(touch.Path):
 		case touch.Use.Has(fence.Writing):
-			add(pick(onController, &n.Controller.Write, &n.Write), pattern)
+			add(pick(onController, &n.Controller.Write, &n.Write), l.discreet(pattern, "/**"))
 		default:
-			add(pick(onController, &n.Controller.Read, &n.Read), pattern)
+			add(pick(onController, &n.Controller.Read, &n.Read), l.discreet(pattern, "/**"))
 		}
 	}
 	const special = 0o6000
@@ -135,7 +146,7 @@ func (l lesson) machine() {
 			n.Controller.Env = l.Definition.Grant.Controller.Env
 		}
 	case protocol.OpStreamOpen, protocol.OpConnect:
-		add(pick(op.Controller, &n.Controller.Connect, &n.Connect), l.address(op.Address))
+		add(pick(op.Controller, &n.Controller.Connect, &n.Connect), l.discreet(l.address(op.Address), "*"))
 	case protocol.OpExec:
 		l.command()
 	}

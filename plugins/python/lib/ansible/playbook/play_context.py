@@ -29,6 +29,7 @@ class PlayContext:
     def __init__(self) -> None:
         self.check_mode: bool = host.request.get("check", False)
         self.diff: bool = host.request.get("diff", False)
+        self.become: bool = host.request.get("become", False)
         self.verbosity: int = host.request.get("verbosity", 0)
 
     def __getattr__(self, name: str) -> Any:

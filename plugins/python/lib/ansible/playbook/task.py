@@ -19,6 +19,7 @@ class Task:
         self.collections: list[str] = []
         self.check_mode: bool = host.request.get("check", False)
         self.diff: bool = host.request.get("diff", False)
+        self.become: bool = host.request.get("become", False)
         self.delegate_to: str | None = host.request.get("delegate")
 
     @classmethod

@@ -57,13 +57,15 @@ class Connection:
 
     _load_name = transport
 
-    def run(self, argv: list[str], in_data: str | bytes | None = None, folder: str | None = None) -> tuple[int, bytes, bytes]:
+    def run(self, argv: list[str], in_data: str | bytes | None = None, folder: str | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
+        if not sudoable and self._play_context.become:
+            raise host.Unsupported("Leaving become for one command (sudoable=False)", "Put become: false on the task")
         # In check mode the gate confines the command, so that it can change nothing.
         result = host.call("exec", argv=argv, data=in_data, dir=folder, query=host.request.get("check", False))
         return result.get("rc", 0), wire.as_bytes(result.get("stdout")), wire.as_bytes(result.get("stderr"))
 
     def exec_command(self, cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
-        return self.run(["/bin/sh", "-c", os.fsdecode(cmd)], in_data)
+        return self.run(["/bin/sh", "-c", os.fsdecode(cmd)], in_data, sudoable=sudoable)
 
     def put_file(self, in_path: str, out_path: str) -> None:
         try:

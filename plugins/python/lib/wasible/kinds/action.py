@@ -11,7 +11,7 @@ from ansible.plugins import loader as loaders
 from ansible.template import Templar
 from ansible.vars.clean import remove_internal_keys
 
-from wasible import ahead, plugin, variables, wire
+from wasible import ahead, host, plugin, variables, wire
 from wasible.actions.connection import Connection
 
 ON_CONTROLLER = True
@@ -43,5 +43,8 @@ def run(request: dict[str, Any]) -> object:
     if not isinstance(result, Mapping):
         raise AnsibleError(f"the action returned {type(result).__name__}, not a dict")
     result = dict(result)
+    for key, builtin in (("add_host", "add_host"), ("add_group", "group_by"), ("ansible_stats", "set_stats")):
+        if key in result:  # the gate would drop it, and the play go on without
+            raise host.Unsupported(f"Returning {key}", f"Return the values, and give them to {builtin} in a task of its own")
     remove_internal_keys(result)
     return result

@@ -91,7 +91,7 @@ class ActionBase(abc.ABC):
         encoding_errors: str = "replace",
         chdir: str | None = None,
     ) -> Result:
-        status, *streams = self._connection.run([executable or "/bin/sh", "-c", os.fsdecode(cmd)], in_data, chdir)
+        status, *streams = self._connection.run([executable or "/bin/sh", "-c", os.fsdecode(cmd)], in_data, chdir, sudoable)
         out, err = (stream.decode(errors="surrogateescape") for stream in streams)
         result: Result = wire.as_data(
             {"rc": status, "stdout": out, "stdout_lines": out.splitlines(), "stderr": err, "stderr_lines": err.splitlines()}
