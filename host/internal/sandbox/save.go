@@ -23,7 +23,7 @@ func (g *gate) save(op *protocol.Op) protocol.Result {
 	if op.From == "" {
 		dir, name = filepath.Split(dir)
 	}
-	if !filepath.IsLocal(name) {
+	if _, isBelow := below(searchpath.Real(dir), searchpath.Real(filepath.Dir(filepath.Join(dir, name)))); !isBelow || !filepath.IsLocal(name) {
 		return g.refuse(op, &grant.Refusal{Reason: "that leads out of the folder that the task names"})
 	}
 	if g.policy.Trust.MayEvadeGrant() {
