@@ -34,6 +34,7 @@ type Profile struct {
 // Login tells whether a new session would give commands other surroundings than this process does.
 type Login struct {
 	shells   []shellRun
+	files    []string // besides the usual ones
 	stamps   string
 	printed  string
 	surveyed chan struct{}
@@ -47,14 +48,17 @@ type shellRun struct {
 
 // WatchLogin takes note of how things stand.
 func WatchLogin(profiles []Profile) *Login {
-	l := &Login{stamps: stamps(), surveyed: make(chan struct{})}
+	l := &Login{surveyed: make(chan struct{})}
 	go func() {
 		defer close(l.surveyed)
+		var runs []shellRun
 		for _, p := range profiles {
 			if run, matters := p.run(); matters {
-				l.shells = append(l.shells, run)
+				runs, l.files = append(runs, run), append(l.files, run.home+"/.bashrc")
 			}
 		}
+		l.stamps = stamps(l.files)
+		l.shells = slices.DeleteFunc(runs, shellRun.isIdle)
 		l.printed = l.runShells()
 	}()
 	return l
@@ -66,7 +70,7 @@ func (l *Login) Wait() { <-l.surveyed }
 // HasChanged looks again.
 func (l *Login) HasChanged() bool {
 	l.Wait()
-	return stamps() != l.stamps || l.runShells() != l.printed
+	return stamps(l.files) != l.stamps || l.runShells() != l.printed
 }
 
 // sudoEnvFiles are those that sudo's settings name, if we may read them.
@@ -80,8 +84,8 @@ var sudoEnvFiles = sync.OnceValue(func() (names []string) {
 	return names
 })
 
-func stamps() string {
-	names := slices.Clone(sudoEnvFiles())
+func stamps(more []string) string {
+	names := slices.Concat(sudoEnvFiles(), more)
 	for _, pattern := range sessionFiles {
 		names = append(names, new(Host).NewTask(nil).globbed(context.Background(), pattern)...)
 	}
@@ -136,14 +140,32 @@ func (p Profile) run() (_ shellRun, matters bool) {
 	return run, true
 }
 
+// idleLines are all that bash traces of a start-up file that ends at once for a command, as Debian's and Ubuntu's do.
+var idleLines = []string{"+ '[' -z '' ']'", "+ case $- in", "+ return", "+ :"}
+
+// isIdle reports whether the shell does nothing on its way to a command. It then need not be run again while its files stay as they are.
+func (run shellRun) isIdle() bool {
+	if run.argv[1] != "bash" {
+		return false
+	}
+	run.argv = []string{run.argv[0], "bash", "-x", "-c", ":"}
+	trace, err := run.command((*exec.Cmd).CombinedOutput)
+	isBusy := func(line string) bool { return !slices.Contains(idleLines, line) }
+	return err == nil && !slices.ContainsFunc(strings.Split(strings.TrimSpace(string(trace)), "\n"), isBusy)
+}
+
+func (run shellRun) command(collect func(*exec.Cmd) ([]byte, error)) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, run.argv[0])
+	cmd.Args, cmd.Env, cmd.Dir, cmd.WaitDelay = run.argv[1:], run.env, run.home, linger
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: run.credential}
+	return collect(cmd)
+}
+
 func (l *Login) runShells() (printed string) {
 	for _, run := range l.shells {
-		ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
-		cmd := exec.CommandContext(ctx, run.argv[0])
-		cmd.Args, cmd.Env, cmd.Dir, cmd.WaitDelay = run.argv[1:], run.env, run.home, linger
-		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: run.credential}
-		output, _ := cmd.Output() // a failure that stays the same is no change
-		cancel()
+		output, _ := run.command((*exec.Cmd).Output) // a failure that stays the same is no change
 		printed += string(output)
 	}
 	return printed

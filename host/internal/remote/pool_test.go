@@ -213,6 +213,7 @@ func TestTasksSeeWhatAFreshLoginWould(t *testing.T) {
 	for _, step := range [][2]string{
 		{"echo export NOTE=1 >~/more", "1 0022"}, {"echo umask 027 >~/more", " 0027"},
 		{"echo export NOTE=2 >old; touch -d 2020-01-01 old; mv old ~/.bashrc", "2 0022"},
+		{"echo return >~/.bashrc", " 0022"}, {"echo '. ~/more' >~/.bashrc", " 0027"}, {"echo export NOTE=3 >~/more", "3 0022"},
 	} {
 		s.sh(step[0])
 		equal(t, step[0], s.sh(`echo "$NOTE $(umask)"`), step[1]+"\n")
