@@ -27,6 +27,9 @@ func includeVars(_ context.Context, c *Call) (*Result, error) {
 			return nil, Refusef("%s is not a valid option in include_vars", name)
 		}
 	}
+	if err := checkMayName(c.arg("name"), c.Marks["name"]); err != nil {
+		return nil, err
+	}
 	file := c.arg("file", playbook.RawParams)
 	given := func(name string) bool { return c.Args.Has(name) }
 	if (given("file") || given(playbook.RawParams)) && slices.ContainsFunc(varsDirOptions, given) {

@@ -53,19 +53,30 @@ func setFact(_ context.Context, c *Call) (*Result, error) {
 
 // variableName renders a key that the task itself wrote, and checks it.
 func (c *Call) variableName(key string) (string, error) {
-	if c.Task.Args.Has(key) && strings.Contains(key, "{") {
+	var marks value.Marks
+	if !c.Task.Args.Has(key) { // it came with its value, as from args
+		marks = c.Marks[key]
+	} else if strings.Contains(key, "{") {
 		rendered, err := c.Scope.Render(value.Text{S: key, Marks: value.Trusted})
 		if err != nil {
 			return "", err
 		}
-		key = value.Str(rendered.Value)
-		if err := rendered.CheckMaySteer(); err != nil {
-			return "", Refusef("the name %q: %s", key, err) // any variable may be one that a connection's is made from
-		}
+		key, marks = value.Str(rendered.Value), rendered.Marks
+	}
+	if err := checkMayName(key, marks); err != nil {
+		return "", err
 	}
 	if !playbook.IsVariableName(key) {
 		return "", Refusef("The variable name '%s' is not valid. Variables must start with a letter or underscore "+
 			"character, and contain only letters, numbers and underscores.", key)
 	}
 	return key, nil
+}
+
+// checkMayName keeps a plugin from choosing the name of a variable, since any may be one that a connection's is made from.
+func checkMayName(name value.Value, marks value.Marks) error {
+	if err := (vars.Rendered{Marks: marks}).CheckMaySteer(); err != nil {
+		return Refusef("the name %q: %s", value.Str(name), err)
+	}
+	return nil
 }

@@ -153,6 +153,11 @@ func TestAPluginInARun(t *testing.T) {
 	t.Run("no fact steers by way of set_fact", func(t *testing.T) {
 		const set = `{puppet: {response: '{"value": {"ansible_facts": {"app_k": "ansible_user"} } }'}}, `
 		play(set+`{set_fact: {"{{ app_k }}": x}}`, 2, "cannot steer")
+		play(set+`{set_fact: , args: "{{ {app_k: 'x'} }}"}`, 2, "cannot steer")
+		play(set+`{include_vars: {file: hosts.yml, name: "{{ app_k }}"}}`, 2, "cannot steer")
+		play(set+`{ping: , loop: [x], loop_control: {loop_var: "{{ app_k }}"}}`, 2, "cannot steer")
+		play(set+`{ping: , loop: [x], loop_control: {index_var: "{{ app_k }}"}}`, 2, "cannot steer")
+		play(set+`{ping: , loop: "{{ [app_k] }}", loop_control: {index_var: i}, delegate_to: "{{ ['a'][i] }}"}`, 2, "cannot steer")
 		play(set+`{set_fact: {kept: "{{ app_k }}", cacheable: true}}, {ping: , delegate_to: "{{ ansible_facts.kept[:1] }}"}`, 2, "cannot steer")
 	})
 	t.Run("what it writes locally is only data", func(t *testing.T) {

@@ -119,7 +119,7 @@ func (t *Task) Close() {
 	}
 	if len(t.left) == 0 || !handOver(t.left, t.temps) {
 		for _, folder := range t.temps {
-			_ = place.Named(folder).RemoveAll() // no one is left to tell
+			removeTemp(folder)
 		}
 	}
 	t.temps, t.left = nil, nil

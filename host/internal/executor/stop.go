@@ -96,7 +96,7 @@ func (p *process) hasExited() bool {
 }
 
 // drain reads the pipes at descriptors 3 and 4 to their end, and then removes its arguments.
-const drain = `cat <&3 & cat <&4; wait; [ $# = 0 ] || rm -rf "$@"`
+const drain = `cat <&3 & cat <&4; wait; [ $# != 0 ] || exit; ` + operation.RemoveTemps
 
 // handOver lets commands outlive this process: they would die of a pipe that no one reads.
 // The task's temporary folders go when they have ended. It reports whether it could.

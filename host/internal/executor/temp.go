@@ -2,8 +2,10 @@ package executor
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 
 	"golang.org/x/sys/unix"
 
@@ -23,6 +25,20 @@ func (t *Task) temp(_ context.Context, c *operation.Call) error {
 	t.guard.Admit(folder)
 	t.temps, c.Result.Path = append(t.temps, folder), folder
 	return nil
+}
+
+// removeTemp is operation.RemoveTemps where there may be no shell. No one is left to tell of a failure.
+func removeTemp(folder string) {
+	if place.Named(folder).RemoveAll() == nil {
+		return
+	}
+	_ = filepath.WalkDir(folder, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	_ = place.Named(folder).RemoveAll()
 }
 
 // scratchFolder has room, and programs may run from it.

@@ -39,7 +39,7 @@ func TestNarrowGrants(t *testing.T) {
 	expectLevel(t, Reads, run("uname -r"), run("hostname -f"), run("date -u +%s"), run("/usr/bin/uptime"), run("cat {path}"), run("cat /srv/app/*"),
 		run("git config --file {file} --get {name}"), run("git -C {repo} status ..."), run("date")+", env: [TZ]",
 		"env: [PATH, APP_*]", "vars: [ansible_facts, app_*]", "render: [src]", `controller: {stat: ["/**"], env: [HOME]}`)
-	expectLevel(t, Changes, eachOf("write", "{path} {path}/** {path}.bak {dir}/*.conf /etc/motd /srv/app/** /srv/{name}/** /tmp/app/x")...)
+	expectLevel(t, Changes, eachOf("write", "{path} {path}/** {path}.bak {dir}/*.conf /etc/motd /srv/app/** /srv/{name}/** /tmp/app/x /srv/mail/**")...)
 	expectLevel(t, Changes, run("git config ...")+`, write: ["/srv/repo/**"]`, "save: [dest]", "facts: [app_*, version]", "links: true")
 	expectLevel(t, Connects, eachOf("connect", "{url} {host}:{port} {host}:5432 localhost:{port} api.example.com:443 *.example.com:443 192.0.2.7:80")...)
 }
@@ -47,6 +47,7 @@ func TestNarrowGrants(t *testing.T) {
 func TestWhatCannotBeShownToBeNarrowIsTop(t *testing.T) {
 	expectLevel(t, Top, "shell: why", "setuid: true", "handover: [ping]", "render: [src], save: [dest]",
 		"controller: {"+run("uname")+"}", `controller: {env: ["ANSIBLE_*"]}`, `controller: {read: ["~/**"]}`, `controller: {connect: ["*:*"]}`)
+	expectLevel(t, Top, eachOf("write", "/var/log/wtmp /var/log/auth.log.1 /var/log/apt/**")...)
 	for _, command := range []string{
 		"sh", "/bin/sh -c id", "python3.11 x.py", "ed", "never-heard-of --version", "env uname", "apt-get install ...", "kill 1",
 		"hostname evil", "hostname {name}", "hostname -F /srv/app/x", "date -s 2001-01-01", "date 01010000",

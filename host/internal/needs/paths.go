@@ -13,6 +13,9 @@ var (
 	dataFolders = strings.Fields("/srv /data /tmp /var/tmp /var/log")
 	// systemEntries start the names in those folders that hold sockets to sessions, or the system's own records.
 	systemEntries = strings.Fields("tmux- ssh- systemd- krb5cc ansible journal audit")
+	// systemLogs start the names of further records in /var/log.
+	systemLogs = strings.Fields(`wtmp btmp utmp lastlog faillog tallylog auth.log secure sudo syslog messages kern.log daemon.log user.log debug dmesg boot
+		cron mail dpkg.log alternatives.log apt dnf yum zypp pacman.log unattended-upgrades installer anaconda private sssd`)
 	// inertFiles are only ever shown to people.
 	inertFiles = strings.Fields("/etc/motd /etc/motd.d /etc/issue /etc/issue.d /etc/issue.net")
 	// publicPlaces can be read by every user of a stock system, and lead nowhere else.
@@ -82,7 +85,9 @@ func isApplicationData(pattern string) bool {
 	return slices.ContainsFunc(dataFolders, func(folder string) bool {
 		rest, within := strings.CutPrefix(pattern, folder+"/")
 		entry, _, _ := strings.Cut(rest, "/")
-		return within && !strings.Contains(entry, "*") && !slices.ContainsFunc(systemEntries, func(start string) bool { return strings.HasPrefix(entry, start) })
+		starts := func(start string) bool { return strings.HasPrefix(entry, start) }
+		isSystems := slices.ContainsFunc(systemEntries, starts) || folder == "/var/log" && slices.ContainsFunc(systemLogs, starts)
+		return within && !strings.Contains(entry, "*") && !isSystems
 	})
 }
 

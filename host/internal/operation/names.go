@@ -33,6 +33,9 @@ func ScratchFolders(tmpdir, home string) []string {
 	return []string{tmpdir, "/var/tmp", "/tmp", home, "/dev/shm"}
 }
 
+// RemoveTemps is a script that removes its arguments, even if the task has shut a folder in them to its own user.
+const RemoveTemps = `find "$@" -type d ! -perm -700 -exec chmod u+rwx {} \; 2>/dev/null; rm -rf "$@"`
+
 // NoScratch is the failure when none of them will do.
 func NoScratch() error {
 	return Failf(protocol.Failed, "no temporary folder has room and lets programs run: tried $TMPDIR, /var/tmp, /tmp, $HOME and /dev/shm")

@@ -329,7 +329,7 @@ func TestTempFolderGoesWithTheTask(t *testing.T) {
 		temp, err := target.one(s.Context(), op{Op: protocol.OpTemp, Name: "script"})
 		must(s, err)
 		// In the fallback, the daemon costs the shell that made the folder.
-		r, err := target.Do(s.Context(), []Op{{Op: shOp("sleep 2 &")}, {Op: op{Op: protocol.OpStat, Path: temp.Path}}})
+		r, err := target.Do(s.Context(), []Op{{Op: shOp("(cd " + temp.Path + " && mkdir -p a/b && touch a/b/c && chmod 0 a/b a); sleep 2 &")}, {Op: op{Op: protocol.OpStat, Path: temp.Path}}})
 		must(s, err)
 		equal(s, "folder", fmt.Sprint(r[1].Info.Type, r[1].Info.Mode), fmt.Sprint(protocol.TypeDir, 0o700))
 		target.Close()

@@ -23,6 +23,11 @@ func (c *Call) readLoopControl() (loopControl, error) {
 	written, _ := c.source.Own("loop_control").(*value.Dict)
 	written = written.Clone()
 	label, _ := written.Delete("label")
+	for _, key := range []string{"loop_var", "index_var"} {
+		if name, _ := c.Scope().Render(written.At(key)); name.CheckMaySteer() != nil { // an error comes again below
+			return loopControl{}, fmt.Errorf("%s: %w", key, name.CheckMaySteer())
+		}
+	}
 	rendered, err := c.Scope().Render(written)
 	if err != nil {
 		return loopControl{}, err
@@ -59,7 +64,7 @@ func (control loopControl) variables(items templating.Items, i int) *value.Dict 
 	all := items.Values
 	d := value.NewDict(control.item, vars.Kept(vars.Rendered{Value: items.Defined[i], Marks: items.Marks}), "ansible_loop_var", vars.Trusted(control.item))
 	if control.index != "" {
-		d.Set(control.index, i)
+		d.Set(control.index, vars.Counted(i, items.Marks))
 		d.Set("ansible_index_var", vars.Trusted(control.index))
 	}
 	if control.extended {

@@ -27,6 +27,11 @@ func (r Rendered) CheckMaySteer() error {
 	return nil
 }
 
+// Counted defines a variable by a number that was worked out from a value with these marks. It is trusted, and may yet be a plugin's choice.
+func Counted(n int, from value.Marks) Rendered {
+	return Rendered{int64(n), value.Trusted | from&fromPlugin}
+}
+
 // CheckMaySteer is the same for all that has been read so far.
 func (e *Evaluation) CheckMaySteer() error { return Rendered{Marks: e.marks}.CheckMaySteer() }
 

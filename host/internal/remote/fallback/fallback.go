@@ -207,12 +207,12 @@ func (t *Task) interrupt(ctx context.Context, a *answer) bool {
 // Close closes the task's streams and removes its temporary folders.
 func (t *Task) Close() {
 	t.network.Close()
-	var calls []*operation.Call
-	for _, folder := range t.temps {
-		calls = append(calls, &operation.Call{Op: protocol.Op{Op: protocol.OpRemove, Path: folder, Recursive: true}})
+	if len(t.temps) == 0 {
+		return
 	}
-	t.temps = nil
+	remove := protocol.Op{Op: protocol.OpExec, Argv: append([]string{"/bin/sh", "-c", operation.RemoveTemps, "sh"}, t.temps...), Dir: "/"}
+	t.temps, t.env = nil, nil // the task's PATH need not have find
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	_ = t.Run(ctx, calls) // no one is left to tell
+	_ = t.Run(ctx, []*operation.Call{{Op: remove, Out: io.Discard, Err: io.Discard}}) // no one is left to tell
 }

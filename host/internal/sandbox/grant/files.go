@@ -2,6 +2,7 @@ package grant
 
 import (
 	"crypto/rand"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,6 +65,7 @@ func (r *Review) backup(op *protocol.Op) {
 		return
 	}
 	isAsked := slices.Contains([]string{"true", "yes", "on", "1", "y", "t"}, strings.ToLower(value.Str(p.Given.At("backup"))))
+	isAsked = isAsked && !p.mentionsTemp(path.Base(op.Path)) // a file in place of the folder: its copy would outlast the task
 	if name := fence.StepsOf(op.Path).String() + "." + rand.Text() + "~"; !r.allows(name, fence.Writing) && (!isAsked || p.Check) {
 		r.refuse(&Refusal{"the task does not ask for a backup", fence.Outside(op.Path+".*", fence.Writing).Grant})
 	}

@@ -31,6 +31,7 @@ func TestWhatThePolicyRefusesByItself(t *testing.T) {
 		"a tree for a wildcard":         {Policy{Needs: narrow}, op{Op: protocol.OpRemove, Path: "/srv/a/x", Recursive: true}},
 		"a parent's mode":               {Policy{Needs: narrow}, op{Op: protocol.OpAttrs, Path: "/srv"}},
 		"temp's name on controller":     {Policy{Needs: narrow}, op{Op: protocol.OpRead, Path: temp + "/x", Controller: true}},
+		"a backup of temp itself":       {given("backup", "yes"), op{Op: protocol.OpWrite, Path: temp, Backup: true}},
 		"temp on the controller":        {Policy{Needs: narrow}, op{Op: protocol.OpTemp, Controller: true}},
 		"a path as temp's name":         {Policy{Needs: narrow}, op{Op: protocol.OpTemp, Name: "a/b"}},
 		"a backup on removal":           {given(), op{Op: protocol.OpRemove, Path: "/srv/file", Backup: true}},
