@@ -26,7 +26,7 @@ var (
 		failed_when until retries delay loop loop_control notify register listen static`)
 	includeKeywords = strings.Fields(`action args collections debugger ignore_errors loop loop_control name
 		no_log register run_once tags timeout vars when listen`)
-	loopControlKeywords = strings.Fields(`loop_var index_var label pause extended extended_allitems`)
+	loopControlKeywords = strings.Fields(`loop_var index_var label pause extended extended_allitems break_when`)
 )
 
 // readKeywords checks the keys of source, and takes them as t's keywords and variables.

@@ -51,7 +51,7 @@ func (e *Environment) test(name string) (*callable, error) {
 }
 
 func (e *Environment) find(kind, name string, plugins func(string) (Func, error), builtins map[string]*builtin) (c *callable, err error) {
-	c = &callable{name: name, short: fqcn.Short(name), verbatim: kind == "filter" && slices.Contains(stringTypeFilters, name)}
+	c = &callable{name: name, short: fqcn.Short(name), verbatim: kind == "filter" && !e.Rules.KeepsTypes && slices.Contains(stringTypeFilters, name)}
 	if plugins != nil {
 		if c.plugin, err = plugins(name); c.plugin != nil || err != nil {
 			c.seesContext = err == nil && e.SeesContext != nil && e.SeesContext(kind, name)
@@ -67,6 +67,12 @@ func (e *Environment) find(kind, name string, plugins func(string) (Func, error)
 
 // apply calls c, which takes over args.
 func (r *renderer) apply(c *callable, args []value.Value, kwargs *value.Dict) (v value.Value, err error) {
+	if err := r.vetArguments(c, args, kwargs); err != nil {
+		return r.passing(nil, err)
+	}
+	if v, answered := r.aboutOmit(c, args); answered {
+		return v, nil
+	}
 	switch {
 	case c.builtin != nil:
 		var a *py.Args
@@ -88,8 +94,10 @@ func (r *renderer) apply(c *callable, args []value.Value, kwargs *value.Dict) (v
 	}
 	if s, ok := value.AsString(v); ok && c.verbatim {
 		v = value.Text{S: s, Marks: Verbatim}
+	} else if ok && err == nil {
+		err = r.vetResult(c, s)
 	}
-	return v, err
+	return r.passing(py.Usable(v, err))
 }
 
 // choose calls a plugin that returns one of its arguments, which keeps its marks.
@@ -149,7 +157,7 @@ func (r *renderer) shortcut(b *builtin, subject value.Value, args []syntax.Expr,
 		return isDefined(subject), true, nil
 	case b == defaultFilter && len(args) == 1:
 		v, err = r.eval(args[0], f)
-		if isDefined(subject) {
+		if !r.takesDefault(subject) {
 			v = subject
 		}
 		return v, true, err
@@ -225,17 +233,27 @@ func (r *renderer) evalCall(x *syntax.Call, f *frame) (value.Value, error) {
 		return nil, err
 	}
 	args, kwargs, err := r.evalArgs(make([]value.Value, 0, max(3, len(x.Args.Positional))), &x.Args, f)
+	if err == nil {
+		err = r.embedInTerms(x, args)
+	}
 	if err != nil {
 		return nil, err
 	}
+	return r.passing(r.call(fn, args, kwargs))
+}
+
+func (r *renderer) call(fn value.Value, args []value.Value, kwargs *value.Dict) (value.Value, error) {
 	switch fn := fn.(type) {
 	case *py.Method:
+		if err := r.vetArguments(nil, args, kwargs); err != nil {
+			return nil, err
+		}
 		if fn.Mutates() && !r.owning {
 			return nil, errors.New("a template must spell out the name of a method that changes a value: " + fn.Name)
 		}
 		v, err := fn.Call(args, kwargs)
 		r.derived(fn.Self, v)
-		return v, err
+		return py.Usable(r.listed(v), err)
 	case Func:
 		return r.callOut(fn, args, kwargs)
 	case *callable:

@@ -56,6 +56,9 @@ func (e *Error) Error() string {
 	return message
 }
 
+// SyntaxError is the cause of an Error for text that does not parse.
+type SyntaxError = syntax.Error
+
 // unknownPlugin is a filter or test that nothing provides.
 type unknownPlugin struct{ kind, name string }
 

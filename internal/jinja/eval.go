@@ -11,6 +11,9 @@ import (
 func (r *renderer) eval(x syntax.Expr, f *frame) (value.Value, error) {
 	switch x := x.(type) {
 	case *syntax.Const:
+		if r.embeds {
+			return r.embedded(x.Value)
+		}
 		return x.Value, nil
 	case *syntax.Name:
 		return r.resolve(x, f)
@@ -19,7 +22,8 @@ func (r *renderer) eval(x syntax.Expr, f *frame) (value.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		v, err := getAttr(owner, x.Name, x.Key)
+		v, err := py.Usable(getAttr(owner, x.Name, x.Key))
+		v = r.worded(v, owner, x.Key)
 		r.noteMember(x, owner, x.Key, v)
 		return v, err
 	case *syntax.Item:
@@ -27,7 +31,8 @@ func (r *renderer) eval(x syntax.Expr, f *frame) (value.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		v, err := getItem(owner, key)
+		v, err := py.Usable(getItem(owner, key))
+		v = r.worded(v, owner, key)
 		r.noteMember(x, owner, key, v)
 		return v, err
 	case *syntax.Filter:
@@ -199,7 +204,7 @@ func (r *renderer) evalSlice(x *syntax.Slice, f *frame) (value.Value, error) {
 	}
 	piece, err := py.Slice(owner, bounds)
 	r.derived(owner, piece)
-	return piece, err
+	return r.passing(piece, err)
 }
 
 // getAttr is owner.name: an attribute, or else an item. key is name as a value.

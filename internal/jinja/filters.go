@@ -13,8 +13,8 @@ import (
 // plugins, and those of Ansible that see what a plugin cannot.
 var filters map[string]*builtin
 
-var defaultFilter = pure("value, default_value='', boolean=False", func(a *py.Args) (value.Value, error) {
-	if !isDefined(a.Values[0]) || a.Bool(2) && !a.Bool(0) {
+var defaultFilter = def("value, default_value='', boolean=False", func(r *renderer, a *py.Args) (value.Value, error) {
+	if r.takesDefault(a.Values[0]) || a.Bool(2) && !a.Bool(0) {
 		return a.Values[1], nil
 	}
 	return a.Values[0], nil

@@ -1,4 +1,4 @@
-// Package jinja is Jinja2 3.1 as Ansible 2.17 configures it.
+// Package jinja is Jinja2 3.1 as Ansible configures it. typed.go has what that changed in 2.19.
 //
 // Package syntax turns text into a tree, package py holds what Python does with
 // values, and this package walks the tree and has Jinja's filters, tests and
@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wasible/wasible/internal/generation"
 	"github.com/wasible/wasible/internal/jinja/py"
 	"github.com/wasible/wasible/internal/jinja/syntax"
 	"github.com/wasible/wasible/sdk/value"
@@ -58,6 +59,9 @@ type Environment struct {
 	CouldExist func(name string) bool
 	// Native is the jinja2_native setting.
 	Native bool
+	Rules  generation.Rules
+	// NoEmbedded is allow_embedded_templates=false.
+	NoEmbedded bool
 	// Extensions may hold jinja2.ext.do and jinja2.ext.loopcontrols.
 	Extensions []string
 
@@ -74,6 +78,8 @@ type Options struct {
 	// KeepVerbatim is for a variable's value, which other templates will read:
 	// text from a string-type filter comes back as a value.Text marked Verbatim.
 	KeepVerbatim bool
+	// Nested is for a value that only other templates will read. Where types are kept, it is left as they would see it.
+	Nested bool
 }
 
 // FileOptions describe a template file. The zero value has Ansible's defaults.
@@ -132,6 +138,9 @@ func (e *Environment) Expand(src string, scope Scope, opts Options) (value.Value
 		return nil, err
 	}
 	r := e.renderer(t, scope, e.typing(!opts.NoConvert))
+	if r.typing == asIs {
+		return r.result(t, opts.Nested)
+	}
 	v, err := r.typed(t)
 	if text, ok := v.(value.Text); ok && (!opts.KeepVerbatim || text.Marks != Verbatim) {
 		v = text.S
@@ -170,6 +179,15 @@ func (e *Environment) Condition(expr string, scope Scope) (holds bool, err error
 // evaluate works out the expression of a source that is one print or if. There
 // is no renderer if the source does not parse.
 func (e *Environment) evaluate(src string, scope Scope) (*renderer, value.Value, error) {
+	r, x, err := e.prepare(src, scope)
+	if err != nil {
+		return r, nil, err
+	}
+	v, err := r.eval(x, &r.root)
+	return r, v, err
+}
+
+func (e *Environment) prepare(src string, scope Scope) (*renderer, syntax.Expr, error) {
 	t, err := e.parseExpression(src)
 	if err != nil {
 		return nil, nil, err
@@ -181,19 +199,20 @@ func (e *Environment) evaluate(src string, scope Scope) (*renderer, value.Value,
 	case *syntax.If:
 		x = node.Test
 	}
-	r := e.renderer(t, scope, e.typing(true))
-	if err := e.checkNames(t); err != nil {
-		return r, nil, err
-	}
-	v, err := r.eval(x, &r.root)
-	return r, v, err
+	return e.renderer(t, scope, e.typing(true)), x, e.checkNames(t)
 }
 
 // Render renders a template file to text, whatever Native says.
 func (e *Environment) Render(src string, scope Scope, file FileOptions) (string, error) {
-	v, err := e.renderFile(src, scope, &file, asText)
-	if err != nil {
+	typing := asText
+	if e.Rules.KeepsTypes {
+		typing = asIs
+	}
+	v, err := e.renderFile(src, scope, &file, typing)
+	if err != nil || v == nil {
 		return "", err
+	} else if typing == asIs {
+		return pieceText(v)
 	}
 	return value.Str(v), nil
 }
@@ -215,6 +234,9 @@ func (e *Environment) renderFile(src string, scope Scope, file *FileOptions, typ
 	}
 	r := e.renderer(t, scope, typing)
 	r.load = file.Load
+	if typing == asIs {
+		return r.result(t, true)
+	}
 	render := r.typed
 	if typing == asText {
 		render = r.render

@@ -16,10 +16,13 @@ const (
 	asText    typing = iota
 	asLiteral        // text that looks like a list, dict or bool becomes one
 	asNative         // jinja2_native
+	asIs             // one piece is the result, and text stays text
 )
 
 func (e *Environment) typing(convert bool) typing {
 	switch {
+	case e.Rules.KeepsTypes:
+		return asIs
 	case e.Native:
 		return asNative
 	case convert:
@@ -36,6 +39,7 @@ type output struct {
 	text   strings.Builder
 	// muted is set after extends, when only the parent prints.
 	muted bool
+	asIs  bool
 }
 
 func (o *output) write(v value.Value) error {
@@ -53,7 +57,11 @@ func (o *output) write(v value.Value) error {
 }
 
 func (o *output) append(v value.Value) error {
-	s, err := toText(v)
+	text := toText
+	if o.asIs {
+		text = pieceText
+	}
+	s, err := text(v)
 	if o.text.Len()+len(s) > py.MaxText {
 		return py.ErrTextTooLong
 	}
@@ -73,6 +81,9 @@ func toText(v value.Value) (string, error) {
 
 // print outputs the value of {{ }}.
 func (r *renderer) print(v value.Value) (err error) {
+	if r.typing == asIs {
+		return r.printAsIs(v)
+	}
 	switch x := v.(type) {
 	case nil:
 		if r.typing != asNative {
@@ -98,12 +109,12 @@ func (r *renderer) print(v value.Value) (err error) {
 // capture returns what run prints.
 func (r *renderer) capture(run func() error) (value.Value, error) {
 	outer := r.out
-	r.out = &output{}
+	r.out = &output{asIs: r.typing == asIs}
 	err := run()
 	inner := r.out
 	r.out = outer
 	if err != nil {
-		return nil, err
+		return r.passing(nil, err)
 	}
 	v, err := r.typing.join(inner)
 	if r.typing == asLiteral {
@@ -114,8 +125,10 @@ func (r *renderer) capture(run func() error) (value.Value, error) {
 
 func (t typing) join(o *output) (value.Value, error) {
 	switch {
-	case o.pieces == 0 && t == asNative:
+	case o.pieces == 0 && t >= asNative:
 		return nil, nil // None
+	case o.pieces == 1 && t == asIs:
+		return o.first, nil
 	case o.pieces != 1:
 		return t.read(o.text.String()), nil
 	}
@@ -188,7 +201,7 @@ func (r *renderer) typed(t *template) (value.Value, error) {
 
 // render runs the main template. Text ends in as many newlines as the source, or more.
 func (r *renderer) render(t *template) (value.Value, error) {
-	r.out = &r.main
+	r.out, r.main.asIs = &r.main, r.typing == asIs
 	if err := r.run(t, &r.root); err != nil {
 		return nil, err
 	}
@@ -196,7 +209,7 @@ func (r *renderer) render(t *template) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s, isText := value.AsString(v); isText {
+	if s, isText := value.AsString(v); isText && (r.typing != asIs || !isOmit(s)) {
 		if missing := trailingNewlines(t.src) - trailingNewlines(s); missing > 0 {
 			return s + strings.Repeat(t.config.Newline, missing), nil
 		}

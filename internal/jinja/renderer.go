@@ -19,6 +19,9 @@ type renderer struct {
 	owning bool
 	// hasSealed is set once the template has made an encrypted string.
 	hasSealed bool
+	// embeds is set in a condition, whose strings may be templates. standIn, if set, words what is undefined.
+	embeds  bool
+	standIn func(error) string
 	// asked holds the Scope's answers so far.
 	asked bindings
 
@@ -140,7 +143,7 @@ func (r *renderer) adopt(v value.Value) value.Value {
 
 func (r *renderer) resolve(n *syntax.Name, from *frame) (value.Value, error) {
 	if v, found, err := r.search(n, from); found || err != nil {
-		return v, err
+		return py.Usable(v, err)
 	}
 	if global, ok := globals[n.Name]; ok && !n.Local {
 		return global, nil
@@ -171,7 +174,7 @@ func (r *renderer) search(n *syntax.Name, from *frame) (v value.Value, found boo
 		isolated = f.isolated
 	}
 	// The lookup functions are globals in Ansible, but here the Scope has them.
-	if !found && !n.Local && (!isolated || n.Name == "lookup" || n.Name == "query" || n.Name == "q") {
+	if !found && !n.Local && (!isolated || isLookup(n.Name)) {
 		v, found, err = r.variable(n.Name)
 	}
 	if found && copies != nil {

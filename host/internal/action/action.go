@@ -70,7 +70,7 @@ type Env struct {
 	Sink      event.Sink
 	Stats     Stats
 	Verbosity int
-	// NativeTypes is the jinja2_native setting.
+	// NativeTypes is set where text is never read as a boolean.
 	NativeTypes bool
 }
 

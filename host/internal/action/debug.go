@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"strings"
 
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/generation"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -41,6 +43,8 @@ func debug(_ context.Context, c *Call) (*Result, error) {
 		result.Data.Set("msg", "Hello world!")
 	case !value.Truthy(name):
 		result.Data.Set("msg", c.Args.At("msg"))
+	case c.Scope.Rules().ErrorsInPlace:
+		return result, c.inspect(result.Data)
 	case isList(name) || value.TypeName(name) == "dict":
 		result.Data.Set("<class '"+value.TypeName(name)+"'>", notDefined)
 	case !isText:
@@ -66,4 +70,24 @@ func (c *Call) show(expression string) (value.Value, error) {
 		return notDefined + ": " + undefined.Message, nil
 	}
 	return notDefined, nil
+}
+
+// inspect is show from ansible-core 2.19 on, where var is an expression like a condition.
+func (c *Call) inspect(data *value.Dict) error {
+	name := vars.Rendered{Value: c.arg("var"), Marks: c.Marks["var"]}
+	if written, isText := c.Task.Args.At("var").(value.Text); isText && !strings.HasPrefix(strings.TrimSpace(written.S), "{") {
+		if vars.HasTemplate(written) && !strings.ContainsAny(written.S, `'"`) {
+			return generation.Rejected("Template delimiters are not supported in expressions, such as debug's var.", "")
+		}
+		name.Value = written.S
+	}
+	expression, isText := name.Value.(string)
+	if !isText {
+		return refuseOption("var", "argument 'var' is of type %s, and must be an expression", value.TypeName(name.Value))
+	} else if name.Marks&value.Trusted == 0 && !variablePath.MatchString(expression) {
+		return errors.New("Encountered untrusted template or expression.")
+	}
+	v, err := c.Scope.Inspect(expression)
+	data.Set(expression, v)
+	return err
 }

@@ -2,6 +2,7 @@ package action
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func setFact(_ context.Context, c *Call) (*Result, error) {
 			slices.Contains([]string{"true", "false", "yes", "no"}, strings.ToLower(text)) {
 			v, _ = value.AsBool(text)
 		}
-		definitions.Set(name, vars.Kept(vars.Rendered{Value: v, Marks: c.Marks[value.Str(key)]}))
+		definitions.Set(name, c.Scope.Kept(vars.Rendered{Value: v, Marks: c.Marks[value.Str(key)]}))
 		plain, _ := value.Strip(v)
 		if cacheable && (vars.Rendered{Marks: c.Marks[value.Str(key)]}).CheckMaySteer() != nil {
 			c.Scope.NotePluginFact(name) // its copy among the facts has no marks
@@ -51,6 +52,8 @@ func setFact(_ context.Context, c *Call) (*Result, error) {
 	return result, nil
 }
 
+var plainName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
 // variableName renders a key that the task itself wrote, and checks it.
 func (c *Call) variableName(key string) (string, error) {
 	var marks value.Marks
@@ -66,7 +69,11 @@ func (c *Call) variableName(key string) (string, error) {
 	if err := checkMayName(key, marks); err != nil {
 		return "", err
 	}
-	if !playbook.IsVariableName(key) {
+	if c.Scope.Rules().PlainVariableNames {
+		if !plainName.MatchString(key) || slices.Contains(strings.Fields("true false none True False None not"), key) {
+			return "", Refusef("Invalid variable name '%s'.", key)
+		}
+	} else if !playbook.IsVariableName(key) {
 		return "", Refusef("The variable name '%s' is not valid. Variables must start with a letter or underscore "+
 			"character, and contain only letters, numbers and underscores.", key)
 	}

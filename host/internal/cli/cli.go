@@ -21,6 +21,7 @@ import (
 	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/host/internal/report"
+	"github.com/wasible/wasible/internal/generation"
 )
 
 // app is what every command works with. Its config is loaded before RunE is called.
@@ -28,6 +29,7 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	config         *config.Config
+	generation     generation.Generation
 	verbosity      int
 	log            *report.Log
 	secrets        redact.Set
@@ -159,7 +161,7 @@ func (a *app) loadConfig() (err error) {
 	for _, warning := range a.config.Warnings {
 		a.warn(warning)
 	}
-	return nil
+	return a.chooseGeneration()
 }
 
 // warn prints each different warning once. It is safe for concurrent use.

@@ -57,6 +57,9 @@ func (c *playbookCommand) run(paths []string) error {
 	c.app.noteConfigFile()
 	format := c.app.playbookFormat()
 	c.app.output.playbooks, c.app.output.resumed = paths, c.journal.resume
+	if c.journal.resume != "" {
+		c.app.keepGeneration(c.journal.resume)
+	}
 	r, err := c.start(c.app, format)
 	if err != nil {
 		return err

@@ -41,7 +41,7 @@ func newPluginTestCommand(a *app) *cobra.Command {
 }
 
 func (c *pluginTestCommand) run(dir string) error {
-	options := plugintest.Options{Report: c.report, CollectionsPath: c.app.config.List("COLLECTIONS_PATHS"), AnsibleVersion: ansibleVersion()}
+	options := plugintest.Options{Report: c.report, CollectionsPath: c.app.config.List("COLLECTIONS_PATHS"), AnsibleVersion: c.app.generation.Version}
 	if c.app.verbosity >= 3 {
 		options.Log = func(_, plugin, text string) { c.printf("%s: %s\n", plugin, text) }
 	}

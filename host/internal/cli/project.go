@@ -23,7 +23,7 @@ func (a *app) loadVariables(options *project.Options, vault *vaultFlags, extraVa
 
 // openPlugins adds what all commands share to options. Without a Sink, only warnings are shown.
 func (a *app) openPlugins(options project.Options) (*project.Plugins, error) {
-	options.Config, options.Secrets, options.Packs, options.AnsibleVersion = a.config, &a.secrets, plugins.Packs(), ansibleVersion()
+	options.Config, options.Secrets, options.Packs, options.Generation = a.config, &a.secrets, plugins.Packs(), a.generation
 	options.Given, options.SecretFiles = a.given, a.passwordFiles
 	options.Stderr = a.queuedStderr()
 	if options.Sink == nil {

@@ -62,7 +62,7 @@ func (c *approving) withVersion(distribution string) string {
 	if distribution != packages.CoreName {
 		return distribution
 	}
-	return distribution + "==" + cmp.Or(cmp.Or(c.held.Lock.Packages[distribution], &lock.Package{}).Version, ansibleVersion())
+	return distribution + "==" + cmp.Or(cmp.Or(c.held.Lock.Packages[distribution], &lock.Package{}).Version, c.app.generation.Version)
 }
 
 // resolve returns errFetched, unless all that a requirement takes was installed.

@@ -12,9 +12,6 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// ansibleVersion is the version of ansible-core that playbooks and scripts are told of.
-func ansibleVersion() string { return cmp.Or(os.Getenv("WASIBLE_ANSIBLE_VERSION"), "2.17.6") }
-
 // pseudoVersion ends the version that Go gives to a commit without a tag.
 var pseudoVersion = regexp.MustCompile(`[-.](\d{14})-([0-9a-f]{12})$`)
 
@@ -49,12 +46,13 @@ func (a *app) printVersion(program string) {
 	executable, _ := os.Executable()
 	info, _ := debug.ReadBuildInfo()
 	b := describeBuild(info)
-	fmt.Fprintf(a.stdout, "%s [core %s]\n", program, ansibleVersion())
+	fmt.Fprintf(a.stdout, "%s [core %s]\n", program, a.generation.Version)
 	for _, line := range [][2]string{
 		{"config file", cmp.Or(a.config.File, "None")},
 		{"configured module search path", value.Repr(value.Strings(a.config.List("DEFAULT_MODULE_PATH")))},
 		{"executable location", executable},
 		{"wasible version", b.version},
+		{"wasible behaves as", a.generation.String()},
 		{"go version", runtime.Version()},
 		{"wasible commit", b.commit},
 		{"wasible commit date", b.date},

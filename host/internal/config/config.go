@@ -286,6 +286,12 @@ func (c *Config) Option(section, key string) string {
 	return unquote(option.text)
 }
 
+// Own returns a key of the section [wasible], which Ansible ignores, and where it stands.
+func (c *Config) Own(key string) (text, place string) {
+	option, _ := c.ini.get("wasible", key)
+	return unquote(option.text), value.Pos{File: c.File, Line: option.line}.String()
+}
+
 // ForPlugin returns SECTION.KEY of the file as text, or one of the table's settings by its name. It has no passwords.
 func (c *Config) ForPlugin(name string) (v value.Value, file string, found bool) {
 	if !strings.Contains(name, ".") {

@@ -8,6 +8,8 @@ var coreSettings = []setting{
 	{"ANSIBLE_COW_ACCEPTLIST", list, "bud-frogs,bunny,cheese,daemon,default,dragon,elephant-in-snake,elephant,eyes,hellokitty,kitty,luke-koala,meow," +
 		"milk,moofasa,moose,ren,sheep,small,stegosaurus,stimpy,supermilker,three-eyes,turkey,turtle,tux,udder,vader-koala,vader,www", "ANSIBLE_COW_ACCEPTLIST", "cowsay_enabled_stencils"},
 	{"ANSIBLE_FORCE_COLOR", boolean, "false", "ANSIBLE_FORCE_COLOR", "force_color"},
+	{"ALLOW_BROKEN_CONDITIONALS", boolean, "false", "ANSIBLE_ALLOW_BROKEN_CONDITIONALS", "allow_broken_conditionals"},
+	{"ALLOW_EMBEDDED_TEMPLATES", boolean, "true", "ANSIBLE_ALLOW_EMBEDDED_TEMPLATES", "allow_embedded_templates"},
 	{"ANSIBLE_HOME", path, "~/.ansible", "ANSIBLE_HOME", "home"},
 	{"ANSIBLE_NOCOLOR", boolean, "false", "ANSIBLE_NOCOLOR NO_COLOR", "nocolor"},
 	{"ANSIBLE_NOCOWS", boolean, "false", "ANSIBLE_NOCOWS", "nocows"},

@@ -76,7 +76,7 @@ func (s *session) changeVariable(c *task.Call, path vars.Path, v *vars.Rendered,
 			return err
 		}
 	} else if v != nil {
-		written = vars.Kept(*v)
+		written = c.Scope().Kept(*v)
 	}
 	s.vars[s.host] = s.vars[s.host].Clone()
 	if wholeRun {

@@ -20,6 +20,9 @@ type enclosingBlocks struct {
 func (b *batch) runTasks(ctx context.Context, tasks []*playbook.Task, hosts []*Host, around enclosingBlocks) {
 	for _, t := range tasks {
 		hosts = b.active(hosts)
+		if slices.ContainsFunc(hosts, func(h *Host) bool { return h.leaving != nil }) {
+			hosts = where(hosts, func(h *Host) bool { return h.leaving == nil })
+		}
 		switch {
 		case len(hosts) == 0 || ctx.Err() != nil:
 			return
@@ -75,6 +78,11 @@ func (b *batch) runRole(ctx context.Context, block *playbook.Task, hosts []*Host
 		}
 	}
 	b.runTasks(ctx, block.Block, hosts, around)
+	for _, h := range hosts {
+		if h.leaving == role {
+			h.leaving = nil
+		}
+	}
 	for _, h := range b.active(hosts) {
 		if h.roles[role.Identity] == roleStarted {
 			h.roles[role.Identity] = roleCompleted

@@ -23,6 +23,7 @@ type Host struct {
 	due           map[*playbook.Task][]string // handlers, each with the notifications that asked for it
 	roles         map[string]roleProgress     // by identity
 	repeats       map[*playbook.Role]bool     // uses of a role that has run already
+	leaving       *playbook.Role              // the role that end_role has ended for it
 }
 
 type roleProgress int
@@ -50,7 +51,7 @@ func (e *Engine) beginBatch(names []string) []*Host {
 		h.progress.beginBatch()
 		h.notifications, h.due = nil, map[*playbook.Task][]string{}
 		h.roles, h.repeats = map[string]roleProgress{}, map[*playbook.Role]bool{}
-		hosts[i] = h
+		h.leaving, hosts[i] = nil, h
 	}
 	return hosts
 }

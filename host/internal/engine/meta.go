@@ -30,6 +30,7 @@ var metaActions = map[string]metaAction{
 	"clear_facts":       {notice: "facts cleared", run: clearFacts},
 	"clear_host_errors": {notice: "cleared host errors", run: clearHostErrors},
 	"end_host":          {notice: "ending play for HOST", eachHost: true, run: endHost},
+	"end_role":          {notice: "ending role for HOST", eachHost: true, run: endRole},
 	"end_batch":         {notice: "ending batch", run: endWith(batchEnded)},
 	"end_play":          {notice: "ending play", run: endWith(playEnded)},
 }
@@ -130,6 +131,16 @@ func endHost(_ context.Context, s *step, h *Host) error {
 	defer s.batch.engine.mu.Unlock()
 	h.progress.endHost()
 	s.batch.play.vars.HostsChanged()
+	return nil
+}
+
+func endRole(_ context.Context, s *step, h *Host) error {
+	if s.source.Handler {
+		return errors.New("Cannot execute 'end_role' from a handler")
+	} else if s.source.Role == nil {
+		return errors.New("Cannot execute 'end_role' from outside of a role")
+	}
+	h.leaving = s.source.Role
 	return nil
 }
 

@@ -12,6 +12,8 @@ type Run struct {
 	Limit     string            `json:"limit,omitempty"`
 	Slice     string            `json:"slice,omitempty"`
 	ExtraVars map[string]string `json:"extra_vars,omitempty"` // a digest for each name
+	// AnsibleVersion is the one that wasible behaved as. Without it, the run had the rules of 2.17.
+	AnsibleVersion string `json:"ansible_version,omitempty"`
 }
 
 // Key names one visit of a host to a place in the playbook.

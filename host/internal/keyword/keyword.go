@@ -125,13 +125,10 @@ func (r *Reader) Number(keyword string, fallback float64) float64 {
 	return n
 }
 
-// Display renders a name for people, and leaves it as written if that fails.
+// Display renders a name for people.
 func (r *Reader) Display(name value.Value) string {
 	if name == nil {
 		return ""
 	}
-	if rendered, err := r.Scope.Render(name); err == nil {
-		name = rendered.Value
-	}
-	return value.Str(name)
+	return r.Scope.Display(name)
 }

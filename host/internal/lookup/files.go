@@ -79,6 +79,7 @@ func template(c Context, terms []value.Value, given *value.Dict) ([]value.Value,
 		CommentEnd:    o.text("comment_end_string", "#}"),
 		ConvertData:   o.flag("convert_data", true),
 		Native:        o.flag("jinja2_native", false),
+		TrimBlocks:    o.flag("trim_blocks", true),
 	}
 	if o.err != nil {
 		return nil, o.err

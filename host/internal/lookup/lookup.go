@@ -54,7 +54,8 @@ type Template struct {
 	// ConvertData turns output that reads as a list, dict or boolean into one.
 	ConvertData bool
 	// Native asks for native types, if the jinja2_native setting is on too.
-	Native bool
+	Native     bool
+	TrimBlocks bool
 }
 
 // Func is a lookup. An error that is a value.Undefined counts as an undefined variable.

@@ -99,8 +99,8 @@ modules:
     description: Steers the play itself.
     check_mode: true
     notes:
-      - The action is given bare, and is one of flush_handlers, end_play, end_host, end_batch, clear_facts, clear_host_errors,
-        refresh_inventory, reset_connection and noop.
+      - The action is given bare, and is one of flush_handlers, end_play, end_host, end_batch, end_role, clear_facts,
+        clear_host_errors, refresh_inventory, reset_connection and noop.
     examples: "- meta: flush_handlers"
   pause:
     description: Waits for some time, or for the operator.

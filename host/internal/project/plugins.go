@@ -53,7 +53,7 @@ func OpenPlugins(options Options) (*Plugins, error) {
 	}
 	p.Templates = templating.New(templating.Options{
 		Config: o.Config, Files: o.Files, Catalog: p.Catalog, Connections: p.connections, Secrets: o.Secrets, Warn: o.warn,
-		Stderr: o.Stderr, Access: o.Access, Check: o.Check, Profiled: o.Profile != nil,
+		Stderr: o.Stderr, Access: o.Access, Check: o.Check, Profiled: o.Profile != nil, Rules: o.Generation.Rules,
 	})
 	if err := p.openSources(); err != nil {
 		p.Close()
@@ -88,7 +88,7 @@ func (p *Plugins) openCatalog() error {
 	for _, options := range []string{o.Login.CommonArgs, o.Login.ExtraArgs, o.Config.String("SSH_ARGS"), o.Config.String("SSH_COMMON_ARGS"), o.Config.String("SSH_EXTRA_ARGS")} {
 		p.sandbox.WithholdSSHFiles(options)
 	}
-	allowed := &unsandboxed.Runtime{Search: unsandboxed.Search{Project: dir, Setting: o.Config.List}, AnsibleVersion: o.AnsibleVersion, Audit: log}
+	allowed := &unsandboxed.Runtime{Search: unsandboxed.Search{Project: dir, Setting: o.Config.List}, AnsibleVersion: o.Generation.Version, Audit: log}
 	search := packages.NewSearch(dir, collections.CollectionsPath)
 	collectionDir := collections.CollectionDir
 	if o.Config.Bool("COLLECTIONS_SCAN_SYS_PATH") {
@@ -96,7 +96,7 @@ func (p *Plugins) openCatalog() error {
 	}
 	p.Python = python.New(python.Options{
 		Search: search, Sandbox: p.sandbox, CollectionDir: collectionDir, LoadVars: o.Files.LoadVars,
-		AnsibleVersion: o.AnsibleVersion, Warn: o.warn, Surveying: o.Surveying,
+		AnsibleVersion: o.Generation.Version, Warn: o.warn, Surveying: o.Surveying,
 	})
 	p.Catalog, err = catalog.New(catalog.Options{
 		ProjectDir: dir, Packs: o.Packs, Native: native.Has, Warn: o.warn,

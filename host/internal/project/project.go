@@ -29,6 +29,7 @@ import (
 	"github.com/wasible/wasible/host/internal/task"
 	"github.com/wasible/wasible/host/internal/templating"
 	"github.com/wasible/wasible/internal/datafile"
+	"github.com/wasible/wasible/internal/generation"
 	"github.com/wasible/wasible/inventory"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
@@ -64,20 +65,20 @@ type Options struct {
 	// Surveying is for finding the Python that a project uses, whatever the lock pins. None of it runs.
 	Surveying bool
 
-	ExtraVars      *value.Dict
-	Limit          string
-	Slice          selection.Slice
-	Tags           selection.Tags
-	StartAt        string
-	Check, Diff    bool
-	Trace          bool
-	ForceHandlers  bool
-	FlushCache     bool
-	Verbosity      int
-	Forks          int // 0 if not set
-	ModulePath     []string
-	AnsibleVersion string
-	Login          connvars.Login
+	ExtraVars     *value.Dict
+	Limit         string
+	Slice         selection.Slice
+	Tags          selection.Tags
+	StartAt       string
+	Check, Diff   bool
+	Trace         bool
+	ForceHandlers bool
+	FlushCache    bool
+	Verbosity     int
+	Forks         int // 0 if not set
+	ModulePath    []string
+	Generation    generation.Generation
+	Login         connvars.Login
 }
 
 func (o *Options) warn(message string) { o.Sink.Emit(event.Warning{Message: message}) }
@@ -108,7 +109,7 @@ func New(plugins *Plugins, hosts *inventory.Inventory) *Project {
 		Warn: o.warn, OnHostVars: p.Hosts.WarnOfSlicedHostVars, OnPlugins: p.notePlugins,
 		CommandLine: scope.CommandLine{
 			ExtraVars: o.ExtraVars, Limit: o.Limit, Tags: o.Tags.Wanted(), SkipTags: o.Tags.Skip, Check: o.Check, Diff: o.Diff,
-			Verbosity: o.Verbosity, Forks: o.Forks, AnsibleVersion: o.AnsibleVersion,
+			Verbosity: o.Verbosity, Forks: o.Forks, AnsibleVersion: o.Generation.Version,
 		},
 	})
 	p.Tasks = task.NewRunner(task.Options{

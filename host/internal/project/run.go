@@ -78,6 +78,7 @@ func (p *Project) openJournal(playbooks []Playbook, how RunOptions, abort func(e
 	}
 	run := resume.Invocation{
 		Inventory: p.Hosts.Inventory.Sources(), Check: o.Check, Tags: o.Tags, StartAt: o.StartAt, Limit: o.Limit, Slice: o.Slice, ExtraVars: o.ExtraVars,
+		AnsibleVersion: o.Generation.Version,
 	}
 	for _, book := range playbooks {
 		run.Playbooks = append(run.Playbooks, book.Path)

@@ -23,6 +23,7 @@ func Enter(t testing.TB, files map[string]string) {
 	if caches, err := os.UserCacheDir(); err == nil && os.Getenv("WASIBLE_CACHE_DIR") == "" {
 		t.Setenv("WASIBLE_CACHE_DIR", filepath.Join(caches, "wasible-tests"))
 	}
+	t.Setenv("WASIBLE_ANSIBLE_VERSION", "2.17.6")
 	t.Chdir(t.TempDir())
 	t.Setenv("ANSIBLE_CONFIG", "ansible.cfg")
 	if err := os.CopyFS(".", content); err != nil {

@@ -22,12 +22,14 @@ type Invocation struct {
 	Limit     string
 	Slice     selection.Slice
 	ExtraVars *value.Dict
+
+	AnsibleVersion string
 }
 
 func (i Invocation) describe() journal.Run {
 	run := journal.Run{
 		Check: i.Check, Tags: slices.Sorted(slices.Values(i.Tags.Wanted())), SkipTags: slices.Sorted(slices.Values(i.Tags.Skip)),
-		StartAt: i.StartAt, Limit: i.Limit, Slice: i.Slice.String(), ExtraVars: map[string]string{},
+		StartAt: i.StartAt, Limit: i.Limit, Slice: i.Slice.String(), ExtraVars: map[string]string{}, AnsibleVersion: i.AnsibleVersion,
 	}
 	run.Dir, _ = filepath.Abs(filepath.Dir(i.Playbooks[0]))
 	run.Inventory = slices.DeleteFunc(slices.Clone(i.Inventory), func(source string) bool { return !filepath.IsAbs(source) })

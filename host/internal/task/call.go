@@ -146,6 +146,9 @@ func (c *Call) errorResult(err error) *Result {
 		message += fmt.Sprintf("\n\nThe error appears to be in '%s': line %d, column %d", pos.File, pos.Line, pos.Col)
 	}
 	result := failed(message)
+	if c.Scope().Rules().TypedResults {
+		result.Data.Set("changed", false)
+	}
 	c.annotate(result)
 	c.explain(result, err)
 	result.LoopVars = c.locals
@@ -157,7 +160,7 @@ func (c *Call) annotate(result *Result) {
 	check := c.runner.options.Check
 	result.IgnoreErrors, result.IgnoreUnreachable = c.keywords.Flag("ignore_errors"), c.keywords.Flag("ignore_unreachable")
 	result.NoLog = c.keywords.NoLog(c.runner.settings.noLog) || result.Secret
-	result.Delegate = c.delegateLabel
+	result.Delegate, result.hasException = c.delegateLabel, c.Scope().Rules().TypedResults
 	result.OtherMode = c.Keywords().FlagOr("check_mode", check) != check // a bad check_mode counts only where a module reads it
 	c.learnSecrets(result)
 }

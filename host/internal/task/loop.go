@@ -15,7 +15,7 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// loop runs the task for each item. An error in one item ends the loop.
+// loop runs the task for each item. Before ansible-core 2.19, an error in one item ends the loop.
 func (c *Call) loop(ctx context.Context) (*Result, error) {
 	items, err := c.loopItems()
 	if errors.As(err, new(value.Undefined)) {
@@ -51,13 +51,15 @@ func (c *Call) runItems(ctx context.Context, items templating.Items, control loo
 		if i > 0 && !journal.HasItem(i) && !clock.Sleep(ctx, control.pause) {
 			return nil, ctx.Err()
 		}
-		loopVars := control.variables(items, i)
+		loopVars := control.variables(c.Scope(), items, i)
 		item := c.item(carried, loopVars)
 		result, err := item.runItem(ctx, journal, i)
 		if diag.IsInterrupted(err) {
 			return nil, err
 		} else if err != nil {
-			return item.errorResult(err), nil
+			if result = item.errorResult(err); !c.Scope().Rules().LoopsGoOn {
+				return result, nil
+			}
 		}
 		control.addVariables(result, loopVars, items.Values[i])
 		if name := c.source.Own("register"); name != nil {
@@ -65,11 +67,17 @@ func (c *Call) runItems(ctx context.Context, items templating.Items, control loo
 		}
 		carried.Update(result.Visible)
 		c.learnSecrets(result)
-		control.addLabel(result, item.Scope().With(carried).With(loopVars)) // the label may use the item's own result
+		after := item.Scope().With(carried).With(loopVars) // with the item's own result
+		control.addLabel(result, after)
 		if !item.defersAddedHosts() {
 			c.step.reportItem(c.host.Name, result)
 		}
 		results = append(results, result)
+		if ends, err := control.breaks(after); err != nil {
+			return nil, err
+		} else if ends {
+			break
+		}
 	}
 	if c.step.AddsHosts() {
 		c.addDeferredHosts(results)
@@ -129,7 +137,7 @@ func (c *Call) Items() (calls []*Call, err error) {
 		return nil, err
 	}
 	for i := range items.Values {
-		item := c.item(nil, control.variables(items, i))
+		item := c.item(nil, control.variables(c.Scope(), items, i))
 		if err := item.RenderArguments(); err != nil {
 			return calls, err
 		}

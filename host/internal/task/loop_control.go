@@ -8,13 +8,14 @@ import (
 	"github.com/wasible/wasible/host/internal/reshape"
 	"github.com/wasible/wasible/host/internal/templating"
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// loopControl is the keyword loop_control, rendered but for its label.
+// loopControl is the keyword loop_control, rendered but for its label and break_when.
 type loopControl struct {
 	item, index        string
-	label              value.Value
+	label, breakWhen   value.Value
 	pause              time.Duration
 	extended, allItems bool
 }
@@ -23,6 +24,7 @@ func (c *Call) readLoopControl() (loopControl, error) {
 	written, _ := c.source.Own("loop_control").(*value.Dict)
 	written = written.Clone()
 	label, _ := written.Delete("label")
+	breakWhen, _ := written.Delete("break_when")
 	for _, key := range []string{"loop_var", "index_var"} {
 		if name, _ := c.Scope().Render(written.At(key)); name.CheckMaySteer() != nil { // an error comes again below
 			return loopControl{}, fmt.Errorf("%s: %w", key, name.CheckMaySteer())
@@ -33,7 +35,7 @@ func (c *Call) readLoopControl() (loopControl, error) {
 		return loopControl{}, err
 	}
 	options, _ := rendered.Value.(*value.Dict)
-	control := loopControl{item: "item", label: label, allItems: true}
+	control := loopControl{item: "item", label: label, breakWhen: breakWhen, allItems: true}
 	if name := options.At("loop_var"); value.Truthy(name) {
 		control.item = value.Str(name)
 	}
@@ -60,9 +62,9 @@ func (c *Call) readLoopControl() (loopControl, error) {
 }
 
 // variables defines the loop's variables for item i.
-func (control loopControl) variables(items templating.Items, i int) *value.Dict {
+func (control loopControl) variables(scope *vars.Scope, items templating.Items, i int) *value.Dict {
 	all := items.Values
-	d := value.NewDict(control.item, vars.Kept(vars.Rendered{Value: items.Defined[i], Marks: items.Marks}), "ansible_loop_var", vars.Trusted(control.item))
+	d := value.NewDict(control.item, scope.Kept(vars.Rendered{Value: items.Defined[i], Marks: items.Marks}), "ansible_loop_var", vars.Trusted(control.item))
 	if control.index != "" {
 		d.Set(control.index, vars.Counted(i, items.Marks))
 		d.Set("ansible_index_var", vars.Trusted(control.index))
@@ -107,4 +109,13 @@ func (control loopControl) addLabel(result *Result, scope *vars.Scope) {
 	if err != nil {
 		result.Data.Update(failed("Failed to template loop_control.label: " + err.Error()).Data)
 	}
+}
+
+// breaks reports whether the loop ends after an item.
+func (control loopControl) breaks(scope *vars.Scope) (bool, error) {
+	conditions := playbook.Listed(control.breakWhen)
+	if len(conditions) == 0 {
+		return false, nil
+	}
+	return scope.AllHold(conditions)
 }

@@ -70,6 +70,13 @@ func (c *Call) runModule(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	data, options := answer.data, &c.runner.options
+	if data.Has("ansible_job_id") && c.Scope().Rules().TypedResults {
+		for _, key := range []string{"started", "finished", "failed"} {
+			if n, isNumber := data.At(key).(int64); isNumber {
+				data.Set(key, n != 0)
+			}
+		}
+	}
 	result := resultOf(data)
 	result.InDoubt, result.cause = answer.inDoubt && !c.traits().ReadOnly, answer.cause
 	if options.Verbosity > 2 || options.Wants.Invocation || (c.locals != nil && c.source.Own("register") != nil) {

@@ -36,8 +36,9 @@ type Result struct {
 	InDoubt     bool // it failed, and its work may be done or still going on
 	Restored    bool // from the journal of an earlier run
 
-	cause   error         // of a failure, if that is known
-	loading time.Duration // spent waiting for plugins to load
+	hasException bool          // a failure has that key for later tasks, though nothing is shown of it
+	cause        error         // of a failure, if that is known
+	loading      time.Duration // spent waiting for plugins to load
 }
 
 func resultOf(data *value.Dict) *Result { return &Result{Result: action.Result{Data: data}} }
@@ -113,9 +114,28 @@ func (r *Result) Shown() *value.Dict {
 	return censored
 }
 
+// seen is the data as later tasks see it.
+func (r *Result) seen() *value.Dict {
+	lacksException := func(r *Result) bool { return r.hasException && r.Status() == event.Failed && !r.Data.Has("exception") }
+	if !slices.ContainsFunc(r.Parts(), lacksException) {
+		return r.Data
+	}
+	data := r.Data.Clone()
+	if r.Items == nil {
+		data.Set("exception", "(traceback unavailable)")
+		return data
+	}
+	results := value.NewList()
+	for _, item := range r.Items {
+		results.Items = append(results.Items, item.seen())
+	}
+	data.Set("results", results)
+	return data
+}
+
 // registered defines the variable that register names.
 func (r *Result) registered() value.Value {
-	data := reshape.Without(r.Data, "invocation")
+	data := reshape.Without(r.seen(), "invocation")
 	if !slices.ContainsFunc(r.Parts(), func(part *Result) bool { return part.Loaded != nil }) {
 		return vars.Rendered{Value: data}
 	}

@@ -28,6 +28,7 @@ import (
 	"github.com/wasible/wasible/host/internal/target"
 	"github.com/wasible/wasible/host/internal/templating"
 	"github.com/wasible/wasible/internal/datafile"
+	"github.com/wasible/wasible/internal/generation"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -82,7 +83,7 @@ func NewRunner(options Options) *Runner {
 		},
 		actions: &action.Env{
 			Scopes: options.Scopes, Files: options.Files, Secrets: options.Secrets, Operator: options.Operator, Sink: options.Sink,
-			Verbosity: options.Verbosity, NativeTypes: options.Templates.Renderer.Jinja.Native,
+			Verbosity: options.Verbosity, NativeTypes: options.Templates.Renderer.Jinja.Native || options.Templates.Renderer.Jinja.Rules.KeepsTypes,
 		},
 	}
 }
@@ -100,6 +101,8 @@ func (r *Runner) Preload(plays []*playbook.Play) {
 
 // Stats returns what tasks have added up for the recap.
 func (r *Runner) Stats() *value.Dict { return r.actions.Stats.All() }
+
+func (r *Runner) rules() *generation.Rules { return &r.options.Templates.Renderer.Jinja.Rules }
 
 func (r *Runner) emit(e event.Event) { r.options.Sink.Emit(e) }
 

@@ -42,7 +42,7 @@ func (s *Step) Store(result *Result, runner *scope.Host, receivers []*scope.Host
 func (s *Step) StoreFailure(result *Result, host *scope.Host) {
 	s.runner.options.Scopes.Define(host, scope.SetFacts, value.NewDict(
 		"ansible_failed_task", vars.Rendered{Value: s.describeTask(s.Source, result.Args)},
-		"ansible_failed_result", vars.Rendered{Value: result.Data}))
+		"ansible_failed_result", vars.Rendered{Value: result.seen()}))
 }
 
 // addHost applies the one effect that does not wait for Store, since it decides whether the task has changed anything.
@@ -127,7 +127,9 @@ func (s *Step) resultEvent(host string, r *Result) event.Result {
 		Explanation: r.Explanation, Check: s.runner.options.Check != r.OtherMode, Loading: r.loading,
 	}
 	report.Rescued = report.Status == event.Failed && !report.Ignored && s.Rescuable
-	if !r.NoLog {
+	if hidden := s.runner.rules().HiddenItem; r.NoLog && hidden != "" {
+		report.Label = hidden
+	} else if !r.NoLog {
 		report.Label, report.Summary, report.AlwaysShow = r.Label, r.Items != nil, r.AlwaysShow
 		if r.ShowDiff && report.Status == event.Changed {
 			report.Diff = r.Data.At("diff")

@@ -20,7 +20,11 @@ func (t *Templates) function(kind, name string) (jinja.Func, error) {
 	if t.options.Access != Everything && found.Trust != catalog.Builtin {
 		return nil, fmt.Errorf("the %s '%s' is the project's own code", kind, name)
 	}
+	noneIsEmpty := kind == protocol.KindFilter && found.Trust == catalog.Builtin && slices.Contains(t.options.Rules.NoneIsEmptyTo, found.Name)
 	return func(scope jinja.Scope, args []value.Value, kwargs *value.Dict) (value.Value, error) {
+		if noneIsEmpty && len(args) > 0 && args[0] == nil {
+			args[0] = ""
+		}
 		template, _ := scope.(*jinja.Context)
 		if template != nil {
 			scope = template.Scope

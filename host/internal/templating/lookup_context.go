@@ -93,7 +93,10 @@ func (c *lookupContext) RenderFile(path string, how lookup.Template) (value.Valu
 	for name, v := range how.Vars.All() {
 		f.extra.Set(name, vars.Rendered{Value: v})
 	}
-	if c.templates.Renderer.Jinja.Native {
+	f.syntax.NoTrimBlocks = !how.TrimBlocks
+	if c.templates.options.Rules.KeepsTypes {
+		f.typed = true
+	} else if c.templates.Renderer.Jinja.Native {
 		f.typed = how.Native
 	}
 	rendered, err := c.templates.renderFile(c.evaluation.Scope, f)

@@ -19,6 +19,7 @@ import (
 	"github.com/wasible/wasible/host/internal/redact"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/datafile"
+	"github.com/wasible/wasible/internal/generation"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -39,6 +40,7 @@ const (
 // Options are what templates work with.
 type Options struct {
 	Config      *config.Config
+	Rules       generation.Rules
 	Files       *datafile.Loader
 	Catalog     *catalog.Catalog
 	Connections *connvars.Settings
@@ -69,11 +71,13 @@ func New(options Options) *Templates {
 	t.Renderer = &vars.Renderer{
 		Files: options.Files, Warn: options.Warn, Profiled: options.Profiled,
 		Lenient: !c.Bool("DEFAULT_UNDEFINED_VAR_BEHAVIOR"), Merge: c.String("DEFAULT_HASH_BEHAVIOUR") == "merge",
+		AllowBrokenConditions: c.Bool("ALLOW_BROKEN_CONDITIONALS"),
 		Jinja: &jinja.Environment{
 			Filter:     func(name string) (jinja.Func, error) { return t.function(protocol.KindFilter, name) },
 			Test:       func(name string) (jinja.Func, error) { return t.function(protocol.KindTest, name) },
 			CouldExist: options.Catalog.FunctionCouldExist, SeesContext: t.seesContext,
 			Native: c.Bool("DEFAULT_JINJA2_NATIVE"), Extensions: c.List("DEFAULT_JINJA2_EXTENSIONS"),
+			Rules: options.Rules, NoEmbedded: !c.Bool("ALLOW_EMBEDDED_TEMPLATES"),
 		},
 	}
 	if options.Access != NoLookups {

@@ -12,7 +12,7 @@ func (s *Scope) Condition(condition value.Value) (bool, error) {
 	if b, ok := condition.(bool); ok {
 		return b, nil
 	}
-	if text, isText := value.AsString(condition); condition == nil || (isText && text == "") {
+	if text, isText := value.AsString(condition); condition == nil || isText && text == "" && !s.Rules().BooleanConditions {
 		return true, nil
 	}
 	defer s.time().End()
@@ -28,6 +28,9 @@ func (s *Scope) Condition(condition value.Value) (bool, error) {
 }
 
 func (s *Scope) condition(condition value.Value) (bool, error) {
+	if s.Rules().BooleanConditions {
+		return s.booleanCondition(condition)
+	}
 	if isTemplate(condition) {
 		s.renderer.Warn("conditional statements should not include jinja2 templating delimiters such as {{ }} or {% %}. Found: " +
 			describe(condition))

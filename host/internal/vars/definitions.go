@@ -22,10 +22,10 @@ func TrustedDict(pairs ...value.Value) *value.Dict {
 }
 
 // Kept makes a rendered value the definition of a variable. As in Ansible, tuples
-// become lists, and trusted text that still holds a template is rendered again when it is used.
-func Kept(rendered Rendered) value.Value {
+// become lists, and trusted text that still holds a template is rendered again when it is used, before 2.19.
+func (s *Scope) Kept(rendered Rendered) value.Value {
 	rendered.Value = reshape.Copy(rendered.Value, nil)
-	if rendered.Marks&value.Trusted == 0 {
+	if rendered.Marks&value.Trusted == 0 || s.Rules().KeepsTypes {
 		return rendered
 	}
 	marked, _ := value.Transform(rendered.Value, func(leaf value.Value) (value.Value, error) {

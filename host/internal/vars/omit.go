@@ -1,6 +1,10 @@
 package vars
 
-import "github.com/wasible/wasible/sdk/value"
+import (
+	"slices"
+
+	"github.com/wasible/wasible/sdk/value"
+)
 
 // IsOmit reports whether v is the value of the variable omit.
 func IsOmit(v value.Value) bool {
@@ -9,7 +13,9 @@ func IsOmit(v value.Value) bool {
 }
 
 // WithoutOmitted drops omitted keys at every depth. It copies only what it changes.
-func WithoutOmitted(v value.Value) value.Value {
+func WithoutOmitted(v value.Value) value.Value { return withoutOmitted(v, false) }
+
+func withoutOmitted(v value.Value, itemsToo bool) value.Value {
 	if !holdsOmit(v) {
 		return v
 	}
@@ -18,14 +24,16 @@ func WithoutOmitted(v value.Value) value.Value {
 		out := &value.Dict{}
 		for key, item := range v.All() {
 			if !IsOmit(item) {
-				out.Set(key, WithoutOmitted(item))
+				out.Set(key, withoutOmitted(item, itemsToo))
 			}
 		}
 		return out
 	case *value.List:
 		out := value.NewList()
 		for _, item := range v.Items {
-			out.Items = append(out.Items, WithoutOmitted(item))
+			if !itemsToo || !IsOmit(item) {
+				out.Items = append(out.Items, withoutOmitted(item, itemsToo))
+			}
 		}
 		return out
 	}
@@ -36,16 +44,12 @@ func holdsOmit(v value.Value) bool {
 	switch v := v.(type) {
 	case *value.Dict:
 		for _, item := range v.All() {
-			if IsOmit(item) || holdsOmit(item) {
-				return true
-			}
-		}
-	case *value.List:
-		for _, item := range v.Items {
 			if holdsOmit(item) {
 				return true
 			}
 		}
+	case *value.List:
+		return slices.ContainsFunc(v.Items, holdsOmit)
 	}
-	return false
+	return IsOmit(v)
 }

@@ -70,6 +70,9 @@ func (e *Evaluation) lookupIn(scope *Scope, name string) (value.Value, bool, err
 			return d.S, true, nil
 		}
 	}
+	if scope.Rules().LazyContainers && scope.renderer.isLazy(definition) {
+		return e.lazily(place{scope: scope, variable: name}, definition), true, nil
+	}
 	result, volatile, err := scope.resolve(name, definition)
 	e.Read(result.Marks)
 	e.volatile = e.volatile || volatile
@@ -186,7 +189,10 @@ func (e *Evaluation) expandLeaf(leaf value.Value, options jinja.Options) (value.
 }
 
 // finish turns what Lookup gives into a plain value.
-func finish(v value.Value) (value.Value, error) {
+func (s *Scope) finish(v value.Value) (value.Value, error) {
+	if s.Rules().KeepsTypes {
+		return jinja.Stored(v, jinja.Fail)
+	}
 	if undefined, ok := v.(value.Undefined); ok {
 		return nil, undefined
 	}
@@ -195,24 +201,27 @@ func finish(v value.Value) (value.Value, error) {
 
 // Render renders the templates in v. The result has plain strings.
 func (s *Scope) Render(v value.Value) (Rendered, error) {
-	e := s.Evaluation()
-	out, err := e.expand(v, jinja.Options{})
+	return s.Evaluation().render(v, jinja.Options{})
+}
+
+func (e *Evaluation) render(v value.Value, options jinja.Options) (Rendered, error) {
+	out, err := e.expand(v, options)
+	if err == nil && e.Scope.Rules().OmitIsNoText {
+		out = withoutOmitted(out, true)
+	}
 	return Rendered{out, e.marks}, err
 }
 
 // RenderDefinition is Render for a value that will define a variable. Text from to_json and its like stays marked.
 func (s *Scope) RenderDefinition(v value.Value) (Rendered, error) {
-	e := s.Evaluation()
-	out, err := e.expand(v, jinja.Options{KeepVerbatim: true})
-	return Rendered{out, e.marks}, err
+	return s.Evaluation().render(v, jinja.Options{KeepVerbatim: true})
 }
 
 // RenderEach is Render, except that each string that is undefined becomes value.Undefined.
 func (s *Scope) RenderEach(v value.Value) (Rendered, error) {
 	e := s.Evaluation()
 	e.keepUndefined = true
-	out, err := e.expand(v, jinja.Options{})
-	return Rendered{out, e.marks}, err
+	return e.render(v, jinja.Options{})
 }
 
 // Evaluate runs work that reads variables, and returns its result with their marks.
@@ -235,7 +244,7 @@ func (s *Scope) Expression(expression string) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return finish(v)
+	return s.finish(v)
 }
 
 // Printed gives what the template "{{ expression }}" gives, except that undefined is always an error.

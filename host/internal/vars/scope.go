@@ -3,6 +3,7 @@
 //
 //   - scope.go, definitions.go, path.go: a Scope of layers, and finding a variable in it.
 //   - render.go, conditions.go, omit.go: templates, conditions and omit.
+//   - lazy.go, expressions.go: containers and conditions as ansible-core has them from 2.19 on.
 //   - derive.go, stored.go: how trust and secrecy pass to results, and to what tasks store.
 //   - caller.go, views.go: what templates may call, and the dicts that are filled on demand.
 //   - plugin_facts.go: following an outside plugin's facts, so that they steer no connection.
@@ -11,13 +12,13 @@ package vars
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/wasible/wasible/host/internal/profile"
 	"github.com/wasible/wasible/internal/datafile"
+	"github.com/wasible/wasible/internal/generation"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -33,11 +34,14 @@ type Renderer struct {
 	Merge bool
 	// Lenient is error_on_undefined_vars=false.
 	Lenient bool
-	Warn    func(message string)
+	// AllowBrokenConditions is the setting allow_broken_conditionals.
+	AllowBrokenConditions bool
+	Warn                  func(message string)
 	// Profiled says that the time spent on templates is to be counted.
 	Profiled bool
 
-	constants sync.Map // a list or dict with no template in it → Rendered
+	constants   sync.Map // a list or dict with no template in it → Rendered
+	hasTemplate sync.Map // a list or dict → bool
 
 	pluginFacts    sync.Map // by name
 	anyPluginFacts atomic.Bool
@@ -68,7 +72,11 @@ type Scope struct {
 	// lenient leaves a template as it is where it is undefined, as hostvars does.
 	lenient bool
 	others  map[string]*Scope
+	lazy    *lazyState
 }
+
+// Rules are those of the generation of Ansible that is in force.
+func (s *Scope) Rules() *generation.Rules { return &s.renderer.Jinja.Rules }
 
 // NewScope returns a scope over layers, of which the first wins. Layers may be nil.
 func (r *Renderer) NewScope(layers []*value.Dict, caller *Caller) *Scope {
@@ -209,7 +217,7 @@ func (e *Evaluation) Get(name string) (v value.Value, found bool, err error) {
 	if v, found, err = e.Lookup(name); err != nil {
 		return nil, found, err
 	}
-	v, err = finish(v)
+	v, err = e.Scope.finish(v)
 	return v, found, err
 }
 
@@ -232,24 +240,12 @@ func (s *Scope) resolve(name string, definition value.Value) (result Rendered, v
 		}
 	}
 	if slices.Contains(s.busy, name) || s.family.depth > maxNesting {
-		return result, false, fmt.Errorf("%w: %s", errRecursion, describe(definition))
+		return result, true, recursion(definition)
 	}
 	s.busy = append(s.busy, name)
-	s.family.depth++
-	e := s.Evaluation()
-	v, err := e.expand(definition, jinja.Options{KeepVerbatim: true})
+	result, e, err := s.define(name, definition)
 	s.busy = s.busy[:len(s.busy)-1]
-	s.family.depth--
-
-	if undefined, ok := errors.AsType[value.Undefined](err); ok {
-		undefined.Message = describe(definition) + ": " + undefined.Message
-		s.family.noteUndefined(undefined, &definitionError{s, name, definition, err})
-		v, err = undefined, nil
-	} else if err != nil {
-		err = &definitionError{s, name, definition, err}
-	}
-	s.renderer.named(name, v)
-	result = Rendered{v, e.marks}
+	s.renderer.named(name, result.Value)
 	if err != nil || e.volatile {
 		return result, true, err
 	}
@@ -261,6 +257,24 @@ func (s *Scope) resolve(name string, definition value.Value) (result Rendered, v
 	}
 	s.rendered[name] = result
 	return result, false, nil
+}
+
+// define renders all or part of a variable's definition. If that is undefined, so is the result.
+func (s *Scope) define(name string, definition value.Value) (Rendered, *Evaluation, error) {
+	s.family.depth++
+	e := s.Evaluation()
+	v, err := e.expand(definition, jinja.Options{KeepVerbatim: true, Nested: true})
+	s.family.depth--
+	if undefined, ok := errors.AsType[value.Undefined](err); ok {
+		if !s.Rules().ErrorsInPlace {
+			undefined.Message = describe(definition) + ": " + undefined.Message
+		}
+		s.family.noteUndefined(undefined, &definitionError{s, name, definition, err})
+		v, err = undefined, nil
+	} else if err != nil {
+		err = &definitionError{s, name, definition, err}
+	}
+	return Rendered{v, e.marks}, e, err
 }
 
 // describe shows a definition in an error, unless it is long or came from a vault.

@@ -63,6 +63,9 @@ func (v hostsView) Has(name string) bool {
 }
 
 func (v hostsView) Missing(name string) value.Undefined {
+	if v.reader.Scope.Rules().ErrorsInPlace {
+		return value.Undefined{Message: "hostvars[" + value.Repr(name) + "]"}
+	}
 	return value.Undefined{Message: `"hostvars['` + name + `']" is undefined`}
 }
 
@@ -77,7 +80,7 @@ func (v hostsView) Lookup(name string) (value.Value, bool, error) {
 		if outer.others == nil {
 			outer.others = map[string]*Scope{}
 		}
-		scope = &Scope{Caller: outer.Caller, renderer: outer.renderer, layers: layers, family: outer.family, lenient: true, others: outer.others}
+		scope = &Scope{Caller: outer.Caller, renderer: outer.renderer, layers: layers, family: outer.family, lenient: !outer.Rules().LazyContainers, others: outer.others}
 		outer.others[name] = scope
 	}
 	return hostView{v.reader, scope}, true, nil
@@ -93,6 +96,9 @@ func (v hostView) Keys() []string { return v.reader.ReadNames(withoutViews(v.sco
 func (v hostView) Has(name string) bool { return isListed(v.scope, v.reader.ReadNames(name)[0]) }
 
 func (v hostView) Missing(name string) value.Undefined {
+	if v.scope.Rules().ErrorsInPlace {
+		return value.Undefined{Message: "object of type 'HostVarsVars' has no attribute " + value.Repr(name)}
+	}
 	return value.Undefined{Message: "'ansible.vars.hostvars.HostVarsVars object' has no attribute " + value.Repr(name)}
 }
 
@@ -139,6 +145,9 @@ func (v rawView) Lookup(name string) (value.Value, bool, error) {
 	case Function:
 		return nil, false, nil
 	case Lazy:
+		return v.reader.Lookup(name)
+	}
+	if v.reader.Scope.Rules().LazyContainers {
 		return v.reader.Lookup(name)
 	}
 	raw, err := value.Transform(withMarks(definition), func(leaf value.Value) (value.Value, error) {

@@ -124,6 +124,8 @@ func printLeaf(w *walker, v Value) (Value, error) {
 	switch v := v.(type) {
 	case value.Undefined:
 		return nil, v
+	case Failed:
+		return nil, v.Err
 	case value.Text:
 		return printed("Markup(" + value.Repr(v.S) + ")"), nil
 	case *View:
@@ -178,6 +180,8 @@ func exportLeaf(w *walker, v Value) (Value, error) {
 	switch v := v.(type) {
 	case value.Undefined:
 		return v, nil
+	case Failed:
+		return nil, v.Err
 	case value.Text:
 		return v.S, nil
 	case Range, *View:
@@ -225,6 +229,9 @@ func CheckSize(v Value) error {
 // Own returns a copy of v that a template may change.
 func Own(v Value) Value {
 	out, _ := value.Transform(v, func(leaf Value) (Value, error) {
+		if deferred, is := leaf.(Deferred); is {
+			return Own(members(deferred)), nil
+		}
 		if m, lazy := Unwrap(leaf).(value.Mapping); lazy {
 			return ownedMapping{m}, nil
 		}

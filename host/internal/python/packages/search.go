@@ -110,6 +110,17 @@ func CoreVersion(dir string) string {
 	return ""
 }
 
+// InstalledCore returns the version and the folder of the ansible-core that the user runs, or "". One that wasible has fetched does not count.
+func InstalledCore(collectionsPaths []string) (version, root string) {
+	roots, _ := findRoots(collectionsPaths)
+	for _, root := range roots {
+		if _, isFetched := within(Store(), root); !isFetched && IsCore(filepath.Join(root, "ansible")) {
+			return CoreVersion(filepath.Join(root, "ansible")), root
+		}
+	}
+	return "", ""
+}
+
 // Cores returns every ansible-core, the one that Python would take first.
 func (s *Search) Cores() (all []*Package) {
 	for _, root := range s.roots() {
