@@ -19,7 +19,7 @@ const (
 var (
 	playKeywords = strings.Fields(everywhere + `hosts user gather_facts gather_subset gather_timeout fact_path
 		vars_files vars_prompt roles handlers pre_tasks post_tasks tasks force_handlers max_fail_percentage
-		serial strategy order`)
+		serial strategy order validate_argspec`)
 	roleKeywords  = strings.Fields(belowPlays + `role`)
 	blockKeywords = strings.Fields(belowPlays + `block rescue always notify`)
 	taskKeywords  = strings.Fields(belowPlays + `action local_action args async async_val poll changed_when

@@ -93,6 +93,11 @@ func (l *Loader) loadSections(play *Play, source *value.Dict) error {
 	for _, block := range slices.Insert(play.waiting, 0, handlers) {
 		play.addHandlers(block)
 	}
+	if check, err := l.playArgumentCheck(source, pre); err != nil {
+		return err
+	} else if check != nil {
+		pre.Block = append(pre.Block, check)
+	}
 	if err := l.loadSection(pre, source, "pre_tasks"); err != nil {
 		return err
 	}

@@ -55,12 +55,6 @@ func (l *Loader) argumentCheck(role *Role, tasks *Task, meta *value.Dict) (*Task
 	if summary := spec.At("short_description"); summary != nil {
 		name += " - " + value.Str(summary)
 	}
-	options, _ := spec.At("options").(*value.Dict)
-	args := value.NewDict(
-		"argument_spec", options.Clone(),
-		"provided_arguments", role.params.Clone(),
-		"validate_args_context", value.NewDict(
-			"type", "role", "name", role.Name, "argument_spec_name", entry, "path", role.Path),
-	)
-	return tasks.Implicit("ansible.builtin.validate_argument_spec", args, value.NewDict("name", name, "tags", "always")), nil
+	where := value.NewDict("type", "role", "name", role.Name, "argument_spec_name", entry, "path", role.Path)
+	return validation(tasks, name, spec, role.params.Clone(), where), nil
 }

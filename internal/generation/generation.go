@@ -42,6 +42,10 @@ type Rules struct {
 	PlainVariableNames bool
 	// TypedResults: a failure has an exception, and a job's started and finished are booleans.
 	TypedResults bool
+	// BriefDebug: debug shows neither a loop's own variables nor, when the loop has failed, its items again.
+	BriefDebug bool
+	// ReadsINI: a folder of inventories includes its .ini files.
+	ReadsINI bool
 	// HiddenItem is the label of a no_log item, if it is not None.
 	HiddenItem string
 	// NoneIsEmptyTo lists the built-in filters that take None for empty text.
@@ -50,7 +54,8 @@ type Rules struct {
 
 var today = Rules{
 	KeepsTypes: true, LazyContainers: true, PassesUndefined: true, OmitIsNoText: true, BooleanConditions: true, ErrorsInPlace: true,
-	LoopsGoOn: true, PlainVariableNames: true, TypedResults: true, HiddenItem: "(censored due to no_log)",
+	LoopsGoOn: true, PlainVariableNames: true, TypedResults: true, BriefDebug: true, ReadsINI: true,
+	HiddenItem:    "(censored due to no_log)",
 	NoneIsEmptyTo: []string{"bool", "from_yaml_all"},
 }
 

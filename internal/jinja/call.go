@@ -70,7 +70,7 @@ func (r *renderer) apply(c *callable, args []value.Value, kwargs *value.Dict) (v
 	if err := r.vetArguments(c, args, kwargs); err != nil {
 		return r.passing(nil, err)
 	}
-	if v, answered := r.aboutOmit(c, args); answered {
+	if v, answered := r.aboutMarkers(c, args); answered {
 		return v, nil
 	}
 	switch {

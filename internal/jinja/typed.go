@@ -18,8 +18,8 @@ import (
 // Failed is a member of a list or dict whose template has failed.
 type Failed = py.Failed
 
-// omitText is what is left of omit once a template has made text of it.
-const omitText = "<<Omit>>"
+// OmitText is what is left of omit once a template has made text of it.
+const OmitText = "<<Omit>>"
 
 // Stored returns a template's result as a task gets it. What is undefined or has failed goes to onError, which may give a stand-in.
 func Stored(v value.Value, onError func(error) (value.Value, error)) (value.Value, error) {
@@ -40,6 +40,9 @@ func Stored(v value.Value, onError func(error) (value.Value, error)) (value.Valu
 }
 
 var storageAdvice = map[string]string{"range": " Add '| list'.", "Undefined": " Give the inline if an else."}
+
+// Settled reads the views in a value. What fails stays in its place, as Failed.
+func Settled(v value.Value) value.Value { return py.Settle(v) }
 
 // Fail is the usual onError.
 func Fail(err error) (value.Value, error) { return nil, err }
@@ -96,7 +99,7 @@ func withoutPlaceholder(text string) string {
 	if len(text) <= len(value.Omit) {
 		return text
 	}
-	return strings.ReplaceAll(text, value.Omit, omitText)
+	return strings.ReplaceAll(text, value.Omit, OmitText)
 }
 
 // pieceText is one piece of several, as it is printed.
@@ -165,8 +168,11 @@ func (r *renderer) vetArguments(c *callable, args []value.Value, kwargs *value.D
 	return nil
 }
 
-// aboutOmit answers for the builtins that would take omit for the text that it is here.
-func (r *renderer) aboutOmit(c *callable, args []value.Value) (v value.Value, answered bool) {
+// aboutMarkers answers for the builtins that would show what omit and undefined values are here.
+func (r *renderer) aboutMarkers(c *callable, args []value.Value) (v value.Value, answered bool) {
+	if r.env.Rules.PassesUndefined && c.short == "type_debug" && len(args) == 1 && value.TypeName(args[0]) == value.TypeName(value.Undefined{}) {
+		return "UndefinedMarker", true
+	}
 	if !r.env.Rules.OmitIsNoText || c.builtin == nil || len(args) == 0 || !isOmit(args[0]) {
 		return nil, false
 	}
@@ -176,7 +182,7 @@ func (r *renderer) aboutOmit(c *callable, args []value.Value) (v value.Value, an
 	case filters["type_debug"]:
 		return "_OmitType", true
 	case filters["string"], filters["lower"], filters["upper"], filters["trim"], filters["replace"]:
-		args[0] = omitText
+		args[0] = OmitText
 	}
 	return nil, false
 }

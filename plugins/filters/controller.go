@@ -25,6 +25,7 @@ func registerController() {
 	fileTest("directory", true, protocol.TypeDir)
 	fileTest("link", false, protocol.TypeLink)
 	define.Test("same_file", "f1, f2", sameFile)
+	define.Test("vaulted_file", "path", isVaultedFile)
 	define.Test("mount", "path", isMount)
 }
 
@@ -165,4 +166,10 @@ func expandvars(a *define.Args) (value.Value, error) {
 		out.WriteString(text)
 		rest = after[len(parts[0]):]
 	}
+}
+
+func isVaultedFile(a *define.Args) (value.Value, error) {
+	const header = "$ANSIBLE_VAULT"
+	start, err := a.One(protocol.Op{Op: protocol.OpRead, Path: pathOf(a, a.Value("path")), Limit: int64(len(header)), Controller: true})
+	return string(start.Data) == header, err
 }

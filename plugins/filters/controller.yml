@@ -33,6 +33,10 @@ tests:
     aliases: [is_file]
     needs:
       controller: {stat: ["/**"]}
+  vaulted_file:
+    description: The file on the controller is a vault.
+    needs:
+      controller: {read: ["/**"]}
   directory:
     description: The path is a folder on the controller.
     aliases: [is_dir]

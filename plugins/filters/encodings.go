@@ -21,8 +21,8 @@ import (
 )
 
 func registerEncodings() {
-	define.Filter("b64encode", "string, encoding='utf-8'", b64encode)
-	define.Filter("b64decode", "string, encoding='utf-8'", b64decode)
+	define.Filter("b64encode", "string, encoding='utf-8', urlsafe=False", b64encode)
+	define.Filter("b64decode", "string, encoding='utf-8', urlsafe=False", b64decode)
 	define.Filter("hash", "data, hashtype='sha1'", func(a *define.Args) (value.Value, error) { return digest(a, a.Text("hashtype")) })
 	define.Filter("md5", "data", func(a *define.Args) (value.Value, error) { return digest(a, "md5") })
 	define.Filter("sha1", "data", func(a *define.Args) (value.Value, error) { return digest(a, "sha1") })
@@ -37,6 +37,9 @@ func b64encode(a *define.Args) (value.Value, error) {
 		a.Fail(err)
 		data = encoded
 	}
+	if a.Bool("urlsafe") {
+		return base64.URLEncoding.EncodeToString(data), nil
+	}
 	return base64.StdEncoding.EncodeToString(data), nil
 }
 
@@ -44,8 +47,11 @@ func b64encode(a *define.Args) (value.Value, error) {
 // stops at the first complete padding.
 func b64decode(a *define.Args) (value.Value, error) {
 	var letters []byte
-	pads := 0
-	for _, c := range []byte(a.Text("string")) {
+	pads, text := 0, a.Text("string")
+	if a.Bool("urlsafe") {
+		text = strings.NewReplacer("-", "+", "_", "/").Replace(text)
+	}
+	for _, c := range []byte(text) {
 		if c == '=' && len(letters)%4 >= 2 {
 			pads++
 			if (len(letters)+pads)%4 == 0 {

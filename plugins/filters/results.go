@@ -15,6 +15,10 @@ func registerResults() {
 	for name, key := range map[string]string{"success": "failed", "reachable": "unreachable"} {
 		define.Test(name, "result", func(a *define.Args) (value.Value, error) { return !value.Truthy(resultFlag(a, key)), nil })
 	}
+	define.Test("timedout", "result", func(a *define.Args) (value.Value, error) {
+		limit, _ := resultFlag(a, "timedout").(*value.Dict)
+		return value.Truthy(limit.At("period")), nil
+	})
 	define.Test("changed", "result", changed)
 	define.Test("started", "result", asyncState)
 	define.Test("finished", "result", asyncState)

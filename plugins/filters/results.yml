@@ -24,6 +24,9 @@ tests:
   started:
     description: The async task has started.
     pure: true
+  timedout:
+    description: The task has run past its timeout.
+    pure: true
   finished:
     description: The async task has finished.
     pure: true

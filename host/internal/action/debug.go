@@ -8,6 +8,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/generation"
+	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -88,6 +89,9 @@ func (c *Call) inspect(data *value.Dict) error {
 		return errors.New("Encountered untrusted template or expression.")
 	}
 	v, err := c.Scope.Inspect(expression)
+	if vars.IsOmit(v) {
+		v = jinja.OmitText
+	}
 	data.Set(expression, v)
 	return err
 }

@@ -29,13 +29,15 @@ func (f *inventoryFlags) addTo(flags *pflag.FlagSet) {
 func (a *app) inventoryOptions(files *datafile.Loader, extraVars *value.Dict) inventory.Options {
 	c := a.config
 	return inventory.Options{
-		ReadFile:            files.ReadSource,
-		CheckTrusted:        files.CheckTrusted,
-		Warn:                a.warn,
-		ExtraVars:           extraVars,
-		UseExtraVars:        c.Bool("INVENTORY_USE_EXTRA_VARS"),
-		Plugins:             c.List("INVENTORY_ENABLED"),
-		IgnoreExtensions:    c.List("INVENTORY_IGNORE_EXTS"),
+		ReadFile:     files.ReadSource,
+		CheckTrusted: files.CheckTrusted,
+		Warn:         a.warn,
+		ExtraVars:    extraVars,
+		UseExtraVars: c.Bool("INVENTORY_USE_EXTRA_VARS"),
+		Plugins:      c.List("INVENTORY_ENABLED"),
+		IgnoreExtensions: slices.DeleteFunc(c.List("INVENTORY_IGNORE_EXTS"), func(ending string) bool {
+			return ending == ".ini" && a.generation.ReadsINI && !c.Given("INVENTORY_IGNORE_EXTS")
+		}),
 		IgnorePatterns:      c.List("INVENTORY_IGNORE_PATTERNS"),
 		VarsExtensions:      c.List("YAML_FILENAME_EXTENSIONS"),
 		VarsEnabled:         c.List("VARIABLE_PLUGINS_ENABLED"),

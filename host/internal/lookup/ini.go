@@ -10,7 +10,7 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
-var iniOptions = []string{"type", "section", "file", "re", "encoding", "default", "case_sensitive", "allow_no_value"}
+var iniOptions = []string{"type", "section", "file", "re", "encoding", "default", "case_sensitive", "allow_no_value", "interpolation"}
 
 func ini(c Context, terms []value.Value, given *value.Dict) ([]value.Value, error) {
 	o := readOptions("ini", given)
@@ -28,6 +28,7 @@ func ini(c Context, terms []value.Value, given *value.Dict) ([]value.Value, erro
 			name:          name,
 			caseSensitive: value.Truthy(o.given.At("case_sensitive")),
 			allowNoValue:  o.flag("allow_no_value", o.flag("allow_none", false)),
+			isLiteral:     !o.flag("interpolation", true),
 		}
 		if o.text("type", "ini") == "properties" {
 			parser.implied, sectionName = "java_properties", "java_properties"
@@ -83,6 +84,7 @@ type iniParser struct {
 	name                        string
 	implied                     string // the section of the keys before any header
 	caseSensitive, allowNoValue bool
+	isLiteral                   bool // a percent sign is only that
 }
 
 type iniSection struct {
@@ -182,6 +184,8 @@ func (s iniSection) get(key string, depth int) (value.Value, error) {
 	rest, ok := s.values.At(s.fold(key)).(string)
 	if !ok {
 		return nil, nil
+	} else if s.isLiteral {
+		return rest, nil
 	}
 	var out strings.Builder
 	for {

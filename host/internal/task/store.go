@@ -5,6 +5,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/action"
 	"github.com/wasible/wasible/host/internal/event"
+	"github.com/wasible/wasible/host/internal/reshape"
 	"github.com/wasible/wasible/host/internal/scope"
 	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/internal/diag"
@@ -128,11 +129,19 @@ func (s *Step) resultEvent(host string, r *Result) event.Result {
 	}
 	report.Rescued = report.Status == event.Failed && !report.Ignored && s.Rescuable
 	if hidden := s.runner.rules().HiddenItem; r.NoLog && hidden != "" {
-		report.Label = hidden
+		report.Label, report.Summary = hidden, r.Items != nil
 	} else if !r.NoLog {
 		report.Label, report.Summary, report.AlwaysShow = r.Label, r.Items != nil, r.AlwaysShow
 		if r.ShowDiff && report.Status == event.Changed {
 			report.Diff = r.Data.At("diff")
+		}
+	}
+	if s.Banner.Action == "debug" && s.runner.rules().BriefDebug && !r.NoLog {
+		report.Summary = report.Summary && report.Status != event.Failed
+		for _, key := range []string{"ansible_loop_var", "ansible_index_var", "ansible_loop"} {
+			if r.LoopVars.Has(key) {
+				report.Data = reshape.Without(report.Data, key)
+			}
 		}
 	}
 	return report

@@ -30,7 +30,16 @@ func (c *lookupContext) Warn(text string)            { c.templates.options.Warn(
 
 func (c *lookupContext) ReadNames(names ...string) { c.evaluation.ReadNames(names...) }
 
-func (c *lookupContext) Var(name string) (value.Value, bool, error) { return c.evaluation.Get(name) }
+func (c *lookupContext) Var(name string) (value.Value, bool, error) {
+	if !c.templates.options.Rules.LazyContainers || c.loopAction != "" {
+		return c.evaluation.Get(name)
+	}
+	v, found, err := c.evaluation.Lookup(name) // the template may use only a part
+	if undefined, is := v.(value.Undefined); is {
+		return nil, true, undefined
+	}
+	return jinja.Settled(v), found, err
+}
 
 func (c *lookupContext) unlessNoLog(text string) string {
 	if c.isNoLog() {

@@ -25,10 +25,10 @@ type entry []string
 
 // Fields of an entry.
 const (
-	nameField, passwordField, idField             = 0, 1, 2
-	gidField, commentField, homeField, shellField = 3, 4, 5, 6 // passwd
-	membersField                                  = 3          // group
-	minField, maxField, warnField, expiryField    = 3, 4, 5, 7 // shadow
+	nameField, passwordField, idField                         = 0, 1, 2
+	gidField, commentField, homeField, shellField             = 3, 4, 5, 6    // passwd
+	membersField                                              = 3             // group
+	minField, maxField, warnField, inactiveField, expiryField = 3, 4, 5, 6, 7 // shadow
 )
 
 func (e entry) at(field int) string {
@@ -153,4 +153,22 @@ func needLibuser(t *plugin.Task, busyBox bool) error {
 		return program.Missing("lgroupmod")
 	}
 	return nil
+}
+
+// checkRange refuses uid_min and its kin where libuser, which has no such settings, would choose the number.
+func checkRange(t *plugin.Task, id string) error {
+	for _, option := range []string{id + "_min", id + "_max"} {
+		if t.Has(option) && t.Bool("local") {
+			return errors.New("'" + option + "' can not be used with 'local'")
+		}
+	}
+	return nil
+}
+
+// rangeFlags override login.defs.
+func rangeFlags(t *plugin.Task, id string) (argv program.Args) {
+	for _, option := range []string{id + "_min", id + "_max"} {
+		argv.When(t.Has(option), "-K", strings.ToUpper(option)+"="+t.String(option))
+	}
+	return argv
 }

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/wasible/wasible/plugins/internal/program"
@@ -38,7 +39,7 @@ func group(t *plugin.Task) error {
 		return errors.New("force is not a valid option for local, force=True and local=True are mutually exclusive")
 	}
 	g, err := readGroup(t)
-	if err != nil {
+	if err := cmp.Or(checkRange(t, "gid"), err); err != nil {
 		return err
 	}
 	if t.Check && present != (g.entry != nil) {
@@ -103,5 +104,11 @@ func setGroup(t *plugin.Task, g groupState) error {
 	argv.Option(t, "-g", "gid")
 	argv.When(t.Bool("non_unique") && !g.busyBox, "-o")
 	argv.When(t.Bool("system") && g.entry == nil, system)
+	if g.entry == nil {
+		if g.busyBox && (t.Has("gid_min") || t.Has("gid_max")) {
+			return errors.New("gid_min and gid_max are not supported by BusyBox's addgroup")
+		}
+		argv = append(argv, rangeFlags(t, "gid")...)
+	}
 	return change(t, "", append(argv, "--", name)...)
 }

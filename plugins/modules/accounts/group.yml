@@ -6,6 +6,8 @@ modules:
       name: {required: true, description: The group's name.}
       state: {default: present, choices: [absent, present], description: Whether the group should exist.}
       gid: {type: int, description: The group's number.}
+      gid_min: {type: int, description: The lowest number that a new group may be given.}
+      gid_max: {type: int, description: The highest.}
       non_unique: {type: bool, default: false, description: Allow a `gid` that another group has.}
       system: {type: bool, default: false, description: Create a system group.}
       force: {type: bool, default: false, description: Remove the group even if it is a user's primary one.}

@@ -25,11 +25,14 @@ type account struct {
 	busyBox        bool
 }
 
-var shadowOptions = []string{"password", "password_lock", "expires", "password_expire_min", "password_expire_max", "password_expire_warn"}
+var shadowOptions = []string{"password", "password_lock", "expires", "password_expire_min", "password_expire_max", "password_expire_warn", "password_expire_account_disable"}
 
 func user(t *plugin.Task) error {
 	if t.Has("umask") && t.Bool("local") {
 		return errors.New("'umask' can not be used with 'local'")
+	}
+	if err := checkRange(t, "uid"); err != nil {
+		return err
 	}
 	if t.Bool("append") && !t.Has("groups") {
 		t.Warn("'append' is set, but no 'groups' are specified. Use 'groups' for appending new groups." +

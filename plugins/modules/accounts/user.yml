@@ -26,6 +26,9 @@ modules:
       password_expire_min: {type: int, description: The fewest days between changes of password.}
       password_expire_max: {type: int, description: The most days between changes of password.}
       password_expire_warn: {type: int, description: Days of warning before the password expires.}
+      password_expire_account_disable: {type: int, description: Days after the password expires until the account is shut.}
+      uid_min: {type: int, description: The lowest number that a new user may be given.}
+      uid_max: {type: int, description: The highest.}
       expires: {type: float, description: "When the account expires, in seconds since 1970; below 0 for never."}
       seuser: {description: The SELinux user of a new account.}
       local: {type: bool, description: Use libuser's tools and ignore directory services.}
@@ -53,7 +56,7 @@ modules:
       ssh_fingerprint: The key's fingerprint.
     notes:
       - It works on Linux, with shadow's tools, libuser's or BusyBox's.
-      - With BusyBox, `umask`, `seuser`, `move_home` and a change of `uid` are refused.
+      - With BusyBox, `umask`, `seuser`, `uid_min`, `uid_max`, `move_home` and a change of `uid` are refused.
       - BusyBox's account tools are not tested on a real host; the command lines follow their usage text.
     needs:
       write: ["**"] # a home folder can be anywhere

@@ -87,11 +87,11 @@ func (a *account) useradd(groups []string) program.Args {
 		argv = append(argv, "-M")
 	}
 	argv.When(a.Bool("system"), "-r")
-	return argv
+	return append(argv, rangeFlags(a.Task, "uid")...)
 }
 
 func (a *account) adduser(primary entry) (program.Args, error) {
-	for _, option := range []string{"umask", "seuser"} {
+	for _, option := range []string{"umask", "seuser", "uid_min", "uid_max"} {
 		if a.Has(option) {
 			return nil, errors.New(option + " is not supported by BusyBox's adduser")
 		}

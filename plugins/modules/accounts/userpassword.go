@@ -83,7 +83,10 @@ func (a *account) setAging() error {
 	for _, limit := range []struct {
 		option, flag string
 		field        int
-	}{{"password_expire_min", "-m", minField}, {"password_expire_max", "-M", maxField}, {"password_expire_warn", "-W", warnField}} {
+	}{
+		{"password_expire_min", "-m", minField}, {"password_expire_max", "-M", maxField}, {"password_expire_warn", "-W", warnField},
+		{"password_expire_account_disable", "-I", inactiveField},
+	} {
 		if days := a.String(limit.option); days != "" && days != cmp.Or(a.shadow.at(limit.field), "-1") {
 			argv = append(argv, limit.flag, days)
 			fields[limit.field] = days

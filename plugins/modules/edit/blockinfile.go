@@ -28,7 +28,7 @@ func blockinfile(t *plugin.Task) error {
 		if !exists && !t.Bool("create") {
 			return "", missing(t, "Path", " !")
 		}
-		return belowMark(old, e.apply)
+		return decoded(t, old, e.apply)
 	}})
 	if err != nil {
 		return err

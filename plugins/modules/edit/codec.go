@@ -58,7 +58,7 @@ func (c codec) decode(data string) (string, error) {
 func (c codec) encode(text string) (string, error) {
 	data, err := c.NewEncoder().String(text)
 	if err != nil {
-		return "", errors.New("the replacement cannot be written in the encoding " + c.name)
+		return "", errors.New("the new text cannot be written in the encoding " + c.name)
 	}
 	return data, nil
 }

@@ -71,6 +71,23 @@ func belowMark(text string, change func(string) (string, error)) (string, error)
 	return text[:len(text)-len(body)] + changed, err
 }
 
+// decoded lets change see a file as text, by the task's encoding and below any byte order mark.
+func decoded(t *plugin.Task, data string, change func(string) (string, error)) (string, error) {
+	codec, err := codecFor(t.String("encoding"))
+	if err != nil {
+		return "", err
+	}
+	text, err := codec.decode(data)
+	if err != nil {
+		return "", err
+	}
+	changed, err := belowMark(text, change)
+	if err != nil || changed == text {
+		return data, err
+	}
+	return codec.encode(changed)
+}
+
 func splitLines(text string) []string { return slices.Collect(strings.Lines(text)) }
 
 func chomp(line string) string { return strings.TrimRight(line, "\r\n") }

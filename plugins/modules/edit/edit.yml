@@ -15,6 +15,7 @@ modules:
       insertbefore: {description: "A new line goes before the last match of this pattern, or at BOF."}
       firstmatch: {type: bool, default: false, description: Use the first match instead of the last.}
       create: &create {type: bool, default: false, description: Create the file and its folders if they are missing.}
+      encoding: &encoding {default: utf-8, description: "The file's encoding: UTF-8, UTF-16, Latin-1, -2 or -9, Windows-1250 to -1252, or KOI8-R."}
       backup: &backup {type: bool, default: false, description: Keep a dated copy of the file as it was.}
       validate: &validate {description: "A command that must accept the new file, named by %s, before it is put in place."}
     mutually_exclusive: [[insertbefore, insertafter], [regexp, search_string], [backrefs, search_string]]
@@ -42,6 +43,7 @@ modules:
       prepend_newline: {type: bool, default: false, description: Keep a blank line above the block.}
       append_newline: {type: bool, default: false, description: Keep a blank line below the block.}
       create: *create
+      encoding: *encoding
       backup: *backup
       validate: *validate
     mutually_exclusive: [[insertbefore, insertafter]]
@@ -64,7 +66,7 @@ modules:
       replace: {default: "", description: 'The replacement, which may name groups as \1 or \g<name>.'}
       after: {description: Replace only after the first match of this pattern.}
       before: {description: Replace only before a match of this pattern.}
-      encoding: {default: utf-8, description: "The file's encoding: UTF-8, UTF-16, Latin-1, -2 or -9, Windows-1250 to -1252, or KOI8-R."}
+      encoding: *encoding
       backup: *backup
       validate: *validate
     returns: *returns

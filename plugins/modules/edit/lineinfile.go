@@ -40,7 +40,7 @@ func lineinfile(t *plugin.Task) error {
 		case badPattern != nil:
 			return "", badPattern
 		}
-		return belowMark(old, func(text string) (_ string, err error) {
+		return decoded(t, old, func(text string) (_ string, err error) {
 			lines := splitLines(text)
 			if present {
 				lines, message, err = e.ensure(lines)

@@ -53,11 +53,7 @@ func mounts(h *host, facts *value.Dict) {
 			continue
 		}
 		onDevices = append(onDevices, m.point)
-		if len(uuids) > 0 {
-			if names := uuids[path.Base(cmp.Or(h.Link(m.device), m.device))]; len(names) > 0 {
-				entry.Set("uuid", names[0])
-			}
-		}
+		entry.Set("uuid", cmp.Or(h.uuidOf(m.device, uuids), "N/A"))
 	}
 	if len(onDevices) > 0 {
 		addSizes(h, byPoint, onDevices...)
@@ -67,6 +63,16 @@ func mounts(h *host, facts *value.Dict) {
 		list.Items = append(list.Items, entry)
 	}
 	facts.Set("mounts", list)
+}
+
+// uuidOf takes the names under /dev/disk/by-uuid, and gives "" for a device that has none.
+func (h *host) uuidOf(device string, uuids map[string][]string) string {
+	if len(uuids) > 0 && strings.HasPrefix(device, "/dev/") {
+		if names := uuids[path.Base(cmp.Or(h.Link(device), device))]; len(names) > 0 {
+			return names[0]
+		}
+	}
+	return ""
 }
 
 func addSizes(h *host, byPoint *value.Dict, points ...string) {

@@ -1,4 +1,4 @@
-// Package facts holds setup and gather_facts.
+// Package facts holds setup, gather_facts and mount_facts.
 package facts
 
 import (
@@ -18,6 +18,7 @@ import (
 func Register() {
 	plugin.Module("setup", setup)
 	plugin.Module("gather_facts", gatherFacts)
+	plugin.Module("mount_facts", mountFacts)
 }
 
 // host is what a collector asks. Collectors are steps of a survey.

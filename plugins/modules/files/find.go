@@ -24,6 +24,7 @@ type search struct {
 	examined int
 	skipped  *value.Dict
 	warned   bool
+	room     int // for matches, if the task has a limit
 }
 
 func find(t *plugin.Task) error {
@@ -31,7 +32,10 @@ func find(t *plugin.Task) error {
 	if err != nil {
 		return err
 	}
-	s := &search{Task: t, filter: filter, skipped: value.NewDict()}
+	if t.Has("limit") && t.Int("limit") <= 0 {
+		return errors.New("limit cannot be " + t.String("limit") + " (use None for unlimited)")
+	}
+	s := &search{Task: t, filter: filter, skipped: value.NewDict(), room: t.Int("limit")}
 	paths := t.Strings("paths")
 	listings, err := s.list(paths)
 	if err != nil {
@@ -53,6 +57,10 @@ func find(t *plugin.Task) error {
 				fields.Set("checksum", info.Checksum)
 			}
 			files.Items = append(files.Items, fields)
+		}
+		if s.room -= len(found); t.Has("limit") && s.room == 0 {
+			message = "Limit of matches reached"
+			break
 		}
 	}
 	if s.warned {
@@ -145,6 +153,11 @@ func (s *search) searchIn(path string, top *protocol.FileInfo, listing protocol.
 	var err error
 	if s.filter.contains != nil && s.String("file_type") == "file" {
 		found, err = s.keepContaining(found)
+	}
+	if s.Has("limit") && len(found) >= s.room {
+		found = found[:s.room]
+		last := slices.IndexFunc(listing.Entries, func(entry protocol.FileInfo) bool { return fileattr.Join(path, entry.Path) == found[s.room-1].Path })
+		s.examined -= unreached(listing.Entries, last)
 	}
 	if s.Bool("get_checksum") {
 		s.addChecksums(found)

@@ -29,6 +29,7 @@ modules:
       encoding: {description: "The files' encoding, for contains. Any but UTF-8 and latin-1 needs iconv on the host."}
       get_checksum: {type: bool, default: false, description: Give each file's checksum.}
       checksum_algorithm: {default: sha1, choices: [md5, sha1, sha224, sha256, sha384, sha512], description: The kind of checksum.}
+      limit: {type: int, description: "Stop after so many matches, the shallowest first."}
     returns:
       files: "For each file, its path and much of what stat gives."
       matched: How many were found.

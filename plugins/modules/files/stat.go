@@ -63,6 +63,9 @@ func stat(t *plugin.Task) error {
 	if t.Bool("get_attributes") {
 		addFlags(found, results[len(results)-1])
 	}
+	if t.Bool("get_selinux_context") {
+		found.Set("selinux_context", contextOf(t, path))
+	}
 	if info.Type != protocol.TypeLink {
 		return nil
 	}
@@ -73,6 +76,15 @@ func stat(t *plugin.Task) error {
 	found.Set("lnk_source", resolved.Path)
 	found.Set("lnk_target", info.LinkTarget)
 	return err
+}
+
+// contextOf has None for each part where there is no label.
+func contextOf(t *plugin.Task, path string) *value.List {
+	result, err := t.One(askAbout(path, "stat", "-c", "%C"))
+	if parts := strings.SplitN(strings.TrimSpace(string(result.Stdout)), ":", 4); err == nil && result.RC == 0 && len(parts) >= 3 {
+		return value.Strings(parts)
+	}
+	return value.NewList(nil, nil, nil)
 }
 
 // statError is why a file cannot be described, in the system's words, or nil.

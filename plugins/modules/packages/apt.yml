@@ -6,6 +6,7 @@ modules:
     options:
       package: {type: list, elements: str, aliases: [name, pkg], description: "Packages, as NAME, NAME=VERSION or NAME>=VERSION; wildcards work."}
       state: {default: present, choices: [absent, build-dep, fixed, latest, present], description: What the packages should be.}
+      auto_install_module_deps: {type: bool, default: true, description: "It has no effect, since no Python library is needed."}
       deb: {type: path, description: "A package file on the host, or its URL."}
       upgrade: {default: "no", choices: [dist, full, "no", safe, "yes"], description: Upgrade everything; dist and full may remove packages.}
       update_cache: {type: bool, aliases: [update-cache], description: Fetch the package lists first.}

@@ -6,6 +6,7 @@ modules:
     options:
       name: {required: true, description: "The source's name, which names its file too."}
       state: {default: present, choices: [absent, present], description: absent also removes a downloaded key.}
+      install_python_debian: {type: bool, default: false, description: "It has no effect, since no Python library is needed."}
       mode: {type: raw, default: "0644", description: The file's permissions.}
       types: {type: list, elements: str, default: [deb], choices: [deb, deb-src], description: "Binary packages, sources or both."}
       uris: {type: list, elements: str, description: The archive's addresses.}

@@ -3,6 +3,7 @@ fragments:
     options:
       name: {type: list, elements: str, default: [], aliases: [pkg], description: "Packages, NAME-VERSION, NAME >= VERSION, @groups, rpm files or URLs."}
       state: {choices: [absent, installed, latest, present, removed], description: "By default present, or absent with autoremove."}
+      auto_install_module_deps: {type: bool, default: true, description: "It has no effect, since no Python library is needed."}
       list: {description: "Only list: installed, available, updates, repos or a package."}
       update_cache: {type: bool, default: false, aliases: [expire-cache], description: "Fetch the repositories' metadata first; dnf 4 fetches only what has expired."}
       update_only: {type: bool, default: false, description: "With latest, leave out packages that are not installed."}

@@ -72,8 +72,14 @@ func importRPMKeys(t *plugin.Task, keys []*publicKey) error {
 	if len(keys) == 0 {
 		return errors.New("When importing a key, a valid file must be given")
 	}
-	if want, _ := normalKeyID(t.String("fingerprint")); want != "" && want != keys[0].fingerprints[0] {
-		return errors.New("The specified fingerprint, '" + want + "', does not match the key fingerprint '" + keys[0].fingerprints[0] + "'")
+	var wanted []string
+	for _, text := range t.Strings("fingerprint") {
+		if want, _ := normalKeyID(text); want != "" {
+			wanted = append(wanted, want)
+		}
+	}
+	if wanted != nil && !slices.Contains(wanted, keys[0].fingerprints[0]) {
+		return errors.New("The specified fingerprint, '" + strings.Join(wanted, "', '") + "', does not match the key fingerprint '" + keys[0].fingerprints[0] + "'")
 	}
 	if t.Check {
 		return nil

@@ -6,7 +6,7 @@ modules:
     options:
       key: {required: true, description: "A URL, a file on the host or, for a key that rpm has, its id."}
       state: {default: present, choices: [absent, present], description: Whether rpm trusts the key.}
-      fingerprint: {description: Refuse a key that has another fingerprint.}
+      fingerprint: {type: list, elements: str, description: Refuse a key that has none of these fingerprints.}
       validate_certs: {type: bool, default: true, description: Check the server's certificate.}
     needs:
       read: ["/**"]

@@ -13,11 +13,12 @@ modules:
       bandwidth: {description: The bandwidth that throttle takes a share of.}
       baseurl: {type: list, elements: str, description: The repository's addresses.}
       cost: {description: Its cost against others that have the same package.}
+      countme: {type: bool, description: Let the owner of the repository count this host.}
       deltarpm_metadata_percentage: {description: The largest share at which delta metadata is fetched.}
       deltarpm_percentage: {description: The largest share at which a delta is used.}
       enabled: {type: bool, description: Whether it is used.}
       enablegroups: {type: bool, description: Whether its package groups are used.}
-      exclude: {type: list, elements: str, description: Packages to leave out.}
+      exclude: {type: list, elements: str, aliases: [excludepkgs], description: Packages to leave out.}
       failovermethod: {choices: [roundrobin, priority], description: How to pick among its addresses.}
       gpgcakey: {description: The URL of the key that signs its keys.}
       gpgcheck: {type: bool, description: Check the packages' signatures.}

@@ -12,6 +12,20 @@ import (
 )
 
 func iptables(t *plugin.Task) error {
+	if t.String("ip_version") != "both" {
+		return iptablesOfOneFamily(t)
+	}
+	defer t.Set("ip_version", "both")
+	for _, family := range []string{"ipv4", "ipv6"} {
+		t.Options.Set("ip_version", family)
+		if err := iptablesOfOneFamily(t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func iptablesOfOneFamily(t *plugin.Task) error {
 	jump, chain := t.String("jump"), t.String("chain")
 	if !t.Bool("flush") && !t.Has("chain") {
 		return errors.New("Either chain or flush parameter must be specified.")

@@ -8,7 +8,7 @@ modules:
       state: {default: present, choices: [absent, present], description: "Whether the rule, or the chain, should exist."}
       action: {default: append, choices: [append, insert], description: Where a new rule goes.}
       rule_num: {description: The position for `insert`.}
-      ip_version: {default: ipv4, choices: [ipv4, ipv6], description: The address family.}
+      ip_version: {default: ipv4, choices: [ipv4, ipv6, both], description: The address family.}
       chain_management: {type: bool, default: false, description: Create or delete the chain itself.}
       flush: {type: bool, default: false, description: "Empty the chain, or the whole table."}
       policy: {choices: [ACCEPT, DROP, QUEUE, RETURN], description: The chain's policy.}
