@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/wasible/wasible/host/internal/catalog"
@@ -23,6 +25,9 @@ func TestAPluginCallsOnlyTheGrantedBuiltInFilters(t *testing.T) {
 		{op: filter, name: puppet, args: [a]}]]`, catalog.Task{}))
 	if got := results[0].Value; got != "a:\n- 1\n" {
 		t.Errorf("to_yaml gave %q, %v", got, results[0].Error)
+	}
+	if !slices.ContainsFunc(s.sandbox.programs, func(p *program) bool { return p.functions.bounded && strings.HasPrefix(p.digest, "the pack ") }) {
+		t.Error("the built-in filter has run without limits")
 	}
 	for i, code := range []string{protocol.Refused, protocol.Failed, protocol.NotFound} {
 		if failure := results[i+1].Error; failure == nil || failure.Code != code {

@@ -22,6 +22,8 @@ func TestWhatThePolicyRefusesByItself(t *testing.T) {
 	given := func(pairs ...value.Value) Policy {
 		return Policy{Needs: &protocol.Needs{Write: []string{"/srv/file"}}, Given: value.NewDict(pairs...)}
 	}
+	onController := &protocol.Needs{Setuid: true, Owners: true, Reconnect: true, Controller: protocol.ControllerNeeds{Write: []string{"/srv/b/**"}}}
+	seeing := &protocol.Needs{Vars: []string{"*"}, Filters: []string{"*"}}
 	checking := given("backup", "yes")
 	checking.Check = true
 	for name, c := range map[string]struct {
@@ -49,9 +51,23 @@ func TestWhatThePolicyRefusesByItself(t *testing.T) {
 		"an odd locale variable":        {Policy{Needs: narrow}, op{Op: protocol.OpExec, Argv: id, Env: map[string]string{"LC_A=1\nPATH": "x"}}},
 		"an odd granted variable":       {Policy{Needs: narrow}, op{Op: protocol.OpExec, Argv: id, Env: map[string]string{"A=B": "x"}}},
 		"a NUL in a word":               {Policy{Needs: shell}, op{Op: protocol.OpExec, Argv: []string{"id", "a\x00b"}}},
+		"attributes on the controller":  {Policy{Needs: onController}, op{Op: protocol.OpWrite, Controller: true, Path: "/srv/b/x", From: "/srv/b/y", Carry: protocol.CarryAttributes}},
+		"an owner on the controller":    {Policy{Needs: onController}, op{Op: protocol.OpAttrs, Controller: true, Path: "/srv/b/x", Owner: "a"}},
+		"setuid on the controller":      {Policy{Needs: onController}, op{Op: protocol.OpAttrs, Controller: true, Path: "/srv/b/x", Mode: new(0o4755)}},
+		"the controller's temp there":   {Policy{Needs: narrow}, op{Op: protocol.OpRead, Path: "/tmp/the-other/x"}},
+		"reconnecting the controller":   {Policy{Needs: onController}, op{Op: protocol.OpReconnect, Controller: true}},
+		"reconnecting":                  {Policy{Needs: narrow}, op{Op: protocol.OpReconnect}},
+		"another variable":              {Policy{Needs: narrow}, op{Op: protocol.OpEnv, Name: "C"}},
+		"a program's capabilities":      {Policy{Needs: narrow}, op{Op: protocol.OpWrite, Path: "/srv/b/x", From: "/srv/b/y", Carry: protocol.CarryAll}},
+		"another folder's attributes":   {Policy{Needs: narrow}, op{Op: protocol.OpMkdir, Path: "/srv/b/x", From: "/srv/c", Carry: protocol.CarryAttributes}},
+		"loading a file elsewhere":      {Policy{Needs: seeing}, op{Op: protocol.OpLoad, Path: "/srv/c"}},
+		"all variables at once":         {Policy{Needs: seeing}, op{Op: protocol.OpVar, Name: "hostvars"}},
+		"a password":                    {Policy{Needs: seeing}, op{Op: protocol.OpVar, Name: "ansible_password"}},
+		"a module by the filters' need": {Policy{Needs: seeing}, op{Op: protocol.OpModule, Name: "ping", Options: value.NewDict()}},
 		"a word that leaves its tree":   {Policy{Needs: narrow}, op{Op: protocol.OpExec, Argv: []string{"cat", "/srv/b/../c"}}},
 	} {
 		c.policy.Observe(&op{Op: protocol.OpTemp}, &protocol.Result{Path: temp})
+		c.policy.Observe(&op{Op: protocol.OpTemp, Controller: true}, &protocol.Result{Path: "/tmp/the-other"})
 		if c.policy.Review(&c.op).Refusal == nil {
 			t.Errorf("%s was allowed", name)
 		}
@@ -78,5 +94,54 @@ func TestWhatACalleeLends(t *testing.T) {
 	glob := &protocol.Op{Op: protocol.OpGlob}
 	if !p.Shows(glob, "/srv/a/x") || p.Shows(glob, "/srv/b") || callee.Shows(glob, "/srv/b") {
 		t.Error("a glob must show only what both may see")
+	}
+}
+
+func TestOnlyTheProgramThatATaskDescribesIsSetuid(t *testing.T) {
+	type op = protocol.Op
+	review := func(o op, given ...value.Value) *Review {
+		p := Policy{Needs: &protocol.Needs{Write: []string{"/srv/a/tool", "/srv/b/**"}}, Given: value.NewDict(given...)}
+		return p.Review(&o)
+	}
+	tool := op{Op: protocol.OpWrite, Path: "/srv/a/tool", Mode: new(0o4750)}
+	if r := review(tool, "mode", "4750"); r.Refusal != nil {
+		t.Errorf("the task's own gave %v", r.Refusal)
+	}
+	for name, r := range map[string]*Review{
+		"another file":      review(op{Op: protocol.OpWrite, Path: "/srv/b/x", Mode: tool.Mode}, "mode", "4750"),
+		"a wider mode":      review(tool, "mode", "4700"),
+		"a folder's mode":   review(tool, "directory_mode", "4750"),
+		"a file for one":    review(tool, "mode", "4750", "state", "directory"),
+		"without its owner": review(tool, "mode", "4750", "owner", "a"),
+		"without its group": review(tool, "mode", "4750", "group", "a"),
+	} {
+		if r.Refusal == nil {
+			t.Errorf("%s was allowed", name)
+		}
+	}
+	for want, r := range map[fence.Confinement]*Review{
+		fence.FoldersOnly: review(op{Op: protocol.OpAttrs, Path: "/srv/b/x", Mode: tool.Mode}, "mode", "4750"),
+		fence.NoParents:   review(op{Op: protocol.OpMkdir, Path: "/srv/b/x", Mode: new(0o777)}),
+	} {
+		if r.Refusal != nil || r.Confinement != want {
+			t.Errorf("got %+v, want %b", r, want)
+		}
+	}
+}
+
+func TestWhatANarrowFenceTellsTheHost(t *testing.T) {
+	p := Policy{
+		Needs: &protocol.Needs{Write: []string{"/srv/app/conf/**", "{path}/a/b"}, Links: true}, Given: value.NewDict("path", "/opt/x"),
+		Shut: func(bool) fence.Scopes { return fence.Scopes{fence.Tree("/srv/key")} },
+	}
+	f := p.Fence(false)
+	if fixed, named := f.Write[0], f.Write[1]; fixed.Chosen != 1 || !fixed.IsFixed || named.Chosen != 2 || named.IsFixed {
+		t.Errorf("it may write %+v", f.Write)
+	}
+	if !f.Known.Cover(fence.StepsOf("/srv/other"), false) {
+		t.Errorf("it may put a link where another grant starts: %v", f.Known)
+	}
+	if len(f.Shut) != 1 || len(p.Fence(true).Shut) != 1 {
+		t.Error("nothing is shut")
 	}
 }
