@@ -67,3 +67,11 @@ func TestPluginsAreListedWithoutRunning(t *testing.T) {
 		t.Errorf("got %v, %v", names, err)
 	}
 }
+
+func TestASourceThatIsNotTrustedIsNotRead(t *testing.T) {
+	distrusted := errors.New("a plugin wrote it")
+	_, err := Load([]string{folderWith(t, map[string]string{"hosts": "a"})}, Options{CheckTrusted: func(string) error { return distrusted }})
+	if !errors.Is(err, distrusted) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -18,4 +18,7 @@ func TestAFileIsDistrustedUnderAllItsNames(t *testing.T) {
 	if files.CheckTrusted("linked") == nil {
 		t.Error("its other name is trusted")
 	}
+	if _, _, err := files.ReadSource("linked"); err == nil {
+		t.Error("it can be an inventory's variables")
+	}
 }

@@ -72,6 +72,33 @@ func TestAPluginInARun(t *testing.T) {
 		expectRun(t, "wasible playbook -i hosts.yml -i more site.yml --vault-password-file pw --audit-log audit --events events --journal journal -e @extra.yml",
 			"", 0, "the run itself uses")
 	})
+	t.Run("nor over more of the run's files", func(t *testing.T) {
+		putFile(t, "run.cfg", "[defaults]\nlog_path = run.log")
+		t.Setenv("ANSIBLE_CONFIG", "run.cfg")
+		putFile(t, "site.yml", `[import_playbook: imported.yml]`)
+		putFile(t, "imported.yml", `[{hosts: a, gather_facts: false, tasks: [{loop: [site.yml, imported.yml, run.cfg, run.log, given-key], register: r,
+			puppet: {dest: "{{ item }}", batches: [[{op: save, option: dest, data: x}]]}, failed_when: "'error' not in r.results[0]"}]}]`)
+		expectRun(t, "wasible playbook -i hosts.yml site.yml --private-key given-key", "", 0, "the run itself uses")
+	})
+	t.Run("a branch of a password counts, and another host's runs no lookup", func(t *testing.T) {
+		putFile(t, "other.yml", `{all: {hosts: {c: {ansible_password: "{{ lookup('password', 'made') }}"}}}}`)
+		putFile(t, "site.yml", `[{hosts: a, gather_facts: false, tasks: [{vars: {ansible_become_password: "{{ 'first' if true else plain }}"},
+			puppet: {batches: [[{op: var, name: plain}, {op: var, name: copy}]]}, register: r, failed_when: "'error' not in r.results[0]"}]}]`)
+		expectRun(t, "wasible playbook -i hosts.yml -i other.yml site.yml", "", 0, "passwords never enter")
+		if _, err := os.Stat("made"); err == nil {
+			t.Error("the lookup has run")
+		}
+	})
+	t.Run("no fact steers a loop by a lookup", func(t *testing.T) {
+		play(`{puppet: {response: '{"value": {"ansible_facts": {"app_h": "a"} } }'}}, {ping: , delegate_to: "{{ item }}", with_items: ["{{ app_h }}"]}`, 2, "cannot steer")
+	})
+	t.Run("no fact steers a resumed run", func(t *testing.T) {
+		putFile(t, "site.yml", `[{hosts: a, gather_facts: false, tasks: [
+			{puppet: {response: '{"value": {"ansible_facts": {"app_h": "a"} } }'}}, {ping: , delegate_to: "{{ app_h }}"}]}]`)
+		for _, flag := range []string{"--journal", "--resume"} {
+			expectRun(t, "wasible playbook -i hosts.yml site.yml "+flag+" stopped", "", 2, "cannot steer")
+		}
+	})
 	t.Run("the run's keys and audit log are shut to it", func(t *testing.T) {
 		putFile(t, "ssh.conf", "")
 		putFile(t, "key", "")
