@@ -47,6 +47,7 @@ func TestNarrowGrants(t *testing.T) {
 func TestWhatCannotBeShownToBeNarrowIsTop(t *testing.T) {
 	expectLevel(t, Top, "shell: why", "setuid: true", "handover: [ping]", "render: [src], save: [dest]",
 		"controller: {"+run("uname")+"}", `controller: {env: ["ANSIBLE_*"]}`, `controller: {read: ["~/**"]}`, `controller: {connect: ["*:*"]}`)
+	expectLevel(t, Top, "lookups: [env]", `controller: {write: ["{path}"]}`, `controller: {settings: ["*"]}`, "controller: {settings: [galaxy_server.a.token]}")
 	for _, command := range []string{
 		"sh", "/bin/sh -c id", "python3.11 x.py", "ed", "never-heard-of --version", "env uname", "apt-get install ...", "kill 1",
 		"hostname evil", "hostname {name}", "hostname -F /srv/app/x", "date -s 2001-01-01", "date 01010000",
@@ -64,7 +65,7 @@ func TestWhatCannotBeShownToBeNarrowIsTop(t *testing.T) {
 			"/usr/share/../../etc/shadow /home/** /tmp/**",
 		"write": "/** ** /srv/../** {path}/../** {path}* {path}.. {home}/.ssh/authorized_keys {a-b} /{name} ~deploy/.bashrc ~/bin/ls /etc/** " +
 			"/etc//cron.d/job /etc/app/* /etc/passwd /etc/motd* /var/run/systemd/system/* /usr/share/x /opt/app/** /tmp/* /srv /srv/*/x " +
-			"/var/tmp/wasible-executor-deploy/** /tmp/wasible-1/x /tmp//wasible-{user}/** /tmp/wasible{rest}/**",
+			"/var/tmp/wasible-executor-deploy/** /tmp/wasible-1/x /tmp//wasible-{user}/** /tmp/wasible{rest}/** /tmp/tmux-0/** /var/log/audit/*",
 		"connect": "/run/systemd/private /run/docker.sock unix:///x /run/* * *:* *:443 *.com:443 {host}:* {host}:2375 a.example:02375 localhost:6379 " +
 			"127.0.0.1:80 127.1:80 [::1]:80 [::ffff:127.0.0.1]:80 0.0.0.0:80 169.254.0.9:80 x.localhost:80",
 		"facts":    "* a* *_port _* ansible_ssh_host_key_* ansible_pkg_mgr",

@@ -296,3 +296,39 @@ func TestNewContentInheritsNoPowers(t *testing.T) {
 		equal(s, "what is left", s.sh("ls -A; cat single"), "single\nold\n")
 	})
 }
+
+func TestAModeThatIsOnlyForSomeFolders(t *testing.T) {
+	whereConfining(t, func(s *site) {
+		for name, code := range map[string]string{"own/sub": "", "own/file": fence.Code} {
+			equal(s, name, codeOf(s.fenced(op{Op: protocol.OpAttrs, Path: s.path(name), Mode: new(0o2755)}, fence.FoldersOnly)), code)
+		}
+		equal(s, "setuid by a command", s.confined(0, "chmod u+s own/sub").RC, 1)
+		results, err := s.try(Op{
+			Op:    op{Op: protocol.OpMkdir, Path: s.path("way/to"), Parents: true, Mode: new(0o777)},
+			Fence: &fence.Fence{Write: fence.Scopes{fence.Tree(s.path("way/to"))}}, Confinement: fence.NoParents,
+		})
+		must(s, err)
+		equal(s, "an open folder on the way", codeOf(results[0]), fence.Code)
+	})
+}
+
+func TestWhatElseAFenceHolds(t *testing.T) {
+	whereConfining(t, func(s *site) {
+		f := s.ownFence()
+		f.Links, f.Look = false, fence.Scopes{fence.Tree(s.path("private"))}
+		do := func(o op, how fence.Confinement) protocol.Result {
+			results, err := s.try(Op{Op: o, Fence: f, Confinement: how})
+			must(s, err)
+			return results[0]
+		}
+		equal(s, "a hard link without links", do(shOp("ln "+s.path("own/file")+" "+s.path("own/hard")), fence.Confined).RC, 1)
+		equal(s, "attributes of what it may only describe",
+			codeOf(do(op{Op: protocol.OpMkdir, Path: s.path("own/new"), From: s.path("private"), Carry: protocol.CarryAttributes}, 0)), fence.Code)
+		validate := []string{"sh", "-c", "cat " + s.path("private/key") + "; :", "%s"}
+		equal(s, "a validate that could not check", codeOf(do(op{Op: protocol.OpWrite, Path: s.path("own/file"), Validate: validate}, fence.Confined)), fence.Code)
+		equal(s, "asking for access", s.confined(0, "test -r private/key").RC, 1)
+		equal(s, "writing with ReadsAll", len(s.confined(fence.ReadsAll, "echo x >private/new").Paths), 1)
+		equal(s, "reopening a pipe", outcome(s.confined(0, "echo a >/dev/stderr")), "0||a\n")
+		equal(s, "no capability but to read", outcome(s.confined(fence.ReadsAll|fence.AsksDaemons, "grep -c '^CapEff:.0*[0246]$' /proc/self/status")), "0|1\n|")
+	})
+}

@@ -149,3 +149,47 @@ func TestAFileWithPowersIsNotRefilled(t *testing.T) {
 		wantBreach(t, "capabilities", g.CheckRefill(file, 0o755))
 	}
 }
+
+func TestANameThatAManifestChoseCarriesNoGrant(t *testing.T) {
+	chosen := func(pattern string, names int) fence.Scope {
+		s := fence.Tree(pattern)
+		s.Chosen = names
+		return s
+	}
+	g, dir := guarded(t, func(f *fence.Fence, dir string) {
+		f.Read, f.Write = fence.Scopes{chosen(dir+"/own/out", 1), chosen(dir+"/own/out/key/x", 3)}, fence.Scopes{chosen(dir+"/own/near", 1)}
+	})
+	for name, how := range map[string]fence.Use{
+		"private/key": fence.Reading, "own/file": fence.Writing, "own/out/key": fence.Looking | fence.OrParent,
+	} {
+		_, err := g.Find(dir+"/"+name, how)
+		wantBreach(t, name, err)
+	}
+}
+
+func TestWhatIsShutWithinAFence(t *testing.T) {
+	g, dir := guarded(t, func(f *fence.Fence, dir string) {
+		f.Shut, f.Read = fence.Scopes{fence.Tree(dir + "/own/a/b"), fence.Tree(dir + "/own/box/key")}, fence.Scopes{fence.Tree("/")}
+	})
+	for name, how := range map[string]fence.Use{"own/a": fence.Writing | fence.WholeTree, "own/.wasible-executor": fence.Writing} {
+		_, err := g.Find(dir+"/"+name, how)
+		wantBreach(t, name, err)
+	}
+	if err := errors.Join(os.Symlink("y/back/key", dir+"/own/l"), os.Symlink("../box", dir+"/own/wind/back")); err != nil {
+		t.Fatal(err)
+	}
+	wantBreach(t, "a link that redirects another", g.CheckLink(held(t, dir+"/own/y"), "wind"))
+}
+
+func TestNoLinkIsPutWhereAnotherTaskWouldFollowIt(t *testing.T) {
+	g, dir := guarded(t, func(f *fence.Fence, dir string) {
+		f.Sources, f.Known = []string{"../private"}, fence.Scopes{fence.NewScope(dir + "/flat/" + fence.Wild)}
+		f.Write = append(f.Write, fence.Scope{Root: fence.StepsOf(dir + "/own/fixed"), IsFixed: true})
+	})
+	wantBreach(t, "at the lock's path", g.CheckLink(held(t, dir+"/own/fixed"), "../private"))
+	wantBreach(t, "at a known place", g.CheckLink(held(t, dir+"/flat/l"), "../own/file"))
+	if err := os.Symlink(dir+"/private", dir+"/own/a/far"); err != nil {
+		t.Fatal(err)
+	}
+	wantBreach(t, "moving a folder with an absolute link", g.CheckMove(held(t, dir+"/own/a"), held(t, dir+"/own/z")))
+}
