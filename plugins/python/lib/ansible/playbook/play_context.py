@@ -26,7 +26,7 @@ _SOURCES = {
 class PlayContext:
     no_log = False  # the host hides the result and the messages
 
-    def __init__(self) -> None:
+    def __init__(self, play: object = None) -> None:
         self.check_mode: bool = host.request.get("check", False)
         self.diff: bool = host.request.get("diff", False)
         self.verbosity: int = host.request.get("verbosity", 0)
