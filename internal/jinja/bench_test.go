@@ -52,7 +52,7 @@ func BenchmarkCondition(b *testing.B) {
 
 func BenchmarkParse(b *testing.B) {
 	for b.Loop() {
-		if _, err := new(Environment).Check(hostsFile); err != nil {
+		if _, err := new(Environment).Check(hostsFile, FileOptions{}); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -24,7 +24,7 @@ func FuzzParse(f *testing.F) {
 	addRecordedSeeds(f)
 	env := &Environment{Extensions: []string{"jinja2.ext.do", "jinja2.ext.loopcontrols"}}
 	f.Fuzz(func(t *testing.T, src string) {
-		_, err := env.Check(src)
+		_, err := env.Check(src, FileOptions{})
 		lines := 1 + strings.Count(src, "\n") + strings.Count(src, "\r")
 		if problem, ok := errors.AsType[*Error](err); err != nil && (!ok || problem.Line < 1 || problem.Line > lines) {
 			t.Errorf("the error is at no line of the source: %#v", err)

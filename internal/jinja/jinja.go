@@ -93,6 +93,15 @@ type FileOptions struct {
 	CommentStart, CommentEnd   string
 }
 
+// Delimiters makes FileOptions of the options that the template module has for them.
+func Delimiters(option func(name string) string) FileOptions {
+	return FileOptions{
+		BlockStart: option("block_start_string"), BlockEnd: option("block_end_string"),
+		VariableStart: option("variable_start_string"), VariableEnd: option("variable_end_string"),
+		CommentStart: option("comment_start_string"), CommentEnd: option("comment_end_string"),
+	}
+}
+
 // Uses lists the filters and tests that a template names.
 type Uses struct {
 	Filters, Tests []string
@@ -223,9 +232,20 @@ func (e *Environment) renderFile(src string, scope Scope, file *FileOptions, typ
 	return v, r.explain(err)
 }
 
-// Check parses a template file without rendering it.
-func (e *Environment) Check(src string) (Uses, error) {
-	t, err := compile(fileKey{src: src, config: e.fileConfig(&FileOptions{}), topLevel: true})
+// Check parses what Render takes, without rendering it.
+func (e *Environment) Check(src string, file FileOptions) (Uses, error) {
+	return usesOf(compile(fileKey{src: src, config: e.fileConfig(&file), topLevel: true}))
+}
+
+// CheckInline parses what Template takes.
+func (e *Environment) CheckInline(src string) (Uses, error) { return usesOf(e.parseInline(src)) }
+
+// CheckCondition parses what Condition takes.
+func (e *Environment) CheckCondition(expr string) (Uses, error) {
+	return usesOf(e.parseExpression(conditionStart + expr + conditionEnd))
+}
+
+func usesOf(t *template, err error) (Uses, error) {
 	if err != nil {
 		return Uses{}, err
 	}

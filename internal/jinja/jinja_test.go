@@ -244,7 +244,7 @@ func TestLimits(t *testing.T) {
 }
 
 func TestCheckListsFiltersAndTests(t *testing.T) {
-	uses, err := new(Environment).Check("{{ a | x.y | z if a is b }}{% filter z %}{% endfilter %}")
+	uses, err := new(Environment).Check("{{ a | x.y | z if a is b }}{% filter z %}{% endfilter %}", FileOptions{})
 	if got := fmt.Sprint(uses.Filters, uses.Tests); err != nil || got != "[x.y z] [b]" {
 		t.Errorf("got %s, %v", got, err)
 	}

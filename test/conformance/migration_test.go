@@ -67,6 +67,41 @@ func TestCheckListsWhatIsMissing(t *testing.T) {
 	p.expect("check site.yml", 0, "site.yml:4: warning", "wasible plugin allow ")
 }
 
+func TestCheckRejectsNothingThatRuns(t *testing.T) {
+	bin := build(t)
+	p := newProject(t, bin, map[string]string{
+		"site.yml": localPlay + `    - debug:
+        msg: '{{ "a" | regex_replace("\\", "\\\\") }}'
+      when: "'\\'' != '\\\\'"
+    - debug:
+        var: '"a" | replace("\\", "/")'
+    - copy: {dest: copied, content: x, colour: "{{ shade | default(omit) }}"}
+    - template: {src: square.j2, dest: square, variable_start_string: "[[", variable_end_string: "]]"}
+    - template: {src: "{{ item }}", dest: one}
+      loop: [plain.j2]
+`,
+		"templates/square.j2":  "{{ $go }} [[ 1 ]]",
+		"templates/plain.j2":   "{{ 1 }}",
+		"templates/copied.txt": "{{ $go }}",
+		"templates/unused.j2":  "{{ 1 | no_filter }}",
+	})
+	p.expect(runSite, 0)
+	printed := p.expect("check site.yml", 0, "unused.j2:1: warning")
+	if strings.Count(printed, ": warning") != 1 {
+		t.Error(printed)
+	}
+
+	p = newProject(t, bin, map[string]string{
+		"site.yml":              localPlay + "    - debug: {msg: '{{ 1 | theirs }}'}\n",
+		"filter_plugins/own.py": "import their_package\nclass FilterModule:\n    def filters(self):\n        return their_package.filters()\n",
+	})
+	p.expect("check site.yml", 0, "the filter 'theirs' is missing, unless", "wasible plugin add their_package")
+	p.write("filter_plugins/own.py", "from ansible import __version__\nclass FilterModule:\n    def filters(self):\n        return {'theirs': lambda _: __version__[:2] + 'x'}\n")
+	p.expect(runSite, 0, "2.x")
+	p.write("filter_plugins/own.py", "class FilterModule:\n    def filters(self):\n        return dict()\n")
+	p.expect("check site.yml", 1, "no filter 'theirs'")
+}
+
 func TestAllowedModulesRunOutsideTheSandbox(t *testing.T) {
 	const collection = "collections/ansible_collections/acme/tools/plugins/"
 	p := newProject(t, build(t), map[string]string{

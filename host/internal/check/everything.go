@@ -44,7 +44,7 @@ func Everything(parts Parts, paths []string, more More) Report {
 		c.varsFolder(dir)
 	}
 	for _, path := range more.Templates {
-		c.templateFile(path, Warning)
+		c.templateFile(path, unnamed)
 	}
 	return c.report()
 }
@@ -59,8 +59,8 @@ func (c *checker) surroundings(task *playbook.Task) {
 		c.varsFolder(filepath.Join(dir, "vars"))
 		c.varsFolder(filepath.Join(dir, "defaults"))
 		_ = filepath.WalkDir(templates+"/", func(path string, entry fs.DirEntry, err error) error { // it need not exist
-			if err == nil && !entry.IsDir() && !c.scanned[Error+path] {
-				c.templateFile(path, Warning)
+			if err == nil && !entry.IsDir() && !c.scanned[visit{path: path, level: Error}] {
+				c.templateFile(path, unnamed)
 			}
 			return nil
 		})
@@ -68,7 +68,7 @@ func (c *checker) surroundings(task *playbook.Task) {
 	search := searchpath.Path{Dirs: task.SearchPath(), Base: task.Play.Dir}
 	for _, match := range templateName.FindAllString(value.Repr(value.NewList(task.Args, task.Keywords().At("vars"), task.Keywords().At("loop"))), -1) {
 		if path, err := search.Find("templates", match); err == nil {
-			c.templateFile(path, Warning)
+			c.templateFile(path, unnamed)
 		}
 	}
 	if task.ShortAction != "include_vars" {

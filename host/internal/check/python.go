@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/needs"
@@ -41,6 +42,21 @@ func (c *checker) python() {
 			c.add(Note, use.Kind, use.Name, use.Pos, "Approve it with: wasible init", "%s loads in the sandbox, but %s does not have it yet", title, lock.Name)
 		}
 	}
+}
+
+// awaitsPackage reports on a filter or test that may be in a file which loads once a package is installed.
+func (c *checker) awaitsPackage(use Use) bool {
+	if strings.Contains(use.Name, ".") {
+		return false
+	}
+	for _, exam := range approval.Examine(c.parts.Python.Skipped(use.Kind)) {
+		if exam.Obstacle == approval.NeedsPackage {
+			c.add(Note, use.Kind, use.Name, use.Pos, needs.Printable(exam.Advice), "the %s '%s' is missing, unless it is in a file that is skipped: %s %.600s",
+				use.Kind, use.Name, needs.Printable(exam.Title()), needs.Printable(exam.Problem))
+			return true
+		}
+	}
+	return false
 }
 
 // notFound leaves out advice where the error has its own.

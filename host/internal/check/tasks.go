@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -69,7 +70,7 @@ func (c *checker) task(task *playbook.Task, level string) {
 	case "assert":
 		c.expressions(task.Args.At("that"), task.Args.KeyPos("that"), level)
 	case "debug":
-		c.expressions(task.Args.At("var"), task.Args.KeyPos("var"), level)
+		c.printed(task.Args.At("var"), task.Args.KeyPos("var"), level)
 	case "include_tasks", "include_role":
 		c.include(task, level)
 	}
@@ -123,12 +124,16 @@ func (c *checker) module(task *playbook.Task, level string) {
 		advice := func() string {
 			return cmp.Or(c.parts.Catalog.InstalledHas(definition, name, scope.SiteOf(task)), "See its options: wasible doc "+task.Action)
 		}
+		level, unless := level, ""
+		if mayBeOmitted(task.Args.At(key)) {
+			level, unless = Note, " (which matters only when it is not omitted)"
+		}
 		if option := definition.Options[name]; option != nil && option.Unsupported != "" {
 			if given, _ := value.Strip(task.Args.At(key)); !value.Equal(given, option.Default) {
-				c.add(level, "option", name, pos, advice(), "the option '%s' of %s is not supported: %s", name, task.Action, option.Unsupported)
+				c.add(level, "option", name, pos, advice(), "the option '%s' of %s is not supported%s: %s", name, task.Action, unless, option.Unsupported)
 			}
 		} else if name != playbook.RawParams && !definition.Open && !argspec.Knows(&definition.Spec, key) {
-			c.add(level, "option", name, pos, advice(), "%s has no option '%s'", task.Action, name)
+			c.add(level, "option", name, pos, advice(), "%s has no option '%s'%s", task.Action, name, unless)
 		}
 	}
 	for _, option := range definition.Needs.Render {
@@ -136,9 +141,17 @@ func (c *checker) module(task *playbook.Task, level string) {
 	}
 }
 
+var omission = regexp.MustCompile(`(?s)\{\{.*\bomit\b.*\}\}`)
+
+// mayBeOmitted is true of an option that a role passes on only if its user has set it.
+func mayBeOmitted(written value.Value) bool {
+	text, _ := value.AsString(written)
+	return omission.MatchString(text)
+}
+
 func (c *checker) function(kind, name string, pos value.Pos, level string) {
 	use := Use{Kind: kind, Name: name, Pos: pos, Level: level}
-	if _, err := c.find(use); err != nil {
+	if _, err := c.find(use); err != nil && !c.awaitsPackage(use) {
 		advice := "Add a plugin that has it (wasible plugin add FILE), or write one (wasible plugin new)"
 		if collection, _ := fqcn.Split(fqcn.Short(name)); collection != "" && c.parts.Python.CollectionDir(collection, ".") == "" {
 			advice = adviceToInstall(name)

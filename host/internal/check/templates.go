@@ -3,15 +3,10 @@ package check
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/wasible/wasible/internal/jinja"
-	"github.com/wasible/wasible/internal/searchpath"
-	"github.com/wasible/wasible/internal/vault"
 	"github.com/wasible/wasible/playbook"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -21,7 +16,7 @@ func (c *checker) text(v value.Value, pos value.Pos, level string) {
 	switch v := v.(type) {
 	case value.Text:
 		if v.Marks&value.Trusted != 0 && jinja.IsTemplate(v.S) {
-			c.source(v.S, pos, level, false)
+			c.parse(c.parts.Jinja.CheckInline, v.S, pos, level)
 		}
 	case *value.List:
 		for _, item := range v.Items {
@@ -40,35 +35,39 @@ func (c *checker) text(v value.Value, pos value.Pos, level string) {
 
 func (c *checker) expressions(conditions value.Value, pos value.Pos, level string) {
 	for _, condition := range playbook.Listed(conditions) {
-		if text, ok := condition.(value.Text); ok && !jinja.IsTemplate(text.S) && text.S != "" {
-			text.S = "{{ " + text.S + " }}"
-			condition = text
+		if text, ok := bare(condition); ok {
+			c.parse(c.parts.Jinja.CheckCondition, text, pos, level)
+		} else {
+			c.text(condition, pos, level)
 		}
-		c.text(condition, pos, level)
 	}
 }
 
-// source checks one template. Lines count from pos if it is a file of its own.
-func (c *checker) source(source string, pos value.Pos, level string, isFile bool) {
-	if !isFile {
-		// In a task, a backslash inside a string stands for itself.
-		source = strings.NewReplacer(`\'`, `\'`, `\"`, `\"`, `\`, `\\`).Replace(source)
+// printed checks debug's var, whose backslashes are those of a template and not of a condition.
+func (c *checker) printed(written value.Value, pos value.Pos, level string) {
+	if text, ok := bare(written); ok {
+		c.parse(c.parts.Jinja.CheckInline, "{{ "+text+" }}", pos, level)
 	}
-	uses, err := c.parts.Jinja.Check(source)
+}
+
+// bare returns an expression that the operator wrote without braces.
+func bare(v value.Value) (string, bool) {
+	text, _ := v.(value.Text)
+	return text.S, text.Marks&value.Trusted != 0 && text.S != "" && !jinja.IsTemplate(text.S)
+}
+
+const unparsed = "this template does not parse: %v"
+
+// parse checks one template or expression of a YAML file.
+func (c *checker) parse(parser func(string) (jinja.Uses, error), source string, pos value.Pos, level string) {
+	uses, err := parser(source)
 	if problem, ok := errors.AsType[*jinja.Error](err); ok {
 		err = problem.Err
-		if isFile {
-			pos.Line = problem.Line
-		}
 	}
 	if err != nil {
-		// It may never be rendered, or be rendered with other delimiters.
-		c.add(Warning, "syntax", "", pos, "", "this template does not parse: %v", err)
+		c.add(Warning, "syntax", "", pos, "", unparsed, err) // it may never be rendered
 	}
 	for _, mention := range uses.Mentions {
-		if isFile {
-			pos.Line = mention.Line
-		}
 		c.function(mention.Kind, mention.Name, pos, level)
 	}
 }
@@ -121,48 +120,4 @@ func (c *checker) varsFolder(dir string) {
 
 func isVarsFile(path string) bool {
 	return slices.Contains([]string{"", ".yml", ".yaml", ".json"}, filepath.Ext(path))
-}
-
-// templates checks the template files that a task's option names.
-func (c *checker) templates(task *playbook.Task, names value.Value, level string) {
-	search := searchpath.Path{Dirs: task.SearchPath(), Base: task.Play.Dir}
-	for _, written := range playbook.Listed(names) {
-		name := value.Str(written)
-		if !jinja.IsTemplate(name) {
-			if path, err := search.Find("templates", name); err == nil {
-				c.templateFile(path, level)
-			}
-			continue
-		}
-		dir := task.Play.Dir
-		if task.Role != nil {
-			dir = task.Role.Path
-		}
-		paths := guess(name, filepath.Join(dir, "templates"))
-		if strings.HasPrefix(name, "{{") {
-			paths = append(paths, guess("*/"+filepath.Base(templateTag.ReplaceAllString(name, "*")), filepath.Join(dir, "templates"))...)
-		}
-		for _, path := range paths {
-			c.templateFile(path, level)
-		}
-		if len(paths) == 0 {
-			c.add(Note, "include", name, task.Pos, "", "not followed: the template '%s' is known only when it runs", name)
-		}
-	}
-}
-
-var nestedTemplate = regexp.MustCompile(`\{%[-+]?\s*(?:include|import|from|extends)\s+['"]([^'"]+)['"]`)
-
-func (c *checker) templateFile(path, level string) {
-	if !c.once(level + path) {
-		return
-	}
-	source, err := os.ReadFile(path)
-	if err != nil || vault.IsEncrypted(source) {
-		return // a folder that a guess matched, or a vault
-	}
-	c.source(string(source), value.Pos{File: path, Line: 1}, level, true)
-	for _, match := range nestedTemplate.FindAllSubmatch(source, -1) {
-		c.templateFile(filepath.Join(filepath.Dir(path), string(match[1])), level)
-	}
 }

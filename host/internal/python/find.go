@@ -144,6 +144,7 @@ func (p *Plugins) function(code *packages.Package, files []string, wanted name, 
 			return plugin, nil
 		case description.Failure != "":
 			plugin.file.warning.Do(func() {
+				p.skipped.Store(plugin, nil)
 				p.warn(fmt.Sprintf("Skipping %s, which cannot be loaded: %s", plugin.Path(), description.Failure))
 			})
 		}
@@ -152,6 +153,17 @@ func (p *Plugins) function(code *packages.Package, files []string, wanted name, 
 		}
 	}
 	return nil, nil
+}
+
+// Skipped returns the files of filters or tests in folders that were tried for a name, and could not be loaded.
+func (p *Plugins) Skipped(kind string) (all []*Plugin) {
+	for key := range p.skipped.Range {
+		if plugin, _ := key.(*Plugin); plugin.Key.Kind == kind && plugin.Package().Kind == packages.Folder {
+			all = append(all, plugin)
+		}
+	}
+	slices.SortFunc(all, func(a, b *Plugin) int { return cmp.Compare(a.Path(), b.Path()) })
+	return all
 }
 
 var className = map[string]string{protocol.KindFilter: "FilterModule", protocol.KindTest: "TestModule"}

@@ -58,6 +58,7 @@ type Plugins struct {
 	inCollections sync.Map // name → func() (*Plugin, error)
 	files         sync.Map // fileKey → *file
 	byDefinition  sync.Map // *catalog.Definition → *Plugin
+	skipped       sync.Map // *Plugin → nil
 }
 
 // A folder is one that has files, with their paths in it.
