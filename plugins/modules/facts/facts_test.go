@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wasible/wasible/plugins/internal/fakemac"
 	"github.com/wasible/wasible/sdk/value"
 )
 
@@ -101,5 +102,18 @@ func TestOnlyAPlainCPythonIsKnownByItsVersion(t *testing.T) {
 		if lines, known := systemPythonReport(version, modules); known {
 			t.Errorf("%q gives %q", version, lines)
 		}
+	}
+}
+
+func TestSystemdIsDescribedOnlyWhereItRuns(t *testing.T) {
+	host := fakemac.New()
+	host.Files["/usr/bin/systemctl"] = ""
+	host.Commands["systemctl --version"] = "systemd 252 (252.39-1)\n+PAM -IDN default-hierarchy=unified\n"
+	if got := gather(t, host).At("ansible_systemd"); got != nil {
+		t.Errorf("where it is only installed, got %s", value.Repr(got))
+	}
+	host.Files["/run/systemd/system"] = ""
+	if got := value.Repr(gather(t, host).At("ansible_systemd")); got != "{'features': '+PAM -IDN default-hierarchy=unified', 'version': 252}" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -69,6 +70,19 @@ func serviceManager(h *host, facts *value.Dict) {
 		name = initByItsFiles(h)
 	}
 	facts.Set("service_mgr", name)
+}
+
+// systemdVersion describes systemd on a host that it has started.
+func systemdVersion(h *host, facts *value.Dict) {
+	if !h.wants("systemd") || !h.Exists("/run/systemd/system") {
+		return
+	}
+	title, rest, _ := strings.Cut(h.Tool("systemctl", "--version"), "\n")
+	features, _, _ := strings.Cut(rest, "\n")
+	var version int64
+	if _, err := fmt.Sscanf(title, "systemd %d", &version); err == nil {
+		facts.Set("systemd", value.NewDict("features", features, "version", version))
+	}
 }
 
 // initByItsFiles is for hosts whose first process has a name that says nothing.

@@ -30,6 +30,7 @@ var collectors = []collector{
 	{name: "caps", collect: capabilities, minimal: true, aliases: "system_capabilities system_capabilities_enforced"},
 	{name: "pkg_mgr", collect: packageManager, minimal: true, needs: "distribution"},
 	{name: "service_mgr", collect: serviceManager, minimal: true, needs: "platform distribution"},
+	{name: "systemd", collect: systemdVersion},
 	{name: "cmdline", collect: kernelArguments, minimal: true},
 	{name: "date_time", collect: dateTime, minimal: true},
 	{name: "env", collect: func(h *host, facts *value.Dict) { facts.Set("env", h.environment()) }, minimal: true},
