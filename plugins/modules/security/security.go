@@ -14,7 +14,9 @@ func Register() {
 	plugin.Module("pam_limits", pamLimits)
 	plugin.Module("pamd", pamd)
 	plugin.Module("seboolean", seboolean)
+	plugin.Module("sefcontext", sefcontext)
 	plugin.Module("selinux", selinux)
+	plugin.Module("selinux_permissive", selinuxPermissive)
 	plugin.Module("seport", seport)
 	plugin.Module("ufw", ufw)
 }

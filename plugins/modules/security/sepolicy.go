@@ -57,10 +57,41 @@ func storedBoolean(listing, name string) string {
 	return ""
 }
 
-func seport(t *plugin.Task) error {
+func needSELinux(t *plugin.Task) error {
 	enforce, _ := t.One(protocol.Op{Op: protocol.OpRead, Path: enforceFile})
 	if runningState(enforce) == "disabled" && !t.Bool("ignore_selinux_state") {
 		return errSELinuxOff
+	}
+	return nil
+}
+
+// selinuxPermissive goes by the policy module that semanage makes for each such domain.
+func selinuxPermissive(t *plugin.Task) error {
+	domain, store, wanted := t.String("domain"), t.String("store"), t.Bool("permissive")
+	if err := program.Operands(domain); err != nil {
+		return err
+	}
+	list := program.Args{"semodule", "-l"}
+	list.When(store != "", "-s", store)
+	listing, err := program.Must(t, program.Query(list...))
+	if err != nil {
+		return err
+	}
+	t.Result.Update(value.NewDict("domain", domain, "permissive", wanted, "store", store))
+	if slices.Contains(strings.Fields(listing), "permissive_"+domain) == wanted {
+		return nil
+	}
+	argv := program.Args{"semanage", "permissive"}
+	argv.When(wanted, "-a")
+	argv.When(!wanted, "-d")
+	argv.When(t.Bool("no_reload"), "-N")
+	argv.When(store != "", "-S", store)
+	return program.Apply(t, append(argv, domain)...)
+}
+
+func seport(t *plugin.Task) error {
+	if err := needSELinux(t); err != nil {
+		return err
 	}
 	list := program.Args{"semanage", "port", "-l", "-n"}
 	list.When(t.Bool("local"), "-C")
