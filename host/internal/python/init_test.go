@@ -119,12 +119,12 @@ func TestCheckLoadsPython(t *testing.T) {
 		"bad.yml":                localPlay(`{debug: {msg: "{{ 1 | bad }}"}, when: never}`),
 		"filter_plugins/fine.py": filterFile("", "fine"),
 		"filter_plugins/pure.py": filterFile("import no_such_package", "pure"),
-		"filter_plugins/c.py":    filterFile("try:\n    import psycopg2\nexcept ImportError:\n    pass", "native"),
+		"filter_plugins/c.py":    filterFile("try:\n    import pyodbc\nexcept ImportError:\n    pass", "native"),
 		"filter_plugins/bad.py":  filterFile("def (", "bad"),
 		"library/script_module":  "#!/bin/sh\n",
 	})
 	expect(t, "check site.yml", 0, "site.yml:4: note", "wasible init", "site.yml:5: note", "no_such_package",
-		"site.yml:6: warning", "psycopg2", "site.yml:7: warning", "wasible plugin allow script_module")
+		"site.yml:6: warning", "pyodbc", "site.yml:7: warning", "wasible plugin allow script_module")
 	expect(t, "check bad.yml", 1, "bad.yml:4: error", "SyntaxError")
 }
 

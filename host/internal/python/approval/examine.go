@@ -126,7 +126,8 @@ func (e *Exam) explainLacks() {
 	var native, unpinned []string
 	for _, name := range slices.Sorted(maps.Keys(e.imports.named)) {
 		isOwn := e.imports.named[name]
-		if !slices.ContainsFunc(e.Description.Missing, func(missing string) bool { return topOf(missing) == name }) || e.imports.loaded[name] {
+		if !slices.ContainsFunc(e.Description.Missing, func(missing string) bool { return topOf(missing) == name }) ||
+			e.imports.loaded[name] || e.imports.loaded[replacedBy[name]] {
 			continue
 		}
 		switch copies, _ := e.View().Search.Libraries(name); {

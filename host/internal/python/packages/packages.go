@@ -195,7 +195,7 @@ func WorksWithoutC(distribution string) bool {
 
 // restingOnC are libraries that are known to need C, though it may lie in another, as dbus's does.
 var restingOnC = strings.Fields(`MySQLdb OpenSSL apt apt_pkg bcrypt cryptography cx_Oracle dbus dnf gi gssapi kerberos ldap libvirt lxml nacl numpy
-	oracledb paramiko psutil psycopg psycopg2 pycurl pymssql pyodbc rpm seobject sqlite3`)
+	oracledb paramiko psutil psycopg pycurl pymssql pyodbc rpm seobject sqlite3`)
 
 // IsKnownToNeedC tells by a library's name, whether or not it is installed.
 func IsKnownToNeedC(library string) bool { return slices.Contains(restingOnC, library) }
