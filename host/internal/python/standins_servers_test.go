@@ -75,3 +75,13 @@ func TestPsycopgBesideTheRealDriver(t *testing.T) {
 		expectSameLines(t, seenInSandbox(t, probe), want)
 	}
 }
+
+func TestLxmlBesideTheRealLibrary(t *testing.T) {
+	probe, seenByLxml := read(t, "testdata/standins/markup.py"), seenByLibrary(t)
+	recording, _ := filepath.Abs("testdata/standins/markup.txt")
+	inProject(t, map[string]string{"place.json": fewDocuments})
+	expectRecording(t, recording, seenByLxml(probe))
+	write(t, "place.json", `{"documents": 200}`)
+	want := seenByLxml(probe)
+	expectSameLines(t, seenInSandbox(t, probe), want)
+}

@@ -8,6 +8,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"golang.org/x/crypto/bcrypt"
 )
 
 // seenInSandbox runs a probe of testdata/standins as a module, in the current project, and returns what it has written down.
@@ -83,4 +85,33 @@ func TestPsycopgCountsAsProvided(t *testing.T) {
 		"library/newer.py":  "try:\n    import psycopg\nexcept ImportError:\n    pass\n",
 	})
 	lacks(t, expect(t, "check site.yml", 0, "site.yml:5: warning", "imports psycopg, which needs a C extension"), "site.yml:4: warning")
+}
+
+// fewDocuments makes markup.py write what markup.txt has.
+const fewDocuments = `{"documents": 40}`
+
+// The real library has made markup.txt, and TestLxmlBesideTheRealLibrary holds it to that.
+func TestLxmlAsRecorded(t *testing.T) {
+	probe, recorded := read(t, "testdata/standins/markup.py"), read(t, "testdata/standins/markup.txt")
+	inProject(t, map[string]string{"place.json": fewDocuments})
+	expectSameLines(t, seenInSandbox(t, probe), recorded)
+}
+
+const bcryptModule = `import bcrypt, json
+if __name__ == "__main__":
+    print(json.dumps({"hashes": [bcrypt.hashpw(word, bcrypt.gensalt(4)).decode() for word in (b"", b"\xff\xc3\xa9", b"x" * 80)]}))
+`
+
+func TestBcryptRestsOnTheFilter(t *testing.T) {
+	withModules(t, map[string]string{"library/hashes.py": bcryptModule},
+		"{hashes: {}, register: r}", `copy: {dest: hashes, content: "{{ r.hashes | join(' ') }}"}`)
+	expect(t, "playbook site.yml", 2, "bcrypt without a grant", "filters: [password_hash]")
+	expectArgs(t, []string{"plugin", "add", "--yes", "library/hashes.py", "--grant", "filters: [password_hash]"}, 0)
+	expect(t, "playbook site.yml", 0)
+	hashes := strings.Fields(read(t, "hashes"))
+	for i, password := range []string{"", "\xffé", strings.Repeat("x", 72)} {
+		if err := bcrypt.CompareHashAndPassword([]byte(hashes[i]), []byte(password)); err != nil {
+			t.Errorf("%q: %v", password, err)
+		}
+	}
 }

@@ -16,7 +16,7 @@ var wellKnown = map[string]string{
 }
 
 // optionalC are the libraries in C that serve only some options of the plugins that try to import them, or for which those have a pure stand-in.
-var optionalC = strings.Fields("MySQLdb OpenSSL bcrypt gssapi kerberos nacl paramiko")
+var optionalC = strings.Fields("MySQLdb OpenSSL gssapi kerberos nacl paramiko")
 
 // replacedBy has the libraries in C that a plugin tries first, each with the one that it then takes, for which there is a stand-in.
 var replacedBy = map[string]string{"psycopg": "psycopg2"}

@@ -194,7 +194,7 @@ func WorksWithoutC(distribution string) bool {
 }
 
 // restingOnC are libraries that are known to need C, though it may lie in another, as dbus's does.
-var restingOnC = strings.Fields(`MySQLdb OpenSSL apt apt_pkg bcrypt cryptography cx_Oracle dbus dnf gi gssapi kerberos ldap libvirt lxml nacl numpy
+var restingOnC = strings.Fields(`MySQLdb OpenSSL apt apt_pkg cryptography cx_Oracle dbus dnf gi gssapi kerberos ldap libvirt nacl numpy
 	oracledb paramiko psutil psycopg pycurl pymssql pyodbc rpm seobject sqlite3`)
 
 // IsKnownToNeedC tells by a library's name, whether or not it is installed.
