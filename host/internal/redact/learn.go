@@ -62,6 +62,7 @@ func (s *Set) AddRegistered(name string, result *value.Dict) {
 }
 
 func (s *Set) addNamed(name, text string) {
+	s.addPrivateKeys(text)
 	if isNamedSecret(name, text) && !templateTag.MatchString(text) {
 		s.addPassword(text)
 	}
@@ -80,6 +81,7 @@ func (s *Set) addNamed(name, text string) {
 // A host must not be able to blank an ordinary word this way.
 func (s *Set) addReturned(result *value.Dict) {
 	eachNamedText("", result, func(name, text string) {
+		s.addPrivateKeys(text)
 		if isNamedSecret(name, text) {
 			s.addUnlessOrdinary(text)
 		} else if name == "ansible_hostname" {

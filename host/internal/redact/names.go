@@ -9,7 +9,7 @@ import (
 
 var (
 	// Every secret name holds one of these, which spares most names the patterns. They are filed by first letter.
-	nameHints = [256][]string{'p': {"pass", "pw", "pin", "psk"}, 's': {"secret"}, 't': {"token"}, 'k': {"key"}, 'a': {"authoriz"}, 'c': {"credential"}}
+	nameHints = [256][]string{'p': {"pass", "pw", "pin", "psk", "pkcs12", "private_data"}, 's': {"secret"}, 't': {"token"}, 'k': {"key"}, 'a': {"authoriz"}, 'c': {"credential"}}
 
 	camelHump = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	nameGap   = regexp.MustCompile(`[^a-z0-9]+`)
@@ -29,6 +29,9 @@ var (
 func IsSecretName(name string) bool {
 	if name == "PWD" || !hasHint(name) {
 		return false
+	}
+	if name == keyArchive || name == keyNumbers {
+		return true
 	}
 	words := nameGap.ReplaceAllString(strings.ToLower(camelHump.ReplaceAllString(name, "${1}_$2")), "_")
 	words = qualifiers.ReplaceAllString(strings.Trim(words, "_"), "")
@@ -54,13 +57,13 @@ func namesAll(name string) bool {
 		return false
 	}
 	lower := strings.ToLower(name)
-	return strings.HasSuffix(lower, "s") && !strings.HasSuffix(lower, "pass") &&
+	return name == keyNumbers || strings.HasSuffix(lower, "s") && !strings.HasSuffix(lower, "pass") &&
 		!strings.HasSuffix(lower, "secrets") && !strings.HasSuffix(lower, "credentials") && IsSecretName(name)
 }
 
 // noSecret is what stands under a secret name without being one: a switch, a stand-in, or where the secret is kept.
 var noSecret = regexp.MustCompile(`^(?:(?i:|yes|no|on|off|true|false|none|null|enabled|disabled)|\*+|` +
-	NoLogOption + `|(?:ssh|ecdsa|sk)-[\w@.-]+ AAAA.*|NOT_LOGGING_PASSWORD|__omit_place_holder__\w*|\{\{.*\}\}|(?:https?://|unix:)[^@?\s]*|` +
+	NoLogOption + `|[\w.@/-]+\.(?:key|pem)|(?:ssh|ecdsa|sk)-[\w@.-]+ AAAA.*|NOT_LOGGING_PASSWORD|__omit_place_holder__\w*|\{\{.*\}\}|(?:https?://|unix:)[^@?\s]*|` +
 	`(?:~|\.\.?|/(?:etc|usr|var|opt|home|root|srv|tmp|run|mnt|data))(?:/[\w.@/-]*)?)$`)
 
 // HoldsSecret reports whether a variable's name makes a secret of its value.

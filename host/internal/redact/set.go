@@ -2,7 +2,7 @@
 //
 // A Set learns secrets where they come in (learn.go, nolog.go, derive.go) and finds them in text (set.go).
 // names.go says which names are secret, words.go which texts are ordinary, and settings.go finds passwords
-// within a text. A Sink masks events in front of every format (sink.go, lines.go, value.go, diff.go).
+// within a text, as keys.go does private keys. A Sink masks events in front of every format (sink.go, lines.go, value.go, diff.go).
 // news.go tells a resumed run what this one has learned.
 package redact
 
@@ -124,9 +124,9 @@ type span struct {
 
 // find returns where secrets of at least some kind stand in text, in order. They may overlap.
 func (s *Set) find(text string, least kind) []span {
-	spans := urlPasswords(text)
+	spans := append(urlPasswords(text), privateKeys(text)...)
 	if !s.inUse.Load() {
-		return spans
+		return inOrder(spans)
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -151,6 +151,10 @@ func (s *Set) find(text string, least kind) []span {
 			try(i, end)
 		}
 	}
+	return inOrder(spans)
+}
+
+func inOrder(spans []span) []span {
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	return spans
 }
