@@ -14,6 +14,7 @@ from wasible.system import (
     module_utils,
     offline,
     opening,
+    pools,
     process,
     scratch,
     status,
@@ -25,7 +26,7 @@ __all__ = ["begin", "end", "install", "module_utils", "on_target", "real_path"]
 
 def install() -> None:
     """Replaces the system's functions, once, for the first image. It may ask the host nothing."""
-    for part in (errors, descriptors, environment, status, opening, changes, process, clock, mends, offline):
+    for part in (errors, descriptors, environment, status, opening, changes, process, clock, mends, offline, pools):
         part.install()
 
 
