@@ -136,10 +136,14 @@ func (g *gate) whyNotLent(op *protocol.Op, path string) *grant.Refusal {
 	return g.lender.whyUnreadable(path)
 }
 
-// missesNothing reports whether a refused query would have found no file. Libraries look for
+// missesNothing reports whether a refused query would have found no file, or no variable with a password's name. Python looks for
 // many optional ones, and the operator need not hear of those. The plugin is refused all the same.
 func (g *gate) missesNothing(op *protocol.Op) bool {
-	if !op.Controller || !g.definition.Interpreted || op.Op != protocol.OpStat && op.Op != protocol.OpRead {
+	if op.Op == protocol.OpVar && op.Host == "" && g.definition.Interpreted && connvars.IsSecret(op.Name) && g.task.Controller != nil {
+		_, found, err := g.task.Controller.Var("", op.Name)
+		return !found && err == nil
+	}
+	if !op.Controller || !g.definition.Interpreted || !slices.Contains([]string{protocol.OpStat, protocol.OpRead, protocol.OpResolve}, op.Op) {
 		return false
 	}
 	_, err := os.Lstat(op.Path)

@@ -56,6 +56,12 @@ def __getattr__(name: str) -> Any:
 
 
 class _Config:
+    @property
+    def DEPRECATED(self) -> list[tuple[str, Any]]:
+        from wasible import options
+
+        return options.deprecated
+
     def get_config_value(
         self, config: str, cfile: object = None, plugin_type: str | None = None, plugin_name: str | None = None, **given: Any
     ) -> Any:

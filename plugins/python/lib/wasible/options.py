@@ -11,6 +11,8 @@ from wasible import generation, host, trust, variables
 
 DEFAULT = "default"
 
+deprecated: list[tuple[str, Any]] = []  # the options in use that are, with what their documentation says of it
+
 
 class Found(NamedTuple):
     value: Any
@@ -28,11 +30,21 @@ def _entries(definition: Mapping[str, Any], source: str) -> list[dict[str, Any]]
     return [entry for entry in reversed(definition.get(source) or ()) if isinstance(entry, dict)]
 
 
+def _variable(all_variables: Mapping[str, Any], name: str) -> Any:
+    """One that is named like a connection's password is refused even if it is not set. The gate reports one that is."""
+    try:
+        return all_variables.get(name)
+    except host.HostError as error:
+        if error.code == "refused" and name.startswith("ansible_") and name.endswith(("_pass", "_password", "_passphrase", "_private_key")):
+            return None
+        raise
+
+
 def _candidates(name: str, definition: Mapping[str, Any], sources: Sources) -> Iterator[Found]:
     for key in (name, *(definition.get("aliases") or ())):
         yield Found(sources.direct.get(key), "Direct")
     for entry in _entries(definition, "vars"):
-        yield Found(sources.variables.get(entry["name"]), f"var: {entry['name']}")
+        yield Found(_variable(sources.variables, entry["name"]), f"var: {entry['name']}")
     for key in (*(entry["name"] for entry in _entries(definition, "keyword")), name):
         yield Found(sources.keywords.get(key), f"keyword: {key}")
     for entry in _entries(definition, "env"):
@@ -66,6 +78,8 @@ def find(kind: str, plugin: str, name: str, definition: Mapping[str, Any], sourc
                 f"Required config {label} not provided." if is_new else f"No setting was provided for required configuration {label}"
             )
         found = Found(trust.mark(definition.get("default")), DEFAULT)  # a copy too, which the plugin may change
+    elif definition.get("deprecated"):
+        deprecated.append((name, definition["deprecated"]))
     if variables.is_undefined(found.value):
         raise AnsibleUndefinedVariable(found.value._undefined_message)
     try:
