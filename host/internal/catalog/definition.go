@@ -32,6 +32,8 @@ type Definition struct {
 
 	// Interpreted says that it is Python, whose libraries look for much that they can do without.
 	Interpreted bool
+	// GivesSecrets says that what it returns is kept as a vault's content is.
+	GivesSecrets bool
 	// Unapproved, if the lock does not have it, says how to get it there.
 	Unapproved string
 

@@ -42,8 +42,9 @@ type Report struct {
 	Tasks    int       `json:"tasks"`
 	Findings []Finding `json:"findings"`
 
-	Uses     []Use    `json:"-"`
-	PlayDirs []string `json:"-"`
+	Uses      []Use         `json:"-"`
+	PlayDirs  []string      `json:"-"`
+	Variables []*value.Dict `json:"-"`
 }
 
 // Parts are what a check works with. Their templates should not reach the project's own code.
@@ -67,6 +68,7 @@ type checker struct {
 	included map[string]bool
 	uses     []Use
 	playDirs []string
+	layers   []*value.Dict
 	isWide   bool // as for Everything
 }
 
@@ -125,7 +127,7 @@ func (c *checker) failed(level, kind string, pos value.Pos, err error) {
 }
 
 func (c *checker) report() Report {
-	report := Report{Version: 1, OK: true, Tasks: len(c.tasks), Findings: []Finding{}, Uses: c.uses, PlayDirs: c.playDirs}
+	report := Report{Version: 1, OK: true, Tasks: len(c.tasks), Findings: []Finding{}, Uses: c.uses, PlayDirs: c.playDirs, Variables: c.layers}
 	for finding := range maps.Keys(c.found) {
 		// A task may be reached both under a condition and without one.
 		certain := finding

@@ -18,6 +18,7 @@ type Use struct {
 	Definition *catalog.Definition // nil if none answers, or the host itself does
 	Pos        value.Pos
 	Level      string
+	Text       string // the template that names it, or the terms of a with_ keyword
 }
 
 // More is what a project has besides its playbooks.

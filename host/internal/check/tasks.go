@@ -64,7 +64,7 @@ func (c *checker) task(task *playbook.Task, level string) {
 	c.text(task.Args, task.Pos, level)
 	c.text(task.ArgsTemplate, task.Pos, level)
 	if task.LoopWith != "" {
-		c.function(protocol.KindLookup, task.LoopWith, task.Keywords().KeyPos("loop"), level)
+		c.function(protocol.KindLookup, task.LoopWith, value.Repr(value.NewList(task.Own("loop"))), task.Keywords().KeyPos("loop"), level)
 	}
 	switch task.ShortAction {
 	case "assert":
@@ -149,8 +149,8 @@ func mayBeOmitted(written value.Value) bool {
 	return omission.MatchString(text)
 }
 
-func (c *checker) function(kind, name string, pos value.Pos, level string) {
-	use := Use{Kind: kind, Name: name, Pos: pos, Level: level}
+func (c *checker) function(kind, name, text string, pos value.Pos, level string) {
+	use := Use{Kind: kind, Name: name, Pos: pos, Level: level, Text: text}
 	if _, err := c.find(use); err != nil && !c.awaitsPackage(use) {
 		advice := "Add a plugin that has it (wasible plugin add FILE), or write one (wasible plugin new)"
 		if collection, _ := fqcn.Split(fqcn.Short(name)); collection != "" && c.parts.Python.CollectionDir(collection, ".") == "" {

@@ -88,7 +88,7 @@ func (c *checker) templateFile(path string, how reading) {
 		c.add(Warning, "syntax", "", value.Pos{File: path, Line: problem.Line}, "", unparsed, problem.Err)
 	}
 	for _, mention := range uses.Mentions {
-		c.function(mention.Kind, mention.Name, value.Pos{File: path, Line: mention.Line}, how.level)
+		c.function(mention.Kind, mention.Name, string(source), value.Pos{File: path, Line: mention.Line}, how.level)
 	}
 	for _, match := range nestedTemplate.FindAllSubmatch(source, -1) {
 		c.templateFile(filepath.Join(filepath.Dir(path), string(match[1])), how)

@@ -68,7 +68,7 @@ func (c *checker) parse(parser func(string) (jinja.Uses, error), source string, 
 		c.add(Warning, "syntax", "", pos, "", unparsed, err) // it may never be rendered
 	}
 	for _, mention := range uses.Mentions {
-		c.function(mention.Kind, mention.Name, pos, level)
+		c.function(mention.Kind, mention.Name, source, pos, level)
 	}
 }
 
@@ -81,6 +81,7 @@ func (c *checker) once(thing any) bool {
 
 func (c *checker) variables(layer *value.Dict) {
 	if c.once(layer) {
+		c.layers = append(c.layers, layer)
 		c.text(layer, layer.Pos(), Error)
 		c.connection(layer.At("ansible_connection"), layer.KeyPos("ansible_connection"))
 	}

@@ -116,7 +116,7 @@ func (c *approving) round(ctx context.Context, options project.Options, find fin
 	if err != nil {
 		return err
 	}
-	request.Exams = approval.Examine(s.found.Plugins)
+	request.Exams, request.Seen = approval.Examine(s.found.Plugins), s.found.Seen
 	if err := c.fetchWanted(ctx, request, s.found.NeedsCore); err != nil {
 		return err
 	}

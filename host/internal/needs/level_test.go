@@ -41,7 +41,7 @@ func TestNarrowGrants(t *testing.T) {
 		"env: [PATH, APP_*]", "vars: [ansible_facts, app_*]", "render: [src]", `controller: {stat: ["/**"], env: [HOME]}`)
 	expectLevel(t, Changes, eachOf("write", "{path} {path}/** {path}.bak {dir}/*.conf /etc/motd /srv/app/** /srv/{name}/** /tmp/app/x")...)
 	expectLevel(t, Changes, run("git config ...")+`, write: ["/srv/repo/**"]`, "save: [dest]", "facts: [app_*, version]", "links: true")
-	expectLevel(t, Connects, eachOf("connect", "{url} {host}:{port} {host}:5432 localhost:{port} api.example.com:443 *.example.com:443 192.0.2.7:80")...)
+	expectLevel(t, Connects, eachOf("connect", "{url} {host}:{port} {host}:5432 localhost:{port} api.example.com:443 *.example.com:443 api.*.example.com:443 192.0.2.7:80")...)
 }
 
 func TestWhatCannotBeShownToBeNarrowIsTop(t *testing.T) {
@@ -65,7 +65,7 @@ func TestWhatCannotBeShownToBeNarrowIsTop(t *testing.T) {
 		"write": "/** ** /srv/../** {path}/../** {path}* {path}.. {home}/.ssh/authorized_keys {a-b} /{name} ~deploy/.bashrc ~/bin/ls /etc/** " +
 			"/etc//cron.d/job /etc/app/* /etc/passwd /etc/motd* /var/run/systemd/system/* /usr/share/x /opt/app/** /tmp/* /srv /srv/*/x " +
 			"/var/tmp/wasible-executor-deploy/** /tmp/wasible-1/x /tmp//wasible-{user}/** /tmp/wasible{rest}/**",
-		"connect": "/run/systemd/private /run/docker.sock unix:///x /run/* * *:* *:443 *.com:443 {host}:* {host}:2375 a.example:02375 localhost:6379 " +
+		"connect": "/run/systemd/private /run/docker.sock unix:///x /run/* * *:* *:443 *.com:443 a.*.com:443 {host}:* {host}:2375 a.example:02375 localhost:6379 " +
 			"127.0.0.1:80 127.1:80 [::1]:80 [::ffff:127.0.0.1]:80 0.0.0.0:80 169.254.0.9:80 x.localhost:80",
 		"facts":    "* a* *_port _* ansible_ssh_host_key_* ansible_pkg_mgr",
 		"vars":     "* *_password vault_*",

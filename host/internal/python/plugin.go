@@ -14,6 +14,7 @@ import (
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/python/interpreter"
 	"github.com/wasible/wasible/host/internal/python/packages"
+	"github.com/wasible/wasible/host/internal/python/services"
 	"github.com/wasible/wasible/host/internal/sandbox"
 	"github.com/wasible/wasible/host/internal/sandbox/guest"
 	"github.com/wasible/wasible/internal/fqcn"
@@ -93,7 +94,7 @@ func (p *Plugins) plugin(code *packages.Package, within string, wanted name) *Pl
 	d := &catalog.Definition{
 		Entry: &protocol.Entry{Open: true, CheckMode: true, TakesUndefined: isFunction(key.Kind)},
 		Kind:  key.Kind, Name: fqcn.Base(wanted.name), FullName: wanted.name, Plugin: key.Name, File: plugin.Path(),
-		Trust: catalog.Confined, Interpreted: true, Runner: plugin.file.runner(),
+		Trust: catalog.Confined, Interpreted: true, GivesSecrets: services.GivesSecrets(key), Runner: plugin.file.runner(),
 	}
 	if key.Kind == protocol.KindAction {
 		d.Kind, d.NoPreconnect, d.NoRemoteTmp = protocol.KindModule, true, true

@@ -197,6 +197,9 @@ func (c *Call) prepare(
 	return func(ctx context.Context) (reply, error) {
 		defer session.Close()
 		data, err := module.Run(ctx, request)
+		if module.GivesSecrets {
+			c.runner.options.Secrets.AddValue(data.At("ansible_facts"))
+		}
 		return reply{data: data, inDoubt: session.InDoubt(), cause: controller.Failure()}, err
 	}, nil
 }

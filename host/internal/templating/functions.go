@@ -40,6 +40,10 @@ func (t *Templates) function(kind, name string) (jinja.Func, error) {
 			caller.NoLog = (&lookupContext{templates: t, evaluation: evaluation}).isNoLog()
 		}
 		made, err := found.Call(from.Context, caller, args, kwargs)
+		if found.GivesSecrets {
+			evaluation.Read(value.Secret)
+			t.options.Secrets.AddValue(made)
+		}
 		if kind == protocol.KindFilter && len(args) > 0 {
 			t.deriveSecrets(args, made)
 		}

@@ -15,11 +15,14 @@ import (
 	"github.com/wasible/wasible/host/internal/installer"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/python/packages"
+	"github.com/wasible/wasible/host/internal/python/services"
 )
 
 // Request is what the operator wants approved.
 type Request struct {
 	Exams []*Exam
+	// Seen is where the project says which addresses and files they use.
+	Seen services.Project
 	// Packages are pinned as they are, though another copy may be what the lock has.
 	Packages []*packages.Package
 	Terms    installer.Terms

@@ -7,6 +7,7 @@ import (
 	"github.com/wasible/wasible/host/internal/installer"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/needs"
+	"github.com/wasible/wasible/host/internal/python/services"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -17,6 +18,7 @@ type entry struct {
 	old          *lock.Python
 	next         lock.Python
 	asked, grant needs.List
+	noAddress    string // how to give the one that it needs
 }
 
 func (e *entry) hasTarget() bool {
@@ -34,7 +36,7 @@ func (p *Plan) planGrants(request Request) (err error) {
 	for _, exam := range request.Exams {
 		at := slices.IndexFunc(p.entries, func(e *entry) bool { return e.Key == exam.Key })
 		if at < 0 {
-			at, p.entries = len(p.entries), append(p.entries, newEntry(exam, p.lock.Python[exam.Key]))
+			at, p.entries = len(p.entries), append(p.entries, newEntry(exam, p.lock.Python[exam.Key], request.Seen))
 		}
 		p.entries[at].names = append(p.entries[at].names, exam.Definition.Name)
 	}
@@ -65,9 +67,20 @@ func set(flag, given *bool) {
 	}
 }
 
+// ask adds to the default what a well-known plugin needs. Its address may have come from the environment of an earlier init, and then stays.
+func (e *entry) ask(seen services.Project) {
+	proposal := seen.Propose(e.Key, e.Description.Documentation)
+	e.asked, e.noAddress = needs.Split(e.DefaultGrant(e.Description)), proposal.NoAddress
+	e.asked = append(e.asked, needs.Split(protocol.Needs{Controller: proposal.ControllerNeeds}).Without(e.asked)...)
+	if e.noAddress != "" && e.old != nil && len(e.old.Grant.Controller.Connect) > 0 {
+		e.asked, e.noAddress = append(e.asked, needs.Split(e.old.Asked).Only("controller.connect").Without(e.asked)...), ""
+	}
+}
+
 // newEntry grants the default, but carries over what the operator has added or taken away. A need that was narrowed gets nothing new.
-func newEntry(exam *Exam, old *lock.Python) *entry {
-	e := &entry{Exam: exam, old: old, asked: needs.Split(exam.DefaultGrant(exam.Description))}
+func newEntry(exam *Exam, old *lock.Python, seen services.Project) *entry {
+	e := &entry{Exam: exam, old: old}
+	e.ask(seen)
 	if e.grant = e.asked; old == nil {
 		return e
 	}
@@ -88,7 +101,7 @@ func newEntry(exam *Exam, old *lock.Python) *entry {
 	return e
 }
 
-// narrow carries out --allow, --deny and --grant, in that order. Python asks for no address or program, so --grant may name any need.
+// narrow carries out --allow, --deny and --grant, in that order. Few plugins ask for an address or a program, so --grant may name any need.
 func (p *Plan) narrow(terms installer.Terms) error {
 	given, err := terms.Granted()
 	if err != nil {

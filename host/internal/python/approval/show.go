@@ -24,6 +24,10 @@ func (p *Plan) Lines() []string {
 		} else if e.changes() {
 			changed = append(changed, p.changeLines(e)...)
 		}
+		if e.noAddress != "" && len(e.next.Grant.Controller.Connect) == 0 {
+			troubles = append(troubles, "  "+e.Title()+" may connect nowhere, since the address of its server was not found",
+				"    To give it one, "+e.noAddress+", and run this again")
+		}
 		if e.Obstacle != None && !e.changes() && !p.isNamed {
 			known++
 		} else if e.Obstacle != None {

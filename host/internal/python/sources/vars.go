@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/wasible/wasible/host/internal/vars"
 	"github.com/wasible/wasible/inventory"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -29,7 +30,16 @@ func (p varsPlugin) Vars(of inventory.Entity, dir string, stage inventory.Stage,
 	if !isDict {
 		return nil, fmt.Errorf("%s gave %s %s, not a dict of variables", p.definition, of.Name, value.TypeName(answer))
 	}
-	return p.restore(given, value.Pos{File: p.definition.File}), nil
+	restored := p.restore(given, value.Pos{File: p.definition.File})
+	if p.definition.GivesSecrets {
+		if secrets := p.parts.Files.Secrets; secrets != nil {
+			secrets.AddValue(given)
+		}
+		for name, v := range restored.All() {
+			restored.SetAt(name, vars.MarkedSecret(v), restored.KeyPos(name))
+		}
+	}
+	return restored, nil
 }
 
 // runsAtStage follows the plugin's option stage, or else run_vars_plugins.

@@ -11,6 +11,7 @@ import (
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/check"
 	"github.com/wasible/wasible/host/internal/python/packages"
+	"github.com/wasible/wasible/host/internal/python/services"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
 	"github.com/wasible/wasible/sdk/value"
@@ -120,14 +121,21 @@ func (s *sources) addFile(path string) {
 	}
 	if text, _ := os.ReadFile(path); slices.Contains([]string{"", ".ini", ".toml"}, extension) && !bytes.HasPrefix(text, []byte("#!")) {
 		s.more.Templates = append(s.more.Templates, path)
+		for _, match := range assignment.FindAllSubmatch(text, -1) {
+			s.Seen.Variables = append(s.Seen.Variables, value.NewDict(string(match[1]), strings.Trim(string(match[2]), `'"`)))
+		}
 	}
 }
+
+var assignment = regexp.MustCompile(`(\w+)[ \t]*=[ \t]*("[^"\n]*"|'[^'\n]*'|\S+)`)
 
 func (s *sources) addSettings(settings *value.Dict) {
 	s.more.Variables = append(s.more.Variables, settings)
 	if pluginOf(settings) == "" {
 		return
 	}
+	reader, _ := s.find(protocol.KindInventory, pluginOf(settings), catalog.Site{}) // Unnamed reports the error
+	s.noteCalls(reader, services.Call{Settings: settings})
 	for _, key := range []string{"compose", "groups"} {
 		expressions, _ := settings.At(key).(*value.Dict)
 		for _, expression := range expressions.All() {

@@ -14,8 +14,10 @@ import (
 	"github.com/wasible/wasible/host/internal/catalog"
 	"github.com/wasible/wasible/host/internal/check"
 	"github.com/wasible/wasible/host/internal/config"
+	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/python"
 	"github.com/wasible/wasible/host/internal/python/packages"
+	"github.com/wasible/wasible/host/internal/python/services"
 	"github.com/wasible/wasible/internal/datafile"
 	"github.com/wasible/wasible/internal/fqcn"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -40,12 +42,21 @@ type Found struct {
 	Gaps []string
 	// NeedsCore is a name that may be found once ansible-core is installed, or "".
 	NeedsCore string
+	// Seen tells which addresses and files the plugins are given.
+	Seen services.Project
 
 	parts Parts
 }
 
 // New returns a survey that has found nothing yet.
-func New(parts Parts) *Found { return &Found{parts: parts, PlayDirs: []string{"."}} }
+func New(parts Parts) *Found {
+	setting := func(name string) string {
+		v, _, _ := parts.Config.ForPlugin(name)
+		text, _ := value.AsString(v)
+		return text
+	}
+	return &Found{parts: parts, PlayDirs: []string{"."}, Seen: services.Project{Calls: map[lock.Entry][]services.Call{}, Setting: setting}}
+}
 
 // Project walks playbooks and inventories. Where none is named, it takes those in the usual places.
 func (f *Found) Project(playbooks, inventories []string) {
@@ -65,12 +76,22 @@ func (f *Found) Project(playbooks, inventories []string) {
 			use.Definition, _ = f.find(use.Kind, use.Name, use.Site) // the report has the error
 		}
 		f.Add(use.Definition, use.Site)
+		if use.Kind == protocol.KindLookup {
+			f.noteCalls(use.Definition, services.CallsIn(use.Text, use.Name)...)
+		}
 	}
+	f.Seen.Variables = append(f.Seen.Variables, report.Variables...)
 	f.noteGaps(report)
 	f.Unnamed(inventories)
 	f.addOwn()
 	slices.Sort(f.Gaps)
 	f.Gaps = slices.Compact(f.Gaps)
+}
+
+func (f *Found) noteCalls(d *catalog.Definition, calls ...services.Call) {
+	if plugin := f.parts.Check.Python.Of(d); plugin != nil {
+		f.Seen.Calls[plugin.Key] = append(f.Seen.Calls[plugin.Key], calls...)
+	}
 }
 
 func (f *Found) gap(format string, args ...any) {
