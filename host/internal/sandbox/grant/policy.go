@@ -121,10 +121,29 @@ func (p *Policy) Review(op *protocol.Op) *Review {
 	default:
 		r.machine(op)
 	}
+	r.refuse(misplaced(op))
 	if p.Callee != nil {
 		r.and(p.Callee.Review(op))
 	}
 	return r
+}
+
+// misplaced refuses a field that the operation would pass over, and that its sender may count on.
+func misplaced(op *protocol.Op) *Refusal {
+	field := ""
+	switch {
+	case len(op.Validate) > 0 && op.Op != protocol.OpWrite:
+		field = "validate"
+	case op.Backup && op.Op != protocol.OpWrite && op.Op != protocol.OpRemove:
+		field = "backup"
+	case op.From != "" && (op.Op == protocol.OpStreamSend || op.Op == protocol.OpConnect):
+		field = "from"
+	case op.Path != "" && op.Op == protocol.OpStreamReceive:
+		field = "path"
+	default:
+		return nil
+	}
+	return &Refusal{Reason: op.Op + " takes no " + field}
 }
 
 // and makes a decision rest on the callee's as well.

@@ -34,6 +34,8 @@ func TestWhatThePolicyRefusesByItself(t *testing.T) {
 		"a parent's mode":               {Policy{Needs: narrow}, op{Op: protocol.OpAttrs, Path: "/srv"}},
 		"temp's name on controller":     {Policy{Needs: narrow}, op{Op: protocol.OpRead, Path: temp + "/x", Controller: true}},
 		"a backup of temp itself":       {given("backup", "yes"), op{Op: protocol.OpWrite, Path: temp, Backup: true}},
+		"validate on a mkdir":           {Policy{Needs: narrow}, op{Op: protocol.OpMkdir, Path: "/srv/b/d", Validate: id}},
+		"backup on a rename":            {Policy{Needs: narrow}, op{Op: protocol.OpRename, From: "/srv/b/c", Path: "/srv/b/d", Backup: true}},
 		"temp on the controller":        {Policy{Needs: narrow}, op{Op: protocol.OpTemp, Controller: true}},
 		"a path as temp's name":         {Policy{Needs: narrow}, op{Op: protocol.OpTemp, Name: "a/b"}},
 		"a backup on removal":           {given(), op{Op: protocol.OpRemove, Path: "/srv/file", Backup: true}},
