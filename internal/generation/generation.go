@@ -46,6 +46,12 @@ type Rules struct {
 	BriefDebug bool
 	// ReadsINI: a folder of inventories includes its .ini files.
 	ReadsINI bool
+	// PlainTerms: a lookup takes its terms as they are. A dict is one term, text is its letters, and only with_first_found searches a subfolder.
+	PlainTerms bool
+	// RescuesHandlers: a handler's failure that a block rescues does not count as a failure too.
+	RescuesHandlers bool
+	// VaultsTravel: an inline vault that variables only pass on stays encrypted in YAML.
+	VaultsTravel bool
 	// HiddenItem is the label of a no_log item, if it is not None.
 	HiddenItem string
 	// NoneIsEmptyTo lists the built-in filters that take None for empty text.
@@ -54,7 +60,7 @@ type Rules struct {
 
 var today = Rules{
 	KeepsTypes: true, LazyContainers: true, PassesUndefined: true, OmitIsNoText: true, BooleanConditions: true, ErrorsInPlace: true,
-	LoopsGoOn: true, PlainVariableNames: true, TypedResults: true, BriefDebug: true, ReadsINI: true,
+	LoopsGoOn: true, PlainVariableNames: true, TypedResults: true, BriefDebug: true, PlainTerms: true, RescuesHandlers: true, VaultsTravel: true, ReadsINI: true,
 	HiddenItem:    "(censored due to no_log)",
 	NoneIsEmptyTo: []string{"bool", "from_yaml_all"},
 }

@@ -45,7 +45,7 @@ func init() {
 		"truncate":   pure("s, length=255, killwords=False, end='...', leeway=None", truncate),
 		"wordcount":  pure("s", wordCount),
 		"wordwrap":   def("s, width=79, break_long_words=True, wrapstring=None, break_on_hyphens=True", wordWrap),
-		"pprint":     pure("value", prettyPrint),
+		"pprint":     def("value", prettyPrint),
 
 		"escape":      pure("s, /", func(a *py.Args) (value.Value, error) { return py.Escape(a.Values[0]) }),
 		"forceescape": pure("value", func(a *py.Args) (value.Value, error) { return py.Escape(a.Str(0)) }),

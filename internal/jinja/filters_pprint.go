@@ -12,10 +12,13 @@ import (
 
 const prettyWidth = 80
 
-func prettyPrint(a *py.Args) (value.Value, error) {
+func prettyPrint(r *renderer, a *py.Args) (value.Value, error) {
 	v, _, err := py.Printable(a.Values[0])
 	if err != nil {
 		return nil, err
+	}
+	if _, isText := value.AsString(v); r.env.Rules.LazyContainers && !isText { // pprint knows neither the lazy list nor the lazy dict
+		return value.Repr(v), nil
 	}
 	return layOut(sortKeys(v), 0, 0), nil
 }

@@ -85,8 +85,7 @@ func (r *renderer) closeVaults(vaults Vaults, open value.Value, subject syntax.E
 	if open, err = py.Export(open); err != nil {
 		return nil, err
 	}
-	closed, _ = py.Export(closed) // if this fails, there is nothing to put back
-	return withClosed(vaults, open, closed), nil
+	return withClosed(vaults, open, py.Settle(closed)), nil
 }
 
 // withClosed replaces each text of open by the closed vault that stands at the same place in closed.
@@ -104,6 +103,9 @@ func withClosed(vaults Vaults, open, closed value.Value) value.Value {
 	}
 	items, isSequence := value.AsSlice(open)
 	closedItems, _ := value.AsSlice(closed)
+	if view, is := closed.(*py.View); is {
+		closedItems = view.Items
+	}
 	if !isSequence || len(items) != len(closedItems) {
 		return open
 	}

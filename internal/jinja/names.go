@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// checkNames fails if a template names a filter or test that cannot exist, even in a branch that is not taken.
+// checkNames fails if a template names a filter or test that cannot exist, even in a branch that is not taken, before 2.19.
 func (e *Environment) checkNames(t *template) error {
-	if e.CouldExist == nil || t.namesChecked.Load() {
+	if e.CouldExist == nil || e.Rules.LazyContainers || t.namesChecked.Load() {
 		return nil
 	}
 	check := func(names []string, find func(string) (*callable, error)) error {

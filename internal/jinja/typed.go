@@ -168,12 +168,18 @@ func (r *renderer) vetArguments(c *callable, args []value.Value, kwargs *value.D
 	return nil
 }
 
-// aboutMarkers answers for the builtins that would show what omit and undefined values are here.
+// aboutMarkers answers for the builtins that would show what omit, an undefined value or a closed vault is here.
 func (r *renderer) aboutMarkers(c *callable, args []value.Value) (v value.Value, answered bool) {
-	if r.env.Rules.PassesUndefined && c.short == "type_debug" && len(args) == 1 && value.TypeName(args[0]) == value.TypeName(value.Undefined{}) {
+	if len(args) == 0 {
+		return nil, false
+	}
+	if r.env.Rules.PassesUndefined && c.short == "type_debug" && value.TypeName(args[0]) == value.TypeName(value.Undefined{}) {
 		return "UndefinedMarker", true
 	}
-	if !r.env.Rules.OmitIsNoText || c.builtin == nil || len(args) == 0 || !isOmit(args[0]) {
+	if closed, _ := args[0].(*value.Dict); r.env.Rules.VaultsTravel && c.builtin == filters["string"] && closed.Has("__ansible_vault") {
+		return closed, true
+	}
+	if !r.env.Rules.OmitIsNoText || c.builtin == nil || !isOmit(args[0]) {
 		return nil, false
 	}
 	switch c.builtin {

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/wasible/wasible/internal/generation"
 )
 
 // sample is one run of a program, from its start to its exit.
@@ -74,7 +76,7 @@ func (b *bench) once(r row, p program) (sample, error) {
 	if r.project != "" {
 		cmd.Dir = filepath.Join(b.scratch, r.project)
 	}
-	cmd.Env = slices.Concat(os.Environ(), []string{"WASIBLE_CACHE_DIR=" + cache}, p.env, env)
+	cmd.Env = slices.Concat(os.Environ(), []string{"WASIBLE_CACHE_DIR=" + cache, "WASIBLE_ANSIBLE_VERSION=" + cmp.Or(os.Getenv("WASIBLE_ANSIBLE_VERSION"), generation.Older)}, p.env, env)
 	run := timed
 	if r.inLab {
 		run = b.timedInLab

@@ -37,5 +37,5 @@ func preparePython(b *bench) error {
 }
 
 func gitConfig(b *bench, _ program) (args, env []string) {
-	return []string{"ansible-playbook", "-f", fmt.Sprint(b.hosts), "python.yml"}, []string{withAnsible(b)}
+	return []string{"ansible-playbook", "-f", fmt.Sprint(b.hosts), "python.yml"}, []string{withAnsible(b), "WASIBLE_ANSIBLE_VERSION="} // so it is the peer's
 }

@@ -12,11 +12,18 @@ import (
 	"testing"
 
 	"github.com/wasible/wasible/internal/ansibletest"
+	"github.com/wasible/wasible/internal/generation"
 )
 
 var links = []string{
 	"ansible", "ansible-playbook", "ansible-inventory", "ansible-vault",
 	"ansible-doc", "ansible-galaxy", "ansible-config",
+}
+
+// The tests that are written in Go hold wasible to the older rules, whatever Ansible this machine has.
+func TestMain(m *testing.M) {
+	_ = os.Setenv("WASIBLE_ANSIBLE_VERSION", generation.Older) // the name is valid
+	m.Run()
 }
 
 // build returns a folder that holds wasible and its ansible-* links.
@@ -55,7 +62,12 @@ func allCases(t *testing.T) []string {
 	return cases
 }
 
-func needsHosts(name string) bool { return strings.HasSuffix(filepath.Dir(name), "remote") }
+// today ends the name of a case that is run as ansible-core 2.20.
+const today = "@2.20"
+
+func needsHosts(name string) bool {
+	return strings.HasSuffix(filepath.Dir(name), "remote") || filepath.Dir(name) == "collections"
+}
 
 func failingList(t *testing.T) string {
 	t.Helper()
@@ -75,19 +87,23 @@ func namesIn(list string) (names []string) {
 }
 
 // check runs one case and holds its outcome against failing.txt.
-func check(t *testing.T, bin, name string) {
+func check(t *testing.T, bin, listedAs string) {
 	t.Helper()
+	name, isToday := strings.CutSuffix(listedAs, today)
 	run := exec.CommandContext(t.Context(), "./run", "--bin", bin, "--timeout", "300", name)
-	if strings.HasPrefix(name, "python") {
+	if isToday {
+		run.Args = append(run.Args, "--today")
+	}
+	if strings.HasPrefix(name, "python") || strings.HasPrefix(name, "collections") {
 		ansible := ansibletest.Find(t)
 		run.Env = append(os.Environ(), "PATH="+ansible.Path, "LAB_COLLECTIONS="+ansible.Packages)
 	}
 	out, err := run.CombinedOutput()
 	exit, _ := errors.AsType[*exec.ExitError](err)
 	differs := exit != nil && strings.HasPrefix(string(out), "FAIL "+name)
-	switch listed := slices.Contains(namesIn(failingList(t)), name); {
+	switch listed := slices.Contains(namesIn(failingList(t)), listedAs); {
 	case listed && err == nil:
-		t.Errorf("%s passes: take it out of failing.txt", name)
+		t.Errorf("%s passes: take it out of failing.txt", listedAs)
 	case listed && differs:
 		t.Skip("listed in failing.txt")
 	case err != nil:

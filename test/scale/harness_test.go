@@ -31,6 +31,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
+	_ = os.Setenv("WASIBLE_ANSIBLE_VERSION", "2.20.3") // whatever this machine has
 	binary = filepath.Join(dir, "wasible")
 	if output, err := exec.Command("go", "build", "-trimpath", "-o", binary, "../../host/cmd/wasible").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("go build: %v\n%s", err, output))

@@ -26,7 +26,7 @@ func assert(_ context.Context, c *Call) (*Result, error) {
 		return nil, Refusef(`conditional required in "that" string`)
 	}
 	failMessage, given := c.Args.Get("fail_msg")
-	if !given {
+	if !given || failMessage == nil && c.Scope.Rules().TypedResults {
 		failMessage = c.arg("msg")
 	}
 	if err := cmp.Or(checkMessage("fail_msg or msg", failMessage), checkMessage("success_msg", c.arg("success_msg"))); err != nil {

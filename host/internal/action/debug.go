@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"regexp"
-	"strings"
 
 	"github.com/wasible/wasible/host/internal/vars"
-	"github.com/wasible/wasible/internal/generation"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -76,11 +74,11 @@ func (c *Call) show(expression string) (value.Value, error) {
 // inspect is show from ansible-core 2.19 on, where var is an expression like a condition.
 func (c *Call) inspect(data *value.Dict) error {
 	name := vars.Rendered{Value: c.arg("var"), Marks: c.Marks["var"]}
-	if written, isText := c.Task.Args.At("var").(value.Text); isText && !strings.HasPrefix(strings.TrimSpace(written.S), "{") {
-		if vars.HasTemplate(written) && !strings.ContainsAny(written.S, `'"`) {
-			return generation.Rejected("Template delimiters are not supported in expressions, such as debug's var.", "")
+	if written, isText := c.Task.Args.At("var").(value.Text); isText {
+		var err error
+		if name, err = c.Scope.AsExpression(written); err != nil {
+			return err
 		}
-		name.Value = written.S
 	}
 	expression, isText := name.Value.(string)
 	if !isText {

@@ -41,6 +41,8 @@ type Report struct {
 	OK       bool      `json:"ok"` // no finding is an error
 	Tasks    int       `json:"tasks"`
 	Findings []Finding `json:"findings"`
+	// Generation says which ansible-core the project was held to, and why.
+	Generation string `json:"generation"`
 
 	Uses      []Use         `json:"-"`
 	PlayDirs  []string      `json:"-"`

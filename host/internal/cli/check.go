@@ -59,7 +59,7 @@ func (c *checkCommand) run(paths []string) error {
 		return unnamed.Plugins
 	}
 	found := check.Playbooks(parts, paths)
-	if c.json {
+	if found.Generation = c.app.generation.String(); c.json {
 		text, _ := json.MarshalIndent(found, "", "  ") // text and numbers always have a form
 		err = c.app.println(string(text))
 	} else {
@@ -95,6 +95,7 @@ func describeFindings(found check.Report) string {
 			}
 		}
 	}
+	fmt.Fprintf(&out, "wasible behaves as %s.\n", found.Generation)
 	fmt.Fprintf(&out, "Checked %d tasks: %d will fail, %d only if reached, %d notes.",
 		found.Tasks, counts[check.Error], counts[check.Warning], counts[check.Note])
 	return out.String()

@@ -28,7 +28,7 @@ func newInitCommand(a *app) *cobra.Command {
 					return err
 				}
 			}
-			return c.run(cmd.Context(), func(_ context.Context, s *surveyed) (approval.Request, error) {
+			err := c.run(cmd.Context(), func(_ context.Context, s *surveyed) (approval.Request, error) {
 				s.found.Project(playbooks, inventories)
 				s.notes = gapLines(s.found.Gaps, a.verbosity > 0)
 				if len(playbooks) == 0 {
@@ -40,6 +40,10 @@ func newInitCommand(a *app) *cobra.Command {
 				}
 				return approval.Request{Terms: installer.Terms{Local: givenFlag(cmd, "local")}, IsProject: true}, nil
 			})
+			if err != nil {
+				return err
+			}
+			return a.pinGeneration()
 		},
 	}
 	flags := cmd.Flags()

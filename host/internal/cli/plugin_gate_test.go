@@ -211,6 +211,16 @@ func TestAPluginInARun(t *testing.T) {
 				"(ansible_facts | combine({})).app_n == 5", "ansible_facts | dict2items | length == 3", "ansible_facts.items() | length == 3",
 				"ansible_facts | type_debug == 'dict'", "ansible_facts.nothing is undefined"]}}`, 0, "")
 	})
+	t.Run("nor does one through a member that is rendered late", func(t *testing.T) {
+		t.Setenv("WASIBLE_ANSIBLE_VERSION", "2.20")
+		const set = `{puppet: {response: '{"value": {"ansible_facts": {"app_c": "local"} } }'}}, `
+		const names = `vars: {box: {own: "{{ 'local' }}", in: ["{{ app_c }}"]}, same: "{{ box }}", ansible_connection: `
+		for _, way := range []string{"box.in[0]", "same.in[0]", "vars.box.in[0]", "lookup('vars', 'box').in[0]"} {
+			play(set+`{ping: {}, `+names+`"{{ `+way+` }}"}}`, 2, "a fact or a file of an outside plugin")
+		}
+		play(set+`{ping: {}, `+names+`"{{ box.own }}"}}`, 0, "")
+		play(`{vars: {box: {word: "{{ sudo_word }}"}}, puppet: {batches: [[{op: var, name: box}]]}}`, 0, "passwords never enter")
+	})
 	t.Run("it gets no other host's password, no part of one and no password file", func(t *testing.T) {
 		play(`{register: r, vars: {ansible_password: "{{ coded | b64decode }}", coded: c2VjcmV0},
 			puppet: {batches: [[{op: var, name: copy}, {op: var, name: coded}, {op: read, controller: true, path: "{{ playbook_dir }}/pw"}]]}},

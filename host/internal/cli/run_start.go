@@ -23,6 +23,7 @@ func (f *runFlags) announce(a *app) {
 	}
 	run := event.RunStart{
 		Playbooks: a.output.playbooks, Resumed: a.output.resumed, Inventory: f.inventory.sources, User: operator(), Check: f.options.Check,
+		Generation: a.generation.String(),
 	}
 	if len(run.Inventory) == 0 {
 		run.Inventory = a.config.List("DEFAULT_HOST_LIST")

@@ -55,7 +55,7 @@ func (s *step) record(h *Host, result *task.Result) {
 }
 
 func (s *step) countsAsRescued() bool {
-	return s.around.innerRescue || (s.around.rescue && !s.source.Handler)
+	return s.around.innerRescue || s.around.rescue && (!s.source.Handler || s.batch.engine.parts.Tasks.Rules().RescuesHandlers)
 }
 
 // conclude stores what the hosts' results define, and runs what they include. It waits until

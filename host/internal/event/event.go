@@ -31,6 +31,8 @@ type RunStart struct {
 	Selection []string
 	Resumed   string // the journal that the run goes on from, if any
 	Check     bool
+	// Generation says which ansible-core the run behaves as, and why.
+	Generation string
 }
 
 // Plan lists the plays of all playbooks, in the order in which they are to run. It comes from the command line.

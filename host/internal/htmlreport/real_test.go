@@ -23,7 +23,7 @@ func (p project) write(name, text string) {
 
 func (p project) command(words ...string) (output string, status int) {
 	cmd := exec.CommandContext(p.Context(), words[0], words[1:]...)
-	cmd.Dir, cmd.Env = p.dir, append(os.Environ(), "ANSIBLE_GATHERING=explicit", "SUDO_USER=")
+	cmd.Dir, cmd.Env = p.dir, append(os.Environ(), "ANSIBLE_GATHERING=explicit", "SUDO_USER=", "WASIBLE_ANSIBLE_VERSION=2.17.6")
 	out, _ := cmd.CombinedOutput()
 	return string(out), cmd.ProcessState.ExitCode()
 }

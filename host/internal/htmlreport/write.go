@@ -42,13 +42,14 @@ type document struct {
 }
 
 type about struct {
-	Playbooks []string `json:"playbooks"`
-	Inventory []string `json:"inventory"`
-	Selection []string `json:"selection"`
-	User      string   `json:"user"`
-	Commit    string   `json:"commit"`
-	Modified  bool     `json:"modified"`
-	Resumed   string   `json:"resumed"`
+	Playbooks  []string `json:"playbooks"`
+	Inventory  []string `json:"inventory"`
+	Selection  []string `json:"selection"`
+	User       string   `json:"user"`
+	Commit     string   `json:"commit"`
+	Modified   bool     `json:"modified"`
+	Resumed    string   `json:"resumed"`
+	Generation string   `json:"generation"`
 }
 
 type plannedPlay struct {
@@ -111,7 +112,7 @@ func listOf[T any](values []T) []T { return append([]T{}, values...) }
 func (p *Page) document() document {
 	run := p.about
 	doc := document{
-		About:   about{listOf(run.Playbooks), listOf(run.Inventory), listOf(run.Selection), run.User, run.Commit, run.Modified, run.Resumed},
+		About:   about{listOf(run.Playbooks), listOf(run.Inventory), listOf(run.Selection), run.User, run.Commit, run.Modified, run.Resumed, run.Generation},
 		Started: p.started.Format(time.RFC3339), Elapsed: p.elapsed, Check: run.Check,
 		Finished: p.stopped == "" && (p.recap != nil || p.succeeded), Stopped: p.stopped,
 		Details: p.store.details.values, Texts: p.store.texts.values, Incomplete: p.store.incomplete,

@@ -30,6 +30,8 @@ func firstFound(c Context, terms []value.Value, given *value.Dict) ([]value.Valu
 		subfolder = "templates"
 	} else if strings.Contains(action, "var") {
 		subfolder = "vars"
+	} else if action == "" && c.Rules().PlainTerms {
+		subfolder = "."
 	}
 	where := c.SearchPath()
 	for _, name := range search.candidates {

@@ -91,7 +91,8 @@ func product(lookup string, terms []value.Value, grow func(row []value.Value, it
 	return out, nil
 }
 
-func nested(_ Context, terms []value.Value, _ *value.Dict) ([]value.Value, error) {
+func nested(c Context, terms []value.Value, _ *value.Dict) ([]value.Value, error) {
+	terms = spelt(c, terms)
 	if len(terms) == 0 {
 		return nil, errors.New("with_nested requires at least one element in the nested list")
 	}
@@ -112,6 +113,18 @@ func nested(_ Context, terms []value.Value, _ *value.Dict) ([]value.Value, error
 	})
 }
 
+// spelt makes a list of letters of each term that is text, where the rules have it so.
+func spelt(c Context, terms []value.Value) []value.Value {
+	if !c.Rules().PlainTerms {
+		return terms
+	}
+	lists := make([]value.Value, len(terms))
+	for i, term := range terms {
+		lists[i] = value.NewList(characters(term)...)
+	}
+	return lists
+}
+
 // characters iterates as Python does, text included.
 func characters(v value.Value) []value.Value {
 	if text, ok := v.(string); ok {
@@ -129,7 +142,8 @@ func cartesian(_ Context, terms []value.Value, _ *value.Dict) ([]value.Value, er
 	})
 }
 
-func together(_ Context, terms []value.Value, _ *value.Dict) ([]value.Value, error) {
+func together(c Context, terms []value.Value, _ *value.Dict) ([]value.Value, error) {
+	terms = spelt(c, terms)
 	if len(terms) == 0 {
 		return nil, errors.New("with_together requires at least one element in each list")
 	}

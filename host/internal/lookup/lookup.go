@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/internal/fqcn"
+	"github.com/wasible/wasible/internal/generation"
 	"github.com/wasible/wasible/internal/searchpath"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -29,6 +30,7 @@ type Context interface {
 	SearchPath() searchpath.Path
 	// LoopAction is the task's action if a with_ keyword made the call, else "".
 	LoopAction() string
+	Rules() *generation.Rules
 	// ReadFile returns a file's content, decrypted if it is a vault.
 	ReadFile(path string) ([]byte, error)
 	RenderFile(path string, how Template) (value.Value, error)
@@ -121,11 +123,11 @@ func Find(name string) (Func, bool) {
 }
 
 // LoopTerms turns the rendered value of a with_NAME keyword into terms.
-func LoopTerms(name string, v value.Value) ([]value.Value, error) {
+func LoopTerms(name string, v value.Value, rules *generation.Rules) ([]value.Value, error) {
 	if terms, ok := value.AsSlice(v); ok {
 		return terms, nil
 	}
-	if !isMapping(v) {
+	if !isMapping(v) || rules.PlainTerms {
 		return []value.Value{v}, nil
 	}
 	name = strings.TrimPrefix(fqcn.Short(name), "community.general.")

@@ -17,7 +17,7 @@ func vars(c Context, terms []value.Value, given *value.Dict) ([]value.Value, err
 		} else if !found && err == nil {
 			err = value.Undefined{Message: "No variable found with this name: " + name}
 		}
-		if _, undefined := errors.AsType[value.Undefined](err); undefined && given.At("default") != nil {
+		if _, undefined := errors.AsType[value.Undefined](err); undefined && given.At("default") != nil && (!found || !c.Rules().PlainTerms) {
 			v, err = given.At("default"), nil
 		}
 		return []value.Value{v}, err

@@ -14,7 +14,10 @@ import (
 // shortSequence is [start-]end[/stride][:format].
 var shortSequence = regexp.MustCompile(`(?i)^(?:(0?x?[0-9a-f]+)-)?(0?x?[0-9a-f]+)(?:/(0?x?[0-9a-f]+))?(?::(.+))?$`)
 
-func sequence(_ Context, terms []value.Value, given *value.Dict) ([]value.Value, error) {
+func sequence(c Context, terms []value.Value, given *value.Dict) ([]value.Value, error) {
+	if len(terms) == 0 && given.Len() > 0 && c.Rules().PlainTerms {
+		terms = []value.Value{""}
+	}
 	var out []value.Value
 	for _, term := range terms {
 		o, err := sequenceOptions(value.Str(term), given)

@@ -102,7 +102,8 @@ func (r *Runner) Preload(plays []*playbook.Play) {
 // Stats returns what tasks have added up for the recap.
 func (r *Runner) Stats() *value.Dict { return r.actions.Stats.All() }
 
-func (r *Runner) rules() *generation.Rules { return &r.options.Templates.Renderer.Jinja.Rules }
+// Rules are those of the generation of Ansible that is in force.
+func (r *Runner) Rules() *generation.Rules { return &r.options.Templates.Renderer.Jinja.Rules }
 
 func (r *Runner) emit(e event.Event) { r.options.Sink.Emit(e) }
 

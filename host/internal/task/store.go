@@ -128,7 +128,7 @@ func (s *Step) resultEvent(host string, r *Result) event.Result {
 		Explanation: r.Explanation, Check: s.runner.options.Check != r.OtherMode, Loading: r.loading,
 	}
 	report.Rescued = report.Status == event.Failed && !report.Ignored && s.Rescuable
-	if hidden := s.runner.rules().HiddenItem; r.NoLog && hidden != "" {
+	if hidden := s.runner.Rules().HiddenItem; r.NoLog && hidden != "" {
 		report.Label, report.Summary = hidden, r.Items != nil
 	} else if !r.NoLog {
 		report.Label, report.Summary, report.AlwaysShow = r.Label, r.Items != nil, r.AlwaysShow
@@ -136,7 +136,7 @@ func (s *Step) resultEvent(host string, r *Result) event.Result {
 			report.Diff = r.Data.At("diff")
 		}
 	}
-	if s.Banner.Action == "debug" && s.runner.rules().BriefDebug && !r.NoLog {
+	if s.Banner.Action == "debug" && s.runner.Rules().BriefDebug && !r.NoLog {
 		report.Summary = report.Summary && report.Status != event.Failed
 		for _, key := range []string{"ansible_loop_var", "ansible_index_var", "ansible_loop"} {
 			if r.LoopVars.Has(key) {

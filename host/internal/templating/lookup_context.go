@@ -8,6 +8,7 @@ import (
 	"github.com/wasible/wasible/host/internal/keyword"
 	"github.com/wasible/wasible/host/internal/lookup"
 	"github.com/wasible/wasible/host/internal/vars"
+	"github.com/wasible/wasible/internal/generation"
 	"github.com/wasible/wasible/internal/jinja"
 	"github.com/wasible/wasible/internal/searchpath"
 	"github.com/wasible/wasible/sdk/value"
@@ -25,6 +26,7 @@ func (c *lookupContext) caller() *vars.Caller { return c.evaluation.Scope.Caller
 func (c *lookupContext) Context() context.Context    { return c.caller().Context }
 func (c *lookupContext) VarNames() []string          { return c.evaluation.Scope.Names() }
 func (c *lookupContext) SearchPath() searchpath.Path { return c.caller().Task.Files() }
+func (c *lookupContext) Rules() *generation.Rules    { return c.evaluation.Scope.Rules() }
 func (c *lookupContext) LoopAction() string          { return c.loopAction }
 func (c *lookupContext) Warn(text string)            { c.templates.options.Warn(c.unlessNoLog(text)) }
 

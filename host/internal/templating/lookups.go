@@ -134,7 +134,7 @@ func (t *Templates) LookupItems(task *playbook.Task, scope *vars.Scope) (Items, 
 	if err != nil {
 		return Items{}, err
 	}
-	terms, err := lookup.LoopTerms(name, rendered.Value)
+	terms, err := lookup.LoopTerms(name, rendered.Value, scope.Rules())
 	if err != nil {
 		return Items{}, err
 	}

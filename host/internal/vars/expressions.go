@@ -50,10 +50,7 @@ func (s *Scope) booleanCondition(condition value.Value) (bool, error) {
 	case isText && result.Marks&value.Trusted == 0:
 		return false, errors.New("Encountered untrusted template or expression.")
 	case isText:
-		if result.Value, err = s.renderer.Jinja.Value(expression, s.Evaluation(), true); err != nil {
-			if _, isSyntax := errors.AsType[*jinja.SyntaxError](err); isSyntax && jinja.IsTemplate(expression) {
-				err = generation.Rejected("Template delimiters are not supported in expressions.", "")
-			}
+		if result.Value, err = s.valueOf(expression, true); err != nil {
 			return false, err
 		}
 	}
@@ -67,6 +64,14 @@ func (s *Scope) booleanCondition(condition value.Value) (bool, error) {
 	holds := value.Truthy(v)
 	return s.broken(holds, fmt.Sprintf("Conditional result (%s) was derived from value of type '%s'. Conditionals must have a boolean result.",
 		value.Str(holds), value.TypeName(v)))
+}
+
+func (s *Scope) valueOf(expression string, isCondition bool) (value.Value, error) {
+	v, err := s.renderer.Jinja.Value(expression, s.Evaluation(), isCondition)
+	if _, isSyntax := errors.AsType[*jinja.SyntaxError](err); isSyntax && jinja.IsTemplate(expression) {
+		err = generation.Rejected("Template delimiters are not supported in expressions.", "")
+	}
+	return v, err
 }
 
 // broken gives what a condition used to give, if a setting allows that.
@@ -88,7 +93,7 @@ func (s *Scope) Inspect(expression string) (value.Value, error) {
 		}
 		return nil, err
 	}
-	v, err := s.renderer.Jinja.Value(expression, s.Evaluation(), false)
+	v, err := s.valueOf(expression, false)
 	if err != nil {
 		return standIn(err)
 	}

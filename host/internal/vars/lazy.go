@@ -193,3 +193,15 @@ func Numbered() func(error) string {
 		return fmt.Sprintf("<< error %d - %s >>", count, err)
 	}
 }
+
+// throughClosedScope works a variable out once more, with no vault opened on the way and no lookup run again.
+func (e *Evaluation) throughClosedScope(name string) (value.Value, bool, error) {
+	if !e.IsSecret() {
+		return nil, false, nil
+	}
+	closed, caller := e.Scope.Detached(), *e.Scope.Caller
+	caller.OnlyEnvLookup = true
+	closed.Caller, closed.keepsVaults = &caller, true
+	v, found, err := closed.Evaluation().Lookup(name)
+	return jinja.Settled(v), found && err == nil, nil
+}

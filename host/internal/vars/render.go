@@ -97,6 +97,9 @@ func (e *Evaluation) Ciphertext(name string) (string, bool) {
 
 // WithVaultsClosed gives Jinja a variable that holds inline vaults, with each of them still encrypted.
 func (e *Evaluation) WithVaultsClosed(name string) (v value.Value, found bool, err error) {
+	if e.Scope.Rules().VaultsTravel {
+		return e.throughClosedScope(name)
+	}
 	definition, _ := e.Scope.Definition(name)
 	if !holds(withMarks(definition), func(leaf value.Value) bool { _, ok := leaf.(yaml.Vaulted); return ok }) {
 		return nil, false, nil
@@ -166,7 +169,7 @@ func (e *Evaluation) expandLeaf(leaf value.Value, options jinja.Options) (value.
 		return e.expand(leaf.definition, options)
 	case yaml.Vaulted:
 		e.Read(value.Trusted | value.Secret)
-		if e.keepVaults {
+		if e.keepVaults || e.Scope.keepsVaults {
 			return value.NewDict("__ansible_vault", leaf.Ciphertext), nil
 		}
 		return e.Scope.renderer.Files.Open(leaf)

@@ -72,7 +72,9 @@ type Scope struct {
 	// lenient leaves a template as it is where it is undefined, as hostvars does.
 	lenient bool
 	others  map[string]*Scope
-	lazy    *lazyState
+	// keepsVaults leaves inline vaults encrypted. Nothing that such a scope renders is shared.
+	keepsVaults bool
+	lazy        *lazyState
 }
 
 // Rules are those of the generation of Ansible that is in force.
@@ -232,8 +234,8 @@ func (s *Scope) resolve(name string, definition value.Value) (result Rendered, v
 	switch definition.(type) {
 	case *value.Dict, *value.List:
 		container = definition
-		if s.renderer.Merge {
-			container = nil // merged afresh for each use
+		if s.renderer.Merge || s.keepsVaults {
+			container = nil // made afresh for each use
 		} else if known, ok := s.renderer.constants.Load(container); ok {
 			result, _ = known.(Rendered)
 			return result, false, nil

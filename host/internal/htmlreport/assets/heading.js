@@ -65,6 +65,7 @@ function showAbout() {
   const facts = [
     ["playbook", about.playbooks.join(", ")], ["inventory", about.inventory.join(", ")], ["with", about.selection.join(" ")], ["user", about.user],
     ["commit", about.commit.slice(0, 12) + (about.modified ? " and uncommitted changes" : ""), about.commit],
+    ["as", about.generation.split(",")[0], about.generation],
   ];
   byId("about").append(...facts.filter(([, text]) => text).map(([name, text, title = ""]) =>
     el("div", "", el("dt", "quiet", name), Object.assign(el("dd", "", text), { title }))));

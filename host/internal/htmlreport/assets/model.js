@@ -6,7 +6,7 @@
  *   stdout?: number, stderr?: number, diff?: number, data?: number, lost?: boolean, changed?: boolean, check?: boolean, restored?: boolean}} Detail
  * @typedef {{name: string, pos: string, check: boolean, free: boolean, batches: number, note: string, notReached: number[]}} Play
  * @typedef {{play: number, name: string, action: string, pos: string, handler: boolean, cells: number[]}} TaskRow
- * @typedef {{playbooks: string[], inventory: string[], selection: string[], user: string, commit: string, modified: boolean, resumed: string}} About
+ * @typedef {{playbooks: string[], inventory: string[], selection: string[], user: string, commit: string, modified: boolean, resumed: string, generation: string}} About
  * @typedef {{about: About, started: string, elapsed: number, check: boolean, finished: boolean, stopped: string, hosts: string[], lost: number[],
  *   plays: Play[], neverRan: {name: string, pattern: string, pos: string}[], tasks: TaskRow[], details: Detail[], texts: string[],
  *   incomplete: boolean, warnings: string[], recap: {host: number, counts: number[]}[] | null}} Run

@@ -1,0 +1,1 @@
+argument_specs: {first: {options: {count: {type: int, required: true}}}}
