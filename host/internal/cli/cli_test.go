@@ -55,6 +55,7 @@ func TestArguments(t *testing.T) {
 		{"ansible-inventory -i", 2, "needs an argument"},
 		{"ansible-inventory --graph a b", 2, "usage: ansible-inventory"},
 		{"ansible-vault view --version", 0, "ansible-vault [core 2.12.1]\n"},
+		{"ansible --version", 0, "\n  jinja version = 3.1."},
 		{"ansible-vault", 2, "a command is required"},
 		{"ansible-galaxy role publish", 2, `unknown command "publish"`},
 		{"ansible-galaxy init r --init-path roles", 0, "created successfully"},
@@ -65,6 +66,15 @@ func TestArguments(t *testing.T) {
 	} {
 		expectRun(t, c.line, "", c.status, c.want)
 	}
+}
+
+func TestCollectionsAmongPythonsPackagesAreListed(t *testing.T) {
+	inProject(t, map[string]string{"site/ansible_collections/a/b/MANIFEST.json": `{"collection_info": {"namespace": "a", "name": "b", "version": "1.2.3"}}`})
+	t.Setenv("PYTHONPATH", "site")
+	t.Setenv("ANSIBLE_COLLECTIONS_PATH", "absent")
+	expectRun(t, "ansible-galaxy collection list a.b", "", 0, "1.2.3")
+	t.Setenv("ANSIBLE_COLLECTIONS_SCAN_SYS_PATH", "false")
+	expectRun(t, "ansible-galaxy collection list a.b", "", 5, "None of the provided paths")
 }
 
 func TestConfigHidesPasswords(t *testing.T) {

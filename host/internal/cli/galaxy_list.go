@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/wasible/wasible/host/internal/galaxy"
+	"github.com/wasible/wasible/host/internal/python/packages"
 	"github.com/wasible/wasible/internal/diag"
 	"github.com/wasible/wasible/internal/pyjson"
 	"github.com/wasible/wasible/sdk/value"
 )
 
-// existingPath is searchPath without the folders that are not there.
-func (c *galaxyCommand) existingPath(setting string) ([]string, error) {
+// existingPath is searchPath without the folders that are not there, followed by more.
+func (c *galaxyCommand) existingPath(setting string, more ...string) ([]string, error) {
 	dirs := slices.DeleteFunc(c.searchPath(setting), func(dir string) bool {
 		_, err := os.Stat(dir)
 		if err != nil && (c.app.config.Given(setting) || !slices.Contains(c.app.config.List(setting), dir)) {
@@ -22,7 +23,7 @@ func (c *galaxyCommand) existingPath(setting string) ([]string, error) {
 		}
 		return err != nil
 	})
-	if len(dirs) == 0 {
+	if dirs = append(dirs, more...); len(dirs) == 0 {
 		return nil, diag.Optionsf("- None of the provided paths were usable. Please specify a valid path with -p")
 	}
 	return dirs, nil
@@ -65,7 +66,7 @@ func (c *galaxyCommand) listCollections(args []string) error {
 	if len(args) > 0 && !galaxy.IsCollectionName(args[0]) {
 		return fmt.Errorf("Invalid collection name '%s', name must be in the format <namespace>.<collection>.", args[0])
 	}
-	dirs, err := c.existingPath("COLLECTIONS_PATHS")
+	dirs, err := c.existingPath("COLLECTIONS_PATHS", c.amongPackages()...)
 	if err != nil {
 		return err
 	}
@@ -95,6 +96,19 @@ func (c *galaxyCommand) listCollections(args []string) error {
 		return err
 	}
 	return c.app.println(text)
+}
+
+// amongPackages returns the folders of Python's packages in which a run would find collections.
+func (c *galaxyCommand) amongPackages() (dirs []string) {
+	if !c.app.config.Bool("COLLECTIONS_SCAN_SYS_PATH") {
+		return nil
+	}
+	for _, root := range packages.NewSearch("", c.app.config.List("COLLECTIONS_PATHS")).Roots() {
+		if _, err := os.Stat(galaxy.CollectionsFolder(root)); err == nil {
+			dirs = append(dirs, root)
+		}
+	}
+	return dirs
 }
 
 func collectionTable(collections []galaxy.Installed) string {

@@ -15,6 +15,9 @@ import (
 // ansibleVersion is the version of ansible-core that playbooks and scripts are told of.
 func ansibleVersion() string { return cmp.Or(os.Getenv("WASIBLE_ANSIBLE_VERSION"), "2.17.6") }
 
+// jinjaVersion is the Jinja2 whose language our templates have. Some roles refuse to run if they cannot read it.
+const jinjaVersion = "3.1.6"
+
 // pseudoVersion ends the version that Go gives to a commit without a tag.
 var pseudoVersion = regexp.MustCompile(`[-.](\d{14})-([0-9a-f]{12})$`)
 
@@ -54,6 +57,7 @@ func (a *app) printVersion(program string) {
 		{"config file", cmp.Or(a.config.File, "None")},
 		{"configured module search path", value.Repr(value.Strings(a.config.List("DEFAULT_MODULE_PATH")))},
 		{"executable location", executable},
+		{"jinja version", jinjaVersion},
 		{"wasible version", b.version},
 		{"go version", runtime.Version()},
 		{"wasible commit", b.commit},
