@@ -12,6 +12,9 @@ import (
 	"github.com/wasible/wasible/sdk/value"
 )
 
+// jinjaVersion is the Jinja2 whose language our templates have. Some roles refuse to run if they cannot read it.
+const jinjaVersion = "3.1.6"
+
 // pseudoVersion ends the version that Go gives to a commit without a tag.
 var pseudoVersion = regexp.MustCompile(`[-.](\d{14})-([0-9a-f]{12})$`)
 
@@ -51,6 +54,7 @@ func (a *app) printVersion(program string) {
 		{"config file", cmp.Or(a.config.File, "None")},
 		{"configured module search path", value.Repr(value.Strings(a.config.List("DEFAULT_MODULE_PATH")))},
 		{"executable location", executable},
+		{"jinja version", jinjaVersion},
 		{"wasible version", b.version},
 		{"wasible behaves as", a.generation.String()},
 		{"go version", runtime.Version()},

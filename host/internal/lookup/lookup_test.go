@@ -15,6 +15,7 @@ import (
 
 	"github.com/wasible/wasible/host/internal/httpclient/origintest"
 	"github.com/wasible/wasible/host/internal/redact"
+	"github.com/wasible/wasible/internal/generation"
 	"github.com/wasible/wasible/internal/searchpath"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -37,6 +38,7 @@ func (f folder) SearchPath() searchpath.Path         { return searchpath.Path{Ba
 func (folder) ReadFile(path string) ([]byte, error)  { return os.ReadFile(path) }
 func (folder) Var(string) (value.Value, bool, error) { return nil, false, nil }
 func (folder) Stderr() io.WriteCloser                { return new(redact.Set).Writer(io.Discard) }
+func (folder) Rules() *generation.Rules              { return &generation.Rules{} }
 func (folder) Secret(string)                         {}
 
 func (folder) Setting(string) (value.Value, string, bool) { return nil, "", false }
