@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"strings"
 	"testing"
@@ -79,6 +80,16 @@ func TestAPluginInARun(t *testing.T) {
 		putFile(t, "imported.yml", `[{hosts: a, gather_facts: false, tasks: [{loop: [site.yml, imported.yml, run.cfg, run.log, given-key], register: r,
 			puppet: {dest: "{{ item }}", batches: [[{op: save, option: dest, data: x}]]}, failed_when: "'error' not in r.results[0]"}]}]`)
 		expectRun(t, "wasible playbook -i hosts.yml site.yml --private-key given-key", "", 0, "the run itself uses")
+	})
+	t.Run("the module path, the fact cache and the default key are the run's", func(t *testing.T) {
+		putFile(t, "default-key", "k")
+		putFile(t, "run.cfg", "[defaults]\nfact_caching = jsonfile\nfact_caching_connection = cached\nprivate_key_file = default-key")
+		t.Setenv("ANSIBLE_CONFIG", "run.cfg")
+		putFile(t, "site.yml", `[{hosts: a, gather_facts: false, vars: {ansible_ssh_private_key_file: other-key}, tasks: [
+			{loop: [modules/a, cached/a], puppet: {dest: "{{ item }}", batches: [[{op: save, option: dest, data: x}]]},
+				register: r, failed_when: "'the run itself uses' not in r.results[0] | string"},
+			{puppet: {batches: [[{op: read, path: default-key, controller: true}]]}}]}]`)
+		expectRun(t, "wasible playbook -i hosts.yml site.yml -v -M modules", "", 0, "passwords never enter")
 	})
 	t.Run("a branch of a password counts, and another host's runs no lookup", func(t *testing.T) {
 		putFile(t, "other.yml", `{all: {hosts: {c: {ansible_password: "{{ lookup('password', 'made') }}"}}}}`)
@@ -160,8 +171,15 @@ func TestAPluginInARun(t *testing.T) {
 		}
 	})
 	t.Run("what it saves is no SSH configuration", func(t *testing.T) {
+		closed, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, port, _ := net.SplitHostPort(closed.Addr().String())
+		_ = closed.Close()
 		play(`{puppet: {dest: later.conf, batches: [[{op: save, option: dest, data: "ProxyCommand false"}]]}},
-			{ping: , vars: {ansible_connection: ssh, ansible_host: a.invalid, ansible_ssh_extra_args: -F later.conf}}`, 4, "a plugin wrote this file")
+			{ping: , vars: {ansible_connection: ssh, ansible_host: 127.0.0.1, ansible_port: `+port+`, ansible_ssh_extra_args: -F later.conf}}`,
+			4, "a plugin wrote this file")
 	})
 	t.Run("it does not get its host's key on a delegate", func(t *testing.T) {
 		putFile(t, "own-key", "k")
