@@ -78,3 +78,13 @@ func TestLoadingAPluginIsBounded(t *testing.T) {
 	})
 	expect(t, "check site.yml", 1, "description is larger than 4 MiB", "memory limit of 512 MiB")
 }
+
+func TestASurveyLooksPastThePins(t *testing.T) {
+	inProject(t, map[string]string{
+		"site.yml": localPlay(`debug: {msg: "{{ 'a' | own }}"}`), "lib/extra.py": "", "filter_plugins/own.py": filterFile("import extra", "own"),
+		"wasible.lock": `{version: 3, python: {"filter filter_plugins/own.py": {grant: {}}}}`,
+	})
+	t.Setenv("PYTHONPATH", "lib")
+	lacks(t, expect(t, "init --yes", 0, "extra"), "does not pin")
+	expect(t, "playbook site.yml", 0, `"msg": "A"`)
+}
