@@ -7,7 +7,6 @@ import (
 	"math/big"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,6 +21,7 @@ import (
 func Register() {
 	define.Filter("x509_certificate_info", "data, name_encoding='ignore'", described(certs.ParseCertificate))
 	define.Filter("openssl_csr_info", "data, name_encoding='ignore'", described(certs.ParseRequest))
+	define.Filter("x509_crl_info", "data, name_encoding='ignore', list_revoked_certificates=True", revocationListInfo)
 	define.Filter("openssl_privatekey_info", "data, passphrase=None, return_private_key_data=False", privateKeyInfo)
 	define.Filter("openssl_publickey_info", "data", publicKeyInfo)
 	define.Filter("split_pem", "data", splitPEM)
@@ -55,6 +55,14 @@ func described[T describable](parse func([]byte) (T, error)) define.Func {
 	}
 }
 
+func revocationListInfo(a *define.Args) (value.Value, error) {
+	description, err := described(certs.ParseRevocationList)(a)
+	if all, _ := description.(*value.Dict); all != nil && !a.Bool("list_revoked_certificates") {
+		all.Delete("revoked_certificates")
+	}
+	return description, err
+}
+
 func privateKeyInfo(a *define.Args) (value.Value, error) {
 	var passphrase string
 	if a.Value("passphrase") != nil {
@@ -86,15 +94,11 @@ func splitPEM(a *define.Args) (value.Value, error) {
 }
 
 func parseSerial(a *define.Args) (value.Value, error) {
-	var digits []byte
-	for i, part := range strings.Split(text(a, "input"), ":") {
-		digit, err := strconv.ParseUint(strings.TrimSpace(part), 16, 8)
-		if err != nil {
-			return nil, fmt.Errorf("The part #%d (%s) is not a hexadecimal number in range [0, 255]", i+1, value.Repr(part))
-		}
-		digits = append(digits, byte(digit))
+	serial, err := certs.ParseSerial(text(a, "input"))
+	if err != nil {
+		return nil, err
 	}
-	return value.Integer(new(big.Int).SetBytes(digits)), nil
+	return value.Integer(serial), nil
 }
 
 func toSerial(a *define.Args) (value.Value, error) {

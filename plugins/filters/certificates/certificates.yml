@@ -10,6 +10,9 @@ filters:
   openssl_publickey_info:
     description: Describes a public key in PEM form, as the module of this name does.
     pure: true
+  x509_crl_info:
+    description: Describes a certificate revocation list, as the module of this name does.
+    pure: true
   split_pem:
     description: Lists the PEM blocks in a text.
     pure: true

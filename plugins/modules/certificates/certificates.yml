@@ -107,7 +107,7 @@ modules:
     options: &info_options
       path: {type: path, description: The file.}
       content: {description: What it would hold.}
-      name_encoding: {default: ignore, choices: [ignore, idna, unicode], description: How to show international domain names.}
+      name_encoding: &name_encoding {default: ignore, choices: [ignore, idna, unicode], description: How to show international domain names.}
       select_crypto_backend: *backend
     returns:
       subject: The subject's attributes.
@@ -182,6 +182,7 @@ modules:
       backup: *backup
       return_content: *return_content
       provider: {choices: [acme, ownca, selfsigned], description: Who signs it. acme is refused.}
+      entrust_not_after: {description: "For a provider that is gone. Older roles give it with any provider, where it means nothing."}
       acme_accountkey_path: &acme {type: path, description: "For acme, which is refused."}
       acme_challenge_path: *acme
       acme_chain: {<<: *acme, type: bool, default: false}
@@ -220,6 +221,88 @@ modules:
     examples: |
       - community.crypto.x509_certificate_info: {path: /etc/ssl/web.crt, valid_at: {next_month: +30d}}
         register: certificate
+
+  x509_crl:
+    extends: file_options
+    description: Keep a certificate revocation list in a file.
+    notes: [It may read anywhere because each revoked certificate may have a path.]
+    check_mode: true
+    needs: {read: ["/**"], write: ["{path}"], owners: true, exec: *clock}
+    required_if:
+      - [state, present, [privatekey_path, privatekey_content], true]
+      - [state, present, [issuer, issuer_ordered], true]
+      - [state, present, [next_update, revoked_certificates]]
+    mutually_exclusive: [[privatekey_path, privatekey_content], [issuer, issuer_ordered]]
+    options:
+      privatekey_path: {type: path, description: The file of the CA's key.}
+      privatekey_content: {no_log: true, description: That key itself.}
+      privatekey_passphrase: {no_log: true, description: What it is encrypted with.}
+      path: *path
+      state: *state
+      force: *force
+      backup: *backup
+      return_content: *return_content
+      digest: *digest
+      name_encoding: *name_encoding
+      format: {default: pem, choices: [pem, der], description: The file's form.}
+      crl_mode: {default: generate, choices: [generate, update], description: "Whether the list has only these entries, or keeps its others."}
+      issuer: {type: dict, description: "Attributes of the issuer, each with a value or a list of them."}
+      issuer_ordered: {type: list, elements: dict, description: "The same, one to a dict, where their order matters."}
+      last_update: *not_before
+      next_update: {description: "When the next list is due, in the same forms."}
+      ignore_timestamps: {type: bool, default: false, description: Keep a list whose times of update and revocation differ.}
+      serial_numbers: {default: integer, choices: [integer, hex-octets], description: How the entries give theirs.}
+      revoked_certificates:
+        type: list
+        elements: dict
+        description: The entries.
+        required_one_of: &one_certificate [[path, content, serial_number]]
+        mutually_exclusive: *one_certificate
+        options:
+          path: {type: path, description: The certificate's file.}
+          content: {description: The certificate itself.}
+          serial_number: {type: raw, description: Its serial number.}
+          revocation_date: {default: "+0s", description: When it was revoked.}
+          issuer: {type: list, elements: str, description: The names of its issuer.}
+          issuer_critical: *critical
+          reason:
+            choices: [unspecified, key_compromise, ca_compromise, affiliation_changed, superseded, cessation_of_operation, certificate_hold,
+              privilege_withdrawn, aa_compromise, remove_from_crl]
+            description: Why it was revoked.
+          reason_critical: *critical
+          invalidity_date: {description: Since when it is not to be trusted.}
+          invalidity_date_critical: *critical
+    returns:
+      filename: The path.
+      revoked_certificates: The entries.
+      crl: The list, with return_content. One in DER is in base64.
+    examples: |
+      - community.crypto.x509_crl:
+          path: /etc/ssl/ca.crl
+          privatekey_path: /etc/ssl/private/ca.key
+          issuer: {CN: Our CA}
+          next_update: +30d
+          revoked_certificates: [{path: /etc/ssl/old.crt}]
+
+  x509_crl_info:
+    description: Describe a certificate revocation list.
+    check_mode: true
+    read_only: true
+    needs: {read: ["{path}"]}
+    required_one_of: *path_or_content
+    mutually_exclusive: *path_or_content
+    options:
+      path: {type: path, description: The file.}
+      content: {description: "The list itself, in PEM or base64."}
+      name_encoding: *name_encoding
+      list_revoked_certificates: {type: bool, default: true, description: Return the entries too.}
+    returns:
+      issuer: The issuer's attributes.
+      next_update: When the next list is due.
+      revoked_certificates: The entries.
+    examples: |
+      - community.crypto.x509_crl_info: {path: /etc/ssl/ca.crl}
+        register: revoked
 
   get_certificate:
     description: Describe the certificate that a TLS server shows to the host.

@@ -98,6 +98,29 @@ modules:
       - community.crypto.openssl_privatekey_info: {path: /etc/ssl/private/web.key}
         register: key
 
+  openssl_privatekey_convert:
+    extends: file_options
+    description: Keep a copy of a private key in another form, with mode 0600 unless another is given.
+    check_mode: true
+    needs:
+      read: ["{src_path}"]
+      write: ["{dest_path}"]
+      owners: true
+    required_one_of: &one_source [[src_path, src_content]]
+    mutually_exclusive: *one_source
+    options:
+      src_path: {type: path, description: The key's file.}
+      src_content: {no_log: true, description: The key itself.}
+      src_passphrase: {no_log: true, description: What it is encrypted with.}
+      dest_path: *path
+      dest_passphrase: {no_log: true, description: What the copy is encrypted with.}
+      format: {required: true, choices: [pkcs1, pkcs8, raw], description: The copy's form.}
+      backup: *backup
+    returns:
+      backup_file: The dated copy of what was replaced, if one was made.
+    examples: |
+      - community.crypto.openssl_privatekey_convert: {src_path: /etc/ssl/private/web.key, dest_path: /etc/ssl/private/web.p8, format: pkcs8}
+
   openssl_publickey:
     extends: file_options
     description: Keep the public half of a private key in a file.

@@ -1,10 +1,12 @@
 package certificates
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 
 	"github.com/wasible/wasible/plugins/internal/fileattr"
+	"github.com/wasible/wasible/plugins/internal/pki/der"
 	"github.com/wasible/wasible/plugins/internal/program"
 	"github.com/wasible/wasible/sdk/go/plugin"
 	"github.com/wasible/wasible/sdk/protocol"
@@ -166,5 +168,12 @@ func (o *output) report(key string, text func([]byte) string) {
 }
 
 func asText(content []byte) string { return string(content) }
+
+func pemOrBase64(content []byte) string {
+	if der.IsPEM(content) {
+		return string(content)
+	}
+	return base64.StdEncoding.EncodeToString(content)
+}
 
 func isAbsent(t *plugin.Task) bool { return t.String("state") == "absent" }

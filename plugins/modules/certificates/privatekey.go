@@ -41,7 +41,7 @@ func privateKey(t *plugin.Task) error {
 		return err
 	}
 	job.report(before, file.content)
-	file.report("privatekey", keyText)
+	file.report("privatekey", pemOrBase64)
 	return nil
 }
 
@@ -58,7 +58,7 @@ func privateKeyPipe(t *plugin.Task) (err error) {
 		return err
 	}
 	if !bytes.Equal(before, after) || t.Bool("return_current_key") {
-		t.Set("privatekey", keyText(after))
+		t.Set("privatekey", pemOrBase64(after))
 	}
 	if !t.Bool("return_current_key") && before != nil { // no_log would hide it from later tasks as well
 		_, err = t.One(protocol.Op{Op: protocol.OpSecret, Args: []value.Value{t.String("content")}})
@@ -67,25 +67,9 @@ func privateKeyPipe(t *plugin.Task) (err error) {
 	return err
 }
 
-func isPEM(content []byte) bool { return bytes.Contains(content, []byte("-----BEGIN ")) }
-
-func keyText(content []byte) string {
-	if isPEM(content) {
-		return string(content)
-	}
-	return base64.StdEncoding.EncodeToString(content)
-}
-
-func (j *keyJob) parse(content []byte) (*keys.Private, error) {
-	if isPEM(content) || j.passphrase != "" {
-		return keys.ParsePrivate(content, j.passphrase)
-	}
-	return keys.ParseRaw(content, j.spec.Type)
-}
-
 func (j *keyJob) plan(content []byte) (producer, error) {
 	var unreadable error
-	j.key, unreadable = j.parse(content)
+	j.key, unreadable = keys.ParseAny(content, j.passphrase, j.spec.Type)
 	rule, converts := policyOf(j.t), j.t.String("format_mismatch") == "convert"
 	wrongFormat := j.key != nil && j.key.Format != j.format && j.t.String("format") != "auto_ignore"
 	var replace bool

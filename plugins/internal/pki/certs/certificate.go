@@ -1,4 +1,4 @@
-// Package certs reads, writes and describes X.509 certificates and the requests for them.
+// Package certs reads, writes and describes X.509 certificates, requests for them, and revocation lists.
 // Package x509 will not do: it adds extensions of its own, and refuses certificates that OpenSSL takes.
 package certs
 
@@ -6,7 +6,10 @@ import (
 	"crypto/rand"
 	"encoding/asn1"
 	"errors"
+	"fmt"
 	"math/big"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/wasible/wasible/plugins/internal/pki/der"
@@ -95,6 +98,19 @@ func NewSerial() *big.Int {
 	rand.Read(digits[:])
 	serial := new(big.Int).SetBytes(digits[:])
 	return serial.Rsh(serial, 1)
+}
+
+// ParseSerial reads a serial number such as 11:22:33.
+func ParseSerial(text string) (*big.Int, error) {
+	var digits []byte
+	for i, part := range strings.Split(text, ":") {
+		digit, err := strconv.ParseUint(strings.TrimSpace(part), 16, 8)
+		if err != nil {
+			return nil, fmt.Errorf("The part #%d ('%s') is not a hexadecimal number in range [0, 255]", i+1, part)
+		}
+		digits = append(digits, byte(digit))
+	}
+	return new(big.Int).SetBytes(digits), nil
 }
 
 // Sign writes the certificate in PEM, as one of version 3.

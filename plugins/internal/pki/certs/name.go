@@ -76,9 +76,9 @@ func readName(node der.Node) Name {
 // Equal ignores how the strings are encoded.
 func (n Name) Equal(other Name) bool { return slices.Equal(n.Attributes, other.Attributes) }
 
-// EqualInAnyOrder ignores the order of the attributes as well.
-func (n Name) EqualInAnyOrder(other Name) bool {
-	return sameSet(n.Attributes, other.Attributes)
+// Serves is Equal, or if the name is not ordered, ignores the order of the attributes as well.
+func (n Name) Serves(wanted Name, ordered bool) bool {
+	return n.Equal(wanted) || !ordered && sameSet(n.Attributes, wanted.Attributes)
 }
 
 func sameSet[T comparable](a, b []T) bool {

@@ -73,8 +73,7 @@ func (r *Request) Serves(wanted *Request, ordered bool) bool {
 			return false
 		}
 	}
-	return (r.Subject.Equal(wanted.Subject) || !ordered && r.Subject.EqualInAnyOrder(wanted.Subject)) &&
-		r.Key.Equal(wanted.Key) && !errors.Is(r.Verify(), keys.ErrSignature)
+	return r.Subject.Serves(wanted.Subject, ordered) && r.Key.Equal(wanted.Key) && !errors.Is(r.Verify(), keys.ErrSignature)
 }
 
 // meaning lists what an extension says, in parts whose order does not matter.

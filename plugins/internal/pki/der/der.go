@@ -22,10 +22,10 @@ const (
 	OctetString     = 0x04
 	Null            = 0x05
 	ObjectID        = 0x06
+	Enumerated      = 0x0a
 	UTF8String      = 0x0c
 	PrintableString = 0x13
 	IA5String       = 0x16
-	UTCTime         = 0x17
 	GeneralizedTime = 0x18
 	UniversalString = 0x1c
 	BMPString       = 0x1e

@@ -1,6 +1,7 @@
 package der
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/pem"
@@ -50,6 +51,9 @@ func Hex(data []byte) string {
 func ParseHex(text string) ([]byte, error) {
 	return hex.DecodeString(strings.ReplaceAll(text, ":", ""))
 }
+
+// IsPEM reports whether data has the start of a block.
+func IsPEM(data []byte) bool { return bytes.Contains(data, []byte("-----BEGIN ")) }
 
 // PEM writes one block.
 func PEM(label string, data []byte) []byte {

@@ -107,15 +107,18 @@ func PrivateFromDER(data []byte) (*Private, error) {
 	return assemble(info.At(1).Raw, info.At(2).Body)
 }
 
-// ParseRaw reads the bare bytes of a key. They do not tell Ed25519 from X25519, so the caller says which it expects.
-func ParseRaw(data []byte, expected string) (*Private, error) {
+// ParseAny also reads the bare bytes of a key. They do not tell Ed25519 from X25519, so the caller says which it expects.
+func ParseAny(data []byte, passphrase, expected string) (*Private, error) {
+	if der.IsPEM(data) || passphrase != "" {
+		return ParsePrivate(data, passphrase)
+	}
 	const size25519, sizeX448, sizeEd448 = 32, 56, 57
 	id := oidEd25519
 	switch {
 	case len(data) == sizeX448 && expected == X448, len(data) == sizeEd448 && expected == Ed448:
 		return nil, unsupported("a key of type " + expected)
 	case len(data) != size25519:
-		return nil, errors.New("it is no raw key")
+		return nil, errors.New("it holds no private key")
 	case expected == X25519:
 		id = oidX25519
 	}

@@ -38,6 +38,19 @@ var Hashes = map[string]crypto.Hash{
 	"2.16.840.1.101.3.4.2.2": crypto.SHA384, "2.16.840.1.101.3.4.2.3": crypto.SHA512,
 }
 
+// digests are those with which we sign.
+var digests = map[string]crypto.Hash{"sha256": crypto.SHA256, "sha384": crypto.SHA384, "sha512": crypto.SHA512}
+
+// DigestOf names the digest of a signature's algorithm, or gives "" if Signer takes no such name.
+func DigestOf(algorithm string) string {
+	for name, hash := range digests {
+		if slices.ContainsFunc(schemes, func(s scheme) bool { return s.oid == algorithm && s.hash == hash }) {
+			return name
+		}
+	}
+	return ""
+}
+
 // ErrSignature says that a signature was not made with the key.
 var ErrSignature = errors.New("the signature is not valid")
 
@@ -49,7 +62,7 @@ type Signer struct {
 
 // Signer returns a signer for a digest such as sha256, which an Ed25519 key has no use for.
 func (k *Private) Signer(digest string) (*Signer, error) {
-	hash, known := map[string]crypto.Hash{"sha256": crypto.SHA256, "sha384": crypto.SHA384, "sha512": crypto.SHA512}[digest]
+	hash, known := digests[digest]
 	at := slices.IndexFunc(schemes, func(s scheme) bool { return s.kind == k.Type && (s.hash == hash || s.hash == 0) })
 	switch {
 	case k.Secret == nil:
