@@ -9,6 +9,7 @@ import (
 	"github.com/wasible/wasible/internal/manifest"
 	"github.com/wasible/wasible/internal/pyliteral"
 	"github.com/wasible/wasible/plugins/filters"
+	"github.com/wasible/wasible/plugins/filters/certificates"
 	"github.com/wasible/wasible/plugins/filters/extra"
 	"github.com/wasible/wasible/plugins/filters/ip"
 	"github.com/wasible/wasible/sdk/go/plugintest"
@@ -20,6 +21,7 @@ func init() {
 	filters.Register()
 	ip.Register()
 	extra.Register()
+	certificates.Register()
 }
 
 func literal(t *testing.T, text string) value.Value {
