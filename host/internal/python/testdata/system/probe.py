@@ -157,6 +157,9 @@ def commands():
     same(sh("echo $ADDED ${HOME-none}"), "yes none\n")
     first = subprocess.Popen(["echo", "piped"], stdout=subprocess.PIPE)
     same(subprocess.Popen(["tr", "a-z", "A-Z"], stdin=first.stdout, stdout=subprocess.PIPE).communicate(), (b"PIPED\n", None))
+    first = subprocess.Popen("head -c 99000000 /dev/zero; echo said $OWN >&2; exit 3", shell=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    second = subprocess.Popen("wc -c; echo $OWN >&2", shell=True, stdin=first.stdout, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env={**os.environ, "OWN": "x"})
+    same((second.communicate(), second.returncode, first.wait(), first.stderr.read()), ((b"99000000\n", b"x\n"), 0, 3, b"said\n"))
     same((os.system("exit 2"), os.popen("echo p").read(), subprocess.call("kill -9 $$", shell=True)), (512, "p\n", -9))
     try:
         subprocess.run(["sleep", "9"], timeout=0.05)

@@ -68,12 +68,30 @@ class Command:
     def run(self, data: bytes = b"", timeout: float | None = None) -> Result:
         """Raises TimeoutError if its time runs out."""
         try:
-            return self._run(data, timeout)
+            return self._run(self._operation(), data, timeout)
         except machine.Refused as refusal:
             raise refusal if host.on_controller else machine.Stopped(refusal.message) from None
 
-    def _run(self, data: bytes, timeout: float | None) -> Result:
-        op = self._operation()
+    def run_after(self, first: "Command", timeout: float | None) -> tuple[Result, Result] | None:
+        """Runs both as a pipeline on the host, so that no dump of a database has to pass through here. Returns nothing if it cannot."""
+        source, sink = first._operation(), self._operation()
+        own = sink["env"].keys() - source["env"].keys()  # the operation has one folder and environment, which the shell can only take from
+        if source["dir"] != sink["dir"] or not source["env"].items() <= sink["env"].items() or own & environment.inherited().keys():
+            return None
+        machine.fixed["pipelines"] = number = machine.fixed.get("pipelines", 0) + 1
+        ending = f"{scratch.private_folder()}/pipeline-{number}"  # gets the first's complaints, and last a line with its status
+        words, count = [f'"${{{at + 1}}}"' for at in range(len(source["argv"] + sink["argv"]))], len(source["argv"])
+        left, right = "".join(f"unset {name}; " for name in sorted(own)) + f"exec {' '.join(words[:count])}", f"exec {' '.join(words[count:])}"
+        script = f"""{{ ({left}); printf '\\n%d' $? >&2; }} 2>"$0" | ({right})"""
+        try:
+            result = self._run({**sink, "argv": ["/bin/sh", "-c", script, ending, *source["argv"], *sink["argv"]]}, b"", timeout)
+        except machine.Refused:  # a narrow grant has no shell, and may have each of the two
+            return None
+        with open(ending, "rb") as file:
+            complaints, _, status = file.read().rpartition(b"\n")
+        return {"rc": int(status), "stderr": complaints}, result
+
+    def _run(self, op: Op, data: bytes, timeout: float | None) -> Result:
         content.sync()
         result = clock.wait({**op, "data": data} if data else op, timeout)
         content.expect_changes()

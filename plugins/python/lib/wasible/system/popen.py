@@ -42,6 +42,17 @@ def _prepared(argv: list[str], prepare: Callable[[], object] | None) -> commands
         environment.changes.update(variables)
 
 
+def _take_source(stdin: Any) -> "Popen | None":
+    """Returns the command whose output this is, if the two can run side by side on the host. It then waits for the second."""
+    if stdin is None or host.on_controller or host.request.get("check"):
+        return None
+    for start in machine.unstarted:
+        if isinstance(source := getattr(start, "__self__", None), Popen) and source.stdout is stdin and source._can_lead:
+            machine.unstarted.remove(start)
+            return source
+    return None
+
+
 class Popen:
     __class_getitem__: Any = classmethod(types.GenericAlias)
 
@@ -76,6 +87,9 @@ class Popen:
             command.folder = machine.absolute(cwd)
         if umask >= 0:
             command.umask = umask
+        self._source = _take_source(stdin)
+        self._can_lead = stdin in (None, subprocess.DEVNULL) and stderr != subprocess.STDOUT
+        self._result: host.Result | None = None  # of a run that has been made for it
         self._connect(stdin, stdout, stderr)
         self._timeout: float | None = machine.fixed.get("at once")
         if "at once" not in machine.fixed:
@@ -116,7 +130,12 @@ class Popen:
             self.stdin.flush()
         self._has_started, self._status = True, -9
         try:
-            result = self._command.run(descriptors.read_all(descriptors.get(self._ends[0])), self._timeout)
+            if (source := self._source) and not source._has_started and (both := self._command.run_after(source._command, self._timeout)):
+                source._result, self._result = both
+                source._start()
+            result = self._result
+            if result is None:
+                result = self._command.run(descriptors.read_all(descriptors.get(self._ends[0])), self._timeout)
             self._status = result.get("rc", 0)
             for end, field in zip(self._ends[1:], ("stdout", "stderr"), strict=True):
                 if field in result:
