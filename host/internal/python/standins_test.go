@@ -115,3 +115,11 @@ func TestBcryptRestsOnTheFilter(t *testing.T) {
 		}
 	}
 }
+
+func TestPasslibNeedsNoGrantForOtherHashes(t *testing.T) {
+	needCore(t)
+	withModules(t, map[string]string{"library/users.py": `import passlib.apache
+if __name__ == "__main__":
+    print('{"msg": "%s"}' % passlib.apache.htpasswd_context.hash("word", scheme="apr_md5_crypt"))`}, "users: {}")
+	expect(t, "playbook site.yml -v", 0, "$apr1$")
+}

@@ -149,6 +149,13 @@ def _hashlib(module: Any) -> None:
     module.pbkdf2_hmac = pbkdf2_hmac
 
 
+@after_import("passlib.handlers.bcrypt")
+def _passlib(module: Any) -> None:
+    """It would test our bcrypt for old faults whenever htpasswd is imported, which needs a host and a grant. This is what it would find."""
+    if backend := getattr(module, "_BcryptBackend", None):
+        backend._workrounds_initialized, backend._lacks_20_support, backend._fallback_ident = True, True, "$2b$"
+
+
 @after_import("importlib.metadata")
 def _metadata(module: Any) -> None:
     def version(distribution_name: str) -> str:
