@@ -28,7 +28,7 @@ type Rules struct {
 	KeepsTypes bool
 	// LazyContainers: a member of a variable is rendered when it is used, also through hostvars and vars.
 	LazyContainers bool
-	// PassesUndefined: a filter, test or call that meets an undefined value gives it back, for default to catch.
+	// PassesUndefined: a filter, test or call that meets an undefined value gives it back, for default to catch. One that is left is always an error.
 	PassesUndefined bool
 	// OmitIsNoText: omit leaves lists and printed text too.
 	OmitIsNoText bool

@@ -70,7 +70,7 @@ func New(options Options) *Templates {
 	t := &Templates{options: options, noLog: c.Bool("DEFAULT_NO_LOG"), managedText: c.String("DEFAULT_MANAGED_STR")}
 	t.Renderer = &vars.Renderer{
 		Files: options.Files, Warn: options.Warn, Profiled: options.Profiled,
-		Lenient: !c.Bool("DEFAULT_UNDEFINED_VAR_BEHAVIOR"), Merge: c.String("DEFAULT_HASH_BEHAVIOUR") == "merge",
+		Lenient: !c.Bool("DEFAULT_UNDEFINED_VAR_BEHAVIOR") && !options.Rules.PassesUndefined, Merge: c.String("DEFAULT_HASH_BEHAVIOUR") == "merge",
 		AllowBrokenConditions: c.Bool("ALLOW_BROKEN_CONDITIONALS"),
 		Jinja: &jinja.Environment{
 			Filter:     func(name string) (jinja.Func, error) { return t.function(protocol.KindFilter, name) },
