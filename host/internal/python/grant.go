@@ -21,6 +21,7 @@ func (p *Plugin) DefaultGrant(description *interpreter.Description) protocol.Nee
 		}
 	}
 	if kind == protocol.KindModule {
+		n.Filters = []string{"password_hash"} // the stand-in for bcrypt
 		return n
 	}
 	n.Filters = all

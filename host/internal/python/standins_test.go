@@ -105,9 +105,9 @@ if __name__ == "__main__":
 func TestBcryptRestsOnTheFilter(t *testing.T) {
 	withModules(t, map[string]string{"library/hashes.py": bcryptModule},
 		"{hashes: {}, register: r}", `copy: {dest: hashes, content: "{{ r.hashes | join(' ') }}"}`)
-	expect(t, "playbook site.yml", 2, "bcrypt without a grant", "filters: [password_hash]")
-	expectArgs(t, []string{"plugin", "add", "--yes", "library/hashes.py", "--grant", "filters: [password_hash]"}, 0)
 	expect(t, "playbook site.yml", 0)
+	expect(t, "plugin add --yes library/hashes.py --deny filters", 0)
+	expect(t, "playbook site.yml", 2, "bcrypt without a grant", "filters: [password_hash]")
 	hashes := strings.Fields(read(t, "hashes"))
 	for i, password := range []string{"", "\xffé", strings.Repeat("x", 72)} {
 		if err := bcrypt.CompareHashAndPassword([]byte(hashes[i]), []byte(password)); err != nil {
