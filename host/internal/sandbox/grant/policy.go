@@ -130,7 +130,7 @@ func (p *Policy) Review(op *protocol.Op) *Review {
 
 // misplaced refuses a field that the operation would pass over, and that its sender may count on.
 func misplaced(op *protocol.Op) *Refusal {
-	field := ""
+	var field string
 	switch {
 	case len(op.Validate) > 0 && op.Op != protocol.OpWrite:
 		field = "validate"
