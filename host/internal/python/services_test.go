@@ -15,6 +15,23 @@ func TestPoolsRunTheirJobs(t *testing.T) {
 	expect(t, "playbook site.yml -v", 0, "Waiting for another thread is not possible in the sandbox")
 }
 
+// The package here only looks at its surroundings as the real client does.
+func TestKubernetesClientIsImportedOnce(t *testing.T) {
+	inProject(t, map[string]string{
+		"site.yml":                   localPlay("{kube: {}, environment: {KUBECONFIG: first}}", "{kube: {}, environment: {KUBECONFIG: second}}"),
+		"lib/kubernetes/__init__.py": "import pydoc\nfrom . import config", "lib/kubernetes/config/__init__.py": "from .kube_config import *",
+		"lib/kubernetes/config/kube_config.py": "import os, platform\nKUBE_CONFIG_DEFAULT_LOCATION = os.environ.get('KUBECONFIG')\nplatform.system()",
+		"library/kube.py": `import json, sys
+was_there = "kubernetes" in sys.modules
+import kubernetes
+if __name__ == "__main__":
+    print(json.dumps({"msg": f"{was_there} {kubernetes.config.KUBE_CONFIG_DEFAULT_LOCATION}"}))`,
+	})
+	t.Setenv("PYTHONPATH", "lib")
+	expect(t, "init --yes --local", 0)
+	lacks(t, expect(t, "playbook site.yml -v", 0, "True first", "True second"), "has no effect")
+}
+
 // The plugins here only have the names of the real ones.
 func TestSecretStoresNeedNoGrantByHand(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "From-the-5erver") }))
@@ -25,13 +42,14 @@ func TestSecretStoresNeedNoGrantByHand(t *testing.T) {
 		"site.yml":    localPlay(`command: "echo {{ lookup('community.hashi_vault.vault_read') }} {{ thing }} {{ port + 1 }}"`),
 		"bin/sops":    "#!/bin/sh\necho From-the-fi1e\n",
 		community + "hashi_vault/plugins/lookup/vault_read.py": `DOCUMENTATION = "options: {password: {vars: [{name: ansible_hashi_vault_password}], deprecated: {why: old}}}"
-import os, urllib.request
+import multiprocessing, os, urllib.request
 from ansible import constants
 from ansible.plugins.lookup import LookupBase
 class LookupModule(LookupBase):
     def run(self, terms, variables):
         self.set_options(var_options=variables)
         assert self.get_option("password") is None and not constants.config.DEPRECATED
+        assert multiprocessing.cpu_count() == 1
         self.set_option("password", "x")
         assert constants.config.DEPRECATED.pop() == ("password", {"why": "old"})
         return [urllib.request.urlopen(os.environ["VAULT_ADDR"]).read().decode()]`,
@@ -52,6 +70,9 @@ class VarsModule:
 	expect(t, "playbook site.yml -e ansible_hashi_vault_password=withheld", 0, `was refused var "ansible_hashi_vault_password"`)
 	t.Setenv("VAULT_ADDR", "")
 	lacks(t, expect(t, "init", 0, "Nothing has changed"), "not found")
+	t.Setenv("VAULT_ADDR", "https://other.example")
+	write(t, "site.yml", localPlay("debug: {}"))
+	expect(t, "init", 0, "Nothing has changed", "Kept, though")
 }
 
 func TestLockOnTheController(t *testing.T) {

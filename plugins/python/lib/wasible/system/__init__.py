@@ -31,9 +31,10 @@ def install() -> None:
 
 
 def begin() -> None:
-    """Forgets all that was learnt of the machine. It comes before each request, and may ask the host nothing."""
+    """Forgets all that was learnt of the machine. It comes before each request."""
     for state in (machine.known, machine.fixed, machine.unstarted, machine.at_end, scratch.moved):
         state.clear()
+    offline.look_again()
 
 
 def end() -> None:

@@ -5,15 +5,17 @@ Otherwise neither they nor anything that imports them could go into an image.
 
 import functools
 import os
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
 import _boot
 
+from wasible import host
 from wasible.system import environment, machine
 
-Answers = list[tuple[Any, str, Callable[..., object]]]
+Answers = list[tuple[Any, str, object]]
 
 _DISTRO = ("ansible.module_utils.distro._distro", "distro.distro")
 _HOME: Answers = [(os.path, "expanduser", lambda path: machine.HOME + path[1:] if path == "~" or path[:2] == "~/" else path)]
@@ -24,7 +26,7 @@ _ANSWERS: dict[str, Answers] = {
     "multiprocessing.process": [(os, "getcwd", lambda: "/"), (os, "urandom", bytes)],  # for processes, of which there are none
     "multiprocessing.util": [(os, "sysconf", lambda name: 256)],
     **dict.fromkeys(_DISTRO, [(os.path, "isfile", lambda path: True)]),
-    **dict.fromkeys(("sysconfig", "zoneinfo._tzpath"), _PLACES),
+    **dict.fromkeys(("sysconfig", "zoneinfo._tzpath", "pydoc"), _PLACES),
     **dict.fromkeys((f"botocore.{name}" for name in ("utils", "tokens", "credentials", "loaders", "configprovider")), _HOME),
 }
 
@@ -70,6 +72,24 @@ def _logging(module: Any) -> None:
     module.setLogRecordFactory(make_first)
 
 
+_KUBE_CONFIG = "kubernetes.config.kube_config"
+
+
+def _kube_config(run: Callable[[], None]) -> None:
+    import platform
+
+    _run_with([(os, "environ", {}), (platform, "system", lambda: "Linux")], run)
+    if host.phase is host.Phase.RUNNING:
+        look_again()
+
+
+def look_again() -> None:
+    """Gives the kubernetes client the KUBECONFIG of the request in hand."""
+    for module in filter(None, map(sys.modules.get, (_KUBE_CONFIG, "kubernetes.config"))):
+        vars(module)["KUBE_CONFIG_DEFAULT_LOCATION"] = os.environ.get("KUBECONFIG", "~/.kube/config")
+
+
 def install() -> None:
+    _boot.around_import[_KUBE_CONFIG] = _kube_config
     _boot.around_import.update({name: functools.partial(_run_with, answers) for name, answers in _ANSWERS.items()})
     _boot.after_import.update({**dict.fromkeys(_DISTRO, _distro), "dateutil.parser._parser": _dateutil, "logging": _logging})

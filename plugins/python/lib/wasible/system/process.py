@@ -113,7 +113,7 @@ def install() -> None:
         setattr(os, name, lambda field=field: machine.identity()[field])
     vars(os).update(getpid=getpid, getgroups=getgroups, getgrouplist=getgrouplist, uname=uname, kill=kill, system=system, _exit=_exit)
     vars(os).update(killpg=lambda group, signal: kill(-group, signal), setsid=_detach, setpgrp=_detach, setpgid=_detach, getloadavg=_getloadavg)
-    vars(os).update(sysconf=_sysconf, cpu_count=lambda: None if host.on_controller else _sysconf("SC_NPROCESSORS_ONLN"), WNOHANG=1, WUNTRACED=2)
+    vars(os).update(sysconf=_sysconf, cpu_count=lambda: 1 if host.on_controller else _sysconf("SC_NPROCESSORS_ONLN"), WNOHANG=1, WUNTRACED=2)
     vars(os).update(
         WIFEXITED=lambda status: not status & 0x7F,
         WIFSIGNALED=lambda status: 0 < status & 0x7F < 0x7F,

@@ -1,0 +1,1 @@
+"""There is no interactive prompt."""
