@@ -10,7 +10,7 @@ import (
 
 var (
 	// domainName ends in at least two fixed labels, and cannot be an odd spelling of an IP address.
-	domainName = regexp.MustCompile(`^(([a-z0-9_-]+\.)?\*\.)?([a-z0-9_-]+\.)+[a-z][a-z0-9-]*$`)
+	domainName = regexp.MustCompile(`^(([a-z0-9_-]+\.)*\*\.)?([a-z0-9_-]+\.)+[a-z][a-z0-9-]*$`)
 	plainPort  = regexp.MustCompile(`^[1-9]\d*$`)
 	// enginePorts are Docker's and the kubelet's, which run commands as root.
 	enginePorts = []string{"2375", "2376", "10250"}

@@ -7,7 +7,6 @@ import (
 	"github.com/wasible/wasible/host/internal/installer"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/host/internal/needs"
-	"github.com/wasible/wasible/host/internal/python/services"
 	"github.com/wasible/wasible/sdk/protocol"
 )
 
@@ -36,7 +35,7 @@ func (p *Plan) planGrants(request Request) (err error) {
 	for _, exam := range request.Exams {
 		at := slices.IndexFunc(p.entries, func(e *entry) bool { return e.Key == exam.Key })
 		if at < 0 {
-			at, p.entries = len(p.entries), append(p.entries, newEntry(exam, p.lock.Python[exam.Key], request.Seen))
+			at, p.entries = len(p.entries), append(p.entries, newEntry(exam, p.lock.Python[exam.Key], request))
 		}
 		p.entries[at].names = append(p.entries[at].names, exam.Definition.Name)
 	}
@@ -67,20 +66,23 @@ func set(flag, given *bool) {
 	}
 }
 
-// ask adds to the default what a well-known plugin needs. Its address may have come from the environment of an earlier init, and then stays.
-func (e *entry) ask(seen services.Project) {
-	proposal := seen.Propose(e.Key, e.Description.Documentation)
-	e.asked, e.noAddress = needs.Split(e.DefaultGrant(e.Description)), proposal.NoAddress
-	e.asked = append(e.asked, needs.Split(protocol.Needs{Controller: proposal.ControllerNeeds}).Without(e.asked)...)
-	if e.noAddress != "" && e.old != nil && len(e.old.Grant.Controller.Connect) > 0 {
-		e.asked, e.noAddress = append(e.asked, needs.Split(e.old.Asked).Only("controller.connect").Without(e.asked)...), ""
+// ask adds to the default what a well-known plugin needs. An earlier init may have seen an environment or a source that this one has not.
+func (e *entry) ask(request Request) {
+	proposal := request.Seen.Propose(e.Key, e.Description.Documentation)
+	proposed := needs.Split(protocol.Needs{Controller: proposal.ControllerNeeds})
+	isUnseen := request.IsProject && len(request.Seen.Calls[e.Key]) == 0
+	if e.old != nil && len(e.old.Asked.Controller.Connect) > 0 && (proposal.NoAddress != "" || isUnseen) {
+		before := needs.Split(e.old.Asked)
+		proposed = slices.Concat(proposed.Drop("controller.connect").Drop("controller.read"), before.Only("controller.connect"), before.Only("controller.read"))
 	}
+	e.asked, e.noAddress = needs.Split(e.DefaultGrant(e.Description)), proposal.NoAddress
+	e.asked = append(e.asked, proposed.Without(e.asked)...)
 }
 
 // newEntry grants the default, but carries over what the operator has added or taken away. A need that was narrowed gets nothing new.
-func newEntry(exam *Exam, old *lock.Python, seen services.Project) *entry {
+func newEntry(exam *Exam, old *lock.Python, request Request) *entry {
 	e := &entry{Exam: exam, old: old}
-	e.ask(seen)
+	e.ask(request)
 	if e.grant = e.asked; old == nil {
 		return e
 	}

@@ -1,10 +1,12 @@
 package services
 
 import (
+	"os"
 	"path"
 	"regexp"
 	"strings"
 
+	"github.com/wasible/wasible/host/internal/config"
 	"github.com/wasible/wasible/host/internal/lock"
 	"github.com/wasible/wasible/sdk/value"
 )
@@ -31,6 +33,10 @@ var known = []service{
 	{"inventory amazon.aws.aws_ec2", ec2Inventory, false},
 	{"inventory amazon.aws.aws_rds", aws("ec2", "rds"), false},
 	{"lookup kubernetes.core.k8s", kubernetes, false},
+	{"action kubernetes.core.k8s", reads("{kubeconfig}", "{src}", "{template}"), false},
+	{"action kubernetes.core.k8s_cp", reads("{kubeconfig}", "{local_path}"), false},
+	{"action kubernetes.core.*", reads("{kubeconfig}"), false},
+	{"action amazon.aws.s3_object", reads("{src}"), false},
 }
 
 func find(key lock.Entry) service {
@@ -41,6 +47,11 @@ func find(key lock.Entry) service {
 		}
 	}
 	return service{}
+}
+
+// reads is for an action that looks for the task's files, which often lie outside the project.
+func reads(options ...string) func(*use) {
+	return func(u *use) { add(&u.Read, options...) }
 }
 
 func vault(u *use) {
@@ -91,11 +102,18 @@ func passwordStore(u *use) {
 	}
 }
 
+var singleSignOn = regexp.MustCompile(`(?m)^\s*sso_start_url\s*=`)
+
 // aws leaves out the metadata service, which would hand over this machine's own role.
 func aws(names ...string) func(*use) {
 	return func(u *use) {
 		u.env("AWS_*")
-		files(&u.Read, "", or(inEnvironment("AWS_CONFIG_FILE"), "~/.aws/config")...)
+		profiles := or(inEnvironment("AWS_CONFIG_FILE"), "~/.aws/config")[0]
+		files(&u.Read, "", profiles)
+		if text, _ := os.ReadFile(config.AbsPath(profiles)); singleSignOn.Match(text) { // there need be no such file
+			add(&u.Write, "~/.aws/sso/cache/*")
+			add(&u.Connect, "portal.sso.*.amazonaws.com:443", "oidc.*.amazonaws.com:443")
+		}
 		files(&u.Read, "", or(inEnvironment("AWS_SHARED_CREDENTIALS_FILE"), "~/.aws/credentials")...)
 		files(&u.Read, "", inEnvironment("AWS_CA_BUNDLE AWS_WEB_IDENTITY_TOKEN_FILE")...)
 		for _, name := range append([]string{"sts"}, names...) { // any profile may assume a role

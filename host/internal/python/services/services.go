@@ -142,7 +142,7 @@ func portable(path string) string {
 // web adds what Python's HTTP libraries take from the environment. Were a proxy hidden from them, they would go round it unasked.
 func (u *use) web() {
 	const proxies, authorities = "HTTP_PROXY HTTPS_PROXY ALL_PROXY http_proxy https_proxy all_proxy", "REQUESTS_CA_BUNDLE CURL_CA_BUNDLE SSL_CERT_FILE"
-	u.env(proxies + " NO_PROXY no_proxy " + authorities)
+	u.env(proxies + " NO_PROXY no_proxy SSL_CERT_DIR " + authorities)
 	u.connect(inEnvironment(proxies)...)
 	files(&u.Read, "", inEnvironment(authorities)...)
 }

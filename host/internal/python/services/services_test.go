@@ -107,6 +107,18 @@ func TestAWSGetsOnlyItsServices(t *testing.T) {
 	}
 }
 
+func TestAWSWithSingleSignOn(t *testing.T) {
+	path := filepath.Join(alone(t), "profiles")
+	t.Setenv("AWS_CONFIG_FILE", path)
+	t.Setenv("AWS_ENDPOINT_URL", "https://own.example")
+	if err := os.WriteFile(path, []byte("[sso-session s]\nsso_start_url = https://start.example\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	got := propose(t, services.Project{}, "lookup", "amazon.aws.ssm_parameter")
+	expect(t, "addresses", got.Connect, "portal.sso.*.amazonaws.com:443 oidc.*.amazonaws.com:443 own.example:443")
+	expect(t, "files", append(got.Read, got.Write...), "~/profiles ~/.aws/credentials ~/.aws/sso/cache/*")
+}
+
 func TestPassMayWriteOnlyIfAskedTo(t *testing.T) {
 	alone(t)
 	for arguments, writes := range map[string]bool{"'web/created'": false, "'web create=true'": true, "'web', missing='create'": true} {
