@@ -35,7 +35,20 @@ func (c *Catalog) collectionOffers(collection, name string, at Site) bool {
 // InGroup reports whether an action group, or one that it extends, lists a module by its canonical name.
 // It fails if the group is not defined and belongs to the collection of an outside plugin's module, whose defaults would be lost.
 func (c *Catalog) InGroup(module, group string, at Site) (bool, error) {
+	short := fqcn.Short(group)
+	for collection := range strings.FieldsSeq(shortGroups[short]) {
+		if found, err := c.inGroup(module, collection+"."+short, at, nil); found || err != nil {
+			return found, err
+		}
+	}
 	return c.inGroup(module, group, at, nil)
+}
+
+// shortGroups are older than collections. Each stands for the group of its name in these.
+var shortGroups = map[string]string{
+	"acme": "community.crypto", "aws": "amazon.aws community.aws", "azure": "azure.azcollection", "cpm": "wti.remote",
+	"docker": "community.docker", "gcp": "google.cloud", "k8s": "kubernetes.core community.okd", "os": "openstack.cloud",
+	"ovirt": "ovirt.ovirt", "vmware": "community.vmware",
 }
 
 func (c *Catalog) inGroup(module, group string, at Site, seen []string) (bool, error) {

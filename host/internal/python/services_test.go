@@ -15,6 +15,15 @@ func TestPoolsRunTheirJobs(t *testing.T) {
 	expect(t, "playbook site.yml -v", 0, "Waiting for another thread is not possible in the sandbox")
 }
 
+func TestDefaultsOfAGroupWithAShortName(t *testing.T) {
+	const aws = "collections/ansible_collections/amazon/aws/"
+	withModules(t, map[string]string{
+		aws + "meta/runtime.yml":         "action_groups: {aws: [where]}",
+		aws + "plugins/modules/where.py": "import json, sys # WANT_JSON\nif __name__ == '__main__':\n    print(json.dumps({'msg': json.load(open(sys.argv[1]))['region']}))",
+	}, "{amazon.aws.where: {}, module_defaults: {group/aws: {region: north}}}")
+	expect(t, "playbook site.yml -v", 0, `"msg": "north"`)
+}
+
 // The package here only looks at its surroundings as the real client does.
 func TestKubernetesClientIsImportedOnce(t *testing.T) {
 	inProject(t, map[string]string{
