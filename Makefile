@@ -13,7 +13,7 @@ LINKS := ansible ansible-playbook ansible-inventory ansible-vault ansible-doc an
 BUILDPACKS := CGO_ENABLED=0 go run -trimpath ./plugins/internal/buildpacks
 BUILDEXECUTORS := CGO_ENABLED=0 go run -trimpath ./host/internal/executor/build
 
-.PHONY: build dist packs executors stale-packs docs test test-lab test-long bench differ lint vet lint-page lint-python lint-scripts lint-sdks python
+.PHONY: build dist packs executors stale-packs docs test test-lab test-servers test-long bench differ lint vet lint-page lint-python lint-scripts lint-sdks python
 
 build: stale-packs
 	CGO_ENABLED=0 go build -trimpath -o bin/wasible ./host/cmd/wasible
@@ -50,6 +50,11 @@ test: stale-packs
 test-lab: stale-packs
 	test/lab/with-lab go test -count=1 -timeout 20m -p 1 -tags lab $(TESTFLAGS) \
 		$$(grep -rlE --include='*_test.go' '^//go:build (.* )?lab\b' . | xargs -n1 dirname | sort -u)
+
+# Against real PostgreSQL, MariaDB and dockerd. CONTRIBUTING.md says what it needs.
+test-servers: stale-packs
+	go test -count=1 -timeout 20m -tags servers $(TESTFLAGS) ./host/internal/python -run 'Real'
+	LAB_SERVERS=1 test/lab/with-lab go test -count=1 -timeout 40m -tags lab $(TESTFLAGS) ./test/conformance -run Remote
 
 # The fault and scale tests at full size, on 200 hosts, after 100,000 random sequences against the gate.
 test-long: stale-packs

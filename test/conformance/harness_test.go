@@ -65,8 +65,12 @@ func allCases(t *testing.T) []string {
 // today ends the name of a case that is run as ansible-core 2.20.
 const today = "@2.20"
 
+func needsServer(name string) bool { return filepath.Dir(name) == "servers" }
+
+func isOfCollection(name string) bool { return filepath.Dir(name) == "collections" || needsServer(name) }
+
 func needsHosts(name string) bool {
-	return strings.HasSuffix(filepath.Dir(name), "remote") || filepath.Dir(name) == "collections"
+	return strings.HasSuffix(filepath.Dir(name), "remote") || isOfCollection(name)
 }
 
 func failingList(t *testing.T) string {
@@ -94,7 +98,7 @@ func check(t *testing.T, bin, listedAs string) {
 	if isToday {
 		run.Args = append(run.Args, "--today")
 	}
-	if strings.HasPrefix(name, "python") || strings.HasPrefix(name, "collections") {
+	if strings.HasPrefix(name, "python") || isOfCollection(name) {
 		ansible := ansibletest.Find(t)
 		run.Env = append(os.Environ(), "PATH="+ansible.Path, "LAB_COLLECTIONS="+ansible.Packages)
 	}

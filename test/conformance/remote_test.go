@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// The cases share their hosts, so they run one at a time.
+// The cases share their hosts, so they run one at a time. LAB_SERVERS chooses those that install a database or Docker.
 func TestRemote(t *testing.T) {
 	if os.Getenv("LAB_INVENTORY") == "" {
 		t.Fatal("these cases need the lab: run make test-lab")
@@ -19,7 +19,7 @@ func TestRemote(t *testing.T) {
 	}
 	bin := build(t)
 	for _, name := range allCases(t) {
-		if needsHosts(name) {
+		if needsHosts(name) && needsServer(name) == (os.Getenv("LAB_SERVERS") != "") {
 			t.Run(name, func(t *testing.T) { check(t, bin, name) })
 		}
 	}

@@ -1,4 +1,4 @@
-//go:build lab && servers
+//go:build servers
 
 package python_test
 
