@@ -53,7 +53,7 @@ test-lab: stale-packs
 
 # Against real PostgreSQL, MariaDB and dockerd. CONTRIBUTING.md says what it needs.
 test-servers: stale-packs
-	go test -count=1 -timeout 20m -tags servers $(TESTFLAGS) ./host/internal/python -run 'Real'
+	go test -count=1 -timeout 20m -tags servers $(TESTFLAGS) ./host/internal/python -run BesideTheReal
 	LAB_SERVERS=1 test/lab/with-lab go test -count=1 -timeout 40m -tags lab $(TESTFLAGS) ./test/conformance -run Remote
 
 # The fault and scale tests at full size, on 200 hosts, after 100,000 random sequences against the gate.
