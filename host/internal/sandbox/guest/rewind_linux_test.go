@@ -2,36 +2,50 @@ package guest
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"testing"
 )
 
-func TestAMemoryThatIsUsedAgainHoldsOnlyItsImage(t *testing.T) {
-	imageOf := func(content []byte) *Image {
-		file, err := os.CreateTemp(t.TempDir(), "")
-		if err == nil {
-			t.Cleanup(func() { _ = file.Close() })
-			_, err = file.Write(content)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-		return NewImage(file, int64(len(content)))
+func TestAMemoryThatIsUsedAgainHasNothingOfItsLastUse(t *testing.T) {
+	const imageSize, grown = 16 * pageSize, 20 * pageSize
+	random := rand.New(rand.NewPCG(1, 2))
+	want := make([]byte, grown)
+	for i := range imageSize {
+		want[i] = byte(random.Uint32())
+	}
+	path := filepath.Join(t.TempDir(), "image")
+	if err := os.WriteFile(path, want[:imageSize], 0o600); err != nil {
+		t.Fatal(err)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
 	}
 	kept := &spares{}
 	defer kept.drain()
-	// The last is more than is ever rewound.
-	for i, size := range []int{pageSize, pageSize, mostRewound + 2*pageSize} {
-		content := bytes.Repeat([]byte{byte(i + 1)}, size)
-		program, want := &Program{image: imageOf(content), spares: kept}, append(content, make([]byte, pageSize)...)
-		for _, instance := range []string{"first", "second"} {
-			a := &arena{limit: 2 * mostRewound, program: program}
-			memory := a.Allocate(0, a.limit).Reallocate(uint64(len(want)))
-			if !bytes.Equal(memory, want) {
-				t.Errorf("the %s instance of program %d starts with other bytes", instance, i)
-			}
-			copy(memory, bytes.Repeat([]byte{0xff}, len(memory)))
-			a.release()
+	image := NewImage(file, imageSize)
+	ours, another := &Program{image: image, spares: kept}, &Program{image: image, spares: kept}
+	use := func(p *Program) *space {
+		a := &arena{limit: 1 << 30, program: p}
+		defer a.release()
+		memory := a.Allocate(0, 1<<30).Reallocate(grown)
+		if !bytes.Equal(memory, want) {
+			t.Fatal("the memory is not the image, and then zeros")
 		}
+		for range 100 {
+			memory[random.IntN(grown)]++
+		}
+		return a.reserved[0]
+	}
+	first := use(ours)
+	for range 20 {
+		if use(ours) != first {
+			t.Fatal("the memory was not used again")
+		}
+	}
+	if use(another) == first {
+		t.Error("another program has got it")
 	}
 }
