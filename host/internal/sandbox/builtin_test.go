@@ -26,6 +26,7 @@ var needAShell = map[string]string{
 	"file":         "cuts the listing of a large folder short with head",
 	"gather_facts": "runs executable fact files",
 	"git":          "sets the task's umask",
+	"mount_facts":  "runs the task's mount_binary",
 	"pip":          "runs the task's executable, with its umask",
 	"raw":          "runs the task's command",
 	"reboot":       "runs the task's reboot and test commands",

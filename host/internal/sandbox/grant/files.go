@@ -64,6 +64,10 @@ func (r *Review) backup(op *protocol.Op) {
 	if !op.Backup || !p.Trust.MayEvadeGrant() {
 		return
 	}
+	if last := path.Base(op.Path); last == "." || last == ".." { // the copy would lie beside whatever a link leads to
+		r.refuse(&Refusal{Reason: "the path of a backup must end in a name"})
+		return
+	}
 	isAsked := slices.Contains([]string{"true", "yes", "on", "1", "y", "t"}, strings.ToLower(value.Str(p.Given.At("backup"))))
 	isAsked = isAsked && !p.mentionsTemp(path.Base(op.Path)) // a file in place of the folder: its copy would outlast the task
 	if name := fence.StepsOf(op.Path).String() + "." + rand.Text() + "~"; !r.allows(name, fence.Writing) && (!isAsked || p.Check) {

@@ -35,6 +35,7 @@ func TestWhatThePolicyRefusesByItself(t *testing.T) {
 		"temp's name on controller":     {Policy{Needs: narrow}, op{Op: protocol.OpRead, Path: temp + "/x", Controller: true}},
 		"a backup of temp itself":       {given("backup", "yes"), op{Op: protocol.OpWrite, Path: temp, Backup: true}},
 		"validate on a mkdir":           {Policy{Needs: narrow}, op{Op: protocol.OpMkdir, Path: "/srv/b/d", Validate: id}},
+		"a backup by way of a dot":      {given("backup", "yes"), op{Op: protocol.OpWrite, Path: "/srv/file/.", Backup: true}},
 		"backup on a rename":            {Policy{Needs: narrow}, op{Op: protocol.OpRename, From: "/srv/b/c", Path: "/srv/b/d", Backup: true}},
 		"temp on the controller":        {Policy{Needs: narrow}, op{Op: protocol.OpTemp, Controller: true}},
 		"a path as temp's name":         {Policy{Needs: narrow}, op{Op: protocol.OpTemp, Name: "a/b"}},
