@@ -2,7 +2,6 @@ version: "2"
 
 run:
   build-tags: [lab, servers]
-  timeout: 10m
 
 linters:
   default: standard

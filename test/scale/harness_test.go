@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/wasible/wasible/internal/generation"
 )
 
 // patience bounds what should happen at once. It only keeps a failing test from hanging.
@@ -31,7 +33,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
-	_ = os.Setenv("WASIBLE_ANSIBLE_VERSION", "2.20.3") // whatever this machine has
+	_ = os.Setenv("WASIBLE_ANSIBLE_VERSION", generation.Older) // the workloads are written for it
 	binary = filepath.Join(dir, "wasible")
 	if output, err := exec.Command("go", "build", "-trimpath", "-o", binary, "../../host/cmd/wasible").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("go build: %v\n%s", err, output))

@@ -18,7 +18,7 @@ var everyEvent = []Event{
 }
 
 // neverMasked are the fields that hold names of hosts, places, and text that wasible makes itself.
-var neverMasked = []string{"Host", "Hosts", "AllHosts", "Lost", "Pos", "Job", "User", "Commit"}
+var neverMasked = []string{"Host", "Hosts", "AllHosts", "Lost", "Pos", "Job", "User", "Commit", "Generation"}
 
 type blanker struct{}
 

@@ -160,7 +160,7 @@ func checkAbout(p project) {
 		}
 	}
 	commit, _ := p.command("git", "rev-parse", "HEAD")
-	p.run("-i hosts -l a", 0).shows("#about dd", "site.yml", "hosts", "--limit a", operator, commit[:12])
+	p.run("-i hosts -l a", 0).shows("#about dd", "site.yml", "hosts", "--limit a", operator, commit[:12], "ansible-core 2.17.6")
 	p.write("site.yml", "[broken")
-	p.run("-i hosts", 4).shows("#about dd", "site.yml", "hosts", operator, commit[:12]+" and uncommitted changes")
+	p.run("-i hosts", 4).shows("#about dd", "site.yml", "hosts", operator, commit[:12]+" and uncommitted changes", "ansible-core 2.17.6")
 }

@@ -78,8 +78,9 @@ if __name__ == "__main__":
     path, token = json.loads(r'''<<INCLUDE_ANSIBLE_MODULE_JSON_ARGS>>''')["path"], open("token").read()
     subprocess.run(["echo", "-n", "get", token, "--key=" + token, "-p" + token, path + ".41.2026-12-31@08:59:45~"], capture_output=True)
     print("{}")`}, `{sender: {path: /srv/app}, no_log: "{{ hide }}"}`)
+	reads := map[string]string{"false": `"/etc/group", "/etc/passwd"`, "true": `read: ["/**"]`}
 	for hide, want := range map[string]string{"false": `["echo", "-n", "get", "*", "--key=*", "*", "{path}.*"]`, "true": `["echo", "*", "*", "*", "*", "*", "{path}.*"]`} {
-		if output := expect(t, "playbook site.yml --learn -e hide="+hide, 0, want, `"/etc/group", "/etc/passwd"`); strings.Contains(output, "Zx81") {
+		if output := expect(t, "playbook site.yml --learn -e hide="+hide, 0, want, reads[hide]); strings.Contains(output, "Zx81") {
 			t.Errorf("it shows the token:\n%s", output)
 		}
 	}

@@ -74,10 +74,14 @@ func serviceManager(h *host, facts *value.Dict) {
 
 // systemdVersion describes systemd on a host that it has started.
 func systemdVersion(h *host, facts *value.Dict) {
-	if !h.wants("systemd") || !h.Exists("/run/systemd/system") {
+	if !h.wants("systemd") {
 		return
 	}
-	title, rest, _ := strings.Cut(h.Tool("systemctl", "--version"), "\n")
+	systemctl, booted := h.Which("systemctl"), h.Exists("/run/systemd/system") // both in one round trip
+	if systemctl == "" || !booted {
+		return
+	}
+	title, rest, _ := strings.Cut(h.Output(systemctl, "--version"), "\n")
 	features, _, _ := strings.Cut(rest, "\n")
 	var version int64
 	if _, err := fmt.Sscanf(title, "systemd %d", &version); err == nil {

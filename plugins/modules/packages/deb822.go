@@ -34,7 +34,7 @@ func deb822Repository(t *plugin.Task) error {
 
 func writeDeb822(t *plugin.Task, dest, slug string) error {
 	var stanza strings.Builder
-	for _, option := range sortedOptions(t, "mode", "state") {
+	for _, option := range sortedOptions(t, "install_python_debian", "mode", "state") {
 		text := optionText(t, option, "yes", "no", " ")
 		if option == "signed_by" {
 			var err error

@@ -110,7 +110,8 @@ func (f *Found) addFolders(folders []catalog.Folder) {
 func (f *Found) noteGaps(report check.Report) {
 	seen := map[string]bool{}
 	for _, finding := range report.Findings {
-		isMissing := finding.Name != "" && finding.Level != check.Note && slices.Contains([]string{"module", "filter", "test", "lookup"}, finding.Kind)
+		mayBeSkipped := len(f.parts.Check.Python.Skipped(finding.Kind)) > 0 // that is only a note to check
+		isMissing := finding.Name != "" && (finding.Level != check.Note || mayBeSkipped) && slices.Contains([]string{"module", "filter", "test", "lookup"}, finding.Kind)
 		isUnread := finding.Name == "" && (finding.Kind != "syntax" || finding.Level != check.Warning)
 		if isMissing && finding.Kind != protocol.KindModule {
 			d, _ := f.find(finding.Kind, finding.Name, catalog.Site{})
