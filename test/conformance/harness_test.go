@@ -67,7 +67,9 @@ const today = "@2.20"
 
 func needsServer(name string) bool { return filepath.Dir(name) == "servers" }
 
-func isOfCollection(name string) bool { return filepath.Dir(name) == "collections" || needsServer(name) }
+func isOfCollection(name string) bool {
+	return filepath.Dir(name) == "collections" || needsServer(name)
+}
 
 func needsHosts(name string) bool {
 	return strings.HasSuffix(filepath.Dir(name), "remote") || isOfCollection(name)

@@ -28,7 +28,7 @@ const edits = "lineinfile replace blockinfile ini_file"
 var excuses = []*excuse{
 	{
 		reason: "options of older and newer versions of Ansible work too",
-		ansible: `Unsupported parameters for \([\w.]+\) module: (warn|thirsty|get_md5|sha256sum|checksum_algorithm|` +
+		ansible: `Unsupported parameters for \([\w.]+\) module: (encoding|warn|thirsty|get_md5|sha256sum|checksum_algorithm|` +
 			`decrypt|follow|ignore_spaces|modify_inactive_option|section_has_values)\b`,
 	},
 	{
